@@ -1,0 +1,142 @@
+package dev.skiff.internal.analysis;
+
+import dev.skiff.internal.spark.Expressions;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.AtLeastNNonNulls;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.BinaryArithmetic;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.CaseWhen;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Coalesce;
+import org.apache.spark.sql.catalyst.expressions.Contains;
+import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
+import org.apache.spark.sql.catalyst.expressions.DayOfMonth;
+import org.apache.spark.sql.catalyst.expressions.DivModLike;
+import org.apache.spark.sql.catalyst.expressions.EndsWith;
+import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GetStructField;
+import org.apache.spark.sql.catalyst.expressions.GreaterThan;
+import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.Greatest;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.In;
+import org.apache.spark.sql.catalyst.expressions.InSet;
+import org.apache.spark.sql.catalyst.expressions.IsNaN;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.KnownFloatingPointNormalized;
+import org.apache.spark.sql.catalyst.expressions.KnownNotNull;
+import org.apache.spark.sql.catalyst.expressions.Least;
+import org.apache.spark.sql.catalyst.expressions.Length;
+import org.apache.spark.sql.catalyst.expressions.LessThan;
+import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.Like;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Lower;
+import org.apache.spark.sql.catalyst.expressions.Not;
+import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.catalyst.expressions.Pmod;
+import org.apache.spark.sql.catalyst.expressions.Quarter;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.StartsWith;
+import org.apache.spark.sql.catalyst.expressions.StringTrim;
+import org.apache.spark.sql.catalyst.expressions.Substring;
+import org.apache.spark.sql.catalyst.expressions.UnscaledValue;
+import org.apache.spark.sql.catalyst.expressions.Upper;
+import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.NumericType;
+
+/** Tells which expressions may be skipped, repeated or reordered without anyone noticing. */
+public final class Fallibility {
+  private static final Set<Class<?>> NEVER_FAIL =
+      Set.of(
+          AttributeReference.class,
+          BoundReference.class,
+          Literal.class,
+          Alias.class,
+          SortOrder.class,
+          And.class,
+          Or.class,
+          Not.class,
+          IsNull.class,
+          IsNotNull.class,
+          IsNaN.class,
+          EqualTo.class,
+          EqualNullSafe.class,
+          LessThan.class,
+          LessThanOrEqual.class,
+          GreaterThan.class,
+          GreaterThanOrEqual.class,
+          In.class,
+          InSet.class,
+          If.class,
+          CaseWhen.class,
+          Coalesce.class,
+          Least.class,
+          Greatest.class,
+          AtLeastNNonNulls.class,
+          Contains.class,
+          StartsWith.class,
+          EndsWith.class,
+          Substring.class,
+          Length.class,
+          Upper.class,
+          Lower.class,
+          StringTrim.class,
+          org.apache.spark.sql.catalyst.expressions.Year.class,
+          org.apache.spark.sql.catalyst.expressions.Month.class,
+          Quarter.class,
+          DayOfMonth.class,
+          GetStructField.class,
+          CreateNamedStruct.class,
+          UnscaledValue.class,
+          KnownNotNull.class,
+          KnownFloatingPointNormalized.class,
+          NormalizeNaNAndZero.class);
+
+  private Fallibility() {}
+
+  /**
+   * Whether evaluating the expression gives a value for any row, the same each time, and does
+   * nothing else.
+   */
+  public static boolean isSafe(Expression expression) {
+    return !Expressions.exists(expression, node -> !isSafeItself(node));
+  }
+
+  private static boolean isSafeItself(Expression node) {
+    if (node instanceof Cast cast) {
+      return isWidening(cast.child().dataType(), cast.dataType());
+    }
+    if (node instanceof BinaryArithmetic arithmetic) {
+      boolean divides = node instanceof DivModLike || node instanceof Pmod;
+      DataType type = arithmetic.left().dataType();
+      return type instanceof NumericType
+          && (Expressions.isLenient(arithmetic) || (isFloating(type) && !divides));
+    }
+    if (node instanceof Like like) {
+      return like.right() instanceof Literal pattern
+          && String.valueOf(pattern.value()).indexOf(like.escapeChar()) < 0;
+    }
+    return NEVER_FAIL.contains(node.getClass());
+  }
+
+  private static boolean isWidening(DataType from, DataType to) {
+    return from.equals(to)
+        || (from instanceof NumericType
+            && to instanceof NumericType
+            && (isFloating(to) || Cast.canUpCast(from, to)));
+  }
+
+  private static boolean isFloating(DataType type) {
+    return type instanceof DoubleType || type instanceof FloatType;
+  }
+}

@@ -1,0 +1,2 @@
+/** How a setting is declared and read. Each module declares its own settings with these types. */
+package dev.skiff.internal.setting;

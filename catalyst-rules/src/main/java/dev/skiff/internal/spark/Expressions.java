@@ -1,0 +1,158 @@
+package dev.skiff.internal.spark;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BinaryArithmetic;
+import org.apache.spark.sql.catalyst.expressions.CaseWhen;
+import org.apache.spark.sql.catalyst.expressions.EquivalentExpressions;
+import org.apache.spark.sql.catalyst.expressions.EvalMode;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.InSet;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
+import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.optimizer.NormalizeFloatingNumbers$;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import scala.collection.immutable.Seq;
+import scala.runtime.BoxedUnit;
+
+/** Inspects, builds and rewrites Catalyst expressions. */
+public final class Expressions {
+  private Expressions() {}
+
+  public static List<Expression> children(Expression expression) {
+    return Scala.list(expression.children());
+  }
+
+  public static boolean exists(
+      Expression expression, java.util.function.Predicate<Expression> test) {
+    return expression.exists(test::test);
+  }
+
+  public static void forEach(Expression expression, Consumer<Expression> action) {
+    expression.foreach(
+        node -> {
+          action.accept(node);
+          return BoxedUnit.UNIT;
+        });
+  }
+
+  /** Rewrites from the root down. What the rule puts in place of a node is not looked into. */
+  public static Expression replace(Expression expression, UnaryOperator<Expression> rule) {
+    Expression replaced = rule.apply(expression);
+    return replaced != expression
+        ? replaced
+        : expression.mapChildren(child -> replace(child, rule));
+  }
+
+  public static List<Expression> conjuncts(Expression condition) {
+    List<Expression> conjuncts = new ArrayList<>();
+    Deque<Expression> pending = new ArrayDeque<>(List.of(condition));
+    while (!pending.isEmpty()) {
+      Expression next = pending.pop();
+      if (next instanceof And and) {
+        pending.push(and.right());
+        pending.push(and.left());
+      } else {
+        conjuncts.add(next);
+      }
+    }
+    return conjuncts;
+  }
+
+  public static Optional<Expression> and(List<Expression> conjuncts) {
+    return conjuncts.stream().reduce(And::new);
+  }
+
+  /** Returns the distinct columns that an expression reads, in order of appearance. */
+  public static List<Attribute> references(Expression expression) {
+    return Scala.list(expression.references());
+  }
+
+  public static List<Expression> upcast(Seq<? extends NamedExpression> expressions) {
+    return Scala.list(expressions).stream().map(Expression.class::cast).toList();
+  }
+
+  public static Attribute attribute(String name, DataType type, boolean nullable) {
+    return DataTypeUtils.toAttribute(new StructField(name, type, nullable, Metadata.empty()));
+  }
+
+  /** Returns a new column that can hold the values of an expression. */
+  public static Attribute attributeFor(Expression expression) {
+    return attribute("value", expression.dataType(), expression.nullable());
+  }
+
+  public static StructType schema(List<Attribute> attributes) {
+    return DataTypeUtils.fromAttributes(Scala.seq(attributes));
+  }
+
+  public static SortOrder ascending(Expression key) {
+    return new SortOrder(key, Ascending$.MODULE$, NullsFirst$.MODULE$, Scala.seq(List.of()));
+  }
+
+  public static boolean nullsFirst(SortOrder order) {
+    return order.nullOrdering() == NullsFirst$.MODULE$;
+  }
+
+  /** Gives -0.0 and every NaN one form, also inside structs and arrays, as Spark does for keys. */
+  public static Expression normalizeFloats(Expression key) {
+    return NormalizeFloatingNumbers$.MODULE$.normalize(key);
+  }
+
+  public static boolean containsSubquery(Expression expression) {
+    return expression.containsPattern(TreePattern.PLAN_EXPRESSION());
+  }
+
+  public static Expression inSet(Expression value, List<?> members) {
+    return new InSet(value, Scala.<Object>seq(members).toSet());
+  }
+
+  /** Returns the parts that these expressions always evaluate more than once, innermost first. */
+  public static List<Expression> repeatedParts(List<Expression> expressions) {
+    EquivalentExpressions equivalent = new EquivalentExpressions(false);
+    for (Expression expression : expressions) {
+      equivalent.addExprTree(expression, equivalent.addExprTree$default$2());
+    }
+    return Scala.list(equivalent.getCommonSubexpressions());
+  }
+
+  /** Seeds the nondeterministic parts of an expression for a partition. */
+  public static void initialize(Expression expression, int partition) {
+    if (!expression.deterministic()) {
+      forEach(
+          expression,
+          node -> {
+            if (node instanceof Nondeterministic seeded) {
+              seeded.initialize(partition);
+            }
+          });
+    }
+  }
+
+  /** Whether overflow wraps around and division by zero gives null. */
+  public static boolean isLenient(BinaryArithmetic arithmetic) {
+    return arithmetic.evalMode().equals(EvalMode.LEGACY());
+  }
+
+  /** Returns the condition and the result of each WHEN. */
+  public static List<Map.Entry<Expression, Expression>> branches(CaseWhen caseWhen) {
+    return Scala.list(caseWhen.branches()).stream()
+        .map(branch -> Map.entry(branch._1(), branch._2()))
+        .toList();
+  }
+}

@@ -1,0 +1,179 @@
+package dev.skiff.internal.spark;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.spark.TaskContext;
+import org.apache.spark.rdd.InputFileBlockHolder;
+import org.apache.spark.sql.catalyst.FileSourceOptions;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.execution.PartitionedFileUtil;
+import org.apache.spark.sql.execution.datasources.CatalogFileIndex;
+import org.apache.spark.sql.execution.datasources.DataSourceStrategy$;
+import org.apache.spark.sql.execution.datasources.DataSourceUtils$;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.FilePartition$;
+import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
+import org.apache.spark.sql.execution.datasources.PartitionDirectory;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
+import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
+import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+import org.apache.spark.sql.execution.datasources.text.TextFileFormat;
+import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
+import scala.Function1;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** A relation over files, listed, split and read by Spark's own code. */
+public final class FileSource {
+  private static final Set<Class<?>> SPARKS_FORMATS =
+      Set.of(
+          ParquetFileFormat.class,
+          OrcFileFormat.class,
+          CSVFileFormat.class,
+          JsonFileFormat.class,
+          TextFileFormat.class);
+  private static final Set<Class<?>> SPARKS_INDEXES =
+      Set.of(InMemoryFileIndex.class, CatalogFileIndex.class);
+
+  private final HadoopFsRelation relation;
+  private final Seq<PartitionDirectory> directories;
+
+  /** Lists the files in the partitions that pass the filters. */
+  public FileSource(HadoopFsRelation relation, List<Expression> partitionFilters) {
+    this.relation = relation;
+    directories = relation.location().listFiles(Scala.seq(partitionFilters), Scala.seq(List.of()));
+  }
+
+  /** Table formats subclass Spark's formats and indexes to hide rows, so classes match exactly. */
+  public static boolean isSparksOwn(HadoopFsRelation relation) {
+    return SPARKS_FORMATS.contains(relation.fileFormat().getClass())
+        && SPARKS_INDEXES.contains(relation.location().getClass());
+  }
+
+  public HadoopFsRelation relation() {
+    return relation;
+  }
+
+  public List<org.apache.hadoop.fs.FileStatus> files() {
+    List<org.apache.hadoop.fs.FileStatus> files = new ArrayList<>();
+    for (PartitionDirectory directory : Scala.list(directories)) {
+      Scala.list(directory.files()).forEach(file -> files.add(file.fileStatus()));
+    }
+    return files;
+  }
+
+  /** Returns the file splits of each partition that Spark's scan would have. */
+  public List<List<PartitionedFile>> partitions() {
+    var session = relation.sparkSession();
+    long maxBytes = FilePartition$.MODULE$.maxSplitBytes(session, directories);
+    List<PartitionedFile> splits = new ArrayList<>();
+    for (PartitionDirectory directory : Scala.list(directories)) {
+      for (FileStatusWithMetadata file : Scala.list(directory.files())) {
+        // Asking a text format loads the compression codecs, which one split does not need.
+        boolean splittable =
+            file.getLen() <= maxBytes
+                || relation.fileFormat().isSplitable(session, relation.options(), file.getPath());
+        splits.addAll(
+            Scala.list(
+                PartitionedFileUtil.splitFiles(
+                    file, file.getPath(), splittable, maxBytes, directory.values())));
+      }
+    }
+    splits.sort(Comparator.comparingLong(PartitionedFile::length).reversed());
+    return Scala.list(
+            FilePartition$.MODULE$.getFilePartitions(session, Scala.seq(splits), maxBytes))
+        .stream()
+        .map(partition -> List.of(partition.files()))
+        .toList();
+  }
+
+  /** Translates the conjuncts that a reader understands. */
+  public List<Filter> pushable(List<Expression> conjuncts) {
+    boolean nested = DataSourceUtils$.MODULE$.supportNestedPredicatePushdown(relation);
+    return conjuncts.stream()
+        .flatMap(
+            conjunct ->
+                Scala.optional(DataSourceStrategy$.MODULE$.translateFilter(conjunct, nested))
+                    .stream())
+        .toList();
+  }
+
+  /**
+   * Builds Spark's reader for some data columns. It yields {@code ColumnarBatch}es or {@code
+   * InternalRow}s, both reused. Building it broadcasts the Hadoop configuration, about 10 ms.
+   */
+  public Function<PartitionedFile, Iterator<?>> reader(StructType columns, List<Filter> filters) {
+    var session = Sessions.classic(relation.sparkSession());
+    boolean batches = relation.fileFormat().supportBatch(session, columns);
+    Map<String, String> options = new HashMap<>(Scala.map(relation.options()));
+    options.put(FileFormat.OPTION_RETURNING_BATCH(), String.valueOf(batches));
+    Function1<PartitionedFile, scala.collection.Iterator<InternalRow>> read =
+        relation
+            .fileFormat()
+            .buildReaderWithPartitionValues(
+                session,
+                relation.dataSchema(),
+                new StructType(),
+                columns,
+                Scala.seq(filters),
+                scala.collection.immutable.Map.from(CollectionConverters.asScala(options)),
+                session.sessionState().newHadoopConfWithOptions(relation.options()));
+    return file -> {
+      var rows =
+          read.apply(
+              new PartitionedFile(
+                  InternalRow.empty(),
+                  file.filePath(),
+                  file.start(),
+                  file.length(),
+                  file.locations(),
+                  file.modificationTime(),
+                  file.fileSize(),
+                  file.otherConstantMetadataColumnValues()));
+      if (rows instanceof Closeable open) {
+        TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> close(open));
+      }
+      return Scala.iterator(rows);
+    };
+  }
+
+  private static void close(Closeable reader) {
+    try {
+      reader.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Whether a bad or missing file is skipped, so that a read may be partial without failing. */
+  public static boolean skipsBadFiles(HadoopFsRelation relation) {
+    FileSourceOptions options = new FileSourceOptions(relation.options());
+    return options.ignoreCorruptFiles() || options.ignoreMissingFiles();
+  }
+
+  /** Sets what {@code input_file_name()} and its siblings return on this thread. */
+  public static void announce(@Nullable PartitionedFile file) {
+    if (file == null) {
+      InputFileBlockHolder.unset();
+    } else {
+      InputFileBlockHolder.set(file.urlEncodedPath(), file.start(), file.length());
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package dev.skiff.internal.spark;
+
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.PlanLater;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.SparkStrategy;
+import scala.Function1;
+import scala.Tuple3;
+import scala.collection.immutable.Seq;
+import scala.runtime.BoxedUnit;
+
+/** Registers Java code with {@code SparkSessionExtensions}. Spark calls each builder many times. */
+public final class Hooks {
+  private final SparkSessionExtensions extensions;
+
+  public Hooks(SparkSessionExtensions extensions) {
+    this.extensions = extensions;
+  }
+
+  /** Adds a strategy, which returns nothing to leave a plan to the next one. */
+  public void strategy(BiFunction<SparkSession, LogicalPlan, Optional<SparkPlan>> strategy) {
+    extensions.injectPlannerStrategy(
+        session ->
+            new SparkStrategy() {
+              @Override
+              public Seq<SparkPlan> apply(LogicalPlan plan) {
+                return Scala.option(strategy.apply(session, plan).orElse(null)).toList();
+              }
+            });
+  }
+
+  /** Adds a table function that takes no arguments. */
+  public void tableFunction(String name, String usage, Function<SparkSession, LogicalPlan> table) {
+    Function1<Seq<Expression>, LogicalPlan> builder =
+        arguments -> {
+          if (arguments.nonEmpty()) {
+            throw new IllegalArgumentException(name + "() takes no arguments");
+          }
+          return table.apply(SparkSession.active());
+        };
+    ExpressionInfo info =
+        new ExpressionInfo(
+            Report.class.getName(), null, name, usage, "", "", "", "", "", "", "built-in");
+    extensions.injectTableFunction(new Tuple3<>(new FunctionIdentifier(name), info, builder));
+  }
+
+  /** Runs when a session builds its analyzer, before it has analysed anything. */
+  public void onSessionStart(Consumer<SparkSession> action) {
+    extensions.injectCheckRule(
+        session -> {
+          action.accept(session);
+          return plan -> BoxedUnit.UNIT;
+        });
+  }
+
+  /** Lets Spark's planner take a plan in place of the one that a strategy was given. */
+  public static SparkPlan planLater(LogicalPlan plan) {
+    return new PlanLater(plan);
+  }
+}

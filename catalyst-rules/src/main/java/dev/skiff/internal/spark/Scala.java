@@ -1,0 +1,57 @@
+package dev.skiff.internal.spark;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.jdk.javaapi.OptionConverters;
+import scala.reflect.ClassTag;
+import scala.reflect.ClassTag$;
+
+/** Converts between Scala's collections and Java's. */
+public final class Scala {
+  private Scala() {}
+
+  /** Returns a copy with constant-time access, which a Scala list lacks. */
+  public static <T> List<T> list(scala.collection.Iterable<T> values) {
+    List<T> copy = new ArrayList<>();
+    for (scala.collection.Iterator<T> each = values.iterator(); each.hasNext(); ) {
+      copy.add(each.next());
+    }
+    return copy;
+  }
+
+  public static <T> Seq<T> seq(List<? extends T> values) {
+    return CollectionConverters.asScala(Collections.<T>unmodifiableList(values)).toList();
+  }
+
+  public static <T> Iterator<T> iterator(scala.collection.IterableOnce<T> values) {
+    return CollectionConverters.asJava(values.iterator());
+  }
+
+  public static <T> scala.collection.Iterator<T> scalaIterator(Iterator<T> values) {
+    return CollectionConverters.asScala(values);
+  }
+
+  public static <K, V> Map<K, V> map(scala.collection.Map<K, V> values) {
+    return CollectionConverters.asJava(values);
+  }
+
+  public static <T> Optional<T> optional(Option<T> value) {
+    return OptionConverters.toJava(value);
+  }
+
+  public static <T> Option<T> option(@Nullable T value) {
+    return Option.apply(value);
+  }
+
+  static <T> ClassTag<T> tag(Class<T> type) {
+    return ClassTag$.MODULE$.apply(type);
+  }
+}

@@ -1,0 +1,50 @@
+package dev.skiff.internal.spark;
+
+import org.apache.spark.SparkContext;
+import org.apache.spark.SparkContext$;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.util.Utils;
+
+/** What Skiff needs to know about a session and the application that it belongs to. */
+public final class Sessions {
+  private Sessions() {}
+
+  public static SQLConf conf(SparkSession session) {
+    return classic(session).sessionState().conf();
+  }
+
+  /** Whether tasks run in the driver's own JVM. */
+  public static boolean isLocal(SparkSession session) {
+    return session.sparkContext().isLocal();
+  }
+
+  /** Returns how many tasks a local master runs at once. */
+  public static int localCores(SparkSession session) {
+    SparkContext context = session.sparkContext();
+    return Math.max(1, SparkContext$.MODULE$.numDriverCores(context.master(), context.conf()));
+  }
+
+  /** Returns how many partitions Spark gives a range or a local relation. */
+  public static int leafParallelism(SparkSession session) {
+    return classic(session).leafNodeDefaultParallelism();
+  }
+
+  /** Hides what {@code spark.sql.redaction.string.regex} matches. */
+  public static String redact(SparkSession session, String text) {
+    return Utils.redact(conf(session).stringRedactionPattern(), text);
+  }
+
+  /** Returns the most bytes that one action may collect, or zero for no limit. */
+  public static long maxResultSize(SparkSession session) {
+    return session.sparkContext().conf().getSizeAsBytes("spark.driver.maxResultSize", "1g");
+  }
+
+  public static String formatBytes(long bytes) {
+    return Utils.bytesToString(bytes);
+  }
+
+  static org.apache.spark.sql.classic.SparkSession classic(SparkSession session) {
+    return (org.apache.spark.sql.classic.SparkSession) session;
+  }
+}

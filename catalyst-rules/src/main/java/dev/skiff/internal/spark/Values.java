@@ -1,0 +1,97 @@
+package dev.skiff.internal.spark;
+
+import com.google.common.base.Equivalence;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.InterpretedMutableProjection;
+import org.apache.spark.sql.catalyst.expressions.InterpretedUnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.Murmur3HashFunction;
+import org.apache.spark.sql.catalyst.expressions.MutableProjection;
+import org.apache.spark.sql.catalyst.expressions.MutableProjection$;
+import org.apache.spark.sql.catalyst.expressions.RowOrdering;
+import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
+import org.apache.spark.sql.catalyst.util.TypeUtils;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.UserDefinedType;
+
+/** Spark's rules for the values of a data type: their order, their equality and their copies. */
+public final class Values {
+  private Values() {}
+
+  public static Comparator<Object> ordering(DataType type) {
+    return TypeUtils.getInterpretedOrdering(type);
+  }
+
+  /**
+   * Returns the equality of grouping keys, collations included. Nested floats must be normalised.
+   */
+  public static Equivalence<Object> equivalence(DataType type) {
+    // Spark has no order for calendar intervals or variants, but groups by the former.
+    Comparator<Object> ordering = RowOrdering.isOrderable(type) ? ordering(type) : null;
+    return new Equivalence<>() {
+      @Override
+      protected boolean doEquivalent(Object left, Object right) {
+        return ordering != null
+            ? ordering.compare(left, right) == 0
+            : pack(left).equals(pack(right));
+      }
+
+      private InternalRow pack(Object value) {
+        return packer(List.of(type)).apply(new GenericInternalRow(new Object[] {value}));
+      }
+
+      @Override
+      protected int doHash(Object value) {
+        return Long.hashCode(Murmur3HashFunction.hash(value, type, 42L, true, false));
+      }
+    };
+  }
+
+  /** Returns the type that holds the values of a user-defined type, and any other as it is. */
+  public static DataType storageType(DataType type) {
+    return type instanceof UserDefinedType<?> defined ? storageType(defined.sqlType()) : type;
+  }
+
+  /** Whether the type is a string that compares by its bytes. */
+  public static boolean isPlainString(DataType type) {
+    return type instanceof StringType string && string.isUTF8BinaryCollation();
+  }
+
+  /** Returns a function that packs a row of these types. It reuses the row that it returns. */
+  public static UnaryOperator<InternalRow> packer(List<DataType> types) {
+    List<Expression> fields = new ArrayList<>();
+    for (DataType type : types) {
+      fields.add(new BoundReference(fields.size(), type, true));
+    }
+    return InterpretedUnsafeProjection.createProjection(Scala.seq(fields))::apply;
+  }
+
+  /**
+   * Returns a function that stores the values of expressions in a row, all at once.
+   *
+   * @param compiled whether there are enough rows to pay for generating a class
+   */
+  public static BiConsumer<InternalRow, InternalRow> assignment(
+      List<Expression> values, List<Attribute> input, boolean compiled) {
+    MutableProjection projection =
+        compiled
+            ? MutableProjection$.MODULE$.create(Scala.seq(values), Scala.seq(input))
+            : new InterpretedMutableProjection(Scala.seq(values), Scala.seq(input));
+    projection.initialize(0);
+    return (target, source) -> projection.target(target).apply(source);
+  }
+
+  /** Returns a function that gives Spark's hash partition of the keys of a row. */
+  public static Expression hashPartition(List<Expression> keys, int partitions) {
+    return new HashPartitioning(Scala.seq(keys), partitions).partitionIdExpression();
+  }
+}

@@ -1,0 +1,146 @@
+package dev.skiff.internal.column;
+
+import java.util.Arrays;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.function.LongConsumer;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Some rows of a relation. To a kernel a batch is dense, but a filter or a join only records which
+ * rows it picked: a column is gathered when it is first read, and one that is never read costs
+ * nothing. A batch is immutable, and may be shared between threads.
+ */
+public final class Batch {
+  /**
+   * The most rows that a streaming operator puts in a batch. A few such columns fit the CPU's
+   * cache.
+   */
+  public static final int ROWS = 4096;
+
+  public final int size;
+  private final Column[] sources;
+  private final @Nullable Selection[] selections;
+  private final @Nullable Vector[] loaded;
+
+  private Batch(int size, Column[] sources, @Nullable Selection[] selections) {
+    this.size = size;
+    this.sources = sources;
+    this.selections = selections;
+    this.loaded = new Vector[sources.length];
+  }
+
+  public static Batch of(int size, Column... columns) {
+    return new Batch(size, columns, new Selection[columns.length]);
+  }
+
+  /**
+   * Returns all the rows as one batch of any size. Each column is copied when it is first read.
+   *
+   * @param reserve is told of the bytes that each copy takes
+   */
+  public static Batch concat(List<Batch> batches, List<DataType> types, LongConsumer reserve) {
+    if (batches.size() == 1) {
+      return batches.get(0);
+    }
+    int size = Math.toIntExact(rows(batches));
+    Column[] columns = new Column[types.size()];
+    Arrays.setAll(columns, i -> new Concatenation(batches, i, types.get(i), size, reserve));
+    return of(size, columns);
+  }
+
+  public static long rows(List<Batch> batches) {
+    long rows = 0;
+    for (Batch batch : batches) {
+      rows += batch.size;
+    }
+    return rows;
+  }
+
+  public int width() {
+    return sources.length;
+  }
+
+  /** Returns a column's values, and keeps them for the next call. */
+  public Vector column(int index) {
+    Vector vector = loaded[index];
+    if (vector == null) {
+      vector = read(index);
+      loaded[index] = vector;
+    }
+    return vector;
+  }
+
+  Vector read(int index) {
+    Selection selection = selections[index];
+    return selection == null
+        ? sources[index].load(size)
+        : sources[index].gather(selection.rows(), size);
+  }
+
+  /** Returns what a column is drawn from, whose bounds and null flag hold for these rows too. */
+  public Column source(int index) {
+    return sources[index];
+  }
+
+  /** Returns the picked rows, with nothing gathered yet. */
+  public Batch select(Selection rows) {
+    @Nullable Selection[] composed = new Selection[sources.length];
+    IdentityHashMap<Selection, Selection> shared = new IdentityHashMap<>(4);
+    for (int i = 0; i < composed.length; i++) {
+      Selection current = selections[i];
+      composed[i] =
+          current == null ? rows : shared.computeIfAbsent(current, first -> first.then(rows));
+    }
+    return new Batch(rows.size, sources, composed);
+  }
+
+  /** Like {@link #select}, for a selection that ascends and so picks everything if it is full. */
+  public Batch filter(Selection rows) {
+    return rows.size == size ? this : select(rows);
+  }
+
+  public Batch slice(int from, int count) {
+    return filter(Selection.range(from, count));
+  }
+
+  /** Returns the columns at these indexes. */
+  public Batch project(int[] indexes) {
+    Batch projected = new Batch(size, new Column[indexes.length], new Selection[indexes.length]);
+    for (int i = 0; i < indexes.length; i++) {
+      projected.sources[i] = sources[indexes[i]];
+      projected.selections[i] = selections[indexes[i]];
+      projected.loaded[i] = loaded[indexes[i]];
+    }
+    return projected;
+  }
+
+  /** Returns these columns followed by those of a batch of the same size. */
+  public Batch beside(Batch right) {
+    return new Batch(size, join(sources, right.sources), join(selections, right.selections));
+  }
+
+  private static <T extends @Nullable Object> T[] join(T[] left, T[] right) {
+    T[] both = Arrays.copyOf(left, left.length + right.length);
+    System.arraycopy(right, 0, both, left.length, right.length);
+    return both;
+  }
+
+  /** Returns the same rows without the vectors that reading them has gathered. */
+  public Batch view() {
+    return new Batch(size, sources, selections);
+  }
+
+  /**
+   * Returns the heap bytes that a {@link #view} keeps alive and that no earlier call has counted.
+   */
+  public long charge() {
+    long bytes = 64 + 12L * sources.length;
+    for (int i = 0; i < sources.length; i++) {
+      Selection selection = selections[i];
+      bytes += sources[i].charge() + (selection == null ? 0 : selection.charge());
+    }
+    return bytes;
+  }
+}

@@ -1,0 +1,31 @@
+package dev.skiff.internal.column;
+
+/** Values that can be read into a vector on demand. Safe to read from several threads. */
+public interface Column {
+  /** Returns the first {@code size} rows. */
+  Vector load(int size);
+
+  /** Returns the rows at the first {@code size} positions of {@code rows}. */
+  Vector gather(int[] rows, int size);
+
+  /** False if it is known, without reading them, that no value is null. */
+  boolean mayHaveNulls();
+
+  /** A lower bound on the values of a column of longs. */
+  default long min() {
+    return Long.MIN_VALUE;
+  }
+
+  /** An upper bound on the values of a column of longs. */
+  default long max() {
+    return Long.MAX_VALUE;
+  }
+
+  /**
+   * Returns the heap bytes that holding this column keeps alive and that no earlier call has
+   * counted.
+   */
+  default long charge() {
+    return 0;
+  }
+}

@@ -1,0 +1,27 @@
+package dev.skiff.internal.column;
+
+import org.jspecify.annotations.Nullable;
+
+/** Booleans as 0 and 1, integers, dates, times, intervals, and decimals as unscaled values. */
+public final class LongVector extends Vector {
+  public final long[] values;
+
+  public LongVector(long[] values, boolean @Nullable [] nulls) {
+    super(nulls);
+    this.values = values;
+  }
+
+  @Override
+  public LongVector gather(int[] rows, int size) {
+    long[] gathered = new long[size];
+    for (int i = 0; i < size; i++) {
+      gathered[i] = values[rows[i]];
+    }
+    return new LongVector(gathered, gatherNulls(rows, size));
+  }
+
+  @Override
+  long bytes() {
+    return 9L * values.length;
+  }
+}

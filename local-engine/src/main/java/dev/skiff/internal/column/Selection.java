@@ -1,0 +1,89 @@
+package dev.skiff.internal.column;
+
+import com.google.common.base.Suppliers;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * Positions of rows, in any order and with repeats. A selection of a selection is composed on first
+ * use.
+ */
+public final class Selection {
+  public static final Selection NONE = new Selection(new int[0], 0);
+
+  private static final int[] FIRST_ROWS = IntStream.range(0, Batch.ROWS).toArray();
+
+  public final int size;
+  private final Supplier<int[]> rows;
+  private boolean charged;
+
+  /** Takes over the array, which may be longer than {@code size}. */
+  public Selection(int[] rows, int size) {
+    this(() -> rows, size);
+  }
+
+  private Selection(Supplier<int[]> rows, int size) {
+    this.rows = rows;
+    this.size = size;
+  }
+
+  public static Selection range(int from, int size) {
+    if (from == 0 && size <= Batch.ROWS) {
+      return new Selection(FIRST_ROWS, size);
+    }
+    return lazy(
+        size,
+        () -> {
+          int[] rows = new int[size];
+          for (int i = 0; i < size; i++) {
+            rows[i] = from + i;
+          }
+          return rows;
+        });
+  }
+
+  private static Selection lazy(int size, Supplier<int[]> rows) {
+    return new Selection(Suppliers.memoize(rows::get), size);
+  }
+
+  /** Returns the positions, of which the first {@code size} count. Do not change them. */
+  public int[] rows() {
+    return rows.get();
+  }
+
+  /** Returns the positions that {@code next} picks from these. */
+  public Selection then(Selection next) {
+    return lazy(
+        next.size,
+        () -> {
+          int[] first = rows();
+          int[] second = next.rows();
+          int[] composed = new int[next.size];
+          for (int i = 0; i < composed.length; i++) {
+            composed[i] = first[second[i]];
+          }
+          return composed;
+        });
+  }
+
+  /** Returns the rows below {@code total} that this selection, which must ascend, leaves out. */
+  public Selection complement(int total) {
+    int[] taken = rows();
+    int[] rest = new int[total - size];
+    for (int row = 0, i = 0, count = 0; row < total; row++) {
+      if (i < size && taken[i] == row) {
+        i++;
+      } else {
+        rest[count++] = row;
+      }
+    }
+    return new Selection(rest, rest.length);
+  }
+
+  /** Composes the positions now, which frees what they came from, and counts their bytes once. */
+  long charge() {
+    long bytes = charged || rows() == FIRST_ROWS ? 0 : 4L * rows().length;
+    charged = true;
+    return bytes;
+  }
+}

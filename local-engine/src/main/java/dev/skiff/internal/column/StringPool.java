@@ -1,0 +1,66 @@
+package dev.skiff.internal.column;
+
+import java.util.Arrays;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/**
+ * Immutable UTF-8 strings laid end to end. Entry {@code i} spans {@code offsets[i]} to {@code
+ * offsets[i + 1]}.
+ */
+public final class StringPool {
+  public final byte[] bytes;
+  public final int[] offsets;
+  public final int size;
+
+  /**
+   * Whether rows are known to repeat entries often, so that a result per entry is worth keeping.
+   */
+  public final boolean dictionary;
+
+  private boolean charged;
+
+  public StringPool(byte[] bytes, int[] offsets, int size, boolean dictionary) {
+    this.bytes = bytes;
+    this.offsets = offsets;
+    this.size = size;
+    this.dictionary = dictionary;
+  }
+
+  public int length(int entry) {
+    return offsets[entry + 1] - offsets[entry];
+  }
+
+  /** Returns a view of an entry. */
+  public UTF8String get(int entry) {
+    return UTF8String.fromBytes(bytes, offsets[entry], length(entry));
+  }
+
+  /** Compares two entries by their bytes. */
+  public int compare(int entry, StringPool other, int otherEntry) {
+    return Arrays.compareUnsigned(
+        bytes,
+        offsets[entry],
+        offsets[entry + 1],
+        other.bytes,
+        other.offsets[otherEntry],
+        other.offsets[otherEntry + 1]);
+  }
+
+  /** Returns the first eight bytes as a long whose order never contradicts the entries' order. */
+  public long prefix(int entry) {
+    int start = offsets[entry];
+    int length = length(entry);
+    long prefix = 0;
+    for (int i = 0; i < Long.BYTES; i++) {
+      prefix = prefix << 8 | (i < length ? bytes[start + i] & 0xff : 0);
+    }
+    return prefix ^ Long.MIN_VALUE;
+  }
+
+  /** Returns the pool's heap bytes the first time, and zero afterwards. */
+  public long charge() {
+    long total = charged ? 0 : bytes.length + 4L * offsets.length;
+    charged = true;
+    return total;
+  }
+}

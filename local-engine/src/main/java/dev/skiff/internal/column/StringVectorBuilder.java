@@ -1,0 +1,73 @@
+package dev.skiff.internal.column;
+
+import java.util.Arrays;
+import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** Builds a dictionary for as long as strings repeat, and then just appends them. */
+final class StringVectorBuilder extends VectorBuilder {
+  /** How many distinct strings are interned before judging whether they repeat. */
+  private static final int TRIAL_ENTRIES = 1024;
+
+  private final StringTable table = new StringTable();
+  private int[] entries;
+  private boolean interning = true;
+  private int strings;
+
+  StringVectorBuilder(int capacity) {
+    super(capacity);
+    entries = new int[capacity];
+  }
+
+  @Override
+  boolean set(Object value) {
+    UTF8String string = (UTF8String) value;
+    strings++;
+    entries[size] = store(string.getBaseObject(), string.getBaseOffset(), string.numBytes());
+    return true;
+  }
+
+  @Override
+  void copy(Vector vector, int count) {
+    StringVector source = (StringVector) vector;
+    StringPool pool = source.pool;
+    // One more than the new entry of each of the source's, where that is cheap to keep.
+    int[] known = pool.size <= 4 * count ? new int[pool.size] : null;
+    for (int i = 0; i < count; i++) {
+      int entry = source.entries[i];
+      strings++;
+      if (known != null && known[entry] != 0) {
+        entries[size + i] = known[entry] - 1;
+      } else {
+        entries[size + i] = store(pool.bytes, StringTable.address(pool, entry), pool.length(entry));
+        if (known != null) {
+          known[entry] = entries[size + i] + 1;
+        }
+      }
+    }
+  }
+
+  private int store(@Nullable Object base, long address, int length) {
+    interning &= table.size() < TRIAL_ENTRIES || table.size() < strings - strings / 4;
+    return interning ? table.intern(base, address, length) : table.append(base, address, length);
+  }
+
+  @Override
+  void resize() {
+    entries = Arrays.copyOf(entries, capacity);
+  }
+
+  @Override
+  public long bytes() {
+    return 5L * capacity + table.bytes();
+  }
+
+  @Override
+  Vector build(boolean @Nullable [] nulls) {
+    if (table.size() == 0) {
+      table.append(new byte[0], Platform.BYTE_ARRAY_OFFSET, 0);
+    }
+    return new StringVector(table.toPool(table.size() <= Math.max(1, size / 2)), entries, nulls);
+  }
+}

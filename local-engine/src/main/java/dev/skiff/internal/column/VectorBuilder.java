@@ -1,0 +1,97 @@
+package dev.skiff.internal.column;
+
+import dev.skiff.internal.spark.Values;
+import java.util.Arrays;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
+import org.jspecify.annotations.Nullable;
+
+/** Collects values into one vector. Whatever is added is copied, so the caller may reuse it. */
+public abstract class VectorBuilder {
+  int size;
+  int capacity;
+  private boolean @Nullable [] nulls;
+
+  VectorBuilder(int capacity) {
+    this.capacity = capacity;
+  }
+
+  /** The builder grows past {@code capacity} as needed. */
+  public static VectorBuilder of(DataType declared, int capacity) {
+    DataType type = Values.storageType(declared);
+    Kind kind = Kind.of(type);
+    return switch (kind) {
+      case BOOLEAN, BYTE, SHORT, INT, LONG -> new LongBuilder(capacity);
+      case DECIMAL -> new DecimalBuilder((DecimalType) type, capacity);
+      case FLOAT, DOUBLE -> new DoubleBuilder(capacity);
+      case STRING -> new StringVectorBuilder(capacity);
+      case OBJECT -> new ObjectBuilder(capacity);
+    };
+  }
+
+  /** Returns a vector of {@code size} copies of a value. */
+  public static Vector repeat(DataType type, @Nullable Object value, int size) {
+    VectorBuilder one = of(type, 1);
+    one.add(value);
+    return one.build().gather(new int[size], size);
+  }
+
+  public final int size() {
+    return size;
+  }
+
+  /** Adds a value in Catalyst's form. */
+  public final void add(@Nullable Object value) {
+    reserve(1);
+    if (value == null || !set(value)) {
+      nulls()[size] = true;
+    }
+    size++;
+  }
+
+  /** Adds the first {@code count} values of a vector of the same data type. */
+  public final void addAll(Vector vector, int count) {
+    reserve(count);
+    if (vector.nulls != null) {
+      System.arraycopy(vector.nulls, 0, nulls(), size, count);
+    }
+    copy(vector, count);
+    size += count;
+  }
+
+  /** Returns roughly the heap bytes held so far. */
+  public long bytes() {
+    return 9L * capacity;
+  }
+
+  /** Ends the builder's use. */
+  public final Vector build() {
+    return build(nulls);
+  }
+
+  abstract Vector build(boolean @Nullable [] nulls);
+
+  /** Stores a value at {@code size}. Returns false if it counts as null. */
+  abstract boolean set(Object value);
+
+  /** Stores values from {@code size} on. */
+  abstract void copy(Vector vector, int count);
+
+  /** Grows the values to {@code capacity}. */
+  abstract void resize();
+
+  private boolean[] nulls() {
+    if (nulls == null) {
+      nulls = new boolean[capacity];
+    }
+    return nulls;
+  }
+
+  private void reserve(int count) {
+    if (size + count > capacity) {
+      capacity = Math.max(size + count, 2 * capacity);
+      nulls = nulls == null ? null : Arrays.copyOf(nulls, capacity);
+      resize();
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package dev.skiff.internal.run;
+
+import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
+import org.apache.spark.SparkThrowable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ends a local run so that the stock plan runs in its place. For bad data the user then gets
+ * Spark's own error, or Spark's result if the row was never needed, so no message is built here.
+ */
+public final class GiveUp extends RuntimeException {
+  private final boolean overBudget;
+
+  private GiveUp(String message, @Nullable Throwable cause, boolean overBudget) {
+    super(message, cause, false, false);
+    this.overBudget = overBudget;
+  }
+
+  /**
+   * A kernel met a value on which Spark fails. {@code what} names the kind of failure, never the
+   * value.
+   */
+  public static GiveUp dataError(String what) {
+    return new GiveUp(what, null, false);
+  }
+
+  public static GiveUp overBudget(String what) {
+    return new GiveUp(what, null, true);
+  }
+
+  public boolean isOverBudget() {
+    return overBudget;
+  }
+
+  /** Runs Spark's code or the user's, in which any exception, checked ones too, is a data error. */
+  public static <T extends @Nullable Object> T onError(Supplier<T> foreign) {
+    try {
+      return foreign.get();
+    } catch (GiveUp | CancellationException e) {
+      throw e;
+    } catch (Exception | AssertionError e) {
+      String condition = e instanceof SparkThrowable known ? known.getCondition() : null;
+      throw new GiveUp(condition != null ? condition : e.getClass().getSimpleName(), e, false);
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package dev.skiff.internal.run;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+
+/** The bytes, on the heap and in Arrow, that the cache and the running queries of this JVM hold. */
+public final class Memory {
+  private static final AtomicLong USED = new AtomicLong();
+  private static volatile BooleanSupplier evictor = () -> false;
+
+  private Memory() {}
+
+  /** Sets what frees some cached bytes on demand, and returns false when it has none to free. */
+  public static void evictWith(BooleanSupplier evictOne) {
+    evictor = evictOne;
+  }
+
+  /** Takes bytes if the total stays within the limit, evicting from the cache as needed. */
+  public static boolean tryReserve(long bytes, long limit) {
+    if (bytes > limit) {
+      return false;
+    }
+    USED.addAndGet(bytes);
+    while (USED.get() > limit) {
+      if (!evictor.getAsBoolean()) {
+        release(bytes);
+        return false;
+      }
+    }
+    return true;
+  }
+
+  public static void release(long bytes) {
+    USED.addAndGet(-bytes);
+  }
+
+  public static long used() {
+    return USED.get();
+  }
+}

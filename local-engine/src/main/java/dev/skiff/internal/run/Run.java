@@ -1,0 +1,209 @@
+package dev.skiff.internal.run;
+
+import dev.skiff.internal.column.Batch;
+import dev.skiff.internal.spark.DriverTask;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.TaskEnvironment;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataType;
+import org.slf4j.LoggerFactory;
+
+/** One execution of a local plan. Any of its threads may call it, except where noted. */
+public final class Run implements AutoCloseable {
+  /** Below this much work, waking another thread costs more than it saves. */
+  private static final long PARALLEL_WORK = 2L * Split.ROWS;
+
+  private final SparkSession session;
+  private final Limits limits;
+  private final TaskEnvironment environment;
+  private final Thread caller = Thread.currentThread();
+  private final long started = System.nanoTime();
+  private final AtomicLong reserved = new AtomicLong();
+  private final AtomicLong produced = new AtomicLong();
+  private final Deque<Runnable> cleanups = new ConcurrentLinkedDeque<>();
+  private final Queue<DriverTask> tasks = new ConcurrentLinkedQueue<>();
+  private final IdentityHashMap<Object, Object> memo = new IdentityHashMap<>();
+  private volatile boolean stopped;
+
+  public Run(SparkSession session, Limits limits) {
+    this.session = session;
+    this.limits = limits;
+    environment = new TaskEnvironment(session);
+  }
+
+  public SparkSession session() {
+    return session;
+  }
+
+  public Limits limits() {
+    return limits;
+  }
+
+  public TaskEnvironment environment() {
+    return environment;
+  }
+
+  /** Throws if the run should end. Whatever makes batches calls this for each. */
+  public void checkpoint() {
+    if (stopped || caller.isInterrupted()) {
+      throw new CancellationException("the query has stopped");
+    }
+    if (System.nanoTime() - started > limits.time().toNanos()) {
+      throw GiveUp.overBudget("ran for more than " + limits.time().toSeconds() + " s");
+    }
+  }
+
+  /** Counts rows that an operator makes or tries beyond those it was given, and checkpoints. */
+  public void produce(long rows) {
+    if (produced.addAndGet(rows) > limits.producedRows()) {
+      throw GiveUp.overBudget(
+          "made more than "
+              + limits.producedRows()
+              + " intermediate rows; raise spark.skiff.local.maxBytes to allow more");
+    }
+    checkpoint();
+  }
+
+  /** Counts bytes against the memory budget until they are released or the run ends. */
+  public void reserve(long bytes) {
+    if (!Memory.tryReserve(bytes, limits.memoryBytes())) {
+      throw GiveUp.overBudget(
+          "needed more than spark.skiff.memory.maxBytes ("
+              + Sessions.formatBytes(limits.memoryBytes())
+              + ")");
+    }
+    reserved.addAndGet(bytes);
+  }
+
+  public void release(long bytes) {
+    reserved.addAndGet(-bytes);
+    Memory.release(bytes);
+  }
+
+  /**
+   * Returns a gauge for one growing structure: tell it the current size, and it reserves the
+   * growth.
+   */
+  public LongConsumer gauge() {
+    long[] held = {0};
+    return bytes -> {
+      if (bytes > held[0]) {
+        reserve(bytes - held[0]);
+        held[0] = bytes;
+      }
+    };
+  }
+
+  /** Registers what to do when the run ends, after every thread has left it. */
+  public void onClose(Runnable cleanup) {
+    cleanups.push(cleanup);
+  }
+
+  /** Returns a task for Spark's code or the user's. The run finishes it, if nothing else has. */
+  public DriverTask newTask(int partition, int partitions) {
+    DriverTask task = environment.newTask(partition, partitions);
+    tasks.add(task);
+    onClose(task::finish);
+    return task;
+  }
+
+  /** Computes a value once per run. For the caller's thread only. */
+  @SuppressWarnings("unchecked")
+  public <T> T once(Object key, Supplier<T> compute) {
+    Object value = memo.get(key);
+    if (value == null) {
+      value = compute.get();
+      memo.put(key, value);
+    }
+    return (T) value;
+  }
+
+  /** Returns how many threads this much work deserves. */
+  public int threadsFor(long work) {
+    return work < PARALLEL_WORK ? 1 : limits.threads();
+  }
+
+  /**
+   * Applies a function to each item, on several threads if their {@code work} in all deserves it.
+   */
+  public <T, R> List<R> parallel(List<T> items, long work, Function<T, R> function) {
+    int threads = Math.min(items.size(), threadsFor(work));
+    List<R> results = new ArrayList<>(items.size());
+    if (threads <= 1) {
+      items.forEach(item -> results.add(function.apply(item)));
+    } else {
+      AtomicReferenceArray<R> slots = new AtomicReferenceArray<>(items.size());
+      new Workers(items.size(), i -> slots.set(i, function.apply(items.get(i))), this::stop)
+          .run(threads, environment);
+      for (int i = 0; i < items.size(); i++) {
+        results.add(slots.get(i));
+      }
+    }
+    return results;
+  }
+
+  /** Reads a whole flow, in parallel, and keeps its batches in order. Their columns stay lazy. */
+  public List<Batch> collect(Flow flow) {
+    List<Batch> all = new ArrayList<>();
+    parallel(flow.splits(), flow.work(), split -> keep(split.open())).forEach(all::addAll);
+    return all;
+  }
+
+  /** Reads a stream to its end on this thread, and keeps its batches. */
+  public List<Batch> keep(Batches batches) {
+    List<Batch> kept = new ArrayList<>();
+    for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
+      checkpoint();
+      reserve(batch.charge());
+      kept.add(batch.view());
+    }
+    return kept;
+  }
+
+  /** Returns kept batches as one, whose columns are copied, and counted, when first read. */
+  public Batch concat(List<Batch> batches, List<DataType> types) {
+    return Batch.concat(batches, types, this::reserve);
+  }
+
+  private void stop() {
+    stopped = true;
+    tasks.forEach(DriverTask::kill);
+  }
+
+  /** Ends the tasks and publishes their accumulator updates. Call once the result is complete. */
+  public void commit() {
+    for (DriverTask task : tasks) {
+      GiveUp.onError(
+          () -> {
+            task.finish();
+            return task;
+          });
+    }
+    tasks.forEach(DriverTask::commit);
+  }
+
+  @Override
+  public void close() {
+    for (Runnable cleanup = cleanups.poll(); cleanup != null; cleanup = cleanups.poll()) {
+      try {
+        cleanup.run();
+      } catch (RuntimeException e) {
+        LoggerFactory.getLogger(Run.class).warn("Could not free what a local query used", e);
+      }
+    }
+    Memory.release(reserved.getAndSet(0));
+  }
+}

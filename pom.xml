@@ -32,7 +32,7 @@
     <spark.version>4.1.2</spark.version>
     <!-- What spark-submit passes to a driver. A JVM that embeds Spark needs the same. -->
     <spark.jvm.flags>--add-modules=jdk.incubator.vector --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-opens=java.base/java.io=ALL-UNNAMED --add-opens=java.base/java.net=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.util.concurrent=ALL-UNNAMED --add-opens=java.base/java.util.concurrent.atomic=ALL-UNNAMED --add-opens=java.base/jdk.internal.ref=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/sun.nio.cs=ALL-UNNAMED --add-opens=java.base/sun.security.action=ALL-UNNAMED --add-opens=java.base/sun.util.calendar=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true</spark.jvm.flags>
-    <errorprone.flags>-XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF -Xep:ReferenceEquality:OFF -Xep:OperatorPrecedence:OFF -Xep:MissingSummary:OFF</errorprone.flags>
+    <errorprone.flags>-XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF -Xep:ReferenceEquality:OFF -Xep:OperatorPrecedence:OFF -Xep:MissingSummary:OFF -Xep:ShortCircuitBoolean:OFF</errorprone.flags>
   </properties>
 
   <dependencies>

@@ -60,6 +60,10 @@ public final class Expressions {
         : expression.mapChildren(child -> replace(child, rule));
   }
 
+  public static Expression withChildren(Expression expression, List<Expression> children) {
+    return expression.withNewChildren(Scala.seq(children));
+  }
+
   public static List<Expression> conjuncts(Expression condition) {
     List<Expression> conjuncts = new ArrayList<>();
     Deque<Expression> pending = new ArrayDeque<>(List.of(condition));
@@ -147,6 +151,16 @@ public final class Expressions {
   /** Whether overflow wraps around and division by zero gives null. */
   public static boolean isLenient(BinaryArithmetic arithmetic) {
     return arithmetic.evalMode().equals(EvalMode.LEGACY());
+  }
+
+  /** Whether division by zero is an error. */
+  public static boolean isAnsi(BinaryArithmetic arithmetic) {
+    return arithmetic.evalMode().equals(EvalMode.ANSI());
+  }
+
+  /** Returns the values that an IN list of constants holds, null among them. */
+  public static List<Object> members(InSet in) {
+    return Scala.list(in.hset());
   }
 
   /** Returns the condition and the result of each WHEN. */

@@ -1,0 +1,55 @@
+package dev.skiff.internal.kernel;
+
+import com.google.common.base.Suppliers;
+import dev.skiff.internal.analysis.UserCode;
+import dev.skiff.internal.column.Batch;
+import dev.skiff.internal.column.Vector;
+import dev.skiff.internal.column.VectorBuilder;
+import dev.skiff.internal.run.GiveUp;
+import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.types.DataType;
+
+/** Evaluates an expression with Spark's own code, row by row and in order. */
+final class Bridge implements Kernel {
+  private static final int ROWS_PER_CHECKPOINT = 64;
+
+  private final Interpreter interpreter;
+  private final Supplier<Expression> bound;
+  private final RowView view;
+  private final DataType type;
+  private final boolean userCode;
+
+  Bridge(Interpreter interpreter, Inputs inputs, Expression expression) {
+    this.interpreter = interpreter;
+    bound = Suppliers.memoize(() -> interpreter.bind(expression, inputs));
+    view = new RowView(inputs.types());
+    type = expression.dataType();
+    userCode = UserCode.isIn(expression);
+  }
+
+  @Override
+  public Vector evaluate(Batch batch) {
+    if (batch.size == 0) {
+      return VectorBuilder.of(type, 0).build();
+    }
+    Expression expression = bound.get();
+    return interpreter.call(userCode, () -> interpret(expression, batch));
+  }
+
+  private Vector interpret(Expression expression, Batch batch) {
+    long mostBytes = interpreter.run.limits().memoryBytes() / 4;
+    VectorBuilder builder = VectorBuilder.of(type, batch.size);
+    for (int row = 0; row < batch.size; row++) {
+      if (userCode || row % ROWS_PER_CHECKPOINT == 0) {
+        interpreter.run.checkpoint();
+      }
+      builder.add(expression.eval(view.at(batch, row)));
+      if (builder.bytes() > mostBytes) {
+        throw GiveUp.overBudget(
+            "one batch of values needed more than a quarter of spark.skiff.memory.maxBytes");
+      }
+    }
+    return builder.build();
+  }
+}

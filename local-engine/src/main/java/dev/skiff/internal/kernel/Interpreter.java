@@ -1,0 +1,64 @@
+package dev.skiff.internal.kernel;
+
+import com.google.common.base.Suppliers;
+import dev.skiff.internal.analysis.UserCode;
+import dev.skiff.internal.run.GiveUp;
+import dev.skiff.internal.run.Run;
+import dev.skiff.internal.spark.DriverTask;
+import dev.skiff.internal.spark.Expressions;
+import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
+import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
+import org.apache.spark.sql.catalyst.expressions.objects.LambdaVariable;
+import org.apache.spark.sql.types.ObjectType;
+
+/** Gives Spark's own expressions what a task would give them, for one split. */
+final class Interpreter {
+  final Run run;
+  private final int partition;
+  private final Supplier<DriverTask> task;
+
+  Interpreter(Run run, int partition, int partitions) {
+    this.run = run;
+    this.partition = partition;
+    task = Suppliers.memoize(() -> run.newTask(partition, partitions));
+  }
+
+  /** Returns a seeded copy that reads columns by position and shares no state with the original. */
+  Expression bind(Expression expression, Inputs inputs) {
+    Expression bound =
+        Expressions.replace(
+            expression,
+            node ->
+                node instanceof AttributeReference column
+                    ? new BoundReference(inputs.indexOf(column), column.dataType(), true)
+                    : node);
+    boolean userCode = UserCode.isIn(bound);
+    return call(
+        userCode,
+        () -> {
+          Expression copy =
+              userCode || Expressions.exists(bound, Interpreter::hidesState)
+                  ? run.environment().ship(bound).get()
+                  : bound.freshCopyIfContainsStatefulExpression();
+          Expressions.initialize(copy, partition);
+          return copy;
+        });
+  }
+
+  /** Whether a node may hold state that only serialisation copies. */
+  private static boolean hidesState(Expression node) {
+    return node instanceof LambdaFunction
+        || node instanceof LambdaVariable
+        || (node instanceof Nondeterministic && !node.stateful())
+        || node.dataType() instanceof ObjectType;
+  }
+
+  <T> T call(boolean userCode, Supplier<T> work) {
+    return GiveUp.onError(
+        userCode ? () -> task.get().call(() -> run.environment().call(work)) : work);
+  }
+}

@@ -1,18 +1,36 @@
 package dev.skiff.internal.kernel;
 
+import com.google.common.base.Suppliers;
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Scala;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BinaryArithmetic;
+import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
+import org.apache.spark.sql.catalyst.expressions.BinaryOperator;
+import org.apache.spark.sql.catalyst.expressions.CaseWhen;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.In;
+import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.KnownFloatingPointNormalized;
 import org.apache.spark.sql.catalyst.expressions.KnownNotNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Not;
+import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.UnaryExpression;
 import org.apache.spark.sql.types.StringType;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses a kernel for each node of an expression, and the bridge where there is none. */
 final class KernelCompiler {
@@ -62,7 +80,88 @@ final class KernelCompiler {
   }
 
   private Kernel function(Expression node) {
-    return bridge(node);
+    Kernel kernel;
+    if (node instanceof And and) {
+      kernel = new Connective(operand(and.left()), operand(and.right()), false);
+    } else if (node instanceof Or or) {
+      kernel = new Connective(operand(or.left()), operand(or.right()), true);
+    } else if (node instanceof Not not) {
+      kernel = not(operand(not.child()));
+    } else if (node instanceof BinaryComparison comparison) {
+      kernel = Comparisons.compile(comparison, this);
+    } else if (node instanceof BinaryArithmetic arithmetic) {
+      kernel = binary(arithmetic, Arithmetic.of(arithmetic));
+    } else if (node instanceof If choice) {
+      kernel =
+          choice(
+              node,
+              List.of(Map.entry(choice.predicate(), choice.trueValue())),
+              choice.falseValue());
+    } else if (node instanceof CaseWhen choice) {
+      Expression otherwise =
+          Scala.optional(choice.elseValue()).orElseGet(() -> new Literal(null, node.dataType()));
+      kernel = choice(node, Expressions.branches(choice), otherwise);
+    } else if (node instanceof Coalesce) {
+      kernel =
+          new FirstNonNull(
+              Expressions.children(node).stream().map(this::operand).toList(), node.dataType());
+    } else {
+      kernel = unary(node);
+    }
+    return kernel == null ? bridge(node) : kernel;
+  }
+
+  private static Kernel not(Kernel operand) {
+    return operand instanceof RangeTest range
+        ? range.negate()
+        : new RangeTest(operand, 0, 0, false);
+  }
+
+  private Kernel choice(
+      Expression node, List<Map.Entry<Expression, Expression>> whens, Expression otherwise) {
+    List<Choice.Branch> branches = new ArrayList<>();
+    for (Map.Entry<Expression, Expression> when : whens) {
+      branches.add(new Choice.Branch(operand(when.getKey()), operand(when.getValue())));
+    }
+    return new Choice(branches, operand(otherwise), node.dataType());
+  }
+
+  /** Compiles a function of its first argument, whose other arguments are constants. */
+  private @Nullable Kernel unary(Expression node) {
+    UnaryLoop loop;
+    if (node instanceof In || node instanceof InSet) {
+      loop = Membership.of(node);
+    } else if (node instanceof Cast cast) {
+      loop = Casts.of(cast);
+    } else {
+      loop = NumberFunctions.of(node);
+      loop = loop == null ? StringFunctions.of(node) : loop;
+    }
+    return loop == null
+        ? null
+        : new UnaryKernel(operand(Expressions.children(node).get(0)), loop, onOperands(node, 1));
+  }
+
+  @Nullable Kernel binary(BinaryOperator node, @Nullable BinaryLoop loop) {
+    return loop == null
+        ? null
+        : new BinaryKernel(
+            node, operand(node.left()), operand(node.right()), loop, onOperands(node, 2));
+  }
+
+  /** Returns Spark's evaluation of a node over a batch that holds its first few arguments. */
+  private Supplier<Kernel> onOperands(Expression node, int count) {
+    return Suppliers.memoize(
+        () -> {
+          List<Expression> children = new ArrayList<>(Expressions.children(node));
+          List<Attribute> columns =
+              children.subList(0, count).stream().map(Expressions::attributeFor).toList();
+          for (int i = 0; i < count; i++) {
+            children.set(i, columns.get(i));
+          }
+          return new Bridge(
+              interpreter, new Inputs(columns), Expressions.withChildren(node, children));
+        });
   }
 
   private Kernel bridge(Expression expression) {

@@ -104,12 +104,17 @@ final class PerEntry implements Kernel {
       builder.addAll(fresh, count);
       all = builder.build();
     }
-    if (all instanceof StringVector strings && !strings.pool.dictionary) {
-      StringPool plain = strings.pool;
-      StringPool repeating = new StringPool(plain.bytes, plain.offsets, plain.size, true);
-      all = new StringVector(repeating, strings.entries, strings.nulls);
-    }
-    results = all;
+    results = asDictionary(all);
     resultCount += count;
+  }
+
+  /** Marks strings that many rows will share as a dictionary. Other vectors pass unchanged. */
+  static Vector asDictionary(Vector values) {
+    if (!(values instanceof StringVector strings) || strings.pool.dictionary) {
+      return values;
+    }
+    StringPool plain = strings.pool;
+    StringPool repeating = new StringPool(plain.bytes, plain.offsets, plain.size, true);
+    return new StringVector(repeating, strings.entries, strings.nulls);
   }
 }

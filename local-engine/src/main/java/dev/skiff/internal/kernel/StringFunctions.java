@@ -1,0 +1,81 @@
+package dev.skiff.internal.kernel;
+
+import dev.skiff.internal.column.LongVector;
+import dev.skiff.internal.column.StringVector;
+import dev.skiff.internal.column.Vector;
+import dev.skiff.internal.column.VectorBuilder;
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Values;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Contains;
+import org.apache.spark.sql.catalyst.expressions.EndsWith;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Length;
+import org.apache.spark.sql.catalyst.expressions.Like;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.StartsWith;
+import org.apache.spark.sql.catalyst.expressions.Substring;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** Functions of one plain string whose other arguments are constants. */
+final class StringFunctions {
+  private StringFunctions() {}
+
+  static @Nullable UnaryLoop of(Expression node) {
+    List<Expression> children = Expressions.children(node);
+    if (children.isEmpty() || !Values.isPlainString(children.get(0).dataType())) {
+      return null;
+    }
+    if (node instanceof Length) {
+      return StringFunctions::length;
+    } else if (node instanceof Substring substring) {
+      return constant(substring.pos()) instanceof Integer position
+              && constant(substring.len()) instanceof Integer length
+          ? (operand, size) -> substring((StringVector) operand, position, length, size)
+          : null;
+    }
+    return children.size() == 2 && constant(children.get(1)) instanceof UTF8String text
+        ? pattern(node, text)
+        : null;
+  }
+
+  private static @Nullable Object constant(Expression argument) {
+    return argument instanceof Literal literal ? literal.value() : null;
+  }
+
+  private static @Nullable UnaryLoop pattern(Expression node, UTF8String text) {
+    byte[] none = {};
+    if (node instanceof StartsWith) {
+      return new TextPattern(List.of(text.getBytes(), none));
+    } else if (node instanceof EndsWith) {
+      return new TextPattern(List.of(none, text.getBytes()));
+    } else if (node instanceof Contains) {
+      return new TextPattern(List.of(none, text.getBytes(), none));
+    }
+    return node instanceof Like like
+        ? TextPattern.ofLike(text.toString(), like.escapeChar())
+        : null;
+  }
+
+  private static Vector length(Vector operand, int size) {
+    StringVector strings = (StringVector) operand;
+    long[] lengths = new long[size];
+    for (int i = 0; i < size; i++) {
+      lengths[i] = strings.pool.get(strings.entries[i]).numChars();
+    }
+    return new LongVector(lengths, strings.nulls);
+  }
+
+  private static Vector substring(StringVector strings, int position, int length, int size) {
+    VectorBuilder builder = VectorBuilder.of(DataTypes.StringType, size);
+    for (int i = 0; i < size; i++) {
+      builder.add(
+          strings.isNull(i)
+              ? null
+              : strings.pool.get(strings.entries[i]).substringSQL(position, length));
+    }
+    return builder.build();
+  }
+}

@@ -94,7 +94,7 @@ final class Arithmetic {
         long[] results =
             onLongs(
                 operation, ((LongVector) left).values, ((LongVector) right).values, wraps, size);
-        return Longs.vector(Longs.narrow(results, type, wraps, size), nulls);
+        return LongLoops.vector(LongLoops.narrow(results, type, wraps, size), nulls);
       };
     }
     if (operands instanceof DoubleType || operands instanceof FloatType) {
@@ -127,26 +127,29 @@ final class Arithmetic {
     int rightShift = aligns ? scale - rightScale : Math.max(-spare, 0);
     return (left, right, nulls, size) -> {
       long[] first =
-          left instanceof LongVector longs ? Longs.shift(longs.values, leftShift, size) : null;
+          left instanceof LongVector longs ? LongLoops.shift(longs.values, leftShift, size) : null;
       long[] second =
-          right instanceof LongVector longs ? Longs.shift(longs.values, rightShift, size) : null;
+          right instanceof LongVector longs
+              ? LongLoops.shift(longs.values, rightShift, size)
+              : null;
       if (first == null || second == null) {
         return null;
       }
       long[] results =
-          Longs.shift(onLongs(operation, first, second, false, size), type.scale() - scale, size);
-      return Longs.vector(Longs.withPrecision(results, type.precision(), size), nulls);
+          LongLoops.shift(
+              onLongs(operation, first, second, false, size), type.scale() - scale, size);
+      return LongLoops.vector(LongLoops.withPrecision(results, type.precision(), size), nulls);
     };
   }
 
   private static long @Nullable [] onLongs(
       Operation operation, long[] left, long[] right, boolean wraps, int size) {
     return switch (operation) {
-      case ADD -> Longs.add(left, right, wraps, size);
-      case SUBTRACT -> Longs.subtract(left, right, wraps, size);
-      case MULTIPLY -> Longs.multiply(left, right, wraps, size);
-      case DIVIDE, QUOTIENT -> Longs.divide(left, right, operation == Operation.DIVIDE, size);
-      case REMAINDER -> Longs.remainder(left, right, size);
+      case ADD -> LongLoops.add(left, right, wraps, size);
+      case SUBTRACT -> LongLoops.subtract(left, right, wraps, size);
+      case MULTIPLY -> LongLoops.multiply(left, right, wraps, size);
+      case DIVIDE, QUOTIENT -> LongLoops.divide(left, right, operation == Operation.DIVIDE, size);
+      case REMAINDER -> LongLoops.remainder(left, right, size);
     };
   }
 

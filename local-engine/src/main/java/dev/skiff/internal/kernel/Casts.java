@@ -59,7 +59,7 @@ final class Casts {
   }
 
   private static UnaryLoop betweenDaysAndMicros(boolean toMicros, long offset) {
-    long mostDays = Longs.WIDEST / MICROS_PER_DAY;
+    long mostDays = LongLoops.WIDEST / MICROS_PER_DAY;
     long most = toMicros ? mostDays : mostDays * MICROS_PER_DAY;
     LongUnaryOperator convert =
         toMicros
@@ -67,12 +67,14 @@ final class Casts {
             : micros -> Math.floorDiv(micros + offset, MICROS_PER_DAY);
     return UnaryLoop.overLongs(
         (values, size) ->
-            Longs.within(values, -most, most, size) ? Longs.map(values, convert, size) : null);
+            LongLoops.within(values, -most, most, size)
+                ? LongLoops.map(values, convert, size)
+                : null);
   }
 
   private static @Nullable UnaryLoop fromInteger(DataType to) {
     if (to instanceof IntegralType) {
-      return UnaryLoop.overLongs((values, size) -> Longs.narrow(values, to, false, size));
+      return UnaryLoop.overLongs((values, size) -> LongLoops.narrow(values, to, false, size));
     } else if (to instanceof DoubleType) {
       return (operand, size) -> toDoubles((LongVector) operand, 1, size);
     }
@@ -83,23 +85,26 @@ final class Casts {
     if (to instanceof DecimalType decimal) {
       return UnaryLoop.overLongs(
           (values, size) ->
-              Longs.withPrecision(
-                  Longs.shift(values, decimal.scale() - scale, size), decimal.precision(), size));
+              LongLoops.withPrecision(
+                  LongLoops.shift(values, decimal.scale() - scale, size),
+                  decimal.precision(),
+                  size));
     } else if (to instanceof BooleanType) {
       return UnaryLoop.overLongs(
-          (values, size) -> Longs.map(values, value -> value == 0 ? 0 : 1, size));
+          (values, size) -> LongLoops.map(values, value -> value == 0 ? 0 : 1, size));
     } else if (to instanceof IntegralType && scale >= 0 && scale <= Decimal.MAX_LONG_DIGITS()) {
       long unit = LongMath.pow(10, scale);
       return UnaryLoop.overLongs(
           (values, size) ->
-              Longs.narrow(Longs.map(values, value -> value / unit, size), to, false, size));
+              LongLoops.narrow(
+                  LongLoops.map(values, value -> value / unit, size), to, false, size));
     } else if ((to instanceof DoubleType || (to instanceof FloatType && scale == 0))
         && scale >= 0
         && scale <= EXACT_POWER) {
       double unit = Math.pow(10, scale);
       return (operand, size) -> {
         if (!(operand instanceof LongVector longs)
-            || !Longs.within(longs.values, -EXACT_INTEGER, EXACT_INTEGER, size)) {
+            || !LongLoops.within(longs.values, -EXACT_INTEGER, EXACT_INTEGER, size)) {
           return null;
         }
         DoubleVector doubles = toDoubles(longs, unit, size);
@@ -119,8 +124,9 @@ final class Casts {
           new DoubleVector(toFloats(((DoubleVector) operand).values, size), operand.nulls);
     } else if (to instanceof IntegralType) {
       return (operand, size) ->
-          Longs.vector(
-              Longs.narrow(truncate((DoubleVector) operand, size), to, false, size), operand.nulls);
+          LongLoops.vector(
+              LongLoops.narrow(truncate((DoubleVector) operand, size), to, false, size),
+              operand.nulls);
     }
     return null;
   }

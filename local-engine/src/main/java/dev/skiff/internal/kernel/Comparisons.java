@@ -49,7 +49,8 @@ final class Comparisons {
     }
     return compiler.binary(
         node,
-        (left, right, nulls, size) -> Longs.vector(compare(left, right, accepted, size), nulls));
+        (left, right, nulls, size) ->
+            LongLoops.vector(compare(left, right, accepted, size), nulls));
   }
 
   private static int accepted(BinaryComparison node) {
@@ -89,7 +90,7 @@ final class Comparisons {
         }
       }
     }
-    return Longs.vector(results, null);
+    return LongLoops.vector(results, null);
   }
 
   private static long @Nullable [] compare(Vector left, Vector right, int accepted, int size) {

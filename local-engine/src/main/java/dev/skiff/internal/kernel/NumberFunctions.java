@@ -36,7 +36,7 @@ final class NumberFunctions {
       return UnaryLoop.overLongs((values, size) -> values);
     } else if (node instanceof MakeDecimal make) {
       return UnaryLoop.overLongs(
-          (values, size) -> Longs.withPrecision(values, make.precision(), size));
+          (values, size) -> LongLoops.withPrecision(values, make.precision(), size));
     } else if (node instanceof Year) {
       return overDates(days -> date(days).getYear());
     } else if (node instanceof Quarter) {
@@ -56,10 +56,12 @@ final class NumberFunctions {
     }
     // The least value of an integer type has no opposite.
     int spareBits = type instanceof DecimalType ? 0 : Long.SIZE - Byte.SIZE * type.defaultSize();
-    long most = Math.min(Longs.WIDEST, Long.MAX_VALUE >> spareBits);
+    long most = Math.min(LongLoops.WIDEST, Long.MAX_VALUE >> spareBits);
     return UnaryLoop.overLongs(
         (values, size) ->
-            Longs.within(values, -most, most, size) ? Longs.map(values, onLong, size) : null);
+            LongLoops.within(values, -most, most, size)
+                ? LongLoops.map(values, onLong, size)
+                : null);
   }
 
   private static UnaryLoop overDoubles(DoubleUnaryOperator function) {
@@ -74,7 +76,7 @@ final class NumberFunctions {
   }
 
   private static UnaryLoop overDates(LongUnaryOperator field) {
-    return UnaryLoop.overLongs((values, size) -> Longs.map(values, field, size));
+    return UnaryLoop.overLongs((values, size) -> LongLoops.map(values, field, size));
   }
 
   /** A null row has an arbitrary value, which may lie outside the calendar. */

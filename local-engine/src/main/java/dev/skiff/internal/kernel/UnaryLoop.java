@@ -19,7 +19,7 @@ interface UnaryLoop {
   static UnaryLoop overLongs(OverLongs loop) {
     return (operand, size) ->
         operand instanceof LongVector longs
-            ? Longs.vector(loop.apply(longs.values, size), longs.nulls)
+            ? LongLoops.vector(loop.apply(longs.values, size), longs.nulls)
             : null;
   }
 }

@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
  * The loops that integer and decimal kernels are made of. None changes its arguments. One that can
  * overflow gives null if it does, and passes on a null argument.
  */
-final class Longs {
+final class LongLoops {
   /** The largest bound whose range has a width that a long can hold. */
   static final long WIDEST = Long.MAX_VALUE / 2;
 
   private static final long[] POWERS_OF_TEN =
       LongStream.iterate(1, power -> 10 * power).limit(Decimal.MAX_LONG_DIGITS() + 1L).toArray();
 
-  private Longs() {}
+  private LongLoops() {}
 
   static @Nullable Vector vector(long @Nullable [] values, boolean @Nullable [] nulls) {
     return values == null ? null : new LongVector(values, nulls);

@@ -1,5 +1,6 @@
 package dev.skiff.internal.spark;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -39,6 +40,11 @@ public final class CachedTable {
   /** Identifies this build of the table within the application. */
   public int id() {
     return blocks.id();
+  }
+
+  public int position(Attribute column) {
+    return Iterables.indexOf(
+        Scala.list(relation.output()), own -> own.exprId().equals(column.exprId()));
   }
 
   public int partitions() {

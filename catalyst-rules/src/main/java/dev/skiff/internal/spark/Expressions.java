@@ -13,21 +13,30 @@ import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BinaryArithmetic;
 import org.apache.spark.sql.catalyst.expressions.CaseWhen;
+import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.EquivalentExpressions;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.InSet;
+import org.apache.spark.sql.catalyst.expressions.InSubquery;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.optimizer.NormalizeFloatingNumbers$;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
 import scala.collection.immutable.Seq;
 import scala.runtime.BoxedUnit;
 
@@ -120,6 +129,34 @@ public final class Expressions {
 
   public static boolean containsSubquery(Expression expression) {
     return expression.containsPattern(TreePattern.PLAN_EXPRESSION());
+  }
+
+  /** Returns the subquery that a node is or tests membership in, or null. */
+  public static @Nullable SubqueryExpression subqueryOf(Expression node) {
+    return node instanceof InSubquery in
+        ? in.query()
+        : node instanceof SubqueryExpression subquery ? subquery : null;
+  }
+
+  /** What an aggregate does on overflow: wrap or give null, fail, or give null. */
+  public enum Overflow {
+    LEGACY,
+    ANSI,
+    TRY
+  }
+
+  public static Overflow overflow(Sum sum) {
+    return Overflow.valueOf(sum.evalContext().evalMode().toString());
+  }
+
+  public static Overflow overflow(Average average) {
+    return Overflow.valueOf(average.evalMode().toString());
+  }
+
+  public static Expression toDouble(Expression number) {
+    return number.dataType() instanceof DoubleType
+        ? number
+        : new Cast(number, DataTypes.DoubleType, Option.empty());
   }
 
   public static Expression inSet(Expression value, List<?> members) {

@@ -1,9 +1,11 @@
 package dev.skiff.internal.spark;
 
+import com.google.common.collect.Iterables;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -15,6 +17,7 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.InputFileBlockHolder;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.PartitionedFileUtil;
 import org.apache.spark.sql.execution.datasources.CatalogFileIndex;
@@ -102,6 +105,16 @@ public final class FileSource {
         .stream()
         .map(partition -> List.of(partition.files()))
         .toList();
+  }
+
+  /**
+   * Returns where a partition column stands among a file's partition values, or -1 for any other.
+   */
+  public static int partitionIndex(HadoopFsRelation relation, Attribute column) {
+    boolean caseSensitive = Sessions.conf(relation.sparkSession()).caseSensitiveAnalysis();
+    return Iterables.indexOf(
+        Arrays.asList(relation.partitionSchema().fieldNames()),
+        name -> caseSensitive ? name.equals(column.name()) : name.equalsIgnoreCase(column.name()));
   }
 
   /** Translates the conjuncts that a reader understands. */

@@ -4,18 +4,13 @@ import com.google.common.base.Equivalence;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.expressions.InterpretedMutableProjection;
 import org.apache.spark.sql.catalyst.expressions.InterpretedUnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.Murmur3HashFunction;
-import org.apache.spark.sql.catalyst.expressions.MutableProjection;
-import org.apache.spark.sql.catalyst.expressions.MutableProjection$;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.util.TypeUtils;
@@ -75,22 +70,7 @@ public final class Values {
     return InterpretedUnsafeProjection.createProjection(Scala.seq(fields))::apply;
   }
 
-  /**
-   * Returns a function that stores the values of expressions in a row, all at once.
-   *
-   * @param compiled whether there are enough rows to pay for generating a class
-   */
-  public static BiConsumer<InternalRow, InternalRow> assignment(
-      List<Expression> values, List<Attribute> input, boolean compiled) {
-    MutableProjection projection =
-        compiled
-            ? MutableProjection$.MODULE$.create(Scala.seq(values), Scala.seq(input))
-            : new InterpretedMutableProjection(Scala.seq(values), Scala.seq(input));
-    projection.initialize(0);
-    return (target, source) -> projection.target(target).apply(source);
-  }
-
-  /** Returns a function that gives Spark's hash partition of the keys of a row. */
+  /** Returns the expression that gives Spark's hash partition of some keys. */
   public static Expression hashPartition(List<Expression> keys, int partitions) {
     return new HashPartitioning(Scala.seq(keys), partitions).partitionIdExpression();
   }

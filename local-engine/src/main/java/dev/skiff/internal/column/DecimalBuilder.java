@@ -3,8 +3,10 @@ package dev.skiff.internal.column;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps decimals as longs, and boxes them all only if one does not fit. */
@@ -17,13 +19,17 @@ final class DecimalBuilder extends LongBuilder {
   private @Nullable Object @Nullable [] wide;
 
   DecimalBuilder(DecimalType type, int capacity) {
-    super(capacity);
+    super(type.precision() <= Decimal.MAX_INT_DIGITS() ? Kind.INT : Kind.LONG, capacity);
     this.type = type;
   }
 
   @Override
   boolean set(Object value) {
-    Decimal decimal = (Decimal) value;
+    return set(size, (Decimal) value);
+  }
+
+  private boolean set(int row, Decimal value) {
+    Decimal decimal = value;
     if (decimal.precision() != type.precision() || decimal.scale() != type.scale()) {
       // As when Spark writes a row: round to the type, and give null for what does not fit.
       decimal = decimal.clone();
@@ -32,9 +38,9 @@ final class DecimalBuilder extends LongBuilder {
       }
     }
     if (type.precision() <= Decimal.MAX_LONG_DIGITS()) {
-      values[size] = decimal.toUnscaledLong();
+      values[row] = decimal.toUnscaledLong();
     } else {
-      setWide(size, decimal.toJavaBigDecimal());
+      setWide(row, decimal.toJavaBigDecimal());
     }
     return true;
   }
@@ -59,6 +65,19 @@ final class DecimalBuilder extends LongBuilder {
       }
     } else {
       super.copy(vector, count);
+    }
+  }
+
+  @Override
+  void decode(ColumnVector source, int from, int count, boolean @Nullable [] nulls) {
+    if (source instanceof WritableColumnVector && type.precision() <= Decimal.MAX_LONG_DIGITS()) {
+      super.decode(source, from, count, nulls);
+      return;
+    }
+    for (int i = 0; i < count; i++) {
+      if (nulls == null || !nulls[size + i]) {
+        set(size + i, source.getDecimal(from + i, type.precision(), type.scale()));
+      }
     }
   }
 

@@ -1,13 +1,17 @@
 package dev.skiff.internal.column;
 
 import java.util.Arrays;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
 final class DoubleBuilder extends VectorBuilder {
   private double[] values;
 
-  DoubleBuilder(int capacity) {
+  private final Kind kind;
+
+  DoubleBuilder(Kind kind, int capacity) {
     super(capacity);
+    this.kind = kind;
     values = new double[capacity];
   }
 
@@ -20,6 +24,16 @@ final class DoubleBuilder extends VectorBuilder {
   @Override
   void copy(Vector vector, int count) {
     System.arraycopy(((DoubleVector) vector).values, 0, values, size, count);
+  }
+
+  @Override
+  void decode(ColumnVector source, int from, int count, boolean @Nullable [] nulls) {
+    for (int i = 0; i < count; i++) {
+      if (nulls == null || !nulls[size + i]) {
+        values[size + i] =
+            kind == Kind.FLOAT ? source.getFloat(from + i) : source.getDouble(from + i);
+      }
+    }
   }
 
   @Override

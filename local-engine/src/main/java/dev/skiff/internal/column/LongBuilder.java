@@ -1,13 +1,18 @@
 package dev.skiff.internal.column;
 
 import java.util.Arrays;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
 class LongBuilder extends VectorBuilder {
   long[] values;
 
-  LongBuilder(int capacity) {
+  private final Kind kind;
+
+  /** {@code kind} is the form in which Spark's readers hold the values. */
+  LongBuilder(Kind kind, int capacity) {
     super(capacity);
+    this.kind = kind;
     values = new long[capacity];
   }
 
@@ -20,6 +25,23 @@ class LongBuilder extends VectorBuilder {
   @Override
   void copy(Vector vector, int count) {
     System.arraycopy(((LongVector) vector).values, 0, values, size, count);
+  }
+
+  @Override
+  void decode(ColumnVector source, int from, int count, boolean @Nullable [] nulls) {
+    for (int i = 0; i < count; i++) {
+      if (nulls == null || !nulls[size + i]) {
+        int row = from + i;
+        values[size + i] =
+            kind == Kind.LONG
+                ? source.getLong(row)
+                : kind == Kind.INT
+                    ? source.getInt(row)
+                    : kind == Kind.SHORT
+                        ? source.getShort(row)
+                        : kind == Kind.BYTE ? source.getByte(row) : source.getBoolean(row) ? 1 : 0;
+      }
+    }
   }
 
   @Override

@@ -1,12 +1,18 @@
 package dev.skiff.internal.column;
 
+import dev.skiff.internal.spark.Values;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatchRow;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.apache.spark.unsafe.types.VariantVal;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +21,11 @@ final class ObjectBuilder extends VectorBuilder {
   private @Nullable Object[] values;
   private long valueBytes;
 
-  ObjectBuilder(int capacity) {
+  private final DataType type;
+
+  ObjectBuilder(DataType type, int capacity) {
     super(capacity);
+    this.type = type;
     values = new Object[capacity];
   }
 
@@ -33,7 +42,7 @@ final class ObjectBuilder extends VectorBuilder {
     if (value instanceof byte[] bytes) {
       contents = bytes.length;
     } else if (value instanceof UTF8String string) {
-      contents = 32 + string.numBytes();
+      contents = 32L + string.numBytes();
     } else if (value instanceof UnsafeArrayData array) {
       contents = array.getSizeInBytes();
     } else if (value instanceof UnsafeRow row) {
@@ -55,6 +64,19 @@ final class ObjectBuilder extends VectorBuilder {
     ObjectVector source = (ObjectVector) vector;
     System.arraycopy(source.values, 0, values, size, count);
     valueBytes += source.bytes() / Math.max(1, source.values.length) * count;
+  }
+
+  @Override
+  void decode(ColumnVector source, int from, int count, boolean @Nullable [] nulls) {
+    UnaryOperator<InternalRow> packer = Values.packer(List.of(type));
+    ColumnarBatchRow row = new ColumnarBatchRow(new ColumnVector[] {source});
+    for (int i = 0; i < count; i++) {
+      if (nulls == null || !nulls[size + i]) {
+        row.rowId = from + i;
+        values[size + i] = InternalRow.copyValue(packer.apply(row).get(0, type));
+        valueBytes += weigh(values[size + i]);
+      }
+    }
   }
 
   @Override

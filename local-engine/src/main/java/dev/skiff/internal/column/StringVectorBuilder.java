@@ -1,6 +1,8 @@
 package dev.skiff.internal.column;
 
 import java.util.Arrays;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +45,32 @@ final class StringVectorBuilder extends VectorBuilder {
         entries[size + i] = store(pool.bytes, StringTable.address(pool, entry), pool.length(entry));
         if (known != null) {
           known[entry] = entries[size + i] + 1;
+        }
+      }
+    }
+  }
+
+  @Override
+  void decode(ColumnVector source, int from, int count, boolean @Nullable [] nulls) {
+    WritableColumnVector ids =
+        source instanceof WritableColumnVector parquet && parquet.hasDictionary()
+            ? parquet.getDictionaryIds()
+            : null;
+    // One more than the new entry of each of the first ids of Parquet's dictionary.
+    int[] known = new int[ids == null ? 0 : count];
+    for (int i = 0; i < count; i++) {
+      if (nulls == null || !nulls[size + i]) {
+        int id = ids == null ? 0 : ids.getDictId(from + i);
+        strings++;
+        if (id < known.length && known[id] != 0) {
+          entries[size + i] = known[id] - 1;
+        } else {
+          UTF8String string = source.getUTF8String(from + i);
+          entries[size + i] =
+              store(string.getBaseObject(), string.getBaseOffset(), string.numBytes());
+          if (id < known.length) {
+            known[id] = entries[size + i] + 1;
+          }
         }
       }
     }

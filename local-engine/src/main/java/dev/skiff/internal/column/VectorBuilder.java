@@ -4,6 +4,7 @@ import dev.skiff.internal.spark.Values;
 import java.util.Arrays;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
 /** Collects values into one vector. Whatever is added is copied, so the caller may reuse it. */
@@ -21,11 +22,11 @@ public abstract class VectorBuilder {
     DataType type = Values.storageType(declared);
     Kind kind = Kind.of(type);
     return switch (kind) {
-      case BOOLEAN, BYTE, SHORT, INT, LONG -> new LongBuilder(capacity);
+      case BOOLEAN, BYTE, SHORT, INT, LONG -> new LongBuilder(kind, capacity);
       case DECIMAL -> new DecimalBuilder((DecimalType) type, capacity);
-      case FLOAT, DOUBLE -> new DoubleBuilder(capacity);
+      case FLOAT, DOUBLE -> new DoubleBuilder(kind, capacity);
       case STRING -> new StringVectorBuilder(capacity);
-      case OBJECT -> new ObjectBuilder(capacity);
+      case OBJECT -> new ObjectBuilder(type, capacity);
     };
   }
 
@@ -59,6 +60,17 @@ public abstract class VectorBuilder {
     size += count;
   }
 
+  /** Adds a stretch of a column from one of Spark's vectorised readers. */
+  public final void addAll(ColumnVector source, int from, int count) {
+    reserve(count);
+    boolean[] skipped = source.hasNull() ? nulls() : null;
+    for (int i = 0; skipped != null && i < count; i++) {
+      skipped[size + i] = source.isNullAt(from + i);
+    }
+    decode(source, from, count, skipped);
+    size += count;
+  }
+
   /** Returns roughly the heap bytes held so far. */
   public long bytes() {
     return 9L * capacity;
@@ -76,6 +88,12 @@ public abstract class VectorBuilder {
 
   /** Stores values from {@code size} on. */
   abstract void copy(Vector vector, int count);
+
+  /**
+   * Stores values from {@code size} on, except where {@code nulls}, indexed like the values, is
+   * set.
+   */
+  abstract void decode(ColumnVector source, int from, int count, boolean @Nullable [] nulls);
 
   /** Grows the values to {@code capacity}. */
   abstract void resize();

@@ -109,6 +109,24 @@ public record Flow(int partitions, List<Split> splits) {
             .toList());
   }
 
+  /** Cuts the splits into at most {@code count} consecutive stretches of about equal work. */
+  public List<Flow> cut(int count) {
+    List<Flow> stretches = new ArrayList<>();
+    double share = (double) work() / count;
+    long done = 0;
+    for (int from = 0, i = 0; i < splits.size(); i++) {
+      done += splits.get(i).work();
+      boolean last = i + 1 == splits.size();
+      if (last
+          || (stretches.size() + 1 < count
+              && done + splits.get(i + 1).work() / 2.0 > share * (stretches.size() + 1))) {
+        stretches.add(new Flow(partitions, splits.subList(from, i + 1)));
+        from = i + 1;
+      }
+    }
+    return stretches;
+  }
+
   /** Returns all the rows as one stream, for the calling thread. */
   public Batches inOrder() {
     return Batches.concat(splits, Split::open);

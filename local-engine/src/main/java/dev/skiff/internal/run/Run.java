@@ -2,14 +2,18 @@ package dev.skiff.internal.run;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.spark.DriverTask;
+import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.TaskEnvironment;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
@@ -17,7 +21,11 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.types.DataType;
 import org.slf4j.LoggerFactory;
 
@@ -36,6 +44,7 @@ public final class Run implements AutoCloseable {
   private final Deque<Runnable> cleanups = new ConcurrentLinkedDeque<>();
   private final Queue<DriverTask> tasks = new ConcurrentLinkedQueue<>();
   private final IdentityHashMap<Object, Object> memo = new IdentityHashMap<>();
+  private final Map<ExprId, UnaryOperator<Expression>> subqueries = new ConcurrentHashMap<>();
   private volatile boolean stopped;
 
   public Run(SparkSession session, Limits limits) {
@@ -46,6 +55,10 @@ public final class Run implements AutoCloseable {
 
   public SparkSession session() {
     return session;
+  }
+
+  public String application() {
+    return session.sparkContext().applicationId();
   }
 
   public Limits limits() {
@@ -120,6 +133,35 @@ public final class Run implements AutoCloseable {
     return task;
   }
 
+  /** Ends a task whose rows have all been read, which closes its files. */
+  public void finish(DriverTask task) {
+    GiveUp.onError(
+        () -> {
+          task.finish();
+          return task;
+        });
+  }
+
+  /** Records what a subquery has come to, before anything that contains it is opened. */
+  public void settle(SubqueryExpression subquery, UnaryOperator<Expression> value) {
+    subqueries.put(subquery.exprId(), value);
+  }
+
+  /** Returns an expression with its subqueries replaced by their values. */
+  public Expression resolve(Expression expression) {
+    if (!Expressions.containsSubquery(expression)) {
+      return expression;
+    }
+    return Expressions.replace(
+        expression,
+        node -> {
+          SubqueryExpression subquery = Expressions.subqueryOf(node);
+          return subquery == null
+              ? node
+              : Objects.requireNonNull(subqueries.get(subquery.exprId())).apply(node);
+        });
+  }
+
   /** Computes a value once per run. For the caller's thread only. */
   @SuppressWarnings("unchecked")
   public <T> T once(Object key, Supplier<T> compute) {
@@ -185,13 +227,7 @@ public final class Run implements AutoCloseable {
 
   /** Ends the tasks and publishes their accumulator updates. Call once the result is complete. */
   public void commit() {
-    for (DriverTask task : tasks) {
-      GiveUp.onError(
-          () -> {
-            task.finish();
-            return task;
-          });
-    }
+    tasks.forEach(this::finish);
     tasks.forEach(DriverTask::commit);
   }
 

@@ -1,0 +1,48 @@
+package dev.skiff.internal.cache;
+
+import com.google.common.base.Suppliers;
+import com.google.common.base.Throwables;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.arrow.memory.AllocationListener;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.slf4j.LoggerFactory;
+
+/** The JVM's one Arrow allocator. Skiff keeps its own budget, so the allocator has no limit. */
+public final class ArrowMemory {
+  private static final Supplier<Optional<BufferAllocator>> ROOT =
+      Suppliers.memoize(ArrowMemory::start);
+
+  private ArrowMemory() {}
+
+  /** Starts Arrow on first use. If it cannot start, warns once and returns false ever after. */
+  public static boolean isAvailable() {
+    return ROOT.get().isPresent();
+  }
+
+  static BufferAllocator allocator() {
+    return ROOT.get().orElseThrow();
+  }
+
+  private static Optional<BufferAllocator> start() {
+    String problem = "java.nio is closed to it";
+    // Asking first keeps Arrow from printing a stack trace of its own.
+    if (java.nio.Buffer.class.getModule().isOpen("java.nio", BufferAllocator.class.getModule())) {
+      try {
+        // The default policy rounds each buffer up to a power of two.
+        BufferAllocator allocator =
+            new RootAllocator(AllocationListener.NOOP, Long.MAX_VALUE, size -> size);
+        allocator.buffer(Long.BYTES).close();
+        return Optional.of(allocator);
+      } catch (RuntimeException | LinkageError e) {
+        problem = Throwables.getRootCause(e).toString();
+      }
+    }
+    LoggerFactory.getLogger(ArrowMemory.class)
+        .warn(
+            "Skiff leaves every query to Spark, because Arrow cannot start in this JVM ({}). Add the JVM flag --add-opens=java.base/java.nio=ALL-UNNAMED",
+            problem);
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,130 @@
+package dev.skiff.internal.cache;
+
+import dev.skiff.internal.run.Memory;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
+
+/** The decoded columns of this JVM, least recently used out first. */
+public final class ColumnCache {
+  public static final ColumnCache INSTANCE = new ColumnCache();
+
+  private static final int REMEMBERED_READS = 10_000;
+
+  static {
+    Memory.evictWith(INSTANCE::evictOne);
+  }
+
+  /**
+   * Names a decoded column.
+   *
+   * @param application the Spark application that read it
+   * @param source the file or table, as shown to users
+   * @param part which part of the source, and everything else that decoding depends on
+   */
+  public record Key(String application, String source, Object part, StructField column) {}
+
+  /** What is held of one column of one source. */
+  public record Usage(String source, String column, long rows, long bytes) {}
+
+  private record Entry(Object version, StoredColumn column) {}
+
+  private final Map<Key, Entry> entries = new LinkedHashMap<>(64, 0.75f, true);
+  private final Set<Object> read =
+      Collections.newSetFromMap(
+          com.google.common.cache.CacheBuilder.newBuilder()
+              .maximumSize(REMEMBERED_READS)
+              .<Object, Boolean>build()
+              .asMap());
+
+  private ColumnCache() {}
+
+  /** Returns a column that the caller must release, or null. One of another version is dropped. */
+  public synchronized @Nullable StoredColumn acquire(Key key, Object version) {
+    Entry entry = entries.get(key);
+    if (entry == null) {
+      return null;
+    }
+    if (!entry.version().equals(version)) {
+      entries.remove(key);
+      entry.column().release();
+      return null;
+    }
+    entry.column().retain();
+    return entry.column();
+  }
+
+  /** Keeps a column, which the caller still holds too. */
+  public synchronized void put(Key key, Object version, StoredColumn column) {
+    column.retain();
+    Entry replaced = entries.put(key, new Entry(version, column));
+    if (replaced != null) {
+      replaced.column().release();
+    }
+  }
+
+  /** Notes that something happened, and returns whether it was noted before. */
+  public boolean note(Object event) {
+    return !read.add(event);
+  }
+
+  public boolean isNoted(Object event) {
+    return read.contains(event);
+  }
+
+  /** Drops the columns whose keys pass the test. Running queries keep theirs until they end. */
+  public synchronized void drop(java.util.function.Predicate<Key> test) {
+    entries
+        .entrySet()
+        .removeIf(
+            entry -> {
+              boolean dropped = test.test(entry.getKey());
+              if (dropped) {
+                entry.getValue().column().release();
+              }
+              return dropped;
+            });
+  }
+
+  /** Forgets all that an application has read. */
+  public void clear(String application) {
+    drop(key -> key.application().equals(application));
+    read.clear();
+  }
+
+  public synchronized List<Usage> usage(String application) {
+    Map<List<String>, Usage> totals = new LinkedHashMap<>();
+    entries.forEach(
+        (key, entry) -> {
+          if (key.application().equals(application)) {
+            totals.merge(
+                List.of(key.source(), key.column().name()),
+                new Usage(
+                    key.source(),
+                    key.column().name(),
+                    entry.column().rows(),
+                    entry.column().bytes()),
+                (a, b) ->
+                    new Usage(a.source(), a.column(), a.rows() + b.rows(), a.bytes() + b.bytes()));
+          }
+        });
+    return List.copyOf(totals.values());
+  }
+
+  private synchronized boolean evictOne() {
+    for (Iterator<Entry> oldestFirst = entries.values().iterator(); oldestFirst.hasNext(); ) {
+      StoredColumn column = oldestFirst.next().column();
+      if (!column.isShared()) {
+        oldestFirst.remove();
+        column.release();
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,205 @@
+package dev.skiff.internal.cache;
+
+import dev.skiff.internal.column.Batch;
+import dev.skiff.internal.column.Column;
+import dev.skiff.internal.column.DoubleVector;
+import dev.skiff.internal.column.LongVector;
+import dev.skiff.internal.column.ObjectVector;
+import dev.skiff.internal.column.Selection;
+import dev.skiff.internal.column.StringPool;
+import dev.skiff.internal.column.StringVector;
+import dev.skiff.internal.column.Vector;
+import dev.skiff.internal.run.Memory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.arrow.vector.BaseFixedWidthVector;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.BitVectorHelper;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.Float8Vector;
+import org.apache.arrow.vector.IntVector;
+import org.apache.arrow.vector.VarCharVector;
+import org.apache.spark.unsafe.Platform;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One decoded column of one file split or cached partition, as pages of {@link Batch#ROWS} rows. It
+ * is counted in {@link Memory}, and freed when its last holder releases it.
+ */
+public final class StoredColumn {
+  private static final int OVERHEAD_BYTES = 1024;
+
+  private final List<Column> pages = new ArrayList<>();
+  private final List<FieldVector> vectors = new ArrayList<>();
+  private final AtomicInteger holders = new AtomicInteger(1);
+  private long rows;
+  private long bytes;
+
+  public long rows() {
+    return rows;
+  }
+
+  public long bytes() {
+    return bytes;
+  }
+
+  public Column page(int index) {
+    return pages.get(index);
+  }
+
+  /**
+   * Appends rows. Every call but the last must bring a multiple of {@link Batch#ROWS}.
+   *
+   * @return false if they do not fit within {@code limit}, after which the column is of no use
+   */
+  public boolean append(Vector values, int size, long limit) {
+    long needed = OVERHEAD_BYTES + storedBytes(values, size);
+    if (!Memory.tryReserve(needed, limit)) {
+      return false;
+    }
+    bytes += needed;
+    rows += size;
+    FieldVector arrow;
+    try {
+      arrow = values instanceof ObjectVector ? null : copy(values, size);
+    } catch (OutOfMemoryException e) {
+      return false;
+    }
+    for (int first = 0; first < size; first += Batch.ROWS) {
+      pages.add(page(arrow, values, first, Math.min(Batch.ROWS, size - first)));
+    }
+    return true;
+  }
+
+  private static long storedBytes(Vector values, int size) {
+    if (values instanceof ObjectVector) {
+      return values.charge();
+    }
+    if (values instanceof StringVector strings) {
+      return 4L * size
+          + size / 8
+          + (strings.pool.dictionary ? strings.pool.charge() : textBytes(strings, size));
+    }
+    return (values instanceof LongVector longs && fitInts(longs, size) ? 4L : 8L) * size + size / 8;
+  }
+
+  private static long textBytes(StringVector strings, int size) {
+    long total = 0;
+    for (int i = 0; i < size; i++) {
+      total += strings.isNull(i) ? 0 : strings.pool.length(strings.entries[i]);
+    }
+    return total;
+  }
+
+  private static boolean fitInts(LongVector longs, int size) {
+    long lost = 0;
+    for (int i = 0; i < size; i++) {
+      lost |= longs.values[i] ^ (int) longs.values[i];
+    }
+    return lost == 0;
+  }
+
+  private FieldVector copy(Vector values, int size) {
+    BufferAllocator allocator = ArrowMemory.allocator();
+    FieldVector arrow;
+    if (values instanceof DoubleVector doubles) {
+      arrow = allocate(new Float8Vector("", allocator), size);
+      Platform.copyMemory(
+          doubles.values,
+          Platform.DOUBLE_ARRAY_OFFSET,
+          null,
+          arrow.getDataBufferAddress(),
+          8L * size);
+    } else if (values instanceof LongVector longs && fitInts(longs, size)) {
+      arrow = allocate(new IntVector("", allocator), size);
+      long data = arrow.getDataBufferAddress();
+      for (int i = 0; i < size; i++) {
+        Platform.putInt(null, data + 4L * i, (int) longs.values[i]);
+      }
+    } else if (values instanceof LongVector longs) {
+      arrow = allocate(new BigIntVector("", allocator), size);
+      Platform.copyMemory(
+          longs.values, Platform.LONG_ARRAY_OFFSET, null, arrow.getDataBufferAddress(), 8L * size);
+    } else if (values instanceof StringVector strings && strings.pool.dictionary) {
+      arrow = allocate(new IntVector("", allocator), size);
+      Platform.copyMemory(
+          strings.entries,
+          Platform.INT_ARRAY_OFFSET,
+          null,
+          arrow.getDataBufferAddress(),
+          4L * size);
+    } else {
+      arrow = copyText((StringVector) values, size);
+    }
+    arrow.getValidityBuffer().setOne(0L, (size + 7L) / 8);
+    for (int i = 0; values.nulls != null && i < size; i++) {
+      if (values.nulls[i]) {
+        BitVectorHelper.unsetBit(arrow.getValidityBuffer(), i);
+      }
+    }
+    arrow.setValueCount(size);
+    return arrow;
+  }
+
+  private FieldVector allocate(BaseFixedWidthVector arrow, int size) {
+    vectors.add(arrow);
+    arrow.allocateNew(size);
+    return arrow;
+  }
+
+  private FieldVector copyText(StringVector strings, int size) {
+    VarCharVector arrow = new VarCharVector("", ArrowMemory.allocator());
+    vectors.add(arrow);
+    arrow.allocateNew(Math.max(1, textBytes(strings, size)), size);
+    long data = arrow.getDataBufferAddress();
+    long offsets = arrow.getOffsetBufferAddress();
+    StringPool pool = strings.pool;
+    for (int i = 0, end = 0; i < size; i++) {
+      int entry = strings.entries[i];
+      int length = strings.isNull(i) ? 0 : pool.length(entry);
+      Platform.copyMemory(
+          pool.bytes,
+          Platform.BYTE_ARRAY_OFFSET + (long) pool.offsets[entry],
+          null,
+          data + end,
+          length);
+      end += length;
+      Platform.putInt(null, offsets + 4L * (i + 1), end);
+    }
+    arrow.setLastSet(size - 1);
+    return arrow;
+  }
+
+  private static Column page(@Nullable FieldVector arrow, Vector values, int first, int size) {
+    if (arrow == null) {
+      Vector page = values.gather(Selection.range(first, size).rows(), size);
+      page.charge();
+      return page;
+    } else if (values instanceof LongVector longs) {
+      return new LongPage(arrow, longs, first, size);
+    } else if (values instanceof StringVector strings) {
+      return strings.pool.dictionary
+          ? new DictionaryPage(arrow, strings, first, size)
+          : new StringPage(arrow, values, first, size);
+    }
+    return new DoublePage(arrow, values, first, size);
+  }
+
+  void retain() {
+    holders.incrementAndGet();
+  }
+
+  boolean isShared() {
+    return holders.get() > 1;
+  }
+
+  public void release() {
+    if (holders.decrementAndGet() == 0) {
+      vectors.forEach(FieldVector::close);
+      Memory.release(bytes);
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package dev.skiff.internal.column;
+
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.LongConsumer;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns what one of Spark's iterators yields, reused rows or reused columnar batches, into batches.
+ */
+public final class Decoder {
+  private static final int ROWS_BETWEEN_GAUGINGS = 32;
+
+  private final Iterator<?> source;
+  private final List<DataType> types;
+  private final LongConsumer gauge;
+  private @Nullable ColumnarBatch current;
+  private int position;
+
+  /** {@code gauge} is told how many bytes the batch being built has reached, and may throw. */
+  public Decoder(Iterator<?> source, List<DataType> types, LongConsumer gauge) {
+    this.source = source;
+    this.types = types;
+    this.gauge = gauge;
+  }
+
+  /** Returns exactly {@code rows} rows, or the last few, or null when there are none. */
+  public @Nullable Batch next(int rows) {
+    VectorBuilder[] builders = new VectorBuilder[types.size()];
+    Arrays.setAll(builders, i -> VectorBuilder.of(types.get(i), Math.min(rows, 16)));
+    int size = 0;
+    while (size < rows) {
+      if (current != null && position < current.numRows()) {
+        int count = Math.min(rows - size, current.numRows() - position);
+        for (int i = 0; i < builders.length; i++) {
+          builders[i].addAll(current.column(i), position, count);
+        }
+        position += count;
+        size += count;
+        gauge(builders);
+        continue;
+      }
+      // A reader frees its batch when it is asked for one past the last.
+      current = null;
+      if (!source.hasNext()) {
+        break;
+      }
+      Object next = source.next();
+      if (next instanceof ColumnarBatch batch) {
+        current = batch;
+        position = 0;
+      } else {
+        add((InternalRow) next, builders);
+        if (++size % ROWS_BETWEEN_GAUGINGS == 0) {
+          gauge(builders);
+        }
+      }
+    }
+    return size == 0
+        ? null
+        : Batch.of(size, Arrays.stream(builders).map(VectorBuilder::build).toArray(Column[]::new));
+  }
+
+  private void add(InternalRow row, VectorBuilder[] builders) {
+    for (int i = 0; i < builders.length; i++) {
+      builders[i].add(row.isNullAt(i) ? null : row.get(i, types.get(i)));
+    }
+  }
+
+  private void gauge(VectorBuilder[] builders) {
+    long bytes = 0;
+    for (VectorBuilder builder : builders) {
+      bytes += builder.bytes();
+    }
+    gauge.accept(bytes);
+  }
+}

@@ -1,0 +1,63 @@
+package dev.skiff.internal.run;
+
+import dev.skiff.internal.column.Batch;
+import dev.skiff.internal.column.Decoder;
+import dev.skiff.internal.spark.DriverTask;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one of Spark's iterators as batches, inside a task of its own that ends with the rows. */
+public final class TaskReader {
+  private final Run run;
+  private final DriverTask task;
+  private final Decoder decoder;
+  private long reserved;
+  private boolean finished;
+
+  /** Calls {@code open} inside the task. */
+  public TaskReader(Run run, DriverTask task, List<DataType> types, Supplier<Iterator<?>> open) {
+    this.run = run;
+    this.task = task;
+    decoder = new Decoder(GiveUp.onError(() -> task.call(open)), types, this::gauge);
+  }
+
+  /** Returns exactly {@code rows} rows, or the last few, or null when there are none. */
+  public @Nullable Batch next(int rows) {
+    if (finished) {
+      return null;
+    }
+    Batch batch =
+        GiveUp.onError(() -> task.call(() -> Optional.ofNullable(decoder.next(rows)))).orElse(null);
+    run.release(reserved);
+    reserved = 0;
+    if (batch == null || batch.size < rows) {
+      finished = true;
+      run.finish(task);
+    }
+    return batch;
+  }
+
+  /**
+   * Returns the rows in batches that start at {@code firstRows} and double up to the usual size.
+   */
+  public Batches batches(int firstRows) {
+    int[] rows = {Math.max(1, Math.min(firstRows, Batch.ROWS))};
+    return () -> {
+      Batch batch = next(rows[0]);
+      rows[0] = Math.min(2 * rows[0], Batch.ROWS);
+      return batch;
+    };
+  }
+
+  private void gauge(long bytes) {
+    run.checkpoint();
+    if (bytes > reserved) {
+      run.reserve(bytes - reserved);
+      reserved = bytes;
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package dev.skiff.internal.scan;
+
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TimeZone;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
+import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything besides a file's bytes on which its decoded columns can depend.
+ *
+ * @param schema the positions of CSV's columns, since its files do not name them
+ * @param together the columns read, where they decide which rows count as malformed
+ */
+record Decoding(
+    Class<?> format,
+    Map<String, String> options,
+    Map<String, String> settings,
+    String zone,
+    @Nullable StructType schema,
+    List<StructField> together) {
+  /** Settings that change often and that no reader looks at. Any other counts. */
+  private static final List<String> IRRELEVANT =
+      List.of(
+          "spark.skiff.",
+          "spark.sql.shuffle.",
+          "spark.sql.adaptive.",
+          "spark.sql.optimizer.",
+          "spark.sql.execution.",
+          "spark.sql.autoBroadcast",
+          "spark.sql.extendedExplain",
+          "pandas_on_Spark.");
+
+  static Decoding of(HadoopFsRelation relation, List<StructField> columns) {
+    SQLConf conf = Sessions.conf(relation.sparkSession());
+    Map<String, String> settings = new HashMap<>();
+    Scala.map(conf.getAllConfs())
+        .forEach(
+            (key, value) -> {
+              if (IRRELEVANT.stream().noneMatch(key::startsWith)) {
+                settings.put(key, value);
+              }
+            });
+    Map<String, String> options = new HashMap<>();
+    Scala.map(relation.options())
+        .forEach((key, value) -> options.put(key.toLowerCase(Locale.ROOT), value));
+    // A file is the same whether it was reached by its own path or its folder's.
+    options.keySet().removeAll(Set.of("path", "paths"));
+    boolean csv = relation.fileFormat() instanceof CSVFileFormat;
+    boolean independent =
+        csv
+            ? keepsMalformedRows(options, conf, columns)
+            : !(relation.fileFormat() instanceof JsonFileFormat);
+    return new Decoding(
+        relation.fileFormat().getClass(),
+        options,
+        settings,
+        TimeZone.getDefault().getID(),
+        csv ? relation.dataSchema() : null,
+        independent ? List.of() : columns);
+  }
+
+  /** Whether each CSV field is parsed on its own, and a bad one becomes null and nothing more. */
+  private static boolean keepsMalformedRows(
+      Map<String, String> options, SQLConf conf, List<StructField> columns) {
+    String corrupt =
+        options.getOrDefault("columnnameofcorruptrecord", conf.columnNameOfCorruptRecord());
+    return "permissive".equalsIgnoreCase(options.getOrDefault("mode", "permissive"))
+        && columns.stream().noneMatch(column -> column.name().equalsIgnoreCase(corrupt));
+  }
+
+  @Override
+  public int hashCode() {
+    // Hashed once per column per query, so the large parts are left to equals.
+    return 31 * format.hashCode() + together.size();
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof Decoding that
+        && format == that.format
+        && options.equals(that.options)
+        && settings.equals(that.settings)
+        && zone.equals(that.zone)
+        && Objects.equals(schema, that.schema)
+        && together.equals(that.together);
+  }
+}

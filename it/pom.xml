@@ -158,6 +158,17 @@
               <outputFile>${project.build.directory}/classpath.txt</outputFile>
             </configuration>
           </execution>
+          <execution>
+            <id>write-spark-class-path</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>provided</includeScope>
+              <outputFile>${project.build.directory}/spark-classpath.txt</outputFile>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -166,13 +177,16 @@
         <version>2.2.0</version>
         <executions>
           <execution>
+            <!-- Some suites start the packaged jar. -->
+            <phase>integration-test</phase>
             <goals>
               <goal>test</goal>
             </goals>
           </execution>
         </executions>
         <configuration>
-          <argLine>${spark.jvm.flags} -Xmx3g -Xss4m -XX:+UseParallelGC</argLine>
+          <!-- Thousands of short queries, on few cores, finish sooner without the C2 compiler. -->
+          <argLine>${spark.jvm.flags} -Xmx3g -Xss4m -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</argLine>
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
           </environmentVariables>

@@ -1,0 +1,79 @@
+package dev.skiff.it.coverage
+
+import dev.skiff.it.fixture.ParitySuite
+
+class GroupingSuite extends ParitySuite {
+  sameRows(
+    "one DISTINCT aggregate beside plain ones",
+    "SELECT region, count(DISTINCT item), sum(DISTINCT item), avg(price) FROM sales GROUP BY region")
+
+  sameRows(
+    "several DISTINCT aggregates",
+    """SELECT count(DISTINCT customer), avg(DISTINCT quantity), count(DISTINCT status, day), max(id)
+       FROM orders""")
+
+  sameRows(
+    "DISTINCT over NaN and both zeros",
+    "SELECT count(DISTINCT double_a), count(DISTINCT float_a, double_b) FROM edges")
+
+  sameRows(
+    "FILTER",
+    """SELECT status, count(*) FILTER (WHERE quantity > 4), sum(total) FILTER (WHERE score < 0),
+         count(DISTINCT customer) FILTER (WHERE id < 99),
+         collect_list(id) FILTER (WHERE quantity = 1)
+       FROM orders GROUP BY status"""
+  )
+
+  sameRows(
+    "FILTER shields its argument",
+    "SELECT sum(9 div quantity) FILTER (WHERE quantity > 0) FROM orders")
+
+  for (groups <- Seq(
+      "ROLLUP (status, quantity)",
+      "CUBE (status, quantity)",
+      "GROUPING SETS ((status), (quantity), (status), ())")) {
+    sameRows(
+      groups,
+      s"""SELECT status, quantity, grouping(status), grouping_id(), count(*), sum(total)
+          FROM orders GROUP BY $groups""")
+  }
+
+  sameRows(
+    "PIVOT",
+    """SELECT * FROM (SELECT customer, status, total FROM orders)
+       PIVOT (sum(total) AS spent, count(total) AS n FOR status IN ('new', 'sent', 'absent'))"""
+  )
+
+  test("pivot that finds its own values") {
+    frame(_.table("orders").groupBy("quantity").pivot("status").max("total")).runsLocally()
+  }
+
+  sameOrder(
+    "UNPIVOT",
+    "SELECT id, field, value FROM orders UNPIVOT (value FOR field IN (customer, quantity))")
+
+  test("dropDuplicates over one file") {
+    frame(_.table("orders").dropDuplicates("status", "quantity")).runsLocally()
+  }
+
+  test("describe and summary") {
+    frame(_.table("orders").describe()).ordered.runsLocally()
+    frame(_.table("orders").select("total", "score").summary()).ordered.runsLocally()
+  }
+
+  test("corr, cov and approxQuantile") {
+    query("TABLE orders")
+      .via { rows =>
+        val quantiles = rows.stat.approxQuantile("score", Array(0.25, 0.5), 0).toSeq
+        Seq[Any](rows.stat.corr("id", "total"), rows.stat.cov("id", "total"), quantiles)
+      }
+      .ordered
+      .runsLocally()
+  }
+
+  test("crosstab, freqItems and sampleBy") {
+    frame(_.table("orders").stat.crosstab("status", "quantity")).runsLocally()
+    frame(_.table("orders").stat.freqItems(Seq("status"), 0.2)).runsLocally()
+    frame(_.table("orders").stat.sampleBy("status", Map("new" -> 0.5), 7)).ordered.runsLocally()
+  }
+}

@@ -1,0 +1,60 @@
+package dev.skiff.it.coverage
+
+import dev.skiff.it.fixture.ParitySuite
+
+class SubquerySuite extends ParitySuite {
+  for ((name, condition) <- Seq(
+      "a scalar subquery" -> "credit > (SELECT avg(quantity) FROM orders)",
+      "nested scalar subqueries" ->
+        "id < (SELECT max(customer) FROM orders WHERE total < (SELECT min(total) + 9 FROM orders))",
+      "a correlated scalar subquery" -> "(SELECT count(*) FROM orders WHERE customer = c.id) < 7",
+      "IN" -> "id IN (SELECT customer FROM orders WHERE total > 450)",
+      "a correlated IN" -> "credit IN (SELECT quantity FROM orders WHERE customer = c.id)",
+      "NOT IN with a null on the right" -> "id NOT IN (SELECT customer FROM orders)",
+      "NOT IN without one" -> "id NOT IN (SELECT customer FROM orders WHERE customer > 9)",
+      "NOT IN an empty set" -> "id NOT IN (SELECT customer FROM orders WHERE id % 2 = 5)",
+      "NOT IN on two columns" ->
+        "(id, credit) NOT IN (SELECT customer, quantity FROM orders WHERE id < 60)",
+      "EXISTS" -> "EXISTS (SELECT 1 FROM orders WHERE total > 499)",
+      "a correlated NOT EXISTS" ->
+        "NOT EXISTS (SELECT 1 FROM orders WHERE customer = c.id AND quantity > c.credit)",
+      "existence joins" ->
+        """credit = 1 OR id IN (SELECT customer FROM orders WHERE total > 480)
+           OR EXISTS (SELECT 1 FROM orders WHERE customer > c.id + 28)"""
+    )) {
+    sameRows(name, s"SELECT * FROM customers c WHERE $condition")
+  }
+
+  sameRows(
+    "scalar subqueries as values, merged and empty",
+    """SELECT id, (SELECT min(total) FROM orders), (SELECT max(day) FROM orders),
+         (SELECT status FROM orders WHERE id < 0), (SELECT sum(total) FROM orders WHERE customer = c.id)
+       FROM customers c"""
+  )
+
+  test("a scalar subquery with two rows") {
+    query("SELECT (SELECT id FROM orders) FROM customers").fails("SCALAR_SUBQUERY_TOO_MANY_ROWS")
+    query("SELECT (SELECT id FROM orders WHERE customer = c.id) FROM customers c")
+      .fails("SCALAR_SUBQUERY_TOO_MANY_ROWS")
+  }
+
+  sameRows(
+    "a CTE used twice",
+    """WITH spent AS (SELECT customer, sum(total) AS total FROM orders GROUP BY customer)
+       SELECT l.customer, count(*) FROM spent l JOIN spent r ON l.total < r.total
+       WHERE l.total > (SELECT avg(total) FROM spent) GROUP BY l.customer"""
+  )
+
+  sameRows(
+    "a random CTE used twice is drawn once",
+    """WITH drawn AS (SELECT id, rand(3) AS r FROM orders)
+       SELECT count(*) FROM drawn a JOIN drawn b ON a.id = b.id AND a.r = b.r"""
+  )
+
+  for (operator <- Seq("INTERSECT", "INTERSECT ALL", "EXCEPT", "EXCEPT ALL")) {
+    sameRows(
+      operator,
+      s"""SELECT status, quantity FROM orders WHERE id < 200
+          $operator SELECT status, quantity FROM orders WHERE id > 240""")
+  }
+}

@@ -1,0 +1,71 @@
+package dev.skiff.it.engine
+
+import java.io.ByteArrayOutputStream
+import java.nio.charset.StandardCharsets.UTF_8
+
+import scala.jdk.CollectionConverters._
+
+import dev.skiff.it.fixture.ParitySuite
+import org.apache.spark.sql.Dataset
+
+class ActionSuite extends ParitySuite {
+  private def printed(print: => Unit): Seq[String] = {
+    val output = new ByteArrayOutputStream
+    Console.withOut(output)(print)
+    output.toString(UTF_8).linesIterator.toSeq
+  }
+
+  private val actions = Seq[(String, Dataset[_] => Seq[Any])](
+    "collect" -> (_.collect().toSeq),
+    "collectAsList" -> (_.collectAsList().asScala.toSeq),
+    "take" -> (_.take(5).toSeq),
+    "head" -> (_.head(500).toSeq),
+    "first" -> (frame => Seq(frame.first())),
+    "tail" -> (_.tail(4).toSeq),
+    "count" -> (frame => Seq(frame.count())),
+    "show" -> (frame => printed(frame.show())),
+    "isEmpty" -> (frame => Seq(frame.isEmpty)),
+    "toLocalIterator" -> (_.toLocalIterator().asScala.toSeq)
+  )
+
+  for ((name, action) <- actions) {
+    test(name) {
+      query("SELECT *, score * 2 FROM orders WHERE quantity > 3").via(action).ordered.runsLocally()
+      query("SELECT region, sum(price) FROM sales GROUP BY 1 ORDER BY 1")
+        .via(action)
+        .ordered
+        .onlyWithAnsi(true)
+        .runsLocally()
+    }
+  }
+
+  test("every action but first on no rows") {
+    query("SELECT * FROM orders WHERE id % 2 = 5")
+      .via(frame => actions.filter(_._1 != "first").map(_._2(frame)))
+      .ordered
+      .onlyWithAnsi(true)
+      .runsLocally()
+  }
+
+  test("one Dataset collected twice") {
+    query("SELECT id FROM orders WHERE quantity = 1")
+      .via(frame => Seq.fill(2)(frame.collect().toSeq))
+      .ordered
+      .runsLocally()
+  }
+
+  test("toLocalIterator raises Spark's error") {
+    query("SELECT 1 div (id - 200) FROM orders")
+      .via(_.toLocalIterator().asScala.toSeq)
+      .failsUnderAnsi("DIVIDE_BY_ZERO")
+  }
+
+  test("queries from several threads at once") {
+    import scala.collection.parallel.CollectionConverters._
+    query("SELECT item, price FROM sales")
+      .via(frame => (1 to 8).par.map(n => frame.where(s"item % 8 < $n").count()).seq)
+      .ordered
+      .onlyWithAnsi(true)
+      .runsLocally()
+  }
+}

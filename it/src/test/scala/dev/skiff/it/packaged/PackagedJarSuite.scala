@@ -1,0 +1,69 @@
+package dev.skiff.it.packaged
+
+import java.io.File
+import java.nio.file.{Files, Paths}
+import java.util.jar.{JarEntry, JarFile, JarOutputStream}
+
+import scala.jdk.CollectionConverters._
+import scala.util.Using
+
+import com.google.common.io.Resources
+import dev.skiff.it.fixture.{JavaProcess, Sessions}
+import org.scalatest.funsuite.AnyFunSuite
+
+/** Starts `skiff.jar` in JVMs that have nothing else but Spark and a one-class application. */
+class PackagedJarSuite extends AnyFunSuite {
+  private val target =
+    Paths.get(getClass.getProtectionDomain.getCodeSource.getLocation.toURI).getParent
+  private val skiffJar = target.resolve("../../router/target/skiff.jar").normalize().toString
+  private val app = classOf[PackagedApp].getName
+
+  private lazy val spark = Files.readString(target.resolve("spark-classpath.txt")).trim
+
+  private lazy val data =
+    Files.writeString(Sessions.newFolder().resolve("data.csv"), "a,1\nb,2\na,4\n").toString
+
+  private lazy val appJar = {
+    val jar = Sessions.newFolder().resolve("app.jar")
+    val entry = app.replace('.', '/') + ".class"
+    Using.resource(new JarOutputStream(Files.newOutputStream(jar))) { output =>
+      output.putNextEntry(new JarEntry(entry))
+      Resources.copy(Resources.getResource(entry), output)
+    }
+    jar.toString
+  }
+
+  private def embedded(flags: Seq[String]) = {
+    val classPath = Seq(spark, skiffJar, appJar).mkString(File.pathSeparator)
+    JavaProcess.run(flags, classPath, app, data, "withExtensions")
+  }
+
+  private def assertAnswers(output: Seq[String], route: String) = {
+    assert(output.filter(_.startsWith("answer ")) == Seq("answer a 5", "answer b 2", "answer 4"))
+    assert(output.filter(_.startsWith("route ")) == Seq.fill(2)(s"route $route"))
+  }
+
+  test("the jar holds only Skiff's own classes") {
+    val names = Using.resource(new JarFile(skiffJar))(_.entries().asScala.map(_.getName).toList)
+    assert(names.contains("dev/skiff/SkiffExtensions.class"))
+    assert(names.filter(_.endsWith(".class")).filterNot(_.startsWith("dev/skiff/")).isEmpty)
+  }
+
+  test("spark-submit --jars with spark.sql.extensions") {
+    val arguments = Seq("org.apache.spark.deploy.SparkSubmit", "--jars", skiffJar) ++
+      Seq("--conf", "spark.sql.extensions=dev.skiff.SkiffExtensions", "--class", app, appJar, data)
+    assertAnswers(JavaProcess.run(JavaProcess.sparkFlags, spark, arguments: _*), "local null")
+  }
+
+  test("builder.withExtensions, in a JVM without the vector module") {
+    val flags = JavaProcess.sparkFlags.filterNot(_.contains("jdk.incubator.vector"))
+    assertAnswers(embedded(flags), "local null")
+  }
+
+  test("a JVM in which Arrow cannot start gets one warning and plain Spark") {
+    val output = embedded(JavaProcess.sparkFlags.filterNot(_.contains("java.base/java.nio=")))
+    assertAnswers(output, "spark no_arrow")
+    val mentions = output.filter(_.contains("--add-opens=java.base/java.nio="))
+    assert(mentions.size == 1 && mentions.head.contains("WARN"), mentions.mkString("\n"))
+  }
+}

@@ -1,0 +1,37 @@
+package dev.skiff.it.router
+
+import dev.skiff.it.fixture.ParitySuite
+import org.apache.spark.sql.SparkSession
+
+class FallbackSuite extends ParitySuite {
+  test("a data error gives Spark's own message") {
+    val sql = "SELECT int(status) FROM orders"
+    def message(spark: SparkSession) =
+      intercept[NumberFormatException](spark.sql(sql).collect()).getMessage
+    assert(
+      verdictsOf(assert(message(skiff) == message(sessions.stock))) == Seq("fallback/data_error"))
+  }
+
+  test("a bad row that Spark never reaches is no error") {
+    val verdicts = verdictsOf {
+      val rows = skiff.sql("SELECT 10 div (5 - id) FROM orders LIMIT 3").collect()
+      assert(rows.map(_.getLong(0)).toSeq == Seq(2, 2, 3))
+    }
+    assert(verdicts == Seq("local") || verdicts == Seq("fallback/data_error"))
+  }
+
+  test("raise_error and assert_true") {
+    query("SELECT if(id = 250, raise_error('stop'), id) FROM orders").fails("USER_RAISED_EXCEPTION")
+    query("SELECT assert_true(id < 250) FROM orders").fails("USER_RAISED_EXCEPTION")
+  }
+
+  test("an exceeded budget runs the stock plan, and the plan is not tried again") {
+    // Nothing tells the router how long the strings will be.
+    val sql = """SELECT count(DISTINCT text) FROM
+                 (SELECT repeat(string(id), 20000 + id) AS text FROM orders)"""
+    val tight = query(sql).setting("spark.skiff.memory.maxBytes", "2m").onlyWithAnsi(true)
+    tight.fallsBack("over_budget")
+    tight.runsOnSpark("gave_up_before")
+    query("SELECT count(DISTINCT status) FROM orders").runsLocally()
+  }
+}

@@ -1,0 +1,59 @@
+package dev.skiff.it.router
+
+import dev.skiff.it.fixture.{Jobs, ParitySuite, Sessions}
+
+class SettingsSuite extends ParitySuite {
+  private val sql = "SELECT count(*) FROM orders WHERE quantity > 3"
+
+  test("spark.skiff.enabled=false gives plain Spark and records nothing") {
+    val verdicts = verdictsOf {
+      sessions.withSettings("spark.skiff.enabled" -> "false") {
+        val (rows, jobs) = Jobs.startedBy(skiff)(skiff.sql(sql).collect().toSeq)
+        assert(rows == sessions.stock.sql(sql).collect().toSeq)
+        assert(jobs > 0)
+      }
+    }
+    assert(verdicts.isEmpty)
+    query(sql).runsLocally()
+  }
+
+  test("spark.skiff.rules.enabled=false leaves the engine on") {
+    query(sql).setting("spark.skiff.rules.enabled", "false").runsLocally()
+  }
+
+  test("SET changes one session only") {
+    val other = Sessions.fresh().skiff
+    other.sql("SET spark.skiff.local.enabled=false")
+    assert(Jobs.startedBy(other)(other.sql(sql).collect())._2 > 0)
+    query(sql).runsLocally()
+  }
+
+  for ((key, value, expected) <- Seq(
+      ("spark.skiff.enabled", "maybe", "true"),
+      ("spark.skiff.local.enabled", "1", "true"),
+      ("spark.skiff.strict", "", "true"),
+      ("spark.skiff.local.maxBytes", "lots", "64m"),
+      ("spark.skiff.local.maxBytes", "-5m", "64m"),
+      ("spark.skiff.memory.maxBytes", "1.5 gigs", "64m")
+    )) {
+    test(s"'$value' for $key is an error that says what the setting takes") {
+      val spark = Sessions.fresh().skiff
+      spark.conf.set("spark.skiff.strict", "false")
+      val error = intercept[Exception] {
+        spark.conf.set(key, value)
+        spark.sql(sql).collect()
+      }
+      assert(error.getMessage.contains(key) && error.getMessage.contains(expected))
+    }
+  }
+
+  test("a bad value can be put right with SET") {
+    val spark = Sessions.fresh().skiff
+    intercept[Exception] {
+      spark.sql("SET spark.skiff.local.maxBytes=lots").collect()
+      spark.sql(sql).collect()
+    }
+    spark.sql("SET spark.skiff.local.maxBytes=8m").collect()
+    assert(Jobs.startedBy(spark)(spark.sql(sql).collect())._2 == 0)
+  }
+}

@@ -1,0 +1,113 @@
+package dev.skiff.it.router
+
+import java.sql.Timestamp
+import java.util.concurrent.ConcurrentLinkedQueue
+
+import scala.jdk.CollectionConverters._
+
+import dev.skiff.it.fixture.{History, ParitySuite, Scheduler, Sessions}
+import org.apache.spark.sql.execution.{ExtendedMode, QueryExecution}
+import org.apache.spark.sql.util.QueryExecutionListener
+import org.scalatest.concurrent.Eventually.{eventually, timeout}
+import org.scalatest.time.{Seconds, Span}
+
+/** How users and their tools see what Skiff did. */
+class VisibilitySuite extends ParitySuite {
+  private val sql = "SELECT status, count(*) FROM orders GROUP BY status"
+
+  private def explained = skiff.sql(sql).queryExecution.explainString(ExtendedMode)
+
+  test("skiff_history() has a row for each query, oldest first, and none for itself") {
+    val spark = Sessions.fresh().skiff
+    val start = System.currentTimeMillis()
+    spark.sql(sql).collect()
+    spark.sql("SELECT * FROM skiff_cache()").collect()
+    spark.sql("SELECT route, count(*) FROM skiff_history() GROUP BY route").collect()
+    spark.sql("SELECT 1 FROM VALUES (1)").collect()
+
+    val history = spark.sql("SELECT * FROM skiff_history()")
+    assert(
+      history.schema.simpleString == "struct<id:bigint,started:timestamp,query:string," +
+        "route:string,reason:string,rewrites:array<string>,estimated_bytes:bigint,millis:double>")
+    val entries = History.of(spark)
+    assert(entries.map(_.verdict) == Seq("local", "spark/no_job"))
+    assert(entries.head.id < entries.last.id)
+    assert(entries.head.query.contains("orders"))
+    val local = history.collect().head
+    assert(local.getAs[Timestamp]("started").getTime >= start)
+    assert(local.getAs[Long]("estimated_bytes") > 0)
+    assert(local.getAs[Double]("millis") > 0)
+  }
+
+  test("skiff_history() keeps the last 1,000 queries") {
+    val spark = Sessions.fresh().skiff
+    spark.range(1).collect()
+    val first = History.of(spark).head.id
+    for (_ <- 1 to 1000) spark.range(1).collect()
+    val entries = History.of(spark)
+    assert(entries.size == 1000)
+    assert(entries.head.id > first)
+  }
+
+  test("a session without Skiff has no skiff_history()") {
+    val error = intercept[Exception](History.of(sessions.stock))
+    assert(error.getMessage.contains("UNRESOLVABLE_TABLE_VALUED_FUNCTION"))
+  }
+
+  test("explain shows a local plan") {
+    val physical = explained.split("== Physical Plan ==").last
+    assert(physical.contains("Skiff") && !physical.contains("Exchange"))
+  }
+
+  test("explain shows why a query runs on Spark") {
+    val text = sessions.withSettings("spark.skiff.local.maxBytes" -> "1")(explained)
+    assert(text.contains("too_large") && text.contains("Exchange"))
+  }
+
+  test("every explain mode works on a local plan") {
+    for (mode <- Seq("", "EXTENDED", "CODEGEN", "COST", "FORMATTED")) {
+      val text = skiff.sql(s"EXPLAIN $mode $sql").head().getString(0)
+      assert(text.nonEmpty && !text.contains("Error occurred"), mode)
+    }
+  }
+
+  test("a QueryExecutionListener hears of successes and failures once each") {
+    val heard = new ConcurrentLinkedQueue[String]
+    val spark = Sessions.fresh().skiff
+    spark.listenerManager.register(new QueryExecutionListener {
+      override def onSuccess(action: String, query: QueryExecution, nanos: Long): Unit =
+        heard.add(s"$action succeeded")
+      override def onFailure(action: String, query: QueryExecution, error: Exception): Unit =
+        heard.add(s"$action failed")
+    })
+    spark.sql(sql).collect()
+    spark.sql(sql).count()
+    intercept[ArithmeticException](spark.sql("SELECT 1 div id FROM orders").collect())
+    Scheduler.drainListeners(spark.sparkContext)
+    assert(heard.asScala.toSeq == Seq("collect succeeded", "count succeeded", "collect failed"))
+    assert(History.of(spark).map(_.route) == Seq("local", "local", "fallback"))
+  }
+
+  test("the SQL tab lists a local query as complete, with no job") {
+    val context = skiff.sparkContext
+    val verdicts = verdictsOf {
+      context.setJobDescription("for the SQL tab")
+      try skiff.sql(sql).collect()
+      finally context.setJobDescription(null)
+    }
+    Scheduler.drainListeners(context)
+    val listed =
+      skiff.sharedState.statusStore.executionsList().filter(_.description == "for the SQL tab")
+    assert(verdicts == Seq("local"))
+    assert(listed.map(_.jobs) == Seq(Map.empty))
+    assert(listed.head.physicalPlanDescription.contains("Skiff"))
+    eventually(timeout(Span(30, Seconds))) {
+      assert(
+        skiff.sharedState.statusStore
+          .execution(listed.head.executionId)
+          .get
+          .completionTime
+          .nonEmpty)
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package dev.skiff.it.sparksuite
+
+import java.nio.file.{Files, Paths}
+
+import org.apache.spark.SparkConf
+import org.apache.spark.sql.{SQLQueryTestSuite, SparkSession}
+import org.scalatest.DoNotDiscover
+
+/**
+ * Spark's SQLQueryTestSuite with Skiff on. It notes every mismatch and route in `findings`, where
+ * the original stops at a file's first mismatch.
+ */
+@DoNotDiscover
+private[sparksuite] class GoldenFileSuite(options: Options, findings: Findings)
+    extends SQLQueryTestSuite {
+
+  /** The history keeps 1,000 queries, and a statement may run several. */
+  private val StatementsPerHistoryRead = 200
+
+  private var currentFile = ""
+  private var currentSession = Option.empty[SparkSession]
+  private var statements = 0
+
+  override protected def sparkConf: SparkConf = super.sparkConf
+    .set("spark.sql.extensions", if (options.stock) "" else "dev.skiff.SkiffExtensions")
+    .set("spark.skiff.strict", "true")
+    .set("spark.sql.planChangeValidation", options.thorough.toString)
+    .set("spark.sql.artifact.isolation.enabled", "false")
+    .set("spark.ui.enabled", "false")
+    .set("spark.sql.ui.retainedExecutions", "20")
+
+  override protected def testFile(name: String): String =
+    baseResourcePath.toPath.resolveSibling(name).toUri.toString
+
+  override protected def createScalaTestCase(testCase: TestCase): Unit = testCase match {
+    case _: AnalyzerTest => // These execute nothing.
+    case _ => if (options.selects(testCase.name)) super.createScalaTestCase(testCase)
+  }
+
+  override protected def getSparkConfigDimensions(
+      comments: Array[String]): Seq[Seq[(String, String)]] = {
+    val variants = super.getSparkConfigDimensions(comments)
+    if (options.thorough) variants else variants.take(1)
+  }
+
+  override protected def runQueries(
+      queries: Seq[String],
+      testCase: TestCase,
+      settings: Seq[(String, String)]): Unit = {
+    currentFile = testCase.name
+    try super.runQueries(queries, testCase, settings)
+    finally {
+      readHistory()
+      currentSession = None
+    }
+  }
+
+  override protected def getNormalizedQueryExecutionResult(
+      session: SparkSession,
+      sql: String): (String, Seq[String]) = {
+    currentSession = Some(session)
+    statements += 1
+    if (statements % StatementsPerHistoryRead == 0) readHistory()
+    super.getNormalizedQueryExecutionResult(session, sql)
+  }
+
+  override def readGoldenFileAndCompareResults(
+      resultFile: String,
+      outputs: Seq[QueryTestOutput],
+      makeOutput: (String, Option[String], String) => QueryTestOutput): Unit = {
+    // After a preamble, each statement has three parts: its text, its schema and its output.
+    val golden =
+      Files.readString(Paths.get(resultFile)).split("-- !query.*\n").tail.grouped(3).toSeq
+    assert(golden.size == outputs.size, s"statements in $resultFile")
+    for ((parts, output) <- golden.zip(outputs)) {
+      findings.compare(
+        currentFile,
+        output.sql,
+        expected = s"${parts(1).trim}\n${normalizeTestResults(parts(2))}",
+        got = s"${output.schema.mkString}\n${output.output}")
+    }
+  }
+
+  private def readHistory(): Unit =
+    if (!options.stock) currentSession.foreach(findings.countRoutes(currentFile, _))
+}

@@ -1,0 +1,43 @@
+package dev.skiff.it.fuzz;
+
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** All that it takes to repeat one comparison. */
+record Case(List<Table> tables, FuzzQuery query, boolean ansi, String timeZone) {
+  /** The case that these tables and choices generate, under the same settings. */
+  Case regenerated(List<Table> otherTables, ChoiceTree choices) {
+    FuzzQuery other = QueryGenerator.query(Choices.replay(choices), otherTables);
+    return new Case(otherTables, other, ansi, timeZone);
+  }
+
+  List<Table> tablesUsed() {
+    return tables.stream().filter(table -> mentions(table.name())).toList();
+  }
+
+  private boolean mentions(String word) {
+    return Pattern.compile("\\b" + word + "\\b").matcher(query.sql()).find();
+  }
+
+  /** The case as SQL statements, without the tables and columns that the query does not use. */
+  String script() {
+    StringBuilder script = new StringBuilder();
+    script.append("SET spark.sql.ansi.enabled = ").append(ansi).append(";\n");
+    script.append("SET TIME ZONE '").append(timeZone).append("';\n");
+    for (Table table : tablesUsed()) {
+      boolean anyUsed = table.columns().stream().anyMatch(column -> mentions(column.sql()));
+      String rows =
+          table.sql(column -> anyUsed ? mentions(column.sql()) : column.sql().equals("id"));
+      script.append(
+          switch (table.storage()) {
+            case LOCAL_RELATION, VIEW ->
+                "CREATE TEMP VIEW %s AS %s;\n".formatted(table.name(), rows);
+            case PARQUET_FILE, PARQUET_FILES ->
+                ("CREATE TABLE %s USING parquet OPTIONS (maxRecordsPerFile %d)"
+                        + " AS SELECT /*+ COALESCE(1) */ * FROM (%s);\n")
+                    .formatted(table.name(), table.rowsPerFile(), rows);
+          });
+    }
+    return script.append(query.sql()).append(";").toString();
+  }
+}

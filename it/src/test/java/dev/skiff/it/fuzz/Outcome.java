@@ -1,0 +1,120 @@
+package dev.skiff.it.fuzz;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.text.StringEscapeUtils;
+import org.apache.spark.SparkThrowable;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** What a query gave. Two outcomes are equal if the parity contract takes them for the same. */
+sealed interface Outcome {
+  /** Rows as text that shows every bit, and sorted unless their order is part of the answer. */
+  record Rows(StructType schema, List<String> rows) implements Outcome {}
+
+  record Failure(String errorClass, Throwable cause) implements Outcome {
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Failure failure && errorClass.equals(failure.errorClass);
+    }
+
+    @Override
+    public int hashCode() {
+      return errorClass.hashCode();
+    }
+  }
+
+  static Outcome of(SparkSession spark, FuzzQuery query) {
+    try {
+      Dataset<Row> frame = spark.sql(query.sql());
+      List<String> rows = new ArrayList<>();
+      frame.collectAsList().forEach(row -> rows.add(text(row)));
+      if (!query.ordered()) {
+        rows.sort(null);
+      }
+      return new Rows(frame.schema(), rows);
+    } catch (Exception | AssertionError | StackOverflowError e) {
+      String errorClass =
+          Throwables.getCausalChain(e).stream()
+              .map(cause -> cause instanceof SparkThrowable known ? known.getCondition() : null)
+              .filter(Objects::nonNull)
+              .reduce((outer, inner) -> inner)
+              .orElse(Throwables.getRootCause(e).getClass().getName());
+      return new Failure(errorClass, e);
+    }
+  }
+
+  /** "rows", or the error class. */
+  default String kind() {
+    return this instanceof Failure failure ? failure.errorClass() : "rows";
+  }
+
+  default boolean isRejectedByAnalyzer() {
+    return this instanceof Failure failure && failure.cause() instanceof AnalysisException;
+  }
+
+  /** A few lines on where this outcome departs from the other. */
+  default String describeAgainst(Outcome other) {
+    if (this instanceof Failure failure) {
+      Throwable root = Throwables.getRootCause(failure.cause());
+      return StringUtils.abbreviate(StringUtils.substringBefore(root.toString(), "\n"), 300)
+          + Arrays.stream(root.getStackTrace())
+              .filter(frame -> frame.getClassName().matches("dev\\.skiff\\.(?!it\\.).*"))
+              .limit(4)
+              .map(frame -> "\n    at " + frame)
+              .collect(joining());
+    }
+    Rows mine = (Rows) this;
+    String count = mine.rows().size() + " rows";
+    if (!(other instanceof Rows theirs) || equals(other)) {
+      return count + ": " + sample(mine.rows());
+    }
+    if (!mine.schema().equals(theirs.schema())) {
+      return mine.schema().toDDL();
+    }
+    Multiset<String> unmatched = HashMultiset.create(theirs.rows());
+    List<String> extra = mine.rows().stream().filter(row -> !unmatched.remove(row)).toList();
+    return extra.isEmpty() && unmatched.isEmpty()
+        ? count + ", in this order: " + sample(mine.rows())
+        : count + ", with these on this side only: " + sample(extra);
+  }
+
+  private static String sample(List<String> rows) {
+    return StringEscapeUtils.escapeJava(
+        StringUtils.abbreviate(rows.stream().limit(8).collect(joining(" ")), 600));
+  }
+
+  private static String text(Object value) {
+    if (value instanceof Row row) {
+      return IntStream.range(0, row.size())
+          .mapToObj(i -> text(row.get(i)))
+          .collect(joining(", ", "(", ")"));
+    }
+    if (value instanceof scala.collection.Iterable<?> items) {
+      return CollectionConverters.asJavaCollection(items).stream()
+          .map(Outcome::text)
+          .collect(joining(", ", "[", "]"));
+    }
+    if (value instanceof scala.Tuple2<?, ?> entry) {
+      return text(entry._1()) + ": " + text(entry._2());
+    }
+    if (value instanceof byte[] bytes) {
+      return "X'" + HexFormat.of().formatHex(bytes) + "'";
+    }
+    return value instanceof String string ? "'" + string + "'" : String.valueOf(value);
+  }
+}

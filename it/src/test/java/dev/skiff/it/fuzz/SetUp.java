@@ -1,0 +1,72 @@
+package dev.skiff.it.fuzz;
+
+import com.google.common.collect.ImmutableMap;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+
+/** Settings of Spark under which a case runs. */
+enum SetUp {
+  DEFAULT(),
+  /** The cheapest for stock Spark: one task after a shuffle, and nothing compiled. */
+  INTERPRETED(
+      "shuffle.partitions=1",
+      "adaptive.enabled=false",
+      "codegen.wholeStage=false",
+      "codegen.factoryMode=NO_CODEGEN"),
+  COMPILED("shuffle.partitions=1", "adaptive.enabled=false"),
+  SHUFFLED_JOINS("shuffle.partitions=3", "adaptive.enabled=false", "autoBroadcastJoinThreshold=-1"),
+  /** Breaks ties in another way than the radix sort, which moves rows to make room for nulls. */
+  STABLE_SORT("shuffle.partitions=1", "sort.enableRadixSort=false"),
+  ONE_CORE("shuffle.partitions=1", "leafNodeDefaultParallelism=1"),
+  ONE_CORE_NOT_ADAPTIVE(
+      "shuffle.partitions=1", "leafNodeDefaultParallelism=1", "adaptive.enabled=false"),
+  MANY_CORES("shuffle.partitions=5", "leafNodeDefaultParallelism=16");
+
+  /** Settings for all set-ups, which make a tiny job cheaper and change no plan or answer. */
+  static final ImmutableMap<String, Object> LOW_OVERHEAD =
+      ImmutableMap.of(
+          "spark.buffer.pageSize",
+          "256k",
+          "spark.broadcast.compress",
+          false,
+          "spark.shuffle.compress",
+          false,
+          "spark.shuffle.checksum.enabled",
+          false,
+          "spark.sql.artifact.isolation.enabled",
+          false,
+          "spark.sql.ui.explainMode",
+          "simple",
+          "spark.sql.ui.retainedExecutions",
+          20,
+          "spark.ui.retainedJobs",
+          20,
+          "spark.ui.retainedStages",
+          20);
+
+  private final ImmutableMap<String, String> settings;
+
+  SetUp(String... assignments) {
+    ImmutableMap.Builder<String, String> builder = ImmutableMap.builder();
+    for (String assignment : assignments) {
+      int split = assignment.indexOf('=');
+      builder.put("spark.sql." + assignment.substring(0, split), assignment.substring(split + 1));
+    }
+    settings = builder.buildOrThrow();
+  }
+
+  /** The other stock set-ups whose outcome the parity contract accepts for this query. */
+  static List<SetUp> alternativesFor(FuzzQuery query) {
+    return query.seesPartitions()
+        ? List.of(COMPILED, SHUFFLED_JOINS, STABLE_SORT)
+        : List.of(
+            COMPILED, SHUFFLED_JOINS, STABLE_SORT, ONE_CORE, ONE_CORE_NOT_ADAPTIVE, MANY_CORES);
+  }
+
+  void apply(SparkSession spark) {
+    for (SetUp setUp : values()) {
+      setUp.settings.keySet().forEach(spark.conf()::unset);
+    }
+    settings.forEach(spark.conf()::set);
+  }
+}

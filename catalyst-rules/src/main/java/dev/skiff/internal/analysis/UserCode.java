@@ -5,7 +5,9 @@ import org.apache.spark.sql.catalyst.expressions.CallMethodViaReflection;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
+import org.apache.spark.sql.catalyst.expressions.UserDefinedGenerator;
 import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
+import org.apache.spark.sql.execution.aggregate.TypedAggregateExpression;
 import org.apache.spark.sql.types.ObjectType;
 
 /** Recognises expressions that call code which is neither Spark's nor Skiff's. */
@@ -26,8 +28,9 @@ public final class UserCode {
       return isForeign(invoke.staticObject());
     }
     return node instanceof UserDefinedExpression
+        || node instanceof UserDefinedGenerator
         || node instanceof CallMethodViaReflection
-        || node instanceof org.apache.spark.sql.execution.aggregate.TypedAggregateExpression
+        || node instanceof TypedAggregateExpression
         || isForeign(node.getClass());
   }
 

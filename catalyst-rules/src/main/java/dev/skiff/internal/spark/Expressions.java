@@ -3,20 +3,25 @@ package dev.skiff.internal.spark;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BinaryArithmetic;
 import org.apache.spark.sql.catalyst.expressions.CaseWhen;
 import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.CreateStruct;
 import org.apache.spark.sql.catalyst.expressions.EquivalentExpressions;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Generator;
 import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.InSubquery;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
@@ -48,8 +53,7 @@ public final class Expressions {
     return Scala.list(expression.children());
   }
 
-  public static boolean exists(
-      Expression expression, java.util.function.Predicate<Expression> test) {
+  public static boolean exists(Expression expression, Predicate<Expression> test) {
     return expression.exists(test::test);
   }
 
@@ -138,6 +142,25 @@ public final class Expressions {
         : node instanceof SubqueryExpression subquery ? subquery : null;
   }
 
+  public static List<SubqueryExpression> subqueries(Expression expression) {
+    List<SubqueryExpression> subqueries = new ArrayList<>();
+    if (containsSubquery(expression)) {
+      forEach(
+          expression,
+          node -> {
+            if (node instanceof SubqueryExpression subquery) {
+              subqueries.add(subquery);
+            }
+          });
+    }
+    return subqueries;
+  }
+
+  /** Returns what IN looks for among a subquery's rows: one value, or a struct of several. */
+  public static Expression testedValue(InSubquery in) {
+    return in.values().size() == 1 ? in.values().head() : CreateStruct.apply(in.values());
+  }
+
   /** What an aggregate does on overflow: wrap or give null, fail, or give null. */
   public enum Overflow {
     LEGACY,
@@ -157,6 +180,11 @@ public final class Expressions {
     return number.dataType() instanceof DoubleType
         ? number
         : new Cast(number, DataTypes.DoubleType, Option.empty());
+  }
+
+  /** Returns the rows that a bound generator makes of one. */
+  public static Iterator<InternalRow> generate(Expression generator, InternalRow input) {
+    return Scala.iterator(((Generator) generator).eval(input));
   }
 
   public static Expression inSet(Expression value, List<?> members) {

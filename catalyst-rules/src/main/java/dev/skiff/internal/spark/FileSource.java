@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.InputFileBlockHolder;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
@@ -28,6 +29,7 @@ import org.apache.spark.sql.execution.datasources.FilePartition$;
 import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
@@ -70,12 +72,35 @@ public final class FileSource {
         && SPARKS_INDEXES.contains(relation.location().getClass());
   }
 
+  /** Whether the format and the index both come with Spark, as XML's and Avro's do. */
+  public static boolean shipsWithSpark(HadoopFsRelation relation) {
+    String format = relation.fileFormat().getClass().getName();
+    return SPARKS_INDEXES.contains(relation.location().getClass())
+        && (format.startsWith("org.apache.spark.sql.execution.datasources.")
+            || format.startsWith("org.apache.spark.sql.avro."));
+  }
+
+  /** Spells the columns in some conjuncts as the table does, since readers match them by name. */
+  public static List<Expression> normalize(List<Expression> conjuncts, LogicalRelation table) {
+    return Scala.list(
+        DataSourceStrategy$.MODULE$.normalizeExprs(
+            Scala.seq(conjuncts), Scala.seq(Scala.list(table.output()))));
+  }
+
+  /** Returns what some conjuncts imply about the partition columns alone. */
+  public static List<Expression> partitionFilters(
+      List<Expression> conjuncts, List<Attribute> partitionColumns) {
+    return Scala.list(
+        DataSourceStrategy$.MODULE$.getPushedDownFilters(
+            Scala.seq(partitionColumns), Scala.seq(conjuncts)));
+  }
+
   public HadoopFsRelation relation() {
     return relation;
   }
 
-  public List<org.apache.hadoop.fs.FileStatus> files() {
-    List<org.apache.hadoop.fs.FileStatus> files = new ArrayList<>();
+  public List<FileStatus> files() {
+    List<FileStatus> files = new ArrayList<>();
     for (PartitionDirectory directory : Scala.list(directories)) {
       Scala.list(directory.files()).forEach(file -> files.add(file.fileStatus()));
     }

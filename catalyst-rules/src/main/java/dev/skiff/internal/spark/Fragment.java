@@ -9,6 +9,7 @@ import org.apache.spark.Partition;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
@@ -34,8 +35,16 @@ public final class Fragment {
    */
   public record Input(Feed<InternalRow> feed, boolean grouped, List<SortOrder> ordering) {}
 
-  /** Plans {@code plan} with a feed in place of each of the subtrees {@code cuts}. */
-  public Fragment(SparkSession session, LogicalPlan plan, List<LogicalPlan> cuts) {
+  /**
+   * Plans {@code plan} with a feed in place of each of the subtrees {@code cuts}.
+   *
+   * @param resolve replaces the subqueries in an expression by their values
+   */
+  public Fragment(
+      SparkSession session,
+      LogicalPlan plan,
+      List<LogicalPlan> cuts,
+      UnaryOperator<Expression> resolve) {
     var classic = Sessions.classic(session);
     List<Feed<InternalRow>> feeds = new ArrayList<>();
     LogicalPlan fed =
@@ -56,7 +65,9 @@ public final class Fragment {
                   Option.empty(),
                   Option.empty());
             });
-    SparkPlan planned = classic.withActive(() -> classic.sessionState().planner().plan(fed).next());
+    LogicalPlan resolved = resolved(fed, resolve);
+    SparkPlan planned =
+        classic.withActive(() -> classic.sessionState().planner().plan(resolved).next());
     findInputs(planned, feeds);
     physical =
         classic.withActive(
@@ -78,6 +89,10 @@ public final class Fragment {
     return plan.children().isEmpty()
         ? plan.clone()
         : plan.mapChildren(child -> cut(child, cuts, feed));
+  }
+
+  private static LogicalPlan resolved(LogicalPlan plan, UnaryOperator<Expression> resolve) {
+    return plan.mapExpressions(resolve::apply).mapChildren(child -> resolved(child, resolve));
   }
 
   private void findInputs(SparkPlan node, List<Feed<InternalRow>> feeds) {

@@ -2,19 +2,41 @@ package dev.skiff.internal.spark;
 
 import java.math.BigInteger;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.PythonUDAF;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.planning.ExtractEquiJoinKeys;
 import org.apache.spark.sql.catalyst.planning.ExtractSingleColumnNullAwareAntiJoin;
 import org.apache.spark.sql.catalyst.planning.PhysicalAggregation;
+import org.apache.spark.sql.catalyst.plans.Cross$;
+import org.apache.spark.sql.catalyst.plans.ExistenceJoin;
+import org.apache.spark.sql.catalyst.plans.FullOuter$;
+import org.apache.spark.sql.catalyst.plans.Inner$;
+import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.LeftAnti$;
+import org.apache.spark.sql.catalyst.plans.LeftOuter$;
+import org.apache.spark.sql.catalyst.plans.LeftSemi$;
+import org.apache.spark.sql.catalyst.plans.LeftSingle$;
+import org.apache.spark.sql.catalyst.plans.RightOuter$;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Command;
+import org.apache.spark.sql.catalyst.plans.logical.CommandResult;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MapInArrow;
+import org.apache.spark.sql.catalyst.plans.logical.MapInPandas;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.execution.command.DataWritingCommand;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 import scala.Option;
 
 /** Takes logical plans apart the way Spark's planner does. */
@@ -28,6 +50,94 @@ public final class Plans {
   /** A join condition as pairs of keys that must be equal, and the conjuncts that remain. */
   public record JoinCondition(
       List<Expression> leftKeys, List<Expression> rightKeys, List<Expression> residual) {}
+
+  public enum JoinKind {
+    INNER,
+    LEFT,
+    RIGHT,
+    FULL,
+    SINGLE,
+    SEMI,
+    ANTI,
+    EXISTENCE
+  }
+
+  private static final Map<JoinType, JoinKind> JOIN_KINDS =
+      Map.of(
+          Inner$.MODULE$,
+          JoinKind.INNER,
+          Cross$.MODULE$,
+          JoinKind.INNER,
+          LeftOuter$.MODULE$,
+          JoinKind.LEFT,
+          RightOuter$.MODULE$,
+          JoinKind.RIGHT,
+          FullOuter$.MODULE$,
+          JoinKind.FULL,
+          LeftSingle$.MODULE$,
+          JoinKind.SINGLE,
+          LeftSemi$.MODULE$,
+          JoinKind.SEMI,
+          LeftAnti$.MODULE$,
+          JoinKind.ANTI);
+
+  public static Optional<JoinKind> kind(Join join) {
+    return Optional.ofNullable(
+        join.joinType() instanceof ExistenceJoin
+            ? JoinKind.EXISTENCE
+            : JOIN_KINDS.get(join.joinType()));
+  }
+
+  /** Returns the plans of the subqueries in one node's expressions. */
+  public static List<LogicalPlan> subqueryPlans(LogicalPlan node) {
+    return node.containsPattern(TreePattern.PLAN_EXPRESSION())
+        ? Scala.list(node.subqueries())
+        : List.of();
+  }
+
+  public static boolean callsPython(Aggregate aggregate) {
+    return aggregate.containsPattern(TreePattern.PYTHON_UDF())
+        && Expressions.upcast(aggregate.aggregateExpressions()).stream()
+            .anyMatch(result -> Expressions.exists(result, PythonUDAF.class::isInstance));
+  }
+
+  /** Whether a node asks for barrier scheduling or a resource profile. */
+  public static boolean needsScheduler(LogicalPlan node) {
+    return (node instanceof MapInPandas pandas
+            && (pandas.isBarrier() || pandas.profile().isDefined()))
+        || (node instanceof MapInArrow arrow && (arrow.isBarrier() || arrow.profile().isDefined()));
+  }
+
+  /** Whether a plan is a command that writes no query's rows, or the result of a command. */
+  public static boolean isAdministrative(LogicalPlan plan) {
+    return plan instanceof CommandResult
+        || (plan instanceof Command
+            && !(plan instanceof DataWritingCommand
+                || plan instanceof V2WriteCommand
+                || plan instanceof SaveIntoDataSourceCommand));
+  }
+
+  /** Returns the SQL statement that the plan, or the nearest part of it, was parsed from. */
+  public static Optional<String> sqlText(LogicalPlan plan) {
+    return Scala.optional(
+            plan.find(
+                node ->
+                    node.origin().sqlText().isDefined() && node.origin().objectType().isEmpty()))
+        .map(node -> node.origin().sqlText().get());
+  }
+
+  /** Returns a short name for a node: that of its table or file if it has one. */
+  public static String name(LogicalPlan node) {
+    if (node instanceof LogicalRelation table && table.catalogTable().isDefined()) {
+      return table.catalogTable().get().identifier().table();
+    }
+    if (node instanceof LogicalRelation table
+        && table.relation() instanceof HadoopFsRelation files
+        && files.location().rootPaths().nonEmpty()) {
+      return files.location().rootPaths().head().getName();
+    }
+    return node.nodeName();
+  }
 
   public static List<Attribute> output(LogicalPlan plan) {
     return Scala.list(plan.output());
@@ -63,7 +173,7 @@ public final class Plans {
   }
 
   /** Whether a node of the plan, or of one of its subqueries, passes the test. */
-  public static boolean exists(LogicalPlan plan, java.util.function.Predicate<LogicalPlan> test) {
+  public static boolean exists(LogicalPlan plan, Predicate<LogicalPlan> test) {
     return plan.exists(
         node ->
             test.test(node)

@@ -1,9 +1,11 @@
 package dev.skiff.internal.spark;
 
+import java.util.Arrays;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.util.QueryExecutionListener;
 import org.apache.spark.util.Utils;
 
 /** What Skiff needs to know about a session and the application that it belongs to. */
@@ -28,6 +30,19 @@ public final class Sessions {
   /** Returns how many partitions Spark gives a range or a local relation. */
   public static int leafParallelism(SparkSession session) {
     return classic(session).leafNodeDefaultParallelism();
+  }
+
+  /** Whether a union of single partitions is one partition. */
+  public static boolean unionKeepsPartitioning(SparkSession session) {
+    return (Boolean) conf(session).getConf(SQLConf.UNION_OUTPUT_PARTITIONING());
+  }
+
+  /** Registers a listener, unless the session has inherited one of its class. */
+  public static void listenOnce(SparkSession session, QueryExecutionListener listener) {
+    var manager = session.listenerManager();
+    if (Arrays.stream(manager.listListeners()).noneMatch(listener.getClass()::isInstance)) {
+      manager.register(listener);
+    }
   }
 
   /** Hides what {@code spark.sql.redaction.string.regex} matches. */

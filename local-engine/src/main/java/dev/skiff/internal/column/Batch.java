@@ -127,6 +127,13 @@ public final class Batch {
     return both;
   }
 
+  /** Returns the same rows with every column read, so that {@link #charge} counts them. */
+  public Batch materialize() {
+    Column[] columns = new Column[sources.length];
+    Arrays.setAll(columns, this::column);
+    return of(size, columns);
+  }
+
   /** Returns the same rows without the vectors that reading them has gathered. */
   public Batch view() {
     return new Batch(size, sources, selections);

@@ -9,7 +9,27 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns batches into Catalyst's rows. */
 public final class Rows {
+  private static final int BYTES_PER_ROW = 40;
+  private static final int BYTES_PER_VALUE = 36;
+
   private Rows() {}
+
+  /** Reads every column, and returns about how many more heap bytes the batch takes as rows. */
+  public static long bytes(Batch batch) {
+    long bytes = (BYTES_PER_ROW + (long) BYTES_PER_VALUE * batch.width()) * batch.size;
+    for (int i = 0; i < batch.width(); i++) {
+      Vector values = batch.column(i);
+      if (values instanceof StringVector strings) {
+        // Rows share a dictionary's text, but the caller is about to decode a copy for each.
+        for (int row = 0; row < batch.size; row++) {
+          bytes += strings.pool.length(strings.entries[row]);
+        }
+      } else if (values instanceof ObjectVector) {
+        bytes += values.bytes();
+      }
+    }
+    return bytes;
+  }
 
   /** Returns the rows of a batch. They do not refer to the cache, so they outlive the query. */
   public static List<InternalRow> of(Batch batch, List<DataType> types) {

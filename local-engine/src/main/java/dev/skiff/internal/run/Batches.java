@@ -1,5 +1,6 @@
 package dev.skiff.internal.run;
 
+import com.google.common.math.LongMath;
 import dev.skiff.internal.column.Batch;
 import java.util.Iterator;
 import java.util.List;
@@ -71,6 +72,20 @@ public interface Batches {
         return result;
       }
     };
+  }
+
+  /** Skips {@code offset} rows and keeps the next {@code count}, without reading past them. */
+  default Batches limit(long offset, long count) {
+    long end = LongMath.saturatedAdd(offset, count);
+    long[] seen = {0};
+    Batches needed = () -> seen[0] < end ? next() : null;
+    return needed.map(
+        batch -> {
+          int from = (int) Math.min(batch.size, Math.max(0, offset - seen[0]));
+          int to = (int) Math.min(batch.size, end - seen[0]);
+          seen[0] += batch.size;
+          return batch.slice(from, to - from);
+        });
   }
 
   /** Returns a batch of any size, cut into pieces of at most {@code rows}. */

@@ -22,9 +22,12 @@ import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.DynamicPruningSubquery;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.types.DataType;
 import org.slf4j.LoggerFactory;
@@ -156,9 +159,12 @@ public final class Run implements AutoCloseable {
         expression,
         node -> {
           SubqueryExpression subquery = Expressions.subqueryOf(node);
+          // Dynamic pruning only saves reading files. The join drops the same rows.
           return subquery == null
               ? node
-              : Objects.requireNonNull(subqueries.get(subquery.exprId())).apply(node);
+              : subquery instanceof DynamicPruningSubquery
+                  ? Literal.TrueLiteral()
+                  : Objects.requireNonNull(subqueries.get(subquery.exprId())).apply(node);
         });
   }
 
@@ -202,6 +208,17 @@ public final class Run implements AutoCloseable {
     List<Batch> all = new ArrayList<>();
     parallel(flow.splits(), flow.work(), split -> keep(split.open())).forEach(all::addAll);
     return all;
+  }
+
+  /** Like {@link #collect}, with the batches of each partition apart. */
+  public List<List<Batch>> collectPartitions(Flow flow) {
+    List<List<Batch>> partitions =
+        Stream.<List<Batch>>generate(ArrayList::new).limit(flow.partitions()).toList();
+    List<List<Batch>> splits = parallel(flow.splits(), flow.work(), split -> keep(split.open()));
+    for (int i = 0; i < splits.size(); i++) {
+      partitions.get(flow.splits().get(i).partition()).addAll(splits.get(i));
+    }
+    return partitions;
   }
 
   /** Reads a stream to its end on this thread, and keeps its batches. */

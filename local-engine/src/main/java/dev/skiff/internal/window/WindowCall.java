@@ -52,6 +52,9 @@ public final class WindowCall {
   public static Optional<WindowCall> of(WindowExpression call) {
     Expression function = call.windowFunction();
     if (function instanceof AggregateExpression aggregate) {
+      if (aggregate.isDistinct() || aggregate.filter().isDefined()) {
+        return Optional.empty();
+      }
       return NativeAggregate.of(aggregate.aggregateFunction())
           .flatMap(
               kernel ->

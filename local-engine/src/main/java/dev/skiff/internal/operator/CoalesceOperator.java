@@ -1,0 +1,23 @@
+package dev.skiff.internal.operator;
+
+import dev.skiff.internal.run.Flow;
+import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.Run;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+
+/** Merges neighbouring partitions until there are at most {@code count}. */
+public record CoalesceOperator(Operator child, int count) implements Operator {
+  @Override
+  public List<Attribute> output() {
+    return child.output();
+  }
+
+  @Override
+  public Flow open(Run run) {
+    Flow input = child.open(run);
+    int merged = count == 1 ? 1 : Math.min(count, input.partitions());
+    return input.renumber(
+        merged, partition -> (int) (((partition + 1L) * merged - 1) / input.partitions()));
+  }
+}

@@ -1,0 +1,73 @@
+package dev.skiff.internal.operator;
+
+import dev.skiff.internal.column.Batch;
+import dev.skiff.internal.column.LongVector;
+import dev.skiff.internal.column.Selection;
+import dev.skiff.internal.run.Flow;
+import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.Run;
+import dev.skiff.internal.sort.RowOrder;
+import dev.skiff.internal.sort.SortKey;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+
+/** Deals rows out to a stated number of partitions, in each of which they keep their order. */
+public record RepartitionOperator(Operator child, int count, Placement placement)
+    implements Operator {
+  /** Chooses each row's partition. */
+  @FunctionalInterface
+  public interface Placement {
+    long[] partitions(Run run, Batch rows, int count);
+
+    static Placement evenly() {
+      return (run, rows, count) ->
+          LongStream.range(0, rows.size).map(row -> row * count / rows.size).toArray();
+    }
+
+    static Placement byColumn(int column) {
+      return (run, rows, count) -> ((LongVector) rows.column(column)).values;
+    }
+
+    /** Makes ranges of about equal size, none of which parts equal keys. */
+    static Placement byRange(List<SortKey> keys) {
+      return (run, rows, count) -> {
+        RowOrder order = new RowOrder(run, rows, keys);
+        int[] sorted = order.first(rows.size).rows();
+        boolean[] starts = order.starts(keys.size());
+        long[] partitions = new long[rows.size];
+        for (int i = 0; i < rows.size; i++) {
+          partitions[sorted[i]] =
+              starts[i] ? (long) i * count / rows.size : partitions[sorted[i - 1]];
+        }
+        return partitions;
+      };
+    }
+  }
+
+  @Override
+  public List<Attribute> output() {
+    return child.output();
+  }
+
+  @Override
+  public Flow open(Run run) {
+    Batch all = run.concat(run.collect(child.open(run)), types());
+    run.reserve(12L * all.size + 256L * count);
+    long[] placed = placement.partitions(run, all, count);
+    int[] sizes = new int[count];
+    for (int row = 0; row < all.size; row++) {
+      sizes[(int) placed[row]]++;
+    }
+    int[][] rows = Arrays.stream(sizes).mapToObj(int[]::new).toArray(int[][]::new);
+    for (int row = all.size - 1; row >= 0; row--) {
+      int partition = (int) placed[row];
+      rows[partition][--sizes[partition]] = row;
+    }
+    return Flow.ofPartitions(
+        Arrays.stream(rows)
+            .map(picked -> List.of(all.select(new Selection(picked, picked.length))))
+            .toList());
+  }
+}

@@ -1,0 +1,15 @@
+package dev.skiff.internal.operator;
+
+import dev.skiff.internal.run.Flow;
+import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.Run;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+
+/** One use of a subplan that occurs several times, and is computed once in a run. */
+public record SharedOperator(Operator shared, List<Attribute> output) implements Operator {
+  @Override
+  public Flow open(Run run) {
+    return run.once(shared, () -> Flow.ofPartitions(run.collectPartitions(shared.open(run))));
+  }
+}

@@ -1,0 +1,81 @@
+package dev.skiff.internal.plan;
+
+import dev.skiff.internal.aggregate.Call;
+import dev.skiff.internal.aggregate.HashAggregate;
+import dev.skiff.internal.operator.Preparation;
+import dev.skiff.internal.operator.ProjectOperator;
+import dev.skiff.internal.run.Demand;
+import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Scala;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
+
+/**
+ * Plans an aggregate as a select list of its inputs, a hash aggregate, and a select list of its
+ * results.
+ */
+final class AggregatePlanner {
+  private AggregatePlanner() {}
+
+  static Planned plan(LocalPlanner planner, Aggregate aggregate) {
+    // Each copy that an Expand makes goes to groups of its own, so their order among each other is
+    // free.
+    Planned child =
+        aggregate.child() instanceof Expand expand && expand.deterministic()
+            ? planner.checked(
+                expand,
+                planner.expand(expand, Demand.ALL, !separatesCopies(aggregate, expand)),
+                false)
+            : planner.plan(aggregate.child());
+    Plans.Aggregation parts = Plans.aggregation(aggregate);
+    Preparation prepared = new Preparation(child.operator());
+    List<Attribute> keys = new ArrayList<>();
+    List<Attribute> output = new ArrayList<>();
+    for (NamedExpression key : parts.keys()) {
+      keys.add(
+          prepared.column(
+              Expressions.normalizeFloats(
+                  key instanceof Alias alias ? alias.child() : (Expression) key)));
+      output.add(key.toAttribute());
+    }
+    List<Call> calls = new ArrayList<>();
+    for (AggregateExpression call : parts.calls()) {
+      calls.add(Call.of(call, prepared::column));
+      output.add(call.resultAttribute());
+    }
+    Operator grouped = new HashAggregate(prepared.operator(), keys, calls, output);
+    return new Planned(
+        new ProjectOperator(grouped, parts.results(), Plans.output(aggregate), Demand.ALL),
+        keys.isEmpty() ? Layout.SINGLE : Layout.SHUFFLED,
+        1);
+  }
+
+  /** Whether some grouping key is a different constant in each copy, as a grouping id is. */
+  private static boolean separatesCopies(Aggregate aggregate, Expand expand) {
+    List<Attribute> columns = Plans.output(expand);
+    List<List<Expression>> copies =
+        Scala.list(expand.projections()).stream().map(Scala::list).toList();
+    return IntStream.range(0, columns.size())
+        .anyMatch(
+            i ->
+                copies.stream()
+                            .map(copy -> copy.get(i))
+                            .filter(Literal.class::isInstance)
+                            .distinct()
+                            .count()
+                        == copies.size()
+                    && Scala.list(aggregate.groupingExpressions()).stream()
+                        .anyMatch(columns.get(i)::semanticEquals));
+  }
+}

@@ -1,0 +1,155 @@
+package dev.skiff.internal.plan;
+
+import dev.skiff.internal.analysis.UserCode;
+import dev.skiff.internal.operator.BorrowedOperator;
+import dev.skiff.internal.run.Demand;
+import dev.skiff.internal.spark.Plans;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.AppendColumns;
+import org.apache.spark.sql.catalyst.plans.logical.AppendColumnsWithObject;
+import org.apache.spark.sql.catalyst.plans.logical.ArrowEvalPython;
+import org.apache.spark.sql.catalyst.plans.logical.ArrowEvalPythonUDTF;
+import org.apache.spark.sql.catalyst.plans.logical.BatchEvalPython;
+import org.apache.spark.sql.catalyst.plans.logical.BatchEvalPythonUDTF;
+import org.apache.spark.sql.catalyst.plans.logical.CoGroup;
+import org.apache.spark.sql.catalyst.plans.logical.DeserializeToObject;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.FlatMapCoGroupsInArrow;
+import org.apache.spark.sql.catalyst.plans.logical.FlatMapCoGroupsInPandas;
+import org.apache.spark.sql.catalyst.plans.logical.FlatMapGroupsInArrow;
+import org.apache.spark.sql.catalyst.plans.logical.FlatMapGroupsInPandas;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MapElements;
+import org.apache.spark.sql.catalyst.plans.logical.MapGroups;
+import org.apache.spark.sql.catalyst.plans.logical.MapInArrow;
+import org.apache.spark.sql.catalyst.plans.logical.MapInPandas;
+import org.apache.spark.sql.catalyst.plans.logical.MapPartitions;
+import org.apache.spark.sql.catalyst.plans.logical.ObjectProducer;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.SerializeFromObject;
+import org.apache.spark.sql.catalyst.plans.logical.TypedFilter;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.execution.ExternalRDD;
+import org.apache.spark.sql.types.ObjectType;
+
+/**
+ * Plans the nodes that run as Spark's own operators. Those that pass JVM objects to each other are
+ * borrowed together.
+ */
+final class BorrowPlanner {
+  private static final Set<Class<?>> STREAMING =
+      Set.of(
+          DeserializeToObject.class,
+          SerializeFromObject.class,
+          MapPartitions.class,
+          MapElements.class,
+          AppendColumns.class,
+          AppendColumnsWithObject.class,
+          BatchEvalPython.class,
+          ArrowEvalPython.class,
+          BatchEvalPythonUDTF.class,
+          ArrowEvalPythonUDTF.class,
+          MapInPandas.class,
+          MapInArrow.class);
+  private static final Set<Class<?>> GROUPING =
+      Set.of(
+          MapGroups.class,
+          CoGroup.class,
+          FlatMapGroupsInPandas.class,
+          FlatMapGroupsInArrow.class,
+          FlatMapCoGroupsInPandas.class,
+          FlatMapCoGroupsInArrow.class);
+
+  /** Plain nodes that the optimizer can leave between two that pass objects. */
+  private static final Set<Class<?>> BETWEEN =
+      Set.of(Project.class, Filter.class, TypedFilter.class, LocalLimit.class);
+
+  private final LocalPlanner planner;
+  private final List<LogicalPlan> nodes = new ArrayList<>();
+  private final List<LogicalPlan> cuts = new ArrayList<>();
+  private boolean grouped;
+
+  private BorrowPlanner(LocalPlanner planner) {
+    this.planner = planner;
+  }
+
+  static boolean isBorrowed(LogicalPlan node) {
+    return STREAMING.contains(node.getClass())
+        || groups(node)
+        || (node instanceof Generate generate
+            && UserCode.isItself((Expression) generate.generator()))
+        || (node instanceof TypedFilter filter && holdsObjects(filter.child()));
+  }
+
+  private static boolean groups(LogicalPlan node) {
+    return GROUPING.contains(node.getClass())
+        || (node instanceof Window window && !WindowPlanner.isNative(window))
+        || (node instanceof Aggregate aggregate && Plans.callsPython(aggregate));
+  }
+
+  static boolean holdsObjects(LogicalPlan node) {
+    return (node instanceof ObjectProducer || BETWEEN.contains(node.getClass()))
+        && Plans.output(node).stream().anyMatch(column -> column.dataType() instanceof ObjectType);
+  }
+
+  static Planned plan(LocalPlanner planner, LogicalPlan top, Demand demand) {
+    if (holdsObjects(top)) {
+      throw Refusal.unsupported("a shuffle or a limit of JVM objects");
+    }
+    BorrowPlanner borrower = new BorrowPlanner(planner);
+    borrower.add(top);
+    List<Planned> inputs =
+        borrower.cuts.stream()
+            .map(cut -> planner.plan(cut, borrower.grouped ? Demand.ALL : demand.filtered()))
+            .toList();
+    Layout layout =
+        borrower.grouped
+            ? Layout.SHUFFLED
+            : inputs.isEmpty() ? Layout.EXACT : inputs.get(0).layout();
+    Planned planned =
+        new Planned(
+            new BorrowedOperator(
+                top,
+                borrower.cuts,
+                inputs.stream().map(Planned::operator).toList(),
+                Plans.output(top),
+                demand),
+            layout,
+            1);
+    for (LogicalPlan node : borrower.nodes) {
+      planned = planner.checked(node, planned, false);
+    }
+    return planned;
+  }
+
+  private void add(LogicalPlan node) {
+    if (node instanceof ExternalRDD<?> objects) {
+      LeafPlanner.admit(planner, objects.rdd());
+    } else if (Plans.needsScheduler(node)) {
+      throw Refusal.unsupported(node.nodeName() + " with a barrier or a resource profile");
+    } else if (!isBorrowed(node) && !BETWEEN.contains(node.getClass())) {
+      throw Refusal.unsupported(node.nodeName());
+    } else if (!(node instanceof Window)) {
+      planner.requireLocalMaster();
+    }
+    grouped |= groups(node);
+    nodes.add(node);
+    for (LogicalPlan child : Plans.children(node)) {
+      if (Plans.output(child).stream()
+          .anyMatch(column -> column.dataType() instanceof ObjectType)) {
+        if (groups(node)) {
+          throw Refusal.unsupported("a grouping of JVM objects");
+        }
+        add(child);
+      } else {
+        cuts.add(child);
+      }
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package dev.skiff.internal.plan;
+
+import dev.skiff.internal.spark.Sessions;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * Adds up the work of a plan, in bytes of input that would take as long, and refuses as soon as
+ * that is too much.
+ */
+public final class Estimate {
+  /** What a row that a join or a generator makes counts as. */
+  public static final int BYTES_PER_MADE_ROW = 4;
+
+  /** A source that is read again comes from the column cache, at this fraction of the cost. */
+  private static final double REREAD = 0.25;
+
+  private final long limit;
+  private final Set<Object> sources = new HashSet<>();
+  private double bytes;
+
+  public Estimate(long limit) {
+    this.limit = limit;
+  }
+
+  /** Returns the total so far, which after a refusal leaves out the rest of the plan. */
+  public long bytes() {
+    return (long) bytes;
+  }
+
+  boolean isSmall(double size) {
+    return size <= limit;
+  }
+
+  void addSource(Object source, double size) {
+    add(sources.add(source) ? size : REREAD * size);
+  }
+
+  void add(double size) {
+    bytes += size;
+    if (bytes > limit) {
+      throw new Refusal(
+          Reason.Code.TOO_LARGE,
+          "estimated at "
+              + Sessions.formatBytes(bytes())
+              + " or more, over spark.skiff.local.maxBytes ("
+              + Sessions.formatBytes(limit)
+              + ")");
+    }
+  }
+}

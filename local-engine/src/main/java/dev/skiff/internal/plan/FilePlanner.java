@@ -1,0 +1,130 @@
+package dev.skiff.internal.plan;
+
+import com.google.common.io.Files;
+import dev.skiff.internal.run.Demand;
+import dev.skiff.internal.run.GiveUp;
+import dev.skiff.internal.scan.FileScan;
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.FileSource;
+import dev.skiff.internal.spark.Plans;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.MetadataAttribute;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+
+/** Plans a scan of files, and estimates it from the files that partition pruning leaves. */
+final class FilePlanner {
+  /**
+   * Opening a file takes about as long as reading this many bytes. The first few are free, so that
+   * a low limit means what it says.
+   */
+  private static final long BYTES_PER_FILE = 64 << 10;
+
+  private static final int FREE_FILES = 32;
+
+  /** How much a compressed text file is taken to grow. */
+  private static final int TEXT_EXPANSION = 5;
+
+  private static final Set<String> COMPRESSED =
+      Set.of("gz", "bz2", "deflate", "snappy", "lz4", "zst", "zstd");
+
+  /**
+   * A generous width for a row, so that a count of rows from bytes is low, and the bytes under a
+   * LIMIT are high.
+   */
+  private static final int BYTES_PER_ROW = 128;
+
+  private final LocalPlanner planner;
+  private final LogicalRelation table;
+  private final HadoopFsRelation relation;
+  private final List<Attribute> columns;
+  private final List<Expression> conjuncts;
+  private final Demand demand;
+
+  FilePlanner(
+      LocalPlanner planner,
+      LogicalRelation table,
+      HadoopFsRelation relation,
+      List<Attribute> columns,
+      List<Expression> conjuncts,
+      Demand demand) {
+    if (!FileSource.shipsWithSpark(relation)) {
+      throw Refusal.unsupported(
+          "the source "
+              + relation.fileFormat().getClass().getSimpleName()
+              + " over "
+              + relation.location().getClass().getSimpleName());
+    }
+    this.planner = planner;
+    this.table = table;
+    this.relation = relation;
+    this.columns = columns;
+    this.conjuncts = conjuncts;
+    this.demand = demand;
+  }
+
+  /** Whether Spark's whole scan operator is needed, and not just its reader. */
+  boolean isBorrowed() {
+    return !FileSource.isSparksOwn(relation)
+        || FileSource.skipsBadFiles(relation)
+        || columns.stream().anyMatch(column -> MetadataAttribute.isValid(column.metadata()));
+  }
+
+  Planned plan(boolean announce) {
+    List<Expression> filters = FileSource.normalize(conjuncts, table);
+    FileSource source =
+        list(
+            FileSource.partitionFilters(
+                filters, Plans.output(table).stream().filter(this::isPartitionColumn).toList()));
+    double bytes = 0;
+    int files = 0;
+    for (FileStatus file : source.files()) {
+      bytes +=
+          (double) file.getLen()
+              * (COMPRESSED.contains(Files.getFileExtension(file.getPath().getName()))
+                  ? TEXT_EXPANSION
+                  : 1);
+      files++;
+    }
+    double cost = bytes + Math.max(0, files - FREE_FILES) * BYTES_PER_FILE;
+    planner.estimate.addSource(
+        relation.location(),
+        demand.bounded() ? Math.min(cost, (double) demand.rows() * BYTES_PER_ROW) : cost);
+    List<Expression> dataFilters =
+        filters.stream()
+            .filter(
+                filter ->
+                    Expressions.references(filter).stream().noneMatch(this::isPartitionColumn))
+            .toList();
+    Map<Boolean, List<Attribute>> kinds =
+        columns.stream().collect(Collectors.partitioningBy(this::isPartitionColumn));
+    FileScan scan =
+        new FileScan(
+            source,
+            kinds.getOrDefault(false, List.of()),
+            kinds.getOrDefault(true, List.of()),
+            new FileScan.Options(dataFilters, demand, planner.estimate.isSmall(cost), announce));
+    return new Planned(
+        scan,
+        relation.bucketSpec().isDefined() ? Layout.SHUFFLED : Layout.EXACT,
+        bytes / BYTES_PER_ROW);
+  }
+
+  private FileSource list(List<Expression> partitionFilters) {
+    try {
+      return GiveUp.onError(() -> new FileSource(relation, partitionFilters));
+    } catch (GiveUp e) {
+      throw new Refusal(Reason.Code.DATA_ERROR, "listing the files failed with " + e.getMessage());
+    }
+  }
+
+  private boolean isPartitionColumn(Attribute column) {
+    return FileSource.partitionIndex(relation, column) >= 0;
+  }
+}

@@ -1,0 +1,106 @@
+package dev.skiff.internal.plan;
+
+import dev.skiff.internal.analysis.Fallibility;
+import dev.skiff.internal.join.Condition;
+import dev.skiff.internal.join.InnerJoin;
+import dev.skiff.internal.join.OuterJoin;
+import dev.skiff.internal.join.SemiJoin;
+import dev.skiff.internal.run.Demand;
+import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Scala;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.InnerLike;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+
+/**
+ * Plans joins. Nested inner joins become one operator, which picks their order from real row
+ * counts.
+ */
+final class JoinPlanner {
+  /** Choosing an order tries every pair of inputs. */
+  private static final int MOST_INPUTS = 24;
+
+  private final LocalPlanner planner;
+  private final List<Planned> inputs = new ArrayList<>();
+  private final Condition condition =
+      new Condition(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+  private int joins;
+
+  private JoinPlanner(LocalPlanner planner) {
+    this.planner = planner;
+  }
+
+  static Planned plan(LocalPlanner planner, Join join, Demand demand) {
+    JoinPlanner joiner = new JoinPlanner(planner);
+    Plans.JoinKind kind =
+        Plans.kind(join)
+            .orElseThrow(() -> Refusal.unsupported("a join of type " + join.joinType()));
+    Optional<Plans.JoinCondition> notIn = Plans.notInKeys(join);
+    joiner.add(join, notIn.orElseGet(() -> Plans.joinCondition(join)), isMovable(join));
+    Operator operator = joiner.operator(kind, notIn.isPresent(), Plans.output(join));
+    boolean product =
+        joiner.condition.leftKeys().isEmpty()
+            && (operator instanceof InnerJoin || operator instanceof OuterJoin);
+    double pairs =
+        product ? joiner.inputs.stream().mapToDouble(Planned::rows).reduce(1, (a, b) -> a * b) : 0;
+    boolean everyPair = joiner.condition.residual().isEmpty();
+    planner.estimate.add(
+        Estimate.BYTES_PER_MADE_ROW
+            * (everyPair && demand.bounded() ? Math.min(pairs, (double) demand.rows()) : pairs));
+    return new Planned(operator, Layout.SHUFFLED, everyPair ? Math.max(1, pairs) : 1);
+  }
+
+  private static boolean isMovable(Join join) {
+    return join.joinType() instanceof InnerLike
+        && Scala.optional(join.condition()).map(Fallibility::isSafe).orElse(true);
+  }
+
+  private void add(Join join, Plans.JoinCondition parts, boolean flatten) {
+    joins++;
+    for (LogicalPlan child : Plans.children(join)) {
+      LogicalPlan below =
+          child instanceof Project project
+                  && Expressions.upcast(project.projectList()).stream()
+                      .allMatch(Attribute.class::isInstance)
+              ? project.child()
+              : child;
+      if (flatten
+          && joins + 1 < MOST_INPUTS
+          && below instanceof Join nested
+          && isMovable(nested)
+          && !planner.isShared(nested)) {
+        add(nested, Plans.joinCondition(nested), true);
+      } else {
+        inputs.add(planner.plan(child));
+      }
+    }
+    condition.leftKeys().addAll(parts.leftKeys());
+    condition.rightKeys().addAll(parts.rightKeys());
+    condition.residual().addAll(parts.residual());
+  }
+
+  private Operator operator(Plans.JoinKind kind, boolean notIn, List<Attribute> output) {
+    Operator left = inputs.get(0).operator();
+    Operator right = inputs.get(1).operator();
+    return switch (kind) {
+      case INNER ->
+          new InnerJoin(inputs.stream().map(Planned::operator).toList(), condition, output);
+      case LEFT -> new OuterJoin(left, right, condition, OuterJoin.Type.LEFT, output);
+      case RIGHT -> new OuterJoin(right, left, condition.swapped(), OuterJoin.Type.LEFT, output);
+      case FULL -> new OuterJoin(left, right, condition, OuterJoin.Type.FULL, output);
+      case SINGLE -> new OuterJoin(left, right, condition, OuterJoin.Type.SINGLE, output);
+      case SEMI -> new SemiJoin(left, right, condition, SemiJoin.Type.SEMI, output);
+      case ANTI ->
+          new SemiJoin(
+              left, right, condition, notIn ? SemiJoin.Type.NOT_IN : SemiJoin.Type.ANTI, output);
+      case EXISTENCE -> new SemiJoin(left, right, condition, SemiJoin.Type.EXISTENCE, output);
+    };
+  }
+}

@@ -1,0 +1,119 @@
+package dev.skiff.internal.plan;
+
+import dev.skiff.internal.run.Demand;
+import dev.skiff.internal.scan.CachedTableScan;
+import dev.skiff.internal.scan.RangeScan;
+import dev.skiff.internal.scan.RddScan;
+import dev.skiff.internal.scan.RowScan;
+import dev.skiff.internal.spark.CachedTable;
+import dev.skiff.internal.spark.Lineage;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
+import java.math.BigInteger;
+import java.util.List;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.CommandResult;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.catalyst.plans.logical.Range;
+import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+
+/** Plans the sources that are not files. */
+final class LeafPlanner {
+  /**
+   * About what a row takes in a compressed file of a few columns, since a range is there to have
+   * columns computed from it.
+   */
+  private static final int BYTES_PER_RANGE_ROW = 32;
+
+  private LeafPlanner() {}
+
+  /** The operator has at least the {@code columns} that are read. */
+  static Planned plan(
+      LocalPlanner planner, LogicalPlan leaf, List<Attribute> columns, Demand demand) {
+    List<Attribute> output = Plans.output(leaf);
+    if (leaf instanceof LocalRelation local) {
+      return rows(planner, output, Scala.list(local.data()), demand);
+    } else if (leaf instanceof CommandResult result) {
+      return rows(planner, output, Scala.list(result.rows()), demand);
+    } else if (leaf instanceof OneRowRelation) {
+      return rows(planner, output, List.of(InternalRow.empty()), demand);
+    } else if (leaf instanceof Range range) {
+      return range(planner, range, demand);
+    } else if (leaf instanceof InMemoryRelation cached) {
+      return cached(planner, cached, columns, demand);
+    } else if (leaf instanceof LogicalRDD rows) {
+      admit(planner, rows.rdd());
+      return new Planned(new RddScan(rows.rdd(), output, demand), Layout.EXACT, 1);
+    }
+    throw Refusal.unsupported(
+        leaf instanceof LogicalRelation table
+            ? "the source " + table.relation().getClass().getSimpleName()
+            : leaf.nodeName());
+  }
+
+  /** Counts an RDD towards the estimate, or refuses it. */
+  static void admit(LocalPlanner planner, RDD<?> rdd) {
+    planner.requireLocalMaster();
+    long bytes =
+        Lineage.inputBytes(rdd)
+            .orElseThrow(
+                () ->
+                    Refusal.unsupported(
+                        "an RDD with a shuffle, storage, a checkpoint or a source other than parallelize"));
+    planner.estimate.addSource(rdd, (double) bytes);
+  }
+
+  private static Planned rows(
+      LocalPlanner planner, List<Attribute> output, List<InternalRow> rows, Demand demand) {
+    planner.estimate.add(read(rows.size(), demand) * Long.BYTES * Math.max(1, output.size()));
+    return new Planned(new RowScan(output, rows, demand), Layout.EXACT, rows.size());
+  }
+
+  private static Planned range(LocalPlanner planner, Range range, Demand demand) {
+    BigInteger size = Plans.size(range).max(BigInteger.ZERO);
+    planner.estimate.add(read(size.doubleValue(), demand) * BYTES_PER_RANGE_ROW);
+    if (size.bitLength() >= Long.SIZE) {
+      throw Refusal.unsupported("a range of more than 2^63 rows");
+    }
+    int slices =
+        Scala.optional(range.numSlices())
+            .map(Integer.class::cast)
+            .orElseGet(() -> Sessions.leafParallelism(planner.session));
+    if (slices < 1) {
+      throw Refusal.unsupported("a range without partitions");
+    }
+    return new Planned(
+        new RangeScan(Plans.output(range), range.start(), range.step(), size.longValue(), slices),
+        slices == 1 && size.signum() > 0 ? Layout.SINGLE : Layout.EXACT,
+        size.doubleValue());
+  }
+
+  private static Planned cached(
+      LocalPlanner planner, InMemoryRelation relation, List<Attribute> columns, Demand demand) {
+    CachedTable table =
+        CachedTable.ifBuilt(relation)
+            .orElseThrow(
+                () ->
+                    new Refusal(
+                        Reason.Code.CACHE_NOT_BUILT,
+                        "Spark builds the cache first; later queries read it locally"));
+    double share = read((double) table.rows(), demand) / Math.max(1, table.rows());
+    planner.estimate.addSource(table.id(), share * table.bytes());
+    return new Planned(
+        new CachedTableScan(
+            table, columns, demand, planner.estimate.isSmall((double) table.bytes())),
+        Layout.EXACT,
+        (double) table.rows());
+  }
+
+  private static double read(double rows, Demand demand) {
+    return demand.bounded() ? Math.min(rows, (double) demand.rows()) : rows;
+  }
+}

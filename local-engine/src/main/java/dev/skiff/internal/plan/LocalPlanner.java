@@ -1,0 +1,196 @@
+package dev.skiff.internal.plan;
+
+import dev.skiff.internal.analysis.UserCode;
+import dev.skiff.internal.operator.ExpandOperator;
+import dev.skiff.internal.operator.FilterOperator;
+import dev.skiff.internal.operator.GenerateOperator;
+import dev.skiff.internal.operator.ProjectOperator;
+import dev.skiff.internal.operator.SequenceOperator;
+import dev.skiff.internal.operator.SharedOperator;
+import dev.skiff.internal.operator.SubqueryOperator;
+import dev.skiff.internal.run.Demand;
+import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.DynamicPruningSubquery;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ExpressionWithRandomSeed;
+import org.apache.spark.sql.catalyst.expressions.ListQuery;
+import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
+import org.apache.spark.sql.catalyst.expressions.SparkPartitionID;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.AttachDistributedSequence;
+import org.apache.spark.sql.catalyst.plans.logical.CollectMetrics;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.TypedFilter;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
+
+/** Plans one query, node by node. Each node's operator has exactly the node's output. */
+final class LocalPlanner {
+  final SparkSession session;
+  final Estimate estimate;
+  private final Repeats repeats;
+  private final IdentityHashMap<LogicalPlan, Planned> shared = new IdentityHashMap<>();
+
+  LocalPlanner(SparkSession session, LogicalPlan root, Estimate estimate) {
+    this.session = session;
+    this.estimate = estimate;
+    repeats = new Repeats(root);
+  }
+
+  Planned plan(LogicalPlan node) {
+    return plan(node, Demand.ALL);
+  }
+
+  Planned plan(LogicalPlan node, Demand demand) {
+    LogicalPlan original = repeats.original(node);
+    if (original == null) {
+      return planOnce(node, demand);
+    }
+    Planned planned = shared.get(original);
+    if (planned == null) {
+      planned = planOnce(original, Demand.ALL);
+      shared.put(original, planned);
+    }
+    return planned.with(new SharedOperator(planned.operator(), Plans.output(node)));
+  }
+
+  boolean isShared(LogicalPlan node) {
+    return repeats.original(node) != null;
+  }
+
+  private Planned planOnce(LogicalPlan node, Demand demand) {
+    Planned planned = translate(node, demand);
+    return planned.with(ProjectOperator.columns(planned.operator(), Plans.output(node)));
+  }
+
+  private Planned translate(LogicalPlan node, Demand demand) {
+    if (node instanceof Project || node instanceof Filter || node.children().isEmpty()) {
+      return new PipelinePlanner(this, node).plan(demand);
+    }
+    if (BorrowPlanner.isBorrowed(node)) {
+      return BorrowPlanner.plan(this, node, demand);
+    }
+    return checked(node, operator(node, demand), false);
+  }
+
+  private Planned operator(LogicalPlan node, Demand demand) {
+    if (node instanceof Aggregate aggregate) {
+      return AggregatePlanner.plan(this, aggregate);
+    } else if (node instanceof Join join) {
+      return JoinPlanner.plan(this, join, demand);
+    } else if (node instanceof Window window) {
+      return WindowPlanner.plan(this, window);
+    } else if (node instanceof WindowGroupLimit limit) {
+      return WindowPlanner.plan(this, limit);
+    } else if (node instanceof TypedFilter filter) {
+      Planned child = plan(filter.child(), demand.filtered());
+      return new Planned(
+          new FilterOperator(
+              child.operator(), filter.typedCondition(filter.deserializer()), demand.filtered()),
+          child.layout(),
+          1);
+    } else if (node instanceof Expand expand) {
+      return expand(expand, demand, true);
+    } else if (node instanceof Generate generate) {
+      Planned child = plan(generate.child(), demand.filtered());
+      return child.with(
+          new GenerateOperator(
+              child.operator(),
+              (Expression) generate.generator(),
+              Scala.list(generate.requiredChildOutput()),
+              generate.outer(),
+              Plans.output(node)));
+    } else if (node instanceof AttachDistributedSequence sequence) {
+      Planned child = plan(sequence.child());
+      return child.with(new SequenceOperator(child.operator(), Plans.output(node)));
+    } else if (node instanceof CollectMetrics) {
+      throw new Refusal(Reason.Code.OBSERVED, "observe() reports what Spark's own operators see");
+    }
+    return OrderPlanner.plan(this, node, demand)
+        .or(() -> PartitionPlanner.plan(this, node, demand))
+        .orElseThrow(() -> Refusal.unsupported(node.nodeName()));
+  }
+
+  Planned expand(Expand expand, Demand demand, boolean interleaved) {
+    Planned child = plan(expand.child(), demand.filtered());
+    List<List<Expression>> projections =
+        Scala.list(expand.projections()).stream().map(Scala::list).toList();
+    return child.with(
+        new ExpandOperator(child.operator(), projections, Plans.output(expand), interleaved));
+  }
+
+  /**
+   * Refuses a node whose expressions cannot run where they would, and plans their subqueries.
+   *
+   * @param overFiles whether the node sees each row while its file is being read
+   */
+  Planned checked(LogicalPlan node, Planned planned, boolean overFiles) {
+    Operator operator = planned.operator();
+    for (Expression expression : Scala.list(node.expressions())) {
+      if (!expression.deterministic()) {
+        checkPartitionDependence(expression, planned.layout(), overFiles);
+      }
+      if (!Sessions.isLocal(session) && UserCode.isIn(expression)) {
+        requireLocalMaster();
+      }
+      for (SubqueryExpression subquery : Expressions.subqueries(expression)) {
+        operator = withSubquery(operator, subquery);
+      }
+    }
+    return planned.with(operator);
+  }
+
+  void requireLocalMaster() {
+    if (!Sessions.isLocal(session)) {
+      throw new Refusal(
+          Reason.Code.USER_CODE_ON_CLUSTER,
+          "UDFs, lambdas and RDDs run in the driver only under a local master");
+    }
+  }
+
+  private static void checkPartitionDependence(
+      Expression expression, Layout layout, boolean overFiles) {
+    Expressions.forEach(
+        expression,
+        node -> {
+          if (layout == Layout.SHUFFLED
+              && (node instanceof ExpressionWithRandomSeed || node instanceof SparkPartitionID)) {
+            throw aboveShuffle(node.prettyName() + "()");
+          }
+          if (!overFiles && PipelinePlanner.namesFile(node)) {
+            throw new Refusal(
+                Reason.Code.PARTITION_DEPENDENT,
+                node.prettyName() + "() runs locally only directly over a scan of files");
+          }
+        });
+  }
+
+  static Refusal aboveShuffle(String what) {
+    return new Refusal(
+        Reason.Code.PARTITION_DEPENDENT, what + " above a shuffle depends on Spark's partitions");
+  }
+
+  private Operator withSubquery(Operator operator, SubqueryExpression subquery) {
+    if (subquery instanceof DynamicPruningSubquery) {
+      return operator;
+    }
+    if (!(subquery instanceof ScalarSubquery || subquery instanceof ListQuery)
+        || subquery.isCorrelated()) {
+      throw Refusal.unsupported(subquery.nodeName());
+    }
+    return new SubqueryOperator(operator, subquery, plan(subquery.plan()).operator());
+  }
+}

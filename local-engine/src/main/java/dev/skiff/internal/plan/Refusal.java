@@ -1,0 +1,19 @@
+package dev.skiff.internal.plan;
+
+/** Ends the planning of a query that must run on Spark. */
+public final class Refusal extends RuntimeException {
+  private final Reason reason;
+
+  public Refusal(Reason.Code code, String detail) {
+    super(detail, null, false, false);
+    reason = new Reason(code, detail);
+  }
+
+  static Refusal unsupported(String what) {
+    return new Refusal(Reason.Code.UNSUPPORTED, what + " cannot run in the driver");
+  }
+
+  public Reason reason() {
+    return reason;
+  }
+}

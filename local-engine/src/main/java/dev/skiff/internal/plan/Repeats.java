@@ -1,0 +1,72 @@
+package dev.skiff.internal.plan;
+
+import dev.skiff.internal.spark.Plans;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.function.ToIntFunction;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.RepartitionOperation;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the costly subplans that a query has more than once, such as a CTE that is used twice. */
+public final class Repeats {
+  private final Map<Integer, Integer> counts = new HashMap<>();
+  private final IdentityHashMap<LogicalPlan, Integer> shapes = new IdentityHashMap<>();
+  private final Map<LogicalPlan, LogicalPlan> firsts = new HashMap<>();
+  private final IdentityHashMap<LogicalPlan, LogicalPlan> originals = new IdentityHashMap<>();
+
+  Repeats(LogicalPlan root) {
+    count(root);
+    if (counts.size() < shapes.size()) {
+      match(root);
+    }
+  }
+
+  /** Returns a number that equal plans share, far more cheaply than canonicalising them. */
+  public static int shape(LogicalPlan plan) {
+    return shape(plan, Repeats::shape);
+  }
+
+  private static int shape(LogicalPlan plan, ToIntFunction<LogicalPlan> ofChild) {
+    int shape = plan.getClass().hashCode();
+    for (LogicalPlan child : Plans.children(plan)) {
+      shape = 31 * shape + ofChild.applyAsInt(child);
+    }
+    return plan.children().isEmpty() ? 31 * shape + plan.output().size() : shape;
+  }
+
+  /** Returns the first of the copies that this subplan is one of, or null if it has none. */
+  @Nullable LogicalPlan original(LogicalPlan plan) {
+    return originals.get(plan);
+  }
+
+  private int count(LogicalPlan plan) {
+    Plans.subqueryPlans(plan).forEach(this::count);
+    int shape = shape(plan, this::count);
+    if (plan instanceof Aggregate
+        || plan instanceof Join
+        || plan instanceof Window
+        || plan instanceof RepartitionOperation) {
+      shapes.put(plan, shape);
+      counts.merge(shape, 1, Integer::sum);
+    }
+    return shape;
+  }
+
+  private void match(LogicalPlan plan) {
+    if (counts.getOrDefault(shapes.get(plan), 0) > 1) {
+      LogicalPlan first = firsts.putIfAbsent(plan.canonicalized(), plan);
+      if (first != null) {
+        originals.put(first, first);
+        originals.put(plan, first);
+        return;
+      }
+    }
+    Plans.children(plan).forEach(this::match);
+    Plans.subqueryPlans(plan).forEach(this::match);
+  }
+}

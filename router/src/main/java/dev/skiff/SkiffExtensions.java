@@ -1,0 +1,24 @@
+package dev.skiff;
+
+import dev.skiff.internal.history.Reports;
+import dev.skiff.internal.route.Router;
+import dev.skiff.internal.spark.Hooks;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.SparkSessionExtensionsProvider;
+import scala.runtime.BoxedUnit;
+
+/**
+ * Makes small queries run in the driver. Name this class in {@code spark.sql.extensions}, or pass
+ * an instance to {@code SparkSession.Builder.withExtensions}.
+ */
+public final class SkiffExtensions implements SparkSessionExtensionsProvider {
+  public SkiffExtensions() {}
+
+  @Override
+  public BoxedUnit apply(SparkSessionExtensions extensions) {
+    Hooks hooks = new Hooks(extensions);
+    Router.install(hooks);
+    Reports.install(hooks);
+    return BoxedUnit.UNIT;
+  }
+}

@@ -1,0 +1,57 @@
+package dev.skiff.internal.history;
+
+import com.google.common.collect.EvictingQueue;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.WeakHashMap;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/** The most recent queries of one session. */
+public final class History {
+  static final StructType SCHEMA =
+      StructType.fromDDL(
+          "id BIGINT NOT NULL, started TIMESTAMP NOT NULL, query STRING NOT NULL, route STRING NOT NULL, reason STRING, rewrites ARRAY<STRING> NOT NULL, estimated_bytes BIGINT NOT NULL, millis DOUBLE");
+
+  private static final int KEPT = 1000;
+  private static final Map<SparkSession, History> SESSIONS =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
+  private final Queue<Entry> entries = EvictingQueue.create(KEPT);
+  private long added;
+
+  private History() {}
+
+  public static History of(SparkSession session) {
+    return SESSIONS.computeIfAbsent(session, key -> new History());
+  }
+
+  public synchronized void add(Entry entry) {
+    entries.add(entry);
+    added++;
+  }
+
+  synchronized List<Row> rows(UnaryOperator<String> redact) {
+    List<Row> rows = new ArrayList<>();
+    long id = added - entries.size();
+    for (Entry entry : entries) {
+      rows.add(
+          RowFactory.create(
+              ++id,
+              entry.started,
+              redact.apply(entry.query.text()),
+              entry.route.toString(),
+              entry.reason == null ? null : redact.apply(entry.reason.toString()),
+              entry.query.rewrites().toArray(String[]::new),
+              entry.query.estimatedBytes(),
+              entry.millis));
+    }
+    return rows;
+  }
+}

@@ -1,0 +1,53 @@
+package dev.skiff.internal.history;
+
+import dev.skiff.internal.plan.Reason;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Sessions;
+import java.time.Instant;
+import java.util.List;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+
+/**
+ * What the history says of a query however it runs. It does not hold on to the plan, which may hold
+ * data.
+ */
+public record Query(String text, List<String> rewrites, long estimatedBytes) {
+  private static final int MOST_CHARACTERS = 1000;
+
+  public static Query of(SparkSession session, LogicalPlan plan, long estimatedBytes) {
+    String text =
+        Plans.sqlText(plan).orElseGet(() -> outline(plan, new StringBuilder()).toString());
+    return new Query(
+        StringUtils.abbreviate(Sessions.redact(session, text), MOST_CHARACTERS),
+        List.of(),
+        estimatedBytes);
+  }
+
+  /** Writes a plan as nested calls, such as {@code Aggregate(Filter(orders))}. */
+  private static StringBuilder outline(LogicalPlan plan, StringBuilder text) {
+    if (plan instanceof Project || plan instanceof LocalLimit) {
+      return outline(plan.children().head(), text);
+    }
+    text.append(Plans.name(plan));
+    String separator = "(";
+    for (LogicalPlan child : Plans.children(plan)) {
+      if (text.length() < MOST_CHARACTERS) {
+        outline(child, text.append(separator));
+        separator = ", ";
+      }
+    }
+    return text.append(plan.children().isEmpty() ? "" : ")");
+  }
+
+  public Entry local() {
+    return new Entry(this, Entry.Route.LOCAL, null, Instant.now());
+  }
+
+  public Entry onSpark(Reason reason) {
+    return new Entry(this, Entry.Route.SPARK, reason, Instant.now());
+  }
+}

@@ -1,0 +1,60 @@
+package dev.skiff.internal.history;
+
+import dev.skiff.internal.cache.ColumnCache;
+import dev.skiff.internal.spark.Hooks;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Report;
+import dev.skiff.internal.spark.Sessions;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.types.StructType;
+
+/** The table functions {@code skiff_history()} and {@code skiff_cache()}. */
+public final class Reports {
+  private static final StructType CACHE_SCHEMA =
+      StructType.fromDDL(
+          "source STRING NOT NULL, column STRING NOT NULL, rows BIGINT NOT NULL, bytes BIGINT NOT NULL");
+
+  private Reports() {}
+
+  public static void install(Hooks hooks) {
+    hooks.tableFunction(
+        "skiff_history",
+        "_FUNC_() - The session's recent queries, with where each ran and why.",
+        session ->
+            Report.of(
+                History.SCHEMA,
+                () -> History.of(session).rows(text -> Sessions.redact(session, text))));
+    hooks.tableFunction(
+        "skiff_cache",
+        "_FUNC_() - The columns that Skiff has decoded and holds.",
+        session -> Report.of(CACHE_SCHEMA, () -> cacheRows(session)));
+    hooks.strategy(
+        (session, plan) ->
+            plan instanceof Report report
+                ? Optional.of(Hooks.planLater(report.snapshot()))
+                : Optional.empty());
+    hooks.onSessionStart(Explanation::install);
+  }
+
+  /** Whether a query reads one of these tables. Looking at the history does not add to it. */
+  public static boolean isReadBy(LogicalPlan plan) {
+    return Plans.exists(plan, Report.class::isInstance);
+  }
+
+  private static List<Row> cacheRows(SparkSession session) {
+    return ColumnCache.INSTANCE.usage(session.sparkContext().applicationId()).stream()
+        .map(
+            usage ->
+                RowFactory.create(
+                    Sessions.redact(session, usage.source()),
+                    usage.column(),
+                    usage.rows(),
+                    usage.bytes()))
+        .toList();
+  }
+}

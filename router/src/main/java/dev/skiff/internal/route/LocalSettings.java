@@ -1,0 +1,52 @@
+package dev.skiff.internal.route;
+
+import dev.skiff.internal.plan.Estimate;
+import dev.skiff.internal.run.Limits;
+import dev.skiff.internal.setting.Setting;
+import dev.skiff.internal.spark.Sessions;
+import java.time.Duration;
+import org.apache.spark.sql.SparkSession;
+
+/** The settings of the router and the local engine. */
+public final class LocalSettings {
+  private static final Setting<Boolean> ENABLED = Setting.flag("spark.skiff.local.enabled");
+  private static final Setting<Long> MAX_BYTES = Setting.size("spark.skiff.local.maxBytes");
+  private static final Setting<Long> MEMORY_BYTES = Setting.size("spark.skiff.memory.maxBytes");
+
+  private static final long HEAP = Runtime.getRuntime().maxMemory();
+  private static final long LEAST_PRODUCED_ROWS = 1 << 20;
+
+  /**
+   * A cluster has cores to offer a slow query. A local master has only those that the engine uses
+   * too.
+   */
+  private static final Duration CLUSTER_TIME = Duration.ofSeconds(2);
+
+  private static final Duration LOCAL_TIME = Duration.ofDays(365);
+
+  private LocalSettings() {}
+
+  public static boolean enabled(SparkSession session) {
+    return ENABLED.get(Sessions.conf(session), true);
+  }
+
+  /** Returns the largest estimated input that runs locally. */
+  public static long maxBytes(SparkSession session) {
+    return MAX_BYTES.get(
+        Sessions.conf(session),
+        Sessions.isLocal(session)
+            ? Math.min(HEAP / 16, 256L << 20)
+            : Math.min(HEAP / 64, 32L << 20));
+  }
+
+  static Limits limits(SparkSession session) {
+    boolean local = Sessions.isLocal(session);
+    long maxBytes = maxBytes(session);
+    return new Limits(
+        MEMORY_BYTES.get(Sessions.conf(session), local ? HEAP / 5 * 2 : HEAP / 10),
+        maxBytes,
+        Math.max(LEAST_PRODUCED_ROWS, maxBytes / Estimate.BYTES_PER_MADE_ROW),
+        local ? LOCAL_TIME : CLUSTER_TIME,
+        Sessions.localCores(session));
+  }
+}

@@ -1,0 +1,100 @@
+package dev.skiff.internal.route;
+
+import dev.skiff.internal.cache.ArrowMemory;
+import dev.skiff.internal.history.Entry;
+import dev.skiff.internal.history.Explanation;
+import dev.skiff.internal.history.History;
+import dev.skiff.internal.history.Query;
+import dev.skiff.internal.history.Reports;
+import dev.skiff.internal.plan.Estimate;
+import dev.skiff.internal.plan.LocalPlan;
+import dev.skiff.internal.plan.Reason;
+import dev.skiff.internal.plan.Refusal;
+import dev.skiff.internal.run.Limits;
+import dev.skiff.internal.setting.Setting;
+import dev.skiff.internal.setting.Switches;
+import dev.skiff.internal.spark.Hooks;
+import dev.skiff.internal.spark.PlanningCaller;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.SkiffLocalExec;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.Command;
+import org.apache.spark.sql.catalyst.plans.logical.DeserializeToObject;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer;
+import org.apache.spark.sql.catalyst.plans.logical.Tail;
+import org.apache.spark.sql.execution.SparkPlan;
+
+/** The planner strategy that takes over whole queries. */
+public final class Router {
+  private Router() {}
+
+  public static void install(Hooks hooks) {
+    hooks.strategy(Router::plan);
+    hooks.onSessionStart(CacheJanitor::watch);
+  }
+
+  private static Optional<SparkPlan> plan(SparkSession session, LogicalPlan asked) {
+    // SET must work whatever the settings are, or a bad one could not be put right.
+    if (!(asked instanceof ReturnAnswer answer)
+        || Plans.isAdministrative(answer.child())
+        || !Switches.enabled(Sessions.conf(session))) {
+      return Optional.empty();
+    }
+    LogicalPlan plan = answer.child();
+    PlanningCaller caller = PlanningCaller.current();
+    if (caller == PlanningCaller.OTHER || Reports.isReadBy(plan)) {
+      return Optional.empty();
+    }
+    boolean strict = Switches.strict(Sessions.conf(session));
+    Limits limits = LocalSettings.limits(session);
+    Estimate estimate = new Estimate(limits.inputBytes());
+    Reason reason;
+    try {
+      screen(session, plan, caller, limits);
+      LocalPlan local = new LocalPlan(session, plan, estimate);
+      if (!ArrowMemory.isAvailable()) {
+        throw new Refusal(
+            Reason.Code.NO_ARROW, "add the JVM flag --add-opens=java.base/java.nio=ALL-UNNAMED");
+      }
+      Query query = Query.of(session, plan, estimate.bytes());
+      Explanation.attach(plan, query.local());
+      return Optional.of(
+          new SkiffLocalExec(plan.output(), new RoutedQuery(session, plan, local, query)));
+    } catch (Refusal refusal) {
+      reason = refusal.reason();
+    } catch (StackOverflowError e) {
+      reason = new Reason(Reason.Code.UNSUPPORTED, "the plan is too deep");
+    } catch (Setting.Invalid e) {
+      throw e;
+    } catch (RuntimeException | LinkageError e) {
+      reason = Faults.absorb(e, strict);
+    }
+    Entry entry = Query.of(session, plan, estimate.bytes()).onSpark(reason);
+    History.of(session).add(entry);
+    Explanation.attach(plan, entry);
+    return Optional.empty();
+  }
+
+  /** Refuses what is Spark's to run whatever its size. */
+  private static void screen(
+      SparkSession session, LogicalPlan plan, PlanningCaller caller, Limits limits) {
+    if (plan instanceof Command) {
+      throw new Refusal(Reason.Code.WRITE, "writes need Spark's commit protocol");
+    } else if (plan.isStreaming()) {
+      throw new Refusal(Reason.Code.STREAMING, "streaming queries run on Spark");
+    } else if (caller == PlanningCaller.RDD_REQUEST || plan instanceof DeserializeToObject) {
+      throw RoutedQuery.rddRequested();
+    } else if (plan instanceof LocalRelation
+        || (plan instanceof Tail tail && tail.child() instanceof LocalRelation)) {
+      throw new Refusal(Reason.Code.NO_JOB, "Spark answers this without a job");
+    } else if (!LocalSettings.enabled(session)) {
+      throw new Refusal(Reason.Code.DISABLED, "spark.skiff.local.enabled is false");
+    } else if (Misjudged.of(session).contains(plan, limits)) {
+      throw RoutedQuery.gaveUpBefore();
+    }
+  }
+}

@@ -91,7 +91,8 @@ class FormatSuite extends ParitySuite {
   )
 
   test("reading Parquet infers Spark's schema without a job") {
-    val folder = DataFiles.written(sessions.stock, "SELECT *, id % 2 AS odd FROM nested")(_.partitionBy("odd"))
+    val folder =
+      DataFiles.written(sessions.stock, "SELECT *, id % 2 AS odd FROM nested")(_.partitionBy("odd"))
     val (schema, jobs) = Jobs.startedBy(skiff)(skiff.read.parquet(folder).schema)
     assert(schema == sessions.stock.read.parquet(folder).schema)
     assert(jobs == 0)

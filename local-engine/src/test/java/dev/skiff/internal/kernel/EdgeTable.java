@@ -9,8 +9,8 @@ import com.google.common.primitives.Ints;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Column;
 import dev.skiff.internal.column.Constant;
+import dev.skiff.internal.column.Decoder;
 import dev.skiff.internal.column.Kind;
-import dev.skiff.internal.column.Rows;
 import dev.skiff.internal.column.Selection;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.run.GiveUp;
@@ -88,7 +88,7 @@ final class EdgeTable {
 
   Batch batch(List<InternalRow> some) {
     List<DataType> types = new Inputs(columns).types();
-    Batch batch = Rows.read(some.iterator(), types, Integer.MAX_VALUE);
+    Batch batch = new Decoder(some.iterator(), types, bytes -> {}).next(Integer.MAX_VALUE);
     return batch != null
         ? batch
         : Batch.of(0, types.stream().map(type -> new Constant(type, null)).toArray(Column[]::new));

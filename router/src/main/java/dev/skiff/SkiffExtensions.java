@@ -3,6 +3,7 @@ package dev.skiff;
 import dev.skiff.internal.history.Reports;
 import dev.skiff.internal.route.Router;
 import dev.skiff.internal.spark.Hooks;
+import dev.skiff.internal.spark.inference.SchemaInference;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.runtime.BoxedUnit;
@@ -19,6 +20,7 @@ public final class SkiffExtensions implements SparkSessionExtensionsProvider {
     Hooks hooks = new Hooks(extensions);
     Router.install(hooks);
     Reports.install(hooks);
+    SchemaInference.install(hooks);
     return BoxedUnit.UNIT;
   }
 }

@@ -16,6 +16,7 @@ import java.util.function.Function;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.InputFileBlockHolder;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -109,15 +110,23 @@ public final class FileSource {
 
   /** Returns the file splits of each partition that Spark's scan would have. */
   public List<List<PartitionedFile>> partitions() {
-    var session = relation.sparkSession();
+    return partitions(
+        relation.sparkSession(), directories, relation.fileFormat(), relation.options());
+  }
+
+  /** Returns the file splits of each partition that Spark's scan of these files would have. */
+  public static List<List<PartitionedFile>> partitions(
+      SparkSession session,
+      Seq<PartitionDirectory> directories,
+      FileFormat format,
+      scala.collection.immutable.Map<String, String> options) {
     long maxBytes = FilePartition$.MODULE$.maxSplitBytes(session, directories);
     List<PartitionedFile> splits = new ArrayList<>();
     for (PartitionDirectory directory : Scala.list(directories)) {
       for (FileStatusWithMetadata file : Scala.list(directory.files())) {
         // Asking a text format loads the compression codecs, which one split does not need.
         boolean splittable =
-            file.getLen() <= maxBytes
-                || relation.fileFormat().isSplitable(session, relation.options(), file.getPath());
+            file.getLen() <= maxBytes || format.isSplitable(session, options, file.getPath());
         splits.addAll(
             Scala.list(
                 PartitionedFileUtil.splitFiles(

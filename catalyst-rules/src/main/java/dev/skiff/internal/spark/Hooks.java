@@ -9,6 +9,7 @@ import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
+import org.apache.spark.sql.catalyst.plans.logical.AnalysisHelper$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.PlanLater;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -34,6 +35,25 @@ public final class Hooks {
               @Override
               public Seq<SparkPlan> apply(LogicalPlan plan) {
                 return Scala.option(strategy.apply(session, plan).orElse(null)).toList();
+              }
+            });
+  }
+
+  /**
+   * Adds an analyzer rule that may replace a lone unresolved leaf, such as a {@code spark.read}.
+   */
+  public void beforeResolution(BiFunction<SparkSession, LogicalPlan, LogicalPlan> replace) {
+    extensions.injectHintResolutionRule(
+        session ->
+            new org.apache.spark.sql.catalyst.rules.Rule<LogicalPlan>() {
+              @Override
+              public LogicalPlan apply(LogicalPlan plan) {
+                if (plan.children().nonEmpty() || plan.resolved()) {
+                  return plan;
+                }
+                // Resolving a source can run queries, as it does under resolveOperators.
+                return AnalysisHelper$.MODULE$.allowInvokingTransformsInAnalyzer(
+                    () -> replace.apply(session, plan));
               }
             });
   }

@@ -1,0 +1,101 @@
+package dev.skiff.internal.spark.inference;
+
+import dev.skiff.internal.route.LocalSettings;
+import dev.skiff.internal.setting.Switches;
+import dev.skiff.internal.spark.Hooks;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.UnresolvedDataSource;
+import org.apache.spark.sql.execution.datasources.DataSource;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation$;
+import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
+import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.util.Utils;
+import scala.Option;
+import scala.Tuple2;
+
+/**
+ * Resolves a {@code spark.read} that has no schema, as Spark's {@code ResolveDataSource} would, but
+ * through a stand-in for the file format that infers without a job. The files are listed once
+ * whatever their size, and the finished relation holds Spark's own format again.
+ */
+public final class SchemaInference {
+  private record Format(Class<? extends FileFormat> standIn, Supplier<FileFormat> own) {}
+
+  private static final Map<String, Format> FORMATS =
+      Map.of(
+          "csv", new Format(CsvInference.class, CSVFileFormat::new),
+          "json", new Format(JsonInference.class, JsonFileFormat::new),
+          "parquet", new Format(ParquetInference.class, ParquetFileFormat::new));
+
+  private SchemaInference() {}
+
+  public static void install(Hooks hooks) {
+    hooks.beforeResolution(
+        (session, node) ->
+            node instanceof UnresolvedDataSource read ? resolve(session, read) : node);
+  }
+
+  private static LogicalPlan resolve(SparkSession session, UnresolvedDataSource read) {
+    SQLConf conf = Sessions.conf(session);
+    String name = read.format().toLowerCase(Locale.ROOT);
+    Format format = FORMATS.get(name);
+    if (format == null
+        || !isPlain(read, conf)
+        || !usesFileFormat(name, conf)
+        || !Switches.enabled(conf)
+        || !LocalSettings.enabled(session)
+        || !Utils.classIsLoadable(format.standIn().getName())) {
+      return read;
+    }
+    boolean onePath = read.paths().size() == 1;
+    var options =
+        onePath ? read.options().$plus(new Tuple2<>("path", read.paths().head())) : read.options();
+    DataSource source =
+        new DataSource(
+            session,
+            format.standIn().getName(),
+            onePath ? Scala.seq(List.of()) : read.paths(),
+            Option.empty(),
+            Scala.seq(List.of()),
+            Option.empty(),
+            options.originalMap(),
+            Option.empty());
+    var files = (HadoopFsRelation) source.resolveRelation(true, true);
+    return LogicalRelation$.MODULE$.apply(
+        new HadoopFsRelation(
+            files.location(),
+            files.partitionSchema(),
+            files.dataSchema(),
+            files.bucketSpec(),
+            format.own().get(),
+            files.options(),
+            files.sparkSession()),
+        false);
+  }
+
+  private static boolean isPlain(UnresolvedDataSource read, SQLConf conf) {
+    boolean pathOption = read.options().contains("path") || read.options().contains("paths");
+    return !read.isStreaming()
+        && read.userSpecifiedSchema().isEmpty()
+        && !conf.legacyPathOptionBehavior()
+        && !(pathOption && read.paths().nonEmpty());
+  }
+
+  /** Whether Spark reads this format through its first data source API, as it does by default. */
+  private static boolean usesFileFormat(String name, SQLConf conf) {
+    return Arrays.stream(conf.getConf(SQLConf.USE_V1_SOURCE_LIST()).split(",", -1))
+        .anyMatch(listed -> listed.trim().equalsIgnoreCase(name));
+  }
+}

@@ -2,7 +2,7 @@
 -- A statement ends with ';' at the end of a line. The last is the query; those before it are set-up, run to
 -- completion in order. Start from an empty warehouse, and undo each SET after its case.
 -- A route is 'local', 'fails' (a data error, so a fallback), 'fails under ANSI' (and is local without it),
--- 'spark: <reason code>' or 'fallback: <reason code>'.
+-- 'fails under ANSI, else falls back', 'spark: <reason code>' or 'fallback: <reason code>'.
 
 -- case: float-group-by-nan-and-zeros
 -- route: local
@@ -167,13 +167,13 @@ CREATE TABLE decimal_sum_avg_result_types_a USING parquet AS
 SELECT g, sum(s) AS ss, avg(s) AS sa, sum(w) AS ws, avg(w) AS wa, typeof(sum(s)) AS t1, typeof(avg(s)) AS t2, typeof(avg(w)) AS t3 FROM decimal_sum_avg_result_types_a GROUP BY g ORDER BY g;
 
 -- case: decimal-grouped-sum-overflows-midway-error
--- route: fails under ANSI
+-- route: fails under ANSI, else falls back
 CREATE TABLE decimal_grouped_sum_overflows_midway_error_a USING parquet AS
   SELECT /*+ COALESCE(1) */ g, CAST(v AS DECIMAL(38, 0)) AS v FROM VALUES (1, '7e37'), (1, '8e37'), (1, '-9e37') AS t(g, v);
 SELECT g, sum(v) AS total FROM decimal_grouped_sum_overflows_midway_error_a GROUP BY g;
 
 -- case: decimal-sum-overflow-legacy-null
--- route: local
+-- route: fallback: data_error
 SET spark.sql.ansi.enabled=false;
 CREATE TABLE decimal_sum_overflow_legacy_null_a USING parquet AS
   SELECT /*+ COALESCE(1) */ g, CAST(v AS DECIMAL(38, 0)) AS v FROM VALUES (1, '8e37'), (1, '8e37'), (1, '8e37'), (1, '8e37'), (1, '8e37'), (2, '5') AS t(g, v);

@@ -27,19 +27,17 @@ public interface AggregateDriver {
   @Nullable Object evaluate(InternalRow buffer);
 
   /**
-   * Returns a driver for one thread.
-   *
-   * @param bind gives a private copy of an expression, bound to the rows that {@link #update} gets
-   * @param compiled whether there are enough rows to pay for generating a class
-   */
-  static AggregateDriver of(
-      AggregateFunction function,
-      List<Attribute> input,
-      UnaryOperator<Expression> bind,
-      boolean compiled) {
-    if (function instanceof DeclarativeAggregate declarative) {
-      return new DeclarativeDriver(declarative, input, bind, compiled);
-    }
-    return new ImperativeDriver((ImperativeAggregate) bind.apply((Expression) function));
-  }
+ * Returns a driver for one thread, which takes over the function.
+ *
+ * @param input the columns of the rows that {@link #update} gets
+ * @param compiled whether there are enough rows to pay for generating a class
+ */
+static AggregateDriver of(DeclarativeAggregate function, List<Attribute> input, boolean compiled) {
+  return new DeclarativeDriver(function, input, compiled);
+}
+
+/** Returns a driver for one thread, which takes over a function that is bound to its input. */
+static AggregateDriver of(ImperativeAggregate bound) {
+  return new ImperativeDriver(bound);
+}
 }

@@ -28,12 +28,7 @@ final class DeclarativeDriver implements AggregateDriver {
   private final UnaryOperator<InternalRow> packer;
 
   DeclarativeDriver(
-      DeclarativeAggregate shared,
-      List<Attribute> input,
-      UnaryOperator<Expression> bind,
-      boolean compiled) {
-    // With the input first in the joined row, the function's bound arguments stay right.
-    DeclarativeAggregate function = (DeclarativeAggregate) bind.apply(shared);
+      DeclarativeAggregate function, List<Attribute> input, boolean compiled) {
     List<Attribute> buffer = List.copyOf(Scala.list(function.aggBufferAttributes()));
     bufferTypes = buffer.stream().map(Attribute::dataType).toList();
     initial = projection(function.initialValues(), List.of(), List.of(), false);

@@ -166,7 +166,7 @@ public final class FileSource {
    * Builds Spark's reader for some data columns. It yields {@code ColumnarBatch}es or {@code
    * InternalRow}s, both reused. Building it broadcasts the Hadoop configuration, about 10 ms.
    */
-  public Function<PartitionedFile, Iterator<?>> reader(StructType columns, List<Filter> filters) {
+  public Function<PartitionedFile, Iterator<?>> reader(StructType columns, List<Filter> filters, TaskEnvironment environment) {
     var session = Sessions.classic(relation.sparkSession());
     boolean batches = relation.fileFormat().supportBatch(session, columns);
     Map<String, String> options = new HashMap<>(Scala.map(relation.options()));
@@ -182,9 +182,9 @@ public final class FileSource {
                 Scala.seq(filters),
                 scala.collection.immutable.Map.from(CollectionConverters.asScala(options)),
                 session.sessionState().newHadoopConfWithOptions(relation.options()));
-    return file -> {
-      var rows =
-          read.apply(
+    // The function holds a row buffer, so each task needs its own copy.
+var copies = environment.ship(read);
+return file -> { var rows = copies.get().apply(
               new PartitionedFile(
                   InternalRow.empty(),
                   file.filePath(),

@@ -20,7 +20,7 @@ class GroupingSuite extends ParitySuite {
     "FILTER",
     """SELECT status, count(*) FILTER (WHERE quantity > 4), sum(total) FILTER (WHERE score < 0),
          count(DISTINCT customer) FILTER (WHERE id < 99),
-         collect_list(id) FILTER (WHERE quantity = 1)
+         sort_array(collect_list(id) FILTER (WHERE quantity = 1))
        FROM orders GROUP BY status"""
   )
 

@@ -39,7 +39,10 @@ class TrapSuite extends ParitySuite {
         case "fails" => last.fails("")
         case "fails under ANSI" => last.failsUnderAnsi("")
         case s"spark: $code" => last.runsOnSpark(code)
-        case s"fallback: $code" => last.onlyWithAnsi(true).fallsBack(code)
+        case "fails under ANSI, else falls back" =>
+          last.onlyWithAnsi(true).fails("")
+          last.onlyWithAnsi(false).fallsBack("data_error")
+        case s"fallback: $code" => last.onlyWithAnsi(!changed.contains(Ansi)).fallsBack(code)
         case _ => fail(s"Unknown route: $route")
       }
     }

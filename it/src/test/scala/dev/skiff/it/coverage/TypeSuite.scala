@@ -22,7 +22,20 @@ class TypeSuite extends ParitySuite {
     }
   }
 
-  sameRows("maps as group keys", "SELECT tags, count(*) FROM nested GROUP BY tags")
+  sameRows(
+    "maps as group keys",
+    """SELECT known, count(*) FROM (SELECT map_filter(tags, (k, v) -> v IS NOT NULL) AS known FROM nested)
+       GROUP BY known"""
+  )
+
+  // Stock Spark's generated code puts a number in place of the null.
+  test("a null value in a map that is a group key stays null") {
+    val verdicts = verdictsOf {
+      val keys = skiff.sql("SELECT tags FROM nested WHERE id = 2 GROUP BY tags").collect()
+      assert(keys.map(_.getMap[String, Any](0)).toSeq == Seq(Map("a" -> 2, "k0" -> null)))
+    }
+    assert(verdicts == Seq("local"))
+  }
 
   sameRows(
     "nested values carried through a join, a window and a sort",

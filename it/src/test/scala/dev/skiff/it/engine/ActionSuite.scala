@@ -1,5 +1,7 @@
 package dev.skiff.it.engine
 
+import java.util.concurrent.FutureTask
+
 import java.io.ByteArrayOutputStream
 import java.nio.charset.StandardCharsets.UTF_8
 
@@ -61,9 +63,14 @@ class ActionSuite extends ParitySuite {
   }
 
   test("queries from several threads at once") {
-    import scala.collection.parallel.CollectionConverters._
+    // New threads, so that none carries another query's job group.
+    def together(counts: Seq[() => Long]) = {
+      val tasks = counts.map(count => new FutureTask[Long](() => count()))
+      tasks.foreach(new Thread(_).start())
+      tasks.map(_.get())
+    }
     query("SELECT item, price FROM sales")
-      .via(frame => (1 to 8).par.map(n => frame.where(s"item % 8 < $n").count()).seq)
+      .via(frame => together((1 to 8).map(n => () => frame.where(s"item % 8 < $n").count())))
       .ordered
       .onlyWithAnsi(true)
       .runsLocally()

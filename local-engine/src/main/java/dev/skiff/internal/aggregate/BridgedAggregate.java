@@ -1,4 +1,6 @@
 package dev.skiff.internal.aggregate;
+import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
+import org.apache.spark.sql.catalyst.expressions.aggregate.ImperativeAggregate;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Vector;
@@ -38,7 +40,9 @@ final class BridgedAggregate extends Accumulator {
     this.kernels = kernels;
     driver =
         GiveUp.onError(
-            () -> AggregateDriver.of(function, input, kernels::bind, expectedRows > COMPILED_ROWS));
+            () -> function instanceof DeclarativeAggregate declarative
+  ? AggregateDriver.of((DeclarativeAggregate) kernels.copy(declarative), input, expectedRows > COMPILED_ROWS)
+  : AggregateDriver.of((ImperativeAggregate) kernels.bind(function)));
     view = new RowView(input.stream().map(Attribute::dataType).toList());
     keepsValues =
         function instanceof Collect<?> || function instanceof TypedAggregateWithHashMapAsBuffer;

@@ -36,18 +36,18 @@ final class Interpreter {
                 node instanceof AttributeReference column
                     ? new BoundReference(inputs.indexOf(column), column.dataType(), true)
                     : node);
-    boolean userCode = UserCode.isIn(bound);
-    return call(
-        userCode,
-        () -> {
-          Expression copy =
-              userCode || Expressions.exists(bound, Interpreter::hidesState)
-                  ? run.environment().ship(bound).get()
-                  : bound.freshCopyIfContainsStatefulExpression();
-          Expressions.initialize(copy, partition);
-          return copy;
-        });
-  }
+    return copy(bound);
+}
+
+/** Returns a seeded copy that shares no state with the original. */
+Expression copy(Expression expression) {
+  boolean userCode = UserCode.isIn(expression);
+  return call(userCode, () -> {
+    Expression copy = userCode || Expressions.exists(expression, Interpreter::hidesState) ? run.environment().ship(expression).get() : expression.freshCopyIfContainsStatefulExpression();
+    Expressions.initialize(copy, partition);
+    return copy;
+  });
+}
 
   /** Whether a node may hold state that only serialisation copies. */
   private static boolean hidesState(Expression node) {

@@ -94,8 +94,7 @@ final class BorrowPlanner {
   }
 
   static boolean holdsObjects(LogicalPlan node) {
-    return (node instanceof ObjectProducer || BETWEEN.contains(node.getClass()))
-        && Plans.output(node).stream().anyMatch(column -> column.dataType() instanceof ObjectType);
+    return node instanceof ObjectProducer || Plans.output(node).stream().anyMatch(column -> column.dataType() instanceof ObjectType);
   }
 
   static Planned plan(LocalPlanner planner, LogicalPlan top, Demand demand) {
@@ -141,8 +140,7 @@ final class BorrowPlanner {
     grouped |= groups(node);
     nodes.add(node);
     for (LogicalPlan child : Plans.children(node)) {
-      if (Plans.output(child).stream()
-          .anyMatch(column -> column.dataType() instanceof ObjectType)) {
+      if (holdsObjects(child)) {
         if (groups(node)) {
           throw Refusal.unsupported("a grouping of JVM objects");
         }

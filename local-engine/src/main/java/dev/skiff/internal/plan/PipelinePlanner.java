@@ -1,4 +1,5 @@
 package dev.skiff.internal.plan;
+import org.apache.spark.sql.catalyst.plans.logical.ObjectProducer;
 
 import dev.skiff.internal.operator.BorrowedOperator;
 import dev.skiff.internal.operator.FilterOperator;
@@ -55,7 +56,7 @@ final class PipelinePlanner {
   }
 
   Planned plan(Demand demand) {
-    if (BorrowPlanner.holdsObjects(source)) {
+    if (source instanceof ObjectProducer) {
       return BorrowPlanner.plan(planner, top, demand);
     }
     Deque<Demand> demands = new ArrayDeque<>();

@@ -1,4 +1,5 @@
 package dev.skiff.internal.scan;
+import com.google.common.base.Throwables;
 
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.cache.StoredColumn;
@@ -75,7 +76,7 @@ final class CachingScan {
     DidNotFit didNotFit =
         new DidNotFit(
             stored.stream().map(piece::key).toList(), version, run.limits().memoryBytes());
-    if ((demand.stopsEarly() && !readBefore) || cache.isNoted(didNotFit)) {
+    if (((demand.stopsEarly() || piece.gainsFromFilters()) && !readBefore) || cache.isNoted(didNotFit)) {
       return List.of(split(piece, streamed(piece)));
     }
     Supplier<TaskReader> reader =
@@ -85,7 +86,7 @@ final class CachingScan {
         split(
             piece,
             () -> {
-              if (decode(piece, version, reader.get(), missing, held)) {
+              if (tryDecode(piece, version, reader, missing, held)) {
                 List<StoredColumn> all = complete(held);
                 return pages(all, 0, pageCount(all));
               }
@@ -141,7 +142,20 @@ final class CachingScan {
     };
   }
 
-  /** Fills the gaps in {@code held} and the cache. Returns false if the columns do not fit. */
+  /** A read that is whole can meet a bad row that a limit or a pushed filter spares the query. */
+private boolean tryDecode(Piece piece, Object version, Supplier<TaskReader> reader, List<Integer> missing, @Nullable StoredColumn[] held) {
+  try {
+    return decode(piece, version, reader.get(), missing, held);
+  } catch (GiveUp e) {
+    run.checkpoint();
+    if (e.getCause() == null || Throwables.getRootCause(e) instanceof InterruptedException) {
+      throw e;
+    }
+    return false;
+  }
+}
+
+/** Fills the gaps in {@code held} and the cache. Returns false if the columns do not fit. */
   private boolean decode(
       Piece piece,
       Object version,

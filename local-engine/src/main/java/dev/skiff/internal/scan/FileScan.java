@@ -46,7 +46,10 @@ public final class FileScan implements Operator {
 
   private static final long WORK_PER_BYTE = 1;
 
-  private static final Interner<Decoding> DECODINGS = Interners.newWeakInterner();
+  /** Decoding this much whole takes less time than Spark needs to start a job. */
+private static final long QUICK_BYTES = 4 << 20;
+
+private static final Interner<Decoding> DECODINGS = Interners.newWeakInterner();
 
   private final FileSource source;
   private final List<Attribute> output;
@@ -137,7 +140,7 @@ public final class FileScan implements Operator {
           request -> {
             List<Filter> filters = whole ? List.of() : source.pushable(options.conjuncts());
             return GiveUp.onError(
-                () -> source.reader(new StructType(columns.toArray(StructField[]::new)), filters));
+                () -> source.reader(new StructType(columns.toArray(StructField[]::new)), filters, run.environment()));
           });
     }
   }
@@ -179,6 +182,11 @@ public final class FileScan implements Operator {
     }
 
     @Override
+public boolean gainsFromFilters() {
+  return file.length() > QUICK_BYTES && !options.conjuncts().isEmpty();
+}
+
+@Override
     public Optional<Object> version() {
       return FileVersion.of(uri);
     }

@@ -1,4 +1,6 @@
 package dev.skiff.internal.route;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
@@ -27,7 +29,9 @@ import org.apache.spark.sql.internal.SQLConf;
 
 /** A query that was routed to the local engine, with the stock plan to fall back on. */
 final class RoutedQuery implements DriverQuery {
-  private final SparkSession session;
+  private static final Logger LOG = LoggerFactory.getLogger(RoutedQuery.class);
+
+private final SparkSession session;
   private final LogicalPlan plan;
   private final LocalPlan local;
   private final Query query;
@@ -83,6 +87,7 @@ final class RoutedQuery implements DriverQuery {
 
   private Reason reason(Throwable failure, Limits limits, boolean strict) {
     Interrupts.rethrowIfInterrupted(failure);
+LOG.debug("A local run gave up", failure);
     GiveUp cause =
         Iterables.getLast(Iterables.filter(Throwables.getCausalChain(failure), GiveUp.class), null);
     if (failure instanceof OutOfMemoryError || (cause != null && cause.isOverBudget())) {

@@ -1,11 +1,8 @@
 package dev.skiff.internal.spark;
 
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.ImperativeAggregate;
 import org.jspecify.annotations.Nullable;
@@ -27,17 +24,18 @@ public interface AggregateDriver {
   @Nullable Object evaluate(InternalRow buffer);
 
   /**
- * Returns a driver for one thread, which takes over the function.
- *
- * @param input the columns of the rows that {@link #update} gets
- * @param compiled whether there are enough rows to pay for generating a class
- */
-static AggregateDriver of(DeclarativeAggregate function, List<Attribute> input, boolean compiled) {
-  return new DeclarativeDriver(function, input, compiled);
-}
+   * Returns a driver for one thread, which takes over the function.
+   *
+   * @param input the columns of the rows that {@link #update} gets
+   * @param compiled whether there are enough rows to pay for generating a class
+   */
+  static AggregateDriver of(
+      DeclarativeAggregate function, List<Attribute> input, boolean compiled) {
+    return new DeclarativeDriver(function, input, compiled);
+  }
 
-/** Returns a driver for one thread, which takes over a function that is bound to its input. */
-static AggregateDriver of(ImperativeAggregate bound) {
-  return new ImperativeDriver(bound);
-}
+  /** Returns a driver for one thread, which takes over a function that is bound to its input. */
+  static AggregateDriver of(ImperativeAggregate bound) {
+    return new ImperativeDriver(bound);
+  }
 }

@@ -27,8 +27,7 @@ final class DeclarativeDriver implements AggregateDriver {
   private final DataType resultType;
   private final UnaryOperator<InternalRow> packer;
 
-  DeclarativeDriver(
-      DeclarativeAggregate function, List<Attribute> input, boolean compiled) {
+  DeclarativeDriver(DeclarativeAggregate function, List<Attribute> input, boolean compiled) {
     List<Attribute> buffer = List.copyOf(Scala.list(function.aggBufferAttributes()));
     bufferTypes = buffer.stream().map(Attribute::dataType).toList();
     initial = projection(function.initialValues(), List.of(), List.of(), false);

@@ -166,7 +166,8 @@ public final class FileSource {
    * Builds Spark's reader for some data columns. It yields {@code ColumnarBatch}es or {@code
    * InternalRow}s, both reused. Building it broadcasts the Hadoop configuration, about 10 ms.
    */
-  public Function<PartitionedFile, Iterator<?>> reader(StructType columns, List<Filter> filters, TaskEnvironment environment) {
+  public Function<PartitionedFile, Iterator<?>> reader(
+      StructType columns, List<Filter> filters, TaskEnvironment environment) {
     var session = Sessions.classic(relation.sparkSession());
     boolean batches = relation.fileFormat().supportBatch(session, columns);
     Map<String, String> options = new HashMap<>(Scala.map(relation.options()));
@@ -183,17 +184,21 @@ public final class FileSource {
                 scala.collection.immutable.Map.from(CollectionConverters.asScala(options)),
                 session.sessionState().newHadoopConfWithOptions(relation.options()));
     // The function holds a row buffer, so each task needs its own copy.
-var copies = environment.ship(read);
-return file -> { var rows = copies.get().apply(
-              new PartitionedFile(
-                  InternalRow.empty(),
-                  file.filePath(),
-                  file.start(),
-                  file.length(),
-                  file.locations(),
-                  file.modificationTime(),
-                  file.fileSize(),
-                  file.otherConstantMetadataColumnValues()));
+    var copies = environment.ship(read);
+    return file -> {
+      var rows =
+          copies
+              .get()
+              .apply(
+                  new PartitionedFile(
+                      InternalRow.empty(),
+                      file.filePath(),
+                      file.start(),
+                      file.length(),
+                      file.locations(),
+                      file.modificationTime(),
+                      file.fileSize(),
+                      file.otherConstantMetadataColumnValues()));
       if (rows instanceof Closeable open) {
         TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> close(open));
       }

@@ -1,6 +1,4 @@
 package dev.skiff.internal.aggregate;
-import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
-import org.apache.spark.sql.catalyst.expressions.aggregate.ImperativeAggregate;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Vector;
@@ -16,6 +14,8 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Collect;
+import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
+import org.apache.spark.sql.catalyst.expressions.aggregate.ImperativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.TypedAggregateWithHashMapAsBuffer;
 
 /** An aggregate function without a kernel, run by Spark's own code with a buffer row per group. */
@@ -40,9 +40,13 @@ final class BridgedAggregate extends Accumulator {
     this.kernels = kernels;
     driver =
         GiveUp.onError(
-            () -> function instanceof DeclarativeAggregate declarative
-  ? AggregateDriver.of((DeclarativeAggregate) kernels.copy(declarative), input, expectedRows > COMPILED_ROWS)
-  : AggregateDriver.of((ImperativeAggregate) kernels.bind(function)));
+            () ->
+                function instanceof DeclarativeAggregate declarative
+                    ? AggregateDriver.of(
+                        (DeclarativeAggregate) kernels.copy(declarative),
+                        input,
+                        expectedRows > COMPILED_ROWS)
+                    : AggregateDriver.of((ImperativeAggregate) kernels.bind(function)));
     view = new RowView(input.stream().map(Attribute::dataType).toList());
     keepsValues =
         function instanceof Collect<?> || function instanceof TypedAggregateWithHashMapAsBuffer;

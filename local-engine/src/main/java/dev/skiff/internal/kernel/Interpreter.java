@@ -37,17 +37,22 @@ final class Interpreter {
                     ? new BoundReference(inputs.indexOf(column), column.dataType(), true)
                     : node);
     return copy(bound);
-}
+  }
 
-/** Returns a seeded copy that shares no state with the original. */
-Expression copy(Expression expression) {
-  boolean userCode = UserCode.isIn(expression);
-  return call(userCode, () -> {
-    Expression copy = userCode || Expressions.exists(expression, Interpreter::hidesState) ? run.environment().ship(expression).get() : expression.freshCopyIfContainsStatefulExpression();
-    Expressions.initialize(copy, partition);
-    return copy;
-  });
-}
+  /** Returns a seeded copy that shares no state with the original. */
+  Expression copy(Expression expression) {
+    boolean userCode = UserCode.isIn(expression);
+    return call(
+        userCode,
+        () -> {
+          Expression copy =
+              userCode || Expressions.exists(expression, Interpreter::hidesState)
+                  ? run.environment().ship(expression).get()
+                  : expression.freshCopyIfContainsStatefulExpression();
+          Expressions.initialize(copy, partition);
+          return copy;
+        });
+  }
 
   /** Whether a node may hold state that only serialisation copies. */
   private static boolean hidesState(Expression node) {

@@ -42,11 +42,11 @@ public final class Kernels {
   }
 
   /** Returns a private, seeded copy of an expression, for code of Spark's that binds it itself. */
-public Expression copy(Expression expression) {
-  return interpreter.copy(expression);
-}
+  public Expression copy(Expression expression) {
+    return interpreter.copy(expression);
+  }
 
-/** Runs work that evaluates a bound expression. Whatever it throws is a data error. */
+  /** Runs work that evaluates a bound expression. Whatever it throws is a data error. */
   public <T> T foreign(Expression bound, Supplier<T> work) {
     return interpreter.call(UserCode.isIn(bound), work);
   }

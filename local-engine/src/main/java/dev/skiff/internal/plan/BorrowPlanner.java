@@ -94,7 +94,8 @@ final class BorrowPlanner {
   }
 
   static boolean holdsObjects(LogicalPlan node) {
-    return node instanceof ObjectProducer || Plans.output(node).stream().anyMatch(column -> column.dataType() instanceof ObjectType);
+    return node instanceof ObjectProducer
+        || Plans.output(node).stream().anyMatch(column -> column.dataType() instanceof ObjectType);
   }
 
   static Planned plan(LocalPlanner planner, LogicalPlan top, Demand demand) {

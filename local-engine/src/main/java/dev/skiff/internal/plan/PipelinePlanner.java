@@ -1,5 +1,4 @@
 package dev.skiff.internal.plan;
-import org.apache.spark.sql.catalyst.plans.logical.ObjectProducer;
 
 import dev.skiff.internal.operator.BorrowedOperator;
 import dev.skiff.internal.operator.FilterOperator;
@@ -22,6 +21,7 @@ import org.apache.spark.sql.catalyst.expressions.InputFileBlockStart;
 import org.apache.spark.sql.catalyst.expressions.InputFileName;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.ObjectProducer;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;

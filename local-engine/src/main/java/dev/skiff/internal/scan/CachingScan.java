@@ -1,6 +1,6 @@
 package dev.skiff.internal.scan;
-import com.google.common.base.Throwables;
 
+import com.google.common.base.Throwables;
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.cache.StoredColumn;
 import dev.skiff.internal.column.Batch;
@@ -76,7 +76,8 @@ final class CachingScan {
     DidNotFit didNotFit =
         new DidNotFit(
             stored.stream().map(piece::key).toList(), version, run.limits().memoryBytes());
-    if (((demand.stopsEarly() || piece.gainsFromFilters()) && !readBefore) || cache.isNoted(didNotFit)) {
+    if (((demand.stopsEarly() || piece.gainsFromFilters()) && !readBefore)
+        || cache.isNoted(didNotFit)) {
       return List.of(split(piece, streamed(piece)));
     }
     Supplier<TaskReader> reader =
@@ -143,19 +144,24 @@ final class CachingScan {
   }
 
   /** A read that is whole can meet a bad row that a limit or a pushed filter spares the query. */
-private boolean tryDecode(Piece piece, Object version, Supplier<TaskReader> reader, List<Integer> missing, @Nullable StoredColumn[] held) {
-  try {
-    return decode(piece, version, reader.get(), missing, held);
-  } catch (GiveUp e) {
-    run.checkpoint();
-    if (e.getCause() == null || Throwables.getRootCause(e) instanceof InterruptedException) {
-      throw e;
+  private boolean tryDecode(
+      Piece piece,
+      Object version,
+      Supplier<TaskReader> reader,
+      List<Integer> missing,
+      @Nullable StoredColumn[] held) {
+    try {
+      return decode(piece, version, reader.get(), missing, held);
+    } catch (GiveUp e) {
+      run.checkpoint();
+      if (e.getCause() == null || Throwables.getRootCause(e) instanceof InterruptedException) {
+        throw e;
+      }
+      return false;
     }
-    return false;
   }
-}
 
-/** Fills the gaps in {@code held} and the cache. Returns false if the columns do not fit. */
+  /** Fills the gaps in {@code held} and the cache. Returns false if the columns do not fit. */
   private boolean decode(
       Piece piece,
       Object version,

@@ -47,9 +47,9 @@ public final class FileScan implements Operator {
   private static final long WORK_PER_BYTE = 1;
 
   /** Decoding this much whole takes less time than Spark needs to start a job. */
-private static final long QUICK_BYTES = 4 << 20;
+  private static final long QUICK_BYTES = 4 << 20;
 
-private static final Interner<Decoding> DECODINGS = Interners.newWeakInterner();
+  private static final Interner<Decoding> DECODINGS = Interners.newWeakInterner();
 
   private final FileSource source;
   private final List<Attribute> output;
@@ -140,7 +140,11 @@ private static final Interner<Decoding> DECODINGS = Interners.newWeakInterner();
           request -> {
             List<Filter> filters = whole ? List.of() : source.pushable(options.conjuncts());
             return GiveUp.onError(
-                () -> source.reader(new StructType(columns.toArray(StructField[]::new)), filters, run.environment()));
+                () ->
+                    source.reader(
+                        new StructType(columns.toArray(StructField[]::new)),
+                        filters,
+                        run.environment()));
           });
     }
   }
@@ -182,11 +186,11 @@ private static final Interner<Decoding> DECODINGS = Interners.newWeakInterner();
     }
 
     @Override
-public boolean gainsFromFilters() {
-  return file.length() > QUICK_BYTES && !options.conjuncts().isEmpty();
-}
+    public boolean gainsFromFilters() {
+      return file.length() > QUICK_BYTES && !options.conjuncts().isEmpty();
+    }
 
-@Override
+    @Override
     public Optional<Object> version() {
       return FileVersion.of(uri);
     }

@@ -24,12 +24,14 @@ interface Piece {
    */
   Optional<Object> version();
 
-  /** Whether a reader that may skip rows could be so much faster that a first read should use one. */
-default boolean gainsFromFilters() {
-  return false;
-}
+  /**
+   * Whether a reader that may skip rows could be so much faster that a first read should use one.
+   */
+  default boolean gainsFromFilters() {
+    return false;
+  }
 
-/** Returns what opens a reader of some columns. {@code whole} forbids skipping rows. */
+  /** Returns what opens a reader of some columns. {@code whole} forbids skipping rows. */
   Supplier<TaskReader> reader(List<StructField> columns, boolean whole);
 
   /** Adds what the reader does not supply, such as partition values. */

@@ -1,6 +1,4 @@
 package dev.skiff.internal.route;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
@@ -26,12 +24,14 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.internal.SQLConf;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A query that was routed to the local engine, with the stock plan to fall back on. */
 final class RoutedQuery implements DriverQuery {
   private static final Logger LOG = LoggerFactory.getLogger(RoutedQuery.class);
 
-private final SparkSession session;
+  private final SparkSession session;
   private final LogicalPlan plan;
   private final LocalPlan local;
   private final Query query;
@@ -87,7 +87,7 @@ private final SparkSession session;
 
   private Reason reason(Throwable failure, Limits limits, boolean strict) {
     Interrupts.rethrowIfInterrupted(failure);
-LOG.debug("A local run gave up", failure);
+    LOG.debug("A local run gave up", failure);
     GiveUp cause =
         Iterables.getLast(Iterables.filter(Throwables.getCausalChain(failure), GiveUp.class), null);
     if (failure instanceof OutOfMemoryError || (cause != null && cause.isOverBudget())) {

@@ -4,6 +4,15 @@ import dev.skiff.it.fixture.ParitySuite
 
 class GroupingSuite extends ParitySuite {
   sameRows(
+    "partial aggregates that serialise to the same length",
+    """SELECT listagg(a) WITHIN GROUP (ORDER BY b DESC, a)
+       FROM VALUES ('a', 'b'), ('a', 'c'), ('b', 'c'), ('b', 'd'), (NULL, NULL) AS t(a, b)"""
+  )
+
+  sameRows(
+    "DISTINCT over computed arguments of a bridged aggregate",
+    "SELECT count(DISTINCT quantity + 1, status), count(*) FROM orders")
+  sameRows(
     "one DISTINCT aggregate beside plain ones",
     "SELECT region, count(DISTINCT item), sum(DISTINCT item), avg(price) FROM sales GROUP BY region")
 

@@ -72,7 +72,8 @@ class ReasonSuite extends ParitySuite {
   }
 
   test("unsupported") {
-    val sql = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 4) TABLE r"
+    val sql =
+      "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 3.5 - rand(1) / 4) TABLE r"
     val verdicts = verdictsOf(assert(skiff.sql(sql).collect().map(_.getInt(0)).sum == 10))
     assert(verdicts.contains("spark/unsupported"))
   }

@@ -36,7 +36,7 @@ public final class Preparation {
       return index(alias.child());
     }
     if (value instanceof Attribute column) {
-      return inputs.indexOf(column);
+      return inputs.contains(column) ? inputs.indexOf(column) : output.indexOf(column);
     }
     return value.deterministic() ? added.computeIfAbsent(value, this::append) : append(value);
   }

@@ -35,7 +35,7 @@ public record SubqueryOperator(Operator child, SubqueryExpression subquery, Oper
 
   @Override
   public Flow open(Run run) {
-    run.settle(subquery, run.once(this, () -> value(run)));
+    run.settle(subquery, value(run));
     return child.open(run);
   }
 

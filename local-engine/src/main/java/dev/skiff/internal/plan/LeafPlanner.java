@@ -1,4 +1,6 @@
 package dev.skiff.internal.plan;
+import dev.skiff.internal.operator.RecursionOperator;
+import org.apache.spark.sql.catalyst.plans.logical.UnionLoopRef;
 
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.scan.CachedTableScan;
@@ -48,7 +50,9 @@ final class LeafPlanner {
       return range(planner, range, demand);
     } else if (leaf instanceof InMemoryRelation cached) {
       return cached(planner, cached, columns, demand);
-    } else if (leaf instanceof LogicalRDD rows) {
+    } else if (leaf instanceof UnionLoopRef reference) {
+  return new Planned(new RecursionOperator.Reference(reference.loopId(), output), Layout.SHUFFLED, 1);
+} else if (leaf instanceof LogicalRDD rows) {
       admit(planner, rows.rdd());
       return new Planned(new RddScan(rows.rdd(), output, demand), Layout.EXACT, 1);
     }

@@ -1,4 +1,5 @@
 package dev.skiff.internal.plan;
+import org.apache.spark.sql.catalyst.plans.logical.UnionLoop;
 
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.ExpandOperator;
@@ -116,7 +117,9 @@ final class LocalPlanner {
     } else if (node instanceof AttachDistributedSequence sequence) {
       Planned child = plan(sequence.child());
       return child.with(new SequenceOperator(child.operator(), Plans.output(node)));
-    } else if (node instanceof CollectMetrics) {
+    } else if (node instanceof UnionLoop loop) {
+  return RecursionPlanner.plan(this, loop);
+} else if (node instanceof CollectMetrics) {
       throw new Refusal(Reason.Code.OBSERVED, "observe() reports what Spark's own operators see");
     }
     return OrderPlanner.plan(this, node, demand)

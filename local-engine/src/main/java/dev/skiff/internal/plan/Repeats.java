@@ -1,4 +1,5 @@
 package dev.skiff.internal.plan;
+import org.apache.spark.sql.catalyst.plans.logical.UnionLoopRef;
 
 import dev.skiff.internal.spark.Plans;
 import java.util.HashMap;
@@ -58,7 +59,8 @@ public final class Repeats {
   }
 
   private void match(LogicalPlan plan) {
-    if (counts.getOrDefault(shapes.get(plan), 0) > 1) {
+    // What reads a recursive CTE's last level has other rows at each level.
+if (counts.getOrDefault(shapes.get(plan), 0) > 1 && !Plans.exists(plan, UnionLoopRef.class::isInstance)) {
       LogicalPlan first = firsts.putIfAbsent(plan.canonicalized(), plan);
       if (first != null) {
         originals.put(first, first);

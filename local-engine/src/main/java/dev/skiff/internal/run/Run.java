@@ -1,4 +1,5 @@
 package dev.skiff.internal.run;
+import java.util.HashMap;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.spark.DriverTask;
@@ -48,7 +49,8 @@ public final class Run implements AutoCloseable {
   private final Queue<DriverTask> tasks = new ConcurrentLinkedQueue<>();
   private final IdentityHashMap<Object, Object> memo = new IdentityHashMap<>();
   private final Map<ExprId, UnaryOperator<Expression>> subqueries = new ConcurrentHashMap<>();
-  private volatile boolean stopped;
+  private final Map<Long, List<Batch>> levels = new HashMap<>();
+private volatile boolean stopped;
 
   public Run(SparkSession session, Limits limits) {
     this.session = session;
@@ -104,7 +106,11 @@ public final class Run implements AutoCloseable {
     reserved.addAndGet(bytes);
   }
 
-  public void release(long bytes) {
+  public long reserved() {
+  return reserved.get();
+}
+
+public void release(long bytes) {
     reserved.addAndGet(-bytes);
     Memory.release(bytes);
   }
@@ -168,7 +174,12 @@ public final class Run implements AutoCloseable {
         });
   }
 
-  /** Computes a value once per run. For the caller's thread only. */
+  /** Returns the latest level of each recursive CTE, by its id. For the caller's thread only. */
+public Map<Long, List<Batch>> levels() {
+  return levels;
+}
+
+/** Computes a value once per run. For the caller's thread only. */
   @SuppressWarnings("unchecked")
   public <T> T once(Object key, Supplier<T> compute) {
     Object value = memo.get(key);

@@ -42,7 +42,7 @@ public final class Explanation implements ExtendedExplainGenerator, QueryExecuti
 
   @Override
   public String generateExtendedInfo(SparkPlan plan) {
-    return TAG.get(plan).map(Explanation::describe).orElse("");
+    return TAG.get(plan).map(Explanation::describe).orElse("not routed\n");
   }
 
   private static String describe(Entry entry) {

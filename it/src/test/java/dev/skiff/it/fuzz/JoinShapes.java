@@ -60,7 +60,8 @@ final class JoinShapes {
     Relation table = generator.scan();
     Expressions values = generator.over(other);
     String id = table.columns().get(0).sql();
-    String key = "pmod(hash(%s), %d)".formatted(values.key(), table.mostRows() + 2);
+    // Hashing a column too keeps the key from folding to a constant, which would try every pair.
+String key = "pmod(hash(%s, %s), %d)".formatted(values.key(), other.columns().get(0).sql(), table.mostRows() + 2);
     String half = other.mostRows() * 2 > MOST_PAIRS ? "" : choices.oneOf("", " DIV 2");
     String condition =
         choices.oneOf("%s = %s", "string(%s) = string(%s)").formatted(id + half, key)

@@ -12,6 +12,10 @@ class GroupingSuite extends ParitySuite {
   sameRows(
     "DISTINCT over computed arguments of a bridged aggregate",
     "SELECT count(DISTINCT quantity + 1, status), count(*) FROM orders")
+
+  sameRows(
+    "DISTINCT over a computed argument that is cast again",
+    "SELECT status, avg(DISTINCT quantity + 1) FROM orders GROUP BY status")
   sameRows(
     "one DISTINCT aggregate beside plain ones",
     "SELECT region, count(DISTINCT item), sum(DISTINCT item), avg(price) FROM sales GROUP BY region")

@@ -42,8 +42,9 @@ public final class Preparation {
   }
 
   private int append(Expression value) {
-    expressions.add(value);
-    output.add(Expressions.attributeFor(value));
+    // One select list computes all the columns, so none can read another.
+expressions.add(Expressions.replace(value, node -> node instanceof Attribute column ? expressions.get(index(column)) : node));
+output.add(Expressions.attributeFor(value));
     return output.size() - 1;
   }
 

@@ -1,7 +1,11 @@
 package dev.skiff.internal.spark;
 
+import com.google.common.collect.Iterators;
 import java.util.Iterator;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.spark.Partition;
 import org.apache.spark.SparkContext;
@@ -16,6 +20,8 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.scheduler.TaskSchedulerImpl;
 import org.apache.spark.util.AccumulatorContext;
 import org.apache.spark.util.AccumulatorV2;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import scala.Option;
 
 /**
@@ -23,8 +29,15 @@ import scala.Option;
  * task memory, block locks and accumulators.
  */
 public final class DriverTask {
+  private static final long DRAIN_MILLIS = 250;
+
   private final SparkEnv env;
   private final TaskContextImpl context;
+  private volatile @Nullable Leftovers leftovers;
+  private volatile boolean draining;
+  private volatile boolean released;
+
+  private record Leftovers(Iterator<?> output, BooleanSupplier inputSent) {}
 
   DriverTask(SparkContext spark, Properties properties, int partition, int partitions) {
     env = spark.env();
@@ -73,8 +86,52 @@ public final class DriverTask {
     context.markInterrupted("the query has stopped");
   }
 
+  /** Marks the task as one that reads a Python worker, for {@link #drain}. */
+  public void readsWorker(Iterator<?> output, BooleanSupplier inputSent) {
+    leftovers = new Leftovers(output, inputSent);
+  }
+
+  /**
+   * Keeps the Python worker of a task that a LIMIT cut short. Spark reuses only a worker that was
+   * read to the end, and a new one takes most of a second to import pandas. If the worker has all
+   * its input, another thread discards its output for a moment and then finishes the task.
+   *
+   * @return whether the task was handed to that thread. Its accumulator updates are then dropped,
+   *     as Spark drops them.
+   */
+  public boolean drain() {
+    Leftovers left = leftovers;
+    if (left == null || released || !left.inputSent().getAsBoolean()) {
+      return false;
+    }
+    draining = true;
+    Thread reader = new Thread(() -> discard(left.output()), "skiff-drain");
+    reader.setDaemon(true);
+    reader.start();
+    CompletableFuture.delayedExecutor(DRAIN_MILLIS, TimeUnit.MILLISECONDS, Runnable::run)
+        .execute(this::kill);
+    return true;
+  }
+
+  private void discard(Iterator<?> output) {
+    try {
+      call(() -> Iterators.size(output));
+    } catch (Exception e) { // Scala throws checked exceptions undeclared.
+      LoggerFactory.getLogger(DriverTask.class).debug("Gave up a Python worker", e);
+    } finally {
+      release();
+    }
+  }
+
   /** Runs the completion listeners, which close files, and frees the task's locks and memory. */
   public void finish() {
+    if (!draining) {
+      release();
+    }
+  }
+
+  private void release() {
+    released = true;
     try {
       call(
           () -> {

@@ -1,9 +1,11 @@
 package dev.skiff.internal.spark;
 
+import com.google.common.collect.AbstractIterator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
@@ -12,6 +14,7 @@ import org.apache.spark.Partition;
 import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An RDD whose partitions come from iterators in this JVM, which lets Spark's operators read the
@@ -24,6 +27,8 @@ public final class Feed<T> extends RDD<T> implements AutoCloseable {
 
   private final long key = KEYS.incrementAndGet();
 
+  private final transient Set<Integer> read = ConcurrentHashMap.newKeySet();
+
   private record Slice(int index) implements Partition {}
 
   public Feed(SparkContext context, Class<T> type) {
@@ -32,7 +37,30 @@ public final class Feed<T> extends RDD<T> implements AutoCloseable {
 
   /** Sets the partitions. Call before anything asks for them. */
   public void fill(List<Supplier<Iterator<T>>> partitions) {
-    CONTENTS.put(key, partitions);
+    CONTENTS.put(
+        key,
+        IntStream.range(0, partitions.size())
+            .<Supplier<Iterator<T>>>mapToObj(
+                index -> () -> notingEnd(index, partitions.get(index).get()))
+            .toList());
+  }
+
+  private Iterator<T> notingEnd(int partition, Iterator<T> values) {
+    return new AbstractIterator<>() {
+      @Override
+      protected @Nullable T computeNext() {
+        if (values.hasNext()) {
+          return values.next();
+        }
+        read.add(partition);
+        return endOfData();
+      }
+    };
+  }
+
+  /** Whether a partition has been read to its end. */
+  boolean wasRead(int partition) {
+    return read.contains(partition);
   }
 
   @Override

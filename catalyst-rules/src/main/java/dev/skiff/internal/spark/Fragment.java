@@ -20,6 +20,7 @@ import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.RDDScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.exchange.Exchange;
+import org.apache.spark.sql.execution.python.PythonSQLMetrics;
 import scala.Option;
 
 /** A piece of a query, planned by Spark to be iterated in the driver. Its inputs are feeds. */
@@ -123,6 +124,12 @@ public final class Fragment {
 
   public RDD<InternalRow> rdd() {
     return physical.execute();
+  }
+
+  /** Whether this runs in a Python worker, which has been given all of a partition's input. */
+  public boolean sentToPython(int partition) {
+    return physical instanceof PythonSQLMetrics
+        && inputs.stream().allMatch(input -> input.feed().wasRead(partition));
   }
 
   /** Pairs an RDD with one partition, so that both are shipped to a task together. */

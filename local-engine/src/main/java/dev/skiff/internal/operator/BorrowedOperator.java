@@ -52,7 +52,8 @@ public record BorrowedOperator(
       run.onClose(wanted.feed()::close);
       wanted.feed().fill(partitions);
     }
-    return new RddScan(GiveUp.onError(fragment::rdd), output, demand).open(run);
+    return new RddScan(GiveUp.onError(fragment::rdd), output, demand, fragment::sentToPython)
+        .open(run);
   }
 
   private static Iterator<InternalRow> rows(Batches batches, List<DataType> types) {

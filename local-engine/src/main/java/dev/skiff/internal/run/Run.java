@@ -255,6 +255,7 @@ public Map<Long, List<Batch>> levels() {
 
   /** Ends the tasks and publishes their accumulator updates. Call once the result is complete. */
   public void commit() {
+    tasks.removeIf(DriverTask::drain);
     tasks.forEach(this::finish);
     tasks.forEach(DriverTask::commit);
   }

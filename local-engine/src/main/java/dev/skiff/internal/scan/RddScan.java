@@ -10,7 +10,9 @@ import dev.skiff.internal.run.TaskReader;
 import dev.skiff.internal.spark.DriverTask;
 import dev.skiff.internal.spark.Fragment;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import org.apache.spark.Partition;
 import org.apache.spark.rdd.RDD;
@@ -21,9 +23,16 @@ import org.apache.spark.sql.types.DataType;
 /**
  * Iterates an RDD with narrow lineage in the driver. Each partition gets a task and a copy of the
  * RDD, as in a job.
+ *
+ * @param sentToPython whether a Python worker has been given all of a partition's input
  */
-public record RddScan(RDD<InternalRow> rdd, List<Attribute> output, Demand demand)
+public record RddScan(
+    RDD<InternalRow> rdd, List<Attribute> output, Demand demand, IntPredicate sentToPython)
     implements Operator {
+  public RddScan(RDD<InternalRow> rdd, List<Attribute> output, Demand demand) {
+    this(rdd, output, demand, partition -> false);
+  }
+
   @Override
   public Flow open(Run run) {
     List<DataType> types = types();
@@ -45,7 +54,9 @@ public record RddScan(RDD<InternalRow> rdd, List<Attribute> output, Demand deman
                         types,
                         () -> {
                           Fragment.Work work = shipped.get();
-                          return task.iterate(work.rdd(), work.partition());
+                          Iterator<InternalRow> rows = task.iterate(work.rdd(), work.partition());
+                          task.readsWorker(rows, () -> sentToPython.test(partition.index()));
+                          return rows;
                         });
                 return reader.batches(
                     demand.stopsEarly() && !demand.bounded() ? 1 : demand.firstRows());

@@ -2,8 +2,11 @@ package dev.skiff.internal.spark;
 
 import com.google.common.collect.Iterators;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -50,6 +53,19 @@ public final class SkiffLocalExec extends SparkPlan implements LeafExecNode {
   public scala.collection.Iterator<InternalRow> executeToIterator() {
     return Scala.scalaIterator(
         query.rows(Integer.MAX_VALUE, stock -> Scala.iterator(stock.executeToIterator())));
+  }
+
+  /** Returns all rows, or nothing where {@link #executeToIterator} would turn to the stock plan. */
+  public Optional<Iterator<InternalRow>> executeIfLocal() {
+    AtomicBoolean gaveUp = new AtomicBoolean();
+    Iterator<InternalRow> rows =
+        query.rows(
+            Integer.MAX_VALUE,
+            stock -> {
+              gaveUp.set(true);
+              return Collections.emptyIterator();
+            });
+    return gaveUp.get() ? Optional.empty() : Optional.of(rows);
   }
 
   private static InternalRow[] array(Iterator<InternalRow> rows) {

@@ -15,7 +15,7 @@ import org.apache.spark.sql.types.StructType;
 
 /** The most recent queries of one session. */
 public final class History {
-  static final StructType SCHEMA =
+  public static final StructType SCHEMA =
       StructType.fromDDL(
           "id BIGINT NOT NULL, started TIMESTAMP NOT NULL, query STRING NOT NULL, route STRING NOT NULL, reason STRING, rewrites ARRAY<STRING> NOT NULL, estimated_bytes BIGINT NOT NULL, millis DOUBLE");
 

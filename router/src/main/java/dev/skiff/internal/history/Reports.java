@@ -25,10 +25,7 @@ public final class Reports {
     hooks.tableFunction(
         "skiff_history",
         "_FUNC_() - The session's recent queries, with where each ran and why.",
-        session ->
-            Report.of(
-                History.SCHEMA,
-                () -> History.of(session).rows(text -> Sessions.redact(session, text))));
+        session -> Report.of(History.SCHEMA, () -> historyRows(session)));
     hooks.tableFunction(
         "skiff_cache",
         "_FUNC_() - The columns that Skiff has decoded and holds.",
@@ -44,6 +41,11 @@ public final class Reports {
   /** Whether a query reads one of these tables. Looking at the history does not add to it. */
   public static boolean isReadBy(LogicalPlan plan) {
     return Plans.exists(plan, Report.class::isInstance);
+  }
+
+  /** Returns what {@code skiff_history()} would, without running a query. */
+  public static List<Row> historyRows(SparkSession session) {
+    return History.of(session).rows(text -> Sessions.redact(session, text));
   }
 
   private static List<Row> cacheRows(SparkSession session) {

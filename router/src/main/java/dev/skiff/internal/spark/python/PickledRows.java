@@ -1,0 +1,57 @@
+package dev.skiff.internal.spark.python;
+
+import dev.skiff.internal.spark.Scala;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Objects;
+import net.razorvine.pickle.Unpickler;
+import org.apache.spark.Partition;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.python.SerDeUtil;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.python.EvaluatePython;
+import org.apache.spark.sql.types.StructType;
+import scala.Function1;
+import scala.reflect.ClassTag$;
+
+/**
+ * The rows of {@code createDataFrame}, from the batches that Python pickled. PySpark sends them
+ * through a Python worker on every scan, only to batch them again, and then through three {@code
+ * map}s, each of which inspects its closure's class file when it is built.
+ */
+final class PickledRows extends RDD<InternalRow> {
+  private final RDD<byte[]> batches;
+  private final StructType schema;
+
+  PickledRows(RDD<byte[]> batches, StructType schema) {
+    super(batches, ClassTag$.MODULE$.apply(InternalRow.class));
+    this.batches = batches;
+    this.schema = schema;
+  }
+
+  @Override
+  public Partition[] getPartitions() {
+    return batches.partitions();
+  }
+
+  @Override
+  public scala.collection.Iterator<InternalRow> compute(Partition partition, TaskContext context) {
+    SerDeUtil.initialize();
+    Unpickler unpickler = new Unpickler();
+    Function1<Object, Object> toRow = EvaluatePython.makeFromJava(schema);
+    return batches
+        .iterator(partition, context)
+        .<Object>flatMap(batch -> Scala.seq(unpickle(unpickler, batch)))
+        .map(values -> (InternalRow) toRow.apply(Objects.requireNonNull(values, "a row is None")));
+  }
+
+  private static List<?> unpickle(Unpickler unpickler, byte[] batch) {
+    try {
+      return (List<?>) unpickler.loads(batch);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,136 @@
+package dev.skiff.internal.spark.python;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import com.google.common.collect.Iterators;
+import com.google.common.collect.Maps;
+import dev.skiff.internal.history.History;
+import dev.skiff.internal.history.Reports;
+import dev.skiff.internal.route.LocalSettings;
+import dev.skiff.internal.setting.Switches;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.SkiffLocalExec;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeoutException;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.python.PythonRDD;
+import org.apache.spark.api.python.SerDeUtil;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.classic.Dataset;
+import org.apache.spark.sql.execution.CommandResultExec;
+import org.apache.spark.sql.execution.LocalTableScanExec;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.python.EvaluatePython;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+
+/** What the Python package calls through Py4J. */
+public final class PythonEntryPoints {
+  private static final long LISTENER_MILLIS = 200;
+  private static final ObjectMapper JSON = new ObjectMapper().registerModule(new JavaTimeModule());
+
+  private PythonEntryPoints() {}
+
+  public static boolean isInstalled(SparkSession session) {
+    return session
+        .sessionState()
+        .tableFunctionRegistry()
+        .functionExists(new FunctionIdentifier("skiff_history"));
+  }
+
+  public static boolean isEnabled(SparkSession session) {
+    return Switches.enabled(Sessions.conf(session));
+  }
+
+  public static boolean hasActiveSession() {
+    return org.apache.spark.sql.classic.SparkSession.getActiveSession().isDefined();
+  }
+
+  /** Returns the history's rows after an id, as a JSON array of objects. */
+  public static String historyAfter(SparkSession session, long id) throws JsonProcessingException {
+    try {
+      session.sparkContext().listenerBus().waitUntilEmpty(LISTENER_MILLIS);
+    } catch (TimeoutException e) {
+      // A listener times the queries that Spark ran, so the last of them may have no time yet.
+    }
+    List<Map<String, Object>> rows = new ArrayList<>();
+    for (Row row : Reports.historyRows(session)) {
+      if (row.getLong(0) > id) {
+        rows.add(
+            Maps.asMap(
+                Set.of(History.SCHEMA.fieldNames()),
+                name -> row.get(History.SCHEMA.fieldIndex(name))));
+      }
+    }
+    return JSON.writeValueAsString(rows);
+  }
+
+  /** Makes the DataFrame that {@code createDataFrame} would, from batches of pickled tuples. */
+  public static Dataset<Row> fromPickles(
+      org.apache.spark.sql.classic.SparkSession session,
+      JavaRDD<byte[]> batches,
+      String schemaJson) {
+    StructType schema = (StructType) DataType.fromJson(schemaJson);
+    return session.internalCreateDataFrame(new PickledRows(batches.rdd(), schema), schema, false);
+  }
+
+  /** Does what {@code Dataset.collectAsArrowToPython} does, with no job for a local query. */
+  public static Object[] collectAsArrow(Dataset<?> frame) {
+    return runsInDriver(frame) ? ArrowStream.serve(frame) : frame.collectAsArrowToPython();
+  }
+
+  /**
+   * Serves all of a query's rows as {@code collect} would. Returns null if Spark must run it, so
+   * that it is read one partition at a time and fails no sooner than it otherwise would.
+   */
+  public static Object @Nullable [] serveRowsIfLocal(Dataset<?> frame) {
+    if (!runsInDriver(frame)) {
+      return null;
+    }
+    QueryExecution query = frame.queryExecution();
+    Optional<Iterator<InternalRow>> rows =
+        SQLExecution.withNewExecutionId(
+            query,
+            Option.empty(),
+            () ->
+                query.executedPlan() instanceof SkiffLocalExec local
+                    ? local.executeIfLocal()
+                    : Optional.of(Iterators.forArray(query.executedPlan().executeCollect())));
+    return rows.map(each -> servePickled(frame, each)).orElse(null);
+  }
+
+  private static Object[] servePickled(Dataset<?> frame, Iterator<InternalRow> rows) {
+    EvaluatePython.registerPicklers();
+    StructType schema = frame.schema();
+    boolean binaryAsBytes = Sessions.conf(frame.sparkSession()).pysparkBinaryAsBytes();
+    Iterator<Object> values =
+        Iterators.transform(rows, row -> EvaluatePython.toJava(row, schema, binaryAsBytes));
+    var batches = new SerDeUtil.AutoBatchedPickler(Scala.scalaIterator(values));
+    return PythonRDD.serveIterator(batches.map(batch -> (Object) batch), "serve-DataFrame");
+  }
+
+  private static boolean runsInDriver(Dataset<?> frame) {
+    if (!isEnabled(frame.sparkSession()) || !LocalSettings.enabled(frame.sparkSession())) {
+      return false;
+    }
+    // Spark keeps a failure of planning, and reports it again from its own action.
+    var planned = scala.util.Try.apply(frame.queryExecution()::executedPlan);
+    return planned.isSuccess()
+        && (planned.get() instanceof SkiffLocalExec
+            || planned.get() instanceof LocalTableScanExec
+            || planned.get() instanceof CommandResultExec);
+  }
+}

@@ -15,6 +15,8 @@
 
   <properties>
     <scala.version>2.13.17</scala.version>
+    <skipTests>false</skipTests>
+    <skipPython>${skipTests}</skipPython>
   </properties>
 
   <!-- ScalaTest would otherwise bring an older Scala than Spark's. -->
@@ -194,6 +196,24 @@
         </configuration>
       </plugin>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>python-tests</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${skipPython}</skip>
+              <executable>${project.basedir}/../bin/python</executable>
+              <commandlineArgs>-m pytest -q</commandlineArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
         <configuration>
@@ -207,4 +227,18 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>chosen-suites</id>
+      <activation>
+        <property>
+          <name>suites</name>
+        </property>
+      </activation>
+      <properties>
+        <skipPython>true</skipPython>
+      </properties>
+    </profile>
+  </profiles>
 </project>

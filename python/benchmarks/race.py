@@ -1,0 +1,100 @@
+"""Runs notebooks under stock PySpark and under Skiff, each in a new process, and compares them."""
+
+import argparse
+import multiprocessing
+import os
+import runpy
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from pyspark.sql import SparkSession
+
+import skiff
+
+RUNS = ("first", "second")
+
+
+@dataclass(frozen=True)
+class Cell:
+    run: str
+    notebook: str
+    name: str
+    value: object
+    seconds: float
+    jobs: int
+
+
+def run_notebooks(with_skiff: bool, source: Path, data: Path | None) -> list[Cell]:
+    builder = SparkSession.builder.master("local[*]").config("spark.ui.showConsoleProgress", False)
+    spark = (skiff.configure(builder) if with_skiff else builder).getOrCreate()
+    spark.sparkContext.setLogLevel("OFF")
+    jobs_so_far = spark.sparkContext._jsc.sc().dagScheduler().numTotalJobs
+    module = runpy.run_path(str(source))
+    cells = []
+    for seed, run in enumerate(RUNS):
+        with tempfile.TemporaryDirectory() as scratch:
+            inputs = data or module["generate"](Path(scratch, "data"), seed)
+            for notebook, steps in module["NOTEBOOKS"].items():
+                jobs, start = jobs_so_far(), time.perf_counter()
+                for name, value in steps(spark, str(inputs), scratch):
+                    seconds = time.perf_counter() - start
+                    cells.append(Cell(run, notebook, name, value, seconds, jobs_so_far() - jobs))
+                    jobs, start = jobs_so_far(), time.perf_counter()
+    spark.stop()
+    return cells
+
+
+def in_new_process(*arguments: object) -> list[Cell]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(run_notebooks, *arguments).result()
+
+
+def print_row(title: str, pairs: list[tuple[Cell, Cell]]) -> None:
+    stock, fast = (sum(pair[side].seconds for pair in pairs) for side in (0, 1))
+    stock_jobs, fast_jobs = (sum(pair[side].jobs for pair in pairs) for side in (0, 1))
+    print(f"{title:<44}{stock:>9.2f}{fast:>9.2f}{stock / fast:>7.1f}x{stock_jobs:>8}{fast_jobs:>8}")
+
+
+def report(pairs: list[tuple[Cell, Cell]], every_cell: bool) -> None:
+    for run in RUNS:
+        print(f"\n{run + ' run':<44}{'stock s':>9}{'Skiff s':>9}{'gain':>8}{'jobs':>8}{'left':>8}")
+        of_run = [pair for pair in pairs if pair[0].run == run]
+        for notebook in dict.fromkeys(stock.notebook for stock, _ in of_run):
+            of_notebook = [pair for pair in of_run if pair[0].notebook == notebook]
+            print_row(notebook, of_notebook)
+            for pair in of_notebook if every_cell else []:
+                print_row("  " + pair[0].name, [pair])
+        print_row("total", of_run)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "notebooks",
+        nargs="?",
+        type=Path,
+        default=Path(__file__).with_name("notebooks.py"),
+        help="a file in the form of notebooks.py",
+    )
+    parser.add_argument("--data", type=Path, help="the inputs, if the file has no generate()")
+    parser.add_argument("--cells", action="store_true", help="print a row for every cell")
+    options = parser.parse_args()
+    os.environ.update(
+        SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable, PYARROW_IGNORE_TIMEZONE="1"
+    )
+    sides = [in_new_process(side, options.notebooks, options.data) for side in (False, True)]
+    pairs = list(zip(*sides, strict=True))
+    report(pairs, options.cells)
+    differing = [(stock, fast) for stock, fast in pairs if stock.value != fast.value]
+    for stock, fast in differing:
+        print(f"\n{stock.notebook}, {stock.name}:\n  stock: {stock.value}\n  Skiff: {fast.value}")
+    print(f"\n{len(pairs) - len(differing)} of {len(pairs)} cells gave the same value.")
+    return 1 if differing else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,47 @@
+"""Makes small PySpark queries take milliseconds, with Spark's own answers.
+
+spark = skiff.configure(SparkSession.builder).getOrCreate()
+"""
+
+# pytest imports this package in every run, so PySpark is imported only on first use.
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from skiff._jvm import require_skiff
+
+if TYPE_CHECKING:
+    from IPython.core.interactiveshell import InteractiveShell
+    from pyspark.sql import DataFrame, SparkSession
+
+__all__ = ["clear_cache", "configure", "history"]
+
+
+def configure(builder: SparkSession.Builder) -> SparkSession.Builder:
+    """Makes `builder.getOrCreate()` start a session with Skiff, and returns the builder.
+
+    Skiff is added to whatever jars and extensions are set, before or after this call. Where it
+    cannot be added, a `RuntimeWarning` says what to do and the session is plain Spark.
+    """
+    from skiff._setup import configure_builder
+
+    return configure_builder(builder)
+
+
+def history(spark: SparkSession) -> DataFrame:
+    """Returns a row for each of the session's recent queries: where it ran, why, and how long."""
+    require_skiff(spark)
+    return spark.sql("SELECT * FROM skiff_history()")
+
+
+def clear_cache(spark: SparkSession) -> None:
+    """Drops the columns that Skiff has decoded. Spark's own `cache()` is not affected."""
+    jvm = require_skiff(spark)
+    getattr(jvm, "dev.skiff.Skiff").clearCache(spark._jsparkSession)
+
+
+def load_ipython_extension(shell: InteractiveShell) -> None:
+    """Adds the `%%skiff` cell magic. IPython calls this on `%load_ext skiff`."""
+    from skiff._magic import register
+
+    register(shell)

@@ -1,0 +1,38 @@
+"""Saves the Py4J round trips that only look up a class or a static method."""
+
+from typing import Any
+
+from py4j.java_gateway import JavaClass, JavaMember, JavaPackage, JVMView
+
+# What these names stand for never changes. Any other can, when a jar or an import is added.
+FIXED_NAMES = ("org.apache.spark.", "dev.skiff.", "py4j.")
+
+
+class Remembering:
+    def __getattr__(self, name: str) -> Any:
+        found = super().__getattr__(name)  # type: ignore[misc]
+        if type(found) is JavaClass and found._fqn.startswith(FIXED_NAMES):
+            found.__class__ = RememberingClass
+        elif type(found) is JavaPackage and found._fqn in ("py4j", "py4j.reflection"):
+            found.__class__ = RememberingPackage  # Converting one exception names it 14 times.
+        elif type(found) is not JavaMember:
+            return found
+        setattr(self, name, found)
+        return found
+
+
+class RememberingView(Remembering, JVMView):  # type: ignore[misc]
+    pass
+
+
+class RememberingPackage(Remembering, JavaPackage):  # type: ignore[misc]
+    pass
+
+
+class RememberingClass(Remembering, JavaClass):  # type: ignore[misc]
+    pass
+
+
+def remember_lookups(view: Any) -> None:
+    if type(view) is JVMView:
+        view.__class__ = RememberingView

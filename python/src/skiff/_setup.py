@@ -1,0 +1,159 @@
+"""Adds Skiff to a SparkContext that is about to start."""
+
+import atexit
+import contextlib
+import os
+import re
+import shutil
+import tempfile
+import warnings
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, cast
+
+import pyspark
+from pyspark.sql import SparkSession
+
+from skiff._jvm import EXTENSION, EXTENSIONS_KEY, has_skiff
+
+SUPPORTED_PYSPARK = "4.1"
+JAR = Path(__file__).with_name("skiff.jar")
+DAEMON_FOLDER = str(Path(__file__).with_name("_worker"))
+MUTABLE_LOADER = "org.apache.spark.util.MutableURLClassLoader"
+
+SOCKETS_KEY = "spark.python.unix.domain.socket.enabled"
+SOCKET_FOLDER_KEY = "spark.python.unix.domain.socket.dir"
+LONGEST_SOCKET_FOLDER = 61
+
+CONNECT = (
+    "Skiff cannot be added through Spark Connect, so this session is plain Spark. Use "
+    "builder.master(...) without remote(...), SPARK_REMOTE or spark.api.mode=connect."
+)
+ALREADY_RUNNING = (
+    "Spark is already running without Skiff, so this session is plain Spark. Call spark.stop() "
+    "and run this line again, or call skiff.configure before anything else starts Spark."
+)
+
+
+def configure_builder(builder: SparkSession.Builder) -> SparkSession.Builder:
+    if problem := version_problem() or (is_connect(builder) and CONNECT):
+        warnings.warn(problem, RuntimeWarning, stacklevel=3)
+        return builder
+
+    # The work waits for getOrCreate, since a later config() would replace anything set now.
+    def get_or_create() -> SparkSession:
+        if is_connect(builder):
+            warnings.warn(CONNECT, RuntimeWarning, stacklevel=2)
+            return type(builder).getOrCreate(builder)
+        starter = type(builder)().config(map=builder._options)
+        if pyspark.SparkContext._active_spark_context is None:
+            starter.config(map=dict(prepare_jvm(builder._options)))
+        session = starter.getOrCreate()
+        if has_skiff(session):
+            speed_up(session.sparkContext)
+        else:
+            warnings.warn(ALREADY_RUNNING, RuntimeWarning, stacklevel=2)
+        return session
+
+    builder.getOrCreate = get_or_create  # type: ignore[method-assign]
+    return builder
+
+
+def speed_up(context: "pyspark.SparkContext") -> None:
+    from skiff import _patches  # It imports internals that only the supported PySpark has.
+
+    _patches.apply(context)
+
+
+def version_problem() -> str | None:
+    if pyspark.__version__.startswith(SUPPORTED_PYSPARK + "."):
+        return None
+    return (
+        f"Skiff supports PySpark {SUPPORTED_PYSPARK}, but this is PySpark {pyspark.__version__}, "
+        "so the session is plain Spark."
+    )
+
+
+def is_connect(builder: SparkSession.Builder) -> bool:
+    """Predicts the choice that `Builder.getOrCreate` makes."""
+    from pyspark.util import default_api_mode, is_remote_only
+
+    options = builder._options
+    mode = options.get("spark.api.mode", os.environ.get("SPARK_API_MODE", "")).lower()
+    return (
+        type(builder).__module__.startswith("pyspark.sql.connect")
+        or is_remote_only()
+        or "spark.remote" in options
+        or "SPARK_REMOTE" in os.environ
+        or "SPARK_CONNECT_MODE_ENABLED" in os.environ
+        or (mode if mode in ("classic", "connect") else default_api_mode()) == "connect"
+    )
+
+
+def prepare_jvm(options: Mapping[str, Any]) -> dict[str, str]:
+    """Starts the JVM if need be, loads the jar, and returns the settings to add to `options`.
+
+    The JVM starts with the user's options alone. It then knows their settings from every other
+    source too (spark-defaults.conf, PYSPARK_SUBMIT_ARGS), so that Skiff's can be added to them.
+    """
+    if not JAR.exists():
+        raise FileNotFoundError(f"{JAR} is missing. Install Skiff with: pip install ./python")
+    given = {key: str(value) for key, value in options.items()}
+    with daemon_on_path():
+        conf = pyspark.SparkConf().setAll(list(given.items()))
+        pyspark.SparkContext._ensure_initialized(conf=conf)
+    jvm = cast(Any, pyspark.SparkContext._jvm)
+    # What spark-submit does with --jars.
+    submit_loader(jvm).addURL(jvm.java.net.URL(JAR.as_uri()))
+
+    settings = dict(pyspark.SparkConf().getAll()) | given
+    added = {EXTENSIONS_KEY: appended(settings.get(EXTENSIONS_KEY), EXTENSION)}
+    if not re.fullmatch(r"local(\[.*\])?", settings.get("spark.master", "")):
+        added["spark.jars"] = appended(settings.get("spark.jars"), JAR.as_uri())
+    elif os.name == "posix" and settings.get("spark.skiff.enabled", "").lower() != "false":
+        added |= worker_settings(settings, jvm.java.lang.System.getenv("PYTHONPATH") or "")
+    return added
+
+
+def submit_loader(jvm: Any) -> Any:
+    """The loader that every gateway thread shares. An earlier ADD JAR puts others below it."""
+    found = loader = jvm.java.lang.Thread.currentThread().getContextClassLoader()
+    while loader is not None:
+        if jvm.py4j.reflection.TypeUtil.isInstanceOf(MUTABLE_LOADER, loader):
+            found = loader
+        loader = loader.getParent()
+    return found
+
+
+def appended(listed: str | None, item: str) -> str:
+    items = [each.strip() for each in (listed or "").split(",") if each.strip()]
+    return ",".join(items if item in items else [*items, item])
+
+
+@contextlib.contextmanager
+def daemon_on_path() -> Iterator[None]:
+    """A JVM that starts meanwhile hands the path on to its Python workers."""
+    before = os.environ.get("PYTHONPATH")
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [before, DAEMON_FOLDER]))
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ["PYTHONPATH"]
+        else:
+            os.environ["PYTHONPATH"] = before
+
+
+def worker_settings(settings: Mapping[str, str], worker_path: str) -> dict[str, str]:
+    """Settings that shorten a Python task on this machine. The user's own take precedence."""
+    added = {}
+    if "spark.python.daemon.module" not in settings and DAEMON_FOLDER in worker_path:
+        added["spark.python.daemon.module"] = "skiff_daemon"
+    # Over TCP, each task waits 40 ms for a delayed acknowledgement.
+    if not {SOCKETS_KEY, SOCKET_FOLDER_KEY} & settings.keys():
+        # Spark asks these sockets for no secret, so only the owner may reach them.
+        folder = tempfile.mkdtemp(prefix="sk")
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        if len(os.fsencode(folder)) <= LONGEST_SOCKET_FOLDER:
+            added |= {SOCKETS_KEY: "true", SOCKET_FOLDER_KEY: folder}
+    return added

@@ -1,0 +1,113 @@
+"""Runs a pytest suite with Skiff in every session, and counts where its queries ran."""
+
+import inspect
+from collections import Counter
+from typing import Any
+
+import pytest
+from pyspark import SparkConf, SparkContext
+from pyspark.sql import SparkSession
+
+from skiff._jvm import has_skiff
+from skiff._setup import prepare_jvm, speed_up, version_problem
+from skiff._watch import HistoryWatch
+
+REASONS_SHOWN = 5
+
+
+class Trial:
+    def __init__(self) -> None:
+        self._problem = version_problem()
+        self._sessions: list[SparkSession] = []
+        self._watch = HistoryWatch()
+        self._local = 0
+        self._reasons: Counter[str] = Counter()
+        self._patches = pytest.MonkeyPatch()
+        if self._problem is None:
+            self._add_to_contexts()
+            self._follow_sessions()
+
+    def close(self) -> None:
+        self._patches.undo()
+
+    def _add_to_contexts(self) -> None:
+        """Suites make their context in many ways, and all of them end in its constructor."""
+        start_context = SparkContext.__init__
+
+        def start(*args: Any, **kwargs: Any) -> None:
+            call = inspect.signature(start_context).bind(*args, **kwargs)
+            given = call.arguments
+            if given.get("gateway") or given.get("jsc") or SparkContext._active_spark_context:
+                return start_context(*args, **kwargs)
+            options = dict(given["conf"].getAll()) if given.get("conf") else {}
+            if given.get("master"):
+                options["spark.master"] = given["master"]
+            options |= prepare_jvm(options)
+            given["conf"] = SparkConf().setAll(list(options.items()))
+            start_context(*call.args, **call.kwargs)
+            speed_up(given["self"])
+
+        self._patches.setattr(SparkContext, "__init__", start)
+
+    def _follow_sessions(self) -> None:
+        start_session, stop_context = SparkSession.__init__, SparkContext.stop
+
+        def start(session: SparkSession, *args: Any, **kwargs: Any) -> None:
+            start_session(session, *args, **kwargs)
+            self._sessions.append(session)
+
+        def stop(context: SparkContext) -> None:
+            try:
+                self._count_queries()
+            finally:
+                self._sessions.clear()
+                stop_context(context)
+
+        self._patches.setattr(SparkSession, "__init__", start)
+        self._patches.setattr(SparkContext, "stop", stop)
+
+    def _count_queries(self) -> None:
+        for session in filter(has_skiff, self._sessions):
+            for query in self._watch.take_new(session):
+                if query.route == "local":
+                    self._local += 1
+                else:
+                    self._reasons[query.reason or query.route] += 1
+
+    def pytest_runtest_logfinish(self) -> None:
+        self._count_queries()  # The history holds only recent queries.
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        self._count_queries()
+        if hasattr(session.config, "workeroutput"):
+            session.config.workeroutput["skiff"] = (self._local, dict(self._reasons))
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        """Adds the counts of a worker of pytest-xdist."""
+        local, reasons = getattr(node, "workeroutput", {}).get("skiff", (0, {}))
+        self._local += local
+        self._reasons.update(reasons)
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        terminalreporter.section("skiff")
+        for line in self._summary():
+            terminalreporter.line(line)
+
+    def _summary(self) -> list[str]:
+        total = self._local + self._reasons.total()
+        if total == 0:
+            return [self._problem or "No query ran in a session with Skiff."]
+        lines = [f"{self._local} of {total} queries ran locally."]
+        # A reason is "code: sentence". The commonest sentence stands for its code.
+        counts: Counter[str] = Counter()
+        examples: dict[str, str] = {}
+        for reason, count in self._reasons.most_common():
+            code = reason.partition(":")[0]
+            counts[code] += count
+            examples.setdefault(code, reason)
+        if counts:
+            lines.append("The commonest reasons for the rest:")
+        lines += [f"{n:>6}  {examples[code]}" for code, n in counts.most_common(REASONS_SHOWN)]
+        return lines

@@ -1,0 +1,61 @@
+"""PySpark's worker daemon, without the pauses that it adds to every task.
+
+It stands alone in a folder on the workers' path, so it runs under whichever Python they use.
+"""
+
+import gc
+import os
+import sys
+import zipimport
+from collections.abc import Callable
+from typing import Any
+
+from pyspark import daemon
+
+MODULES_WORTH_FREEZING = 20
+
+
+def skip_unchanged_archives() -> None:
+    """Before each task a worker re-reads the index of every archive, once per imported package."""
+    reread = getattr(zipimport.zipimporter, "invalidate_caches", None)
+    if reread is None:
+        return
+
+    def version(importer: zipimport.zipimporter) -> tuple[int, int, int] | None:
+        try:
+            status = os.stat(importer.archive)
+        except OSError:
+            return None
+        return status.st_ino, status.st_size, status.st_ctime_ns
+
+    def invalidate_caches(self: zipimport.zipimporter) -> None:
+        current = version(self)
+        if current is None or current != getattr(self, "_skiff_version", None):
+            reread(self)
+            self._skiff_version = current  # type: ignore[attr-defined]
+
+    zipimport.zipimporter.invalidate_caches = invalidate_caches  # type: ignore[method-assign]
+
+
+def collect_only_new_objects() -> None:
+    """After each task a worker looks for garbage among all its objects, pandas' code included."""
+    run_task: Callable[..., Any] = daemon.worker
+    modules = len(sys.modules)
+
+    def worker(*args: Any, **kwargs: Any) -> Any:
+        nonlocal modules
+        code = run_task(*args, **kwargs)
+        if len(sys.modules) > modules + MODULES_WORTH_FREEZING:
+            modules = len(sys.modules)
+            gc.collect()
+            gc.freeze()
+        return code
+
+    daemon.worker = worker
+    gc.freeze()
+
+
+if __name__ == "__main__":
+    skip_unchanged_archives()
+    collect_only_new_objects()
+    daemon.manager()

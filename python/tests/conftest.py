@@ -1,0 +1,97 @@
+import contextlib
+import os
+import subprocess
+import sys
+
+import pytest
+from pyspark.sql import SparkSession
+
+import skiff
+
+os.environ.update(
+    SPARK_LOCAL_IP="127.0.0.1",
+    PYSPARK_PYTHON=sys.executable,
+    PYARROW_IGNORE_TIMEZONE="1",
+    # Short-lived JVMs finish sooner without the optimising compiler.
+    SPARK_SUBMIT_OPTS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dspark.ui.enabled=false",
+)
+
+
+@pytest.fixture(scope="session")
+def spark(tmp_path_factory):
+    builder = (
+        SparkSession.builder.master("local[2]")
+        .config("spark.skiff.strict", True)
+        .config("spark.sql.shuffle.partitions", 2)
+        .config("spark.sql.session.timeZone", "America/New_York")
+        .config("spark.sql.warehouse.dir", str(tmp_path_factory.mktemp("warehouse")))
+        .config("spark.ui.showConsoleProgress", False)
+    )
+    session = skiff.configure(builder).getOrCreate()
+    session.sparkContext.setLogLevel("OFF")
+    yield session
+    session.stop()
+
+
+class Parity:
+    """Runs an action with Skiff off and then on, and requires the same outcome."""
+
+    def __init__(self, spark):
+        self.spark = spark
+
+    @contextlib.contextmanager
+    def setting(self, key, value):
+        self.spark.conf.set(key, value)
+        try:
+            yield
+        finally:
+            self.spark.conf.unset(key)
+
+    def stock(self):
+        return self.setting("spark.skiff.enabled", False)
+
+    def jobs_started_by(self, action):
+        scheduler = self.spark.sparkContext._jsc.sc().dagScheduler()
+        before = scheduler.numTotalJobs()
+        result = action()
+        return result, scheduler.numTotalJobs() - before
+
+    def runs_locally(self, action):
+        """Compares by repr, which tells 1 from 1.0 and finds NaN equal to itself."""
+        with self.stock():
+            expected = action()
+        actual, jobs = self.jobs_started_by(action)
+        assert repr(actual) == repr(expected)
+        assert jobs == 0, skiff.history(self.spark).tail(3)
+        return actual
+
+    def fails(self, action, error_type):
+        with self.stock(), pytest.raises(error_type) as expected:
+            action()
+        with pytest.raises(error_type) as actual:
+            action()
+        assert actual.type is expected.type
+        return expected.value, actual.value
+
+
+@pytest.fixture
+def parity(spark):
+    return Parity(spark)
+
+
+@pytest.fixture
+def python(tmp_path):
+    """Runs a new interpreter in an empty folder, and gives its output."""
+
+    def run(*arguments, **environment):
+        result = subprocess.run(
+            [sys.executable, *arguments],
+            cwd=tmp_path,
+            env=os.environ | environment,
+            capture_output=True,
+            text=True,
+        )
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
+
+    return run

@@ -1,0 +1,188 @@
+"""Users' Python code runs in Spark's workers, with no job."""
+
+import os
+import zipfile
+from collections.abc import Iterator
+
+import pandas as pd
+import pytest
+from pyspark import TaskContext
+from pyspark.errors import PythonException
+from pyspark.sql import Window
+from pyspark.sql import functions as F
+
+import skiff
+
+
+@pytest.fixture
+def numbers(spark):
+    return lambda: spark.range(0, 9, 1, 2).select(
+        "id", F.nullif(F.col("id") % 3, F.lit(2)).alias("k")
+    )
+
+
+def unordered(frame):
+    return sorted(frame.collect(), key=repr)
+
+
+@pytest.mark.parametrize("arrow", [False, True])
+def test_udf(parity, numbers, arrow):
+    text = F.udf(lambda value: f"<{value}>", "string", useArrow=arrow)
+    parity.runs_locally(lambda: numbers().select(text(text("k")), text("id")).collect())
+    parity.runs_locally(lambda: numbers().where(text("k") == "<1>").take(2))
+    parity.runs_locally(lambda: unordered(numbers().groupBy(text("k")).count()))
+
+
+def test_pandas_udfs(parity, numbers):
+    @F.pandas_udf("long")
+    def batch_total(values: pd.Series) -> pd.Series:
+        return values * 0 + values.sum()
+
+    @F.pandas_udf("long")
+    def doubled(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
+        return (batch * 2 for batch in batches)
+
+    @F.pandas_udf("double")
+    def middle(values: pd.Series) -> float:
+        return values.median()
+
+    parity.runs_locally(lambda: numbers().select(batch_total("id"), doubled("id")).collect())
+    parity.runs_locally(lambda: unordered(numbers().groupBy("k").agg(middle("id"))))
+    parity.runs_locally(lambda: numbers().agg(middle("id")).collect())
+    window = Window.partitionBy("k").orderBy("id").rowsBetween(-1, 0)
+    parity.runs_locally(lambda: unordered(numbers().select("id", middle("id").over(window))))
+
+
+def test_map_in_pandas_and_arrow_see_each_partition(parity, numbers):
+    def sizes(batches):
+        yield pd.DataFrame({"rows": [sum(map(len, batches))]})
+
+    parity.runs_locally(lambda: numbers().mapInPandas(sizes, "rows long").collect())
+    parity.runs_locally(lambda: numbers().where("id > 7").mapInPandas(sizes, "rows long").collect())
+    parity.runs_locally(
+        lambda: numbers().mapInArrow(lambda each: each, "id long, k long").collect()
+    )
+
+
+def test_groups_in_pandas(parity, numbers):
+    def ids(group):
+        return pd.DataFrame({"ids": [str(sorted(group.id))]})
+
+    def sizes(left, right):
+        return pd.DataFrame({"l": [len(left)], "r": [len(right)]})
+
+    def cogrouped():
+        both = numbers().groupBy("k").cogroup(numbers().where("id > 6").groupBy("k"))
+        return unordered(both.applyInPandas(sizes, "l long, r long"))
+
+    parity.runs_locally(lambda: unordered(numbers().groupBy("k").applyInPandas(ids, "ids string")))
+    parity.runs_locally(lambda: numbers().groupBy().applyInPandas(ids, "ids string").collect())
+    parity.runs_locally(cogrouped)
+
+
+def test_table_function(spark, parity, numbers):
+    @F.udtf(returnType="n long")
+    class CountTo:
+        def eval(self, last):
+            yield from ((n,) for n in range(last or 0))
+
+    parity.runs_locally(lambda: numbers().lateralJoin(CountTo(F.col("k").outer())).collect())
+
+
+def test_narrow_rdd(spark, parity):
+    rdd = spark.sparkContext.parallelize(range(5), 2).map(lambda n: (n, n * n))
+    parity.runs_locally(lambda: rdd.toDF("n int, square int").collect())
+
+
+def test_accumulators_and_broadcasts(spark, parity, numbers):
+    names = spark.sparkContext.broadcast({0: "zero", 1: "one"})
+
+    def run():
+        calls = spark.sparkContext.accumulator(0)
+
+        @F.udf
+        def name(key):
+            calls.add(1)
+            return names.value.get(key)
+
+        return numbers().select(name("k")).collect(), calls.value
+
+    assert parity.runs_locally(run)[1] == 9
+
+
+def test_a_fallback_counts_each_row_once(spark, parity, numbers):
+    calls = spark.sparkContext.accumulator(0)
+
+    @F.udf("long")
+    def counted(value):
+        calls.add(1)
+        return value
+
+    # The router cannot foresee how long these arrays are.
+    frame = numbers().select(F.explode(F.sequence(counted("id"), F.lit(400_000))))
+    with parity.setting("spark.skiff.local.maxBytes", "1m"):
+        frame.count()
+    assert skiff.history(spark).tail(1)[0].route == "fallback"
+    assert calls.value == 9
+
+
+def test_task_context(spark, parity, numbers):
+    @F.udf
+    def where(_):
+        task = TaskContext.get()
+        return f"{task.partitionId()} {task.attemptNumber()} {task.getLocalProperty('team')}"
+
+    spark.sparkContext.setLocalProperty("team", "blue")
+    assert parity.runs_locally(lambda: numbers().select(where("id")).collect())[-1][0] == "1 0 blue"
+
+
+def test_errors(parity, numbers):
+    inverse = F.udf(lambda value: 1 / value)
+    run = lambda: numbers().select(inverse("id")).collect()  # noqa: E731
+    expected, actual = parity.fails(run, PythonException)
+    assert "ZeroDivisionError" in str(actual)
+    assert str(actual) == str(expected)
+
+
+def test_workers_are_reused_even_under_a_limit(numbers):
+    def pids(batches):
+        return (pd.DataFrame({"pid": [os.getpid()] * 5}) for _ in batches)
+
+    pid = F.udf(lambda _: os.getpid(), "long")
+    for query in (
+        lambda: numbers().select(pid("id")).collect(),
+        lambda: numbers().select(pid("id")).take(2),
+        lambda: numbers().mapInPandas(pids, "pid long").take(2),
+    ):
+        seen = [query()[0][0] for _ in range(10)]
+        assert len(set(seen)) < len(seen)
+        assert os.getpid() not in seen
+
+
+def test_a_limit_ends_endless_output(parity, numbers):
+    def endless(_):
+        while True:
+            yield pd.DataFrame({"n": range(1000)})
+
+    parity.runs_locally(lambda: numbers().mapInPandas(endless, "n long").take(2))
+
+
+def test_a_limit_drops_accumulator_updates_as_spark_does(spark, parity, numbers):
+    def run():
+        calls = spark.sparkContext.accumulator(0)
+        return numbers().select(F.udf(lambda _: calls.add(1))("id")).take(2), calls.value
+
+    parity.runs_locally(run)
+
+
+def test_a_worker_sees_an_archive_that_is_added_later(spark, numbers, tmp_path):
+    @F.udf("long")
+    def answer(_):
+        import shipped_later
+
+        return shipped_later.ANSWER
+
+    with zipfile.ZipFile(tmp_path / "later.zip", "w") as archive:
+        archive.writestr("shipped_later.py", "ANSWER = 42")
+    spark.sparkContext.addPyFile(str(tmp_path / "later.zip"))
+    assert numbers().select(answer("id")).first()[0] == 42

@@ -1,0 +1,116 @@
+import pytest
+from pyspark.errors import ArithmeticException
+from pyspark.sql import functions as F
+
+import skiff
+
+ARROW = "spark.sql.execution.arrow.pyspark.enabled"
+
+
+@pytest.fixture
+def mixed(spark):
+    return lambda: spark.range(0, 7, 1, 3).selectExpr(
+        "id",
+        "nullif(int(id), 3) AS gaps",
+        "id / 4 AS ratio",
+        "id % 2 = 0 AS even",
+        "string(id) AS text",
+        "binary(string(id)) AS bytes",
+        "cast(id / 8 AS decimal(20, 3)) AS money",
+        "date_add(date'2024-02-27', int(id)) AS day",
+        "timestamp_seconds(1710050000 + id * 3600) AS instant",
+        "timestamp_ntz'2024-03-10 02:30:00' AS wall",
+        "make_dt_interval(int(id)) AS span",
+        "array(id, null) AS list",
+        "map('k', id) AS pairs",
+        "struct(id AS a, 'x' AS b) AS pair",
+    )
+
+
+def exactly(table):
+    return table.dtypes.to_dict(), table.index, table.to_dict("list")
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        pytest.param(lambda frame: frame.collect(), id="collect"),
+        pytest.param(lambda frame: frame.take(4), id="take"),
+        pytest.param(lambda frame: frame.tail(2), id="tail"),
+        pytest.param(lambda frame: frame._show_string(5), id="show"),
+        pytest.param(lambda frame: list(frame.toLocalIterator()), id="toLocalIterator"),
+        pytest.param(lambda frame: next(frame.toLocalIterator(True)), id="one of an iterator"),
+        pytest.param(lambda frame: frame.toArrow().combine_chunks(), id="toArrow"),
+        pytest.param(lambda frame: frame.where("id > 9").toArrow().schema, id="empty toArrow"),
+    ],
+)
+def test_action(parity, mixed, action):
+    parity.runs_locally(lambda: action(mixed()))
+
+
+@pytest.mark.parametrize("arrow", [False, True])
+@pytest.mark.parametrize("condition", ["true", "id > 9"])
+def test_to_pandas(parity, mixed, arrow, condition):
+    with parity.setting(ARROW, arrow):
+        parity.runs_locally(lambda: exactly(mixed().where(condition).toPandas()))
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("maxRecordsPerBatch", 2),
+        ("useLargeVarTypes", True),
+        ("compression.codec", "zstd"),
+    ],
+)
+def test_arrow_settings(parity, mixed, key, value):
+    with parity.setting(f"spark.sql.execution.arrow.{key}", value):
+        parity.runs_locally(lambda: mixed().toArrow().combine_chunks())
+
+
+def test_literal_rows_need_no_job_either(spark, parity):
+    parity.runs_locally(lambda: spark.sql("VALUES (1), (2)").toArrow().to_pydict())
+    parity.runs_locally(lambda: list(spark.sql("VALUES (1), (2)").toLocalIterator()))
+
+
+def test_each_action_is_one_row_of_history(spark, mixed):
+    before = skiff.history(spark).tail(1)
+    mixed().toArrow()
+    list(mixed().toLocalIterator())
+    added = skiff.history(spark).where(F.col("id") > (before[0].id if before else -1))
+    assert [row.route for row in added.collect()] == ["local", "local"]
+
+
+def test_large_results_come_from_spark(parity, mixed):
+    expected = mixed().toArrow(), list(mixed().toLocalIterator())
+    with parity.setting("spark.skiff.local.maxBytes", "1b"):
+        table, arrow_jobs = parity.jobs_started_by(lambda: mixed().toArrow())
+        rows, row_jobs = parity.jobs_started_by(lambda: list(mixed().toLocalIterator()))
+    assert (table, rows) == expected
+    assert (arrow_jobs, row_jobs) == (1, 3)
+
+
+@pytest.mark.parametrize("action", ["collect", "toArrow"])
+@pytest.mark.parametrize("quotient", ["1 / id", "1 / 0"])
+def test_errors(spark, parity, action, quotient):
+    def run():
+        getattr(spark.range(3).selectExpr(quotient), action)()
+
+    expected, actual = parity.fails(run, ArithmeticException)
+    assert actual.getCondition() == expected.getCondition() == "DIVIDE_BY_ZERO"
+
+
+def test_an_iterator_gives_the_partitions_before_a_failing_one(spark):
+    rows = spark.range(0, 4, 1, 2).selectExpr("6 div (3 - id)").toLocalIterator()
+    assert [next(rows)[0], next(rows)[0]] == [2, 3]
+    with pytest.raises(Exception, match="DIVIDE_BY_ZERO"):
+        next(rows)
+
+
+def test_errors_name_the_line_that_built_the_column(spark, parity):
+    def divide():
+        spark.range(3).select(F.lit(1) / F.col("id")).collect()
+
+    expected, actual = parity.fails(divide, ArithmeticException)
+    assert f"{__file__}:{divide.__code__.co_firstlineno + 1}" in str(actual)
+    assert str(actual) == str(expected)

@@ -1,5 +1,6 @@
 package dev.skiff.internal.analysis;
 
+import dev.skiff.internal.lookup.Lookup;
 import dev.skiff.internal.spark.Expressions;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Alias;
@@ -42,6 +43,7 @@ import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.Pmod;
 import org.apache.spark.sql.catalyst.expressions.Quarter;
+import org.apache.spark.sql.catalyst.expressions.Remainder;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.StartsWith;
 import org.apache.spark.sql.catalyst.expressions.StringTrim;
@@ -52,6 +54,7 @@ import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.NumericType;
 
 /** Tells which expressions may be skipped, repeated or reordered without anyone noticing. */
@@ -79,6 +82,7 @@ public final class Fallibility {
           InSet.class,
           If.class,
           CaseWhen.class,
+          Lookup.class,
           Coalesce.class,
           Least.class,
           Greatest.class,
@@ -117,6 +121,13 @@ public final class Fallibility {
       return isWidening(cast.child().dataType(), cast.dataType());
     }
     if (node instanceof BinaryArithmetic arithmetic) {
+      if ((node instanceof Remainder || node instanceof Pmod)
+          && arithmetic.right() instanceof Literal divisor
+          && divisor.dataType() instanceof IntegralType
+          && divisor.value() instanceof Number number
+          && number.longValue() > 0) {
+        return true;
+      }
       boolean divides = node instanceof DivModLike || node instanceof Pmod;
       DataType type = arithmetic.left().dataType();
       return type instanceof NumericType

@@ -15,6 +15,7 @@ import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BinaryArithmetic;
+import org.apache.spark.sql.catalyst.expressions.BinaryOperator;
 import org.apache.spark.sql.catalyst.expressions.CaseWhen;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.CreateStruct;
@@ -27,6 +28,7 @@ import org.apache.spark.sql.catalyst.expressions.InSubquery;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
+import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
@@ -78,18 +80,27 @@ public final class Expressions {
   }
 
   public static List<Expression> conjuncts(Expression condition) {
-    List<Expression> conjuncts = new ArrayList<>();
+    return terms(condition, And.class);
+  }
+
+  public static List<Expression> disjuncts(Expression condition) {
+    return terms(condition, Or.class);
+  }
+
+  private static List<Expression> terms(
+      Expression condition, Class<? extends BinaryOperator> connective) {
+    List<Expression> terms = new ArrayList<>();
     Deque<Expression> pending = new ArrayDeque<>(List.of(condition));
     while (!pending.isEmpty()) {
       Expression next = pending.pop();
-      if (next instanceof And and) {
-        pending.push(and.right());
-        pending.push(and.left());
+      if (connective.isInstance(next)) {
+        pending.push(connective.cast(next).right());
+        pending.push(connective.cast(next).left());
       } else {
-        conjuncts.add(next);
+        terms.add(next);
       }
     }
-    return conjuncts;
+    return terms;
   }
 
   public static Optional<Expression> and(List<Expression> conjuncts) {

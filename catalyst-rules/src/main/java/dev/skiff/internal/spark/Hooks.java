@@ -1,9 +1,11 @@
 package dev.skiff.internal.spark;
 
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
@@ -56,6 +58,11 @@ public final class Hooks {
                     () -> replace.apply(session, plan));
               }
             });
+  }
+
+  /** Adds optimizer rules, by name, that run in this order after all of Spark's. */
+  public void lateRules(Map<String, UnaryOperator<LogicalPlan>> rules) {
+    LateRules.inject(extensions, rules);
   }
 
   /** Adds a table function that takes no arguments. */

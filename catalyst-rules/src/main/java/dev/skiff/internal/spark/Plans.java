@@ -22,6 +22,7 @@ import org.apache.spark.sql.catalyst.plans.LeftAnti$;
 import org.apache.spark.sql.catalyst.plans.LeftOuter$;
 import org.apache.spark.sql.catalyst.plans.LeftSemi$;
 import org.apache.spark.sql.catalyst.plans.LeftSingle$;
+import org.apache.spark.sql.catalyst.plans.QueryPlan;
 import org.apache.spark.sql.catalyst.plans.RightOuter$;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
@@ -179,6 +180,24 @@ public final class Plans {
             test.test(node)
                 || (node.containsPattern(TreePattern.PLAN_EXPRESSION())
                     && node.subqueries().exists(subquery -> exists(subquery, test))));
+  }
+
+  /**
+   * Returns Spark's count of a plan's rows, or else its guess at their bytes over a row's width.
+   */
+  public static BigInteger estimatedRows(LogicalPlan plan) {
+    var stats = plan.stats();
+    BigInteger width = BigInteger.valueOf(Math.max(1, plan.schema().defaultSize()));
+    return stats.rowCount().isDefined()
+        ? stats.rowCount().get().bigInteger()
+        : stats.sizeInBytes().bigInteger().divide(width);
+  }
+
+  /** Returns the canonical form of an expression over a plan, with positions in place of ids. */
+  public static Expression normalize(Expression expression, LogicalPlan input) {
+    return QueryPlan.normalizeExpressions(
+        expression,
+        org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(input.output()));
   }
 
   public static BigInteger size(Range range) {

@@ -1,0 +1,125 @@
+package dev.skiff.internal.lookup;
+
+import com.google.common.collect.Lists;
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Scala;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
+import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GreaterThan;
+import org.apache.spark.sql.catalyst.expressions.In;
+import org.apache.spark.sql.catalyst.expressions.InSet;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.LessThan;
+import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** A condition that compares one subject with constants, as the values that make it true. */
+public record KeyTest(Expression subject, Keys keys) {
+  /** Returns null for any other condition. Evaluating one of these always evaluates its subject. */
+  public static @Nullable KeyTest of(Expression condition) {
+    if (condition instanceof Or) {
+      return anyOf(Expressions.disjuncts(condition));
+    } else if (condition instanceof And and) {
+      return both(of(and.left()), of(and.right()));
+    } else if (condition instanceof IsNull test) {
+      return hasKeys(test.child()) ? new KeyTest(test.child(), Keys.NULL) : null;
+    } else if (condition instanceof BinaryComparison comparison) {
+      return comparison(comparison);
+    } else if (condition instanceof InSet in) {
+      // A set of boxed floats has an equality of its own.
+      return KeyType.of(in.child().dataType()) == KeyType.FLOATING
+          ? null
+          : membership(in.child(), Expressions.members(in));
+    } else if (condition instanceof In in && in.inSetConvertible()) {
+      return membership(
+          in.value(), Scala.list(in.list()).stream().map(member -> member.eval(null)).toList());
+    }
+    return null;
+  }
+
+  public boolean hasSubjectOf(KeyTest other) {
+    return subject.semanticEquals(other.subject);
+  }
+
+  /** A subject such as {@code rand()} is drawn again for each condition. */
+  private static boolean hasKeys(Expression subject) {
+    return subject.deterministic() && KeyType.of(subject.dataType()) != null;
+  }
+
+  private static @Nullable KeyTest membership(Expression subject, List<Object> members) {
+    if (!hasKeys(subject)) {
+      return null;
+    }
+    DataType type = subject.dataType();
+    return new KeyTest(
+        subject,
+        Keys.union(
+            members.stream().filter(Objects::nonNull).map(value -> Keys.of(value, type)).toList()));
+  }
+
+  private static @Nullable KeyTest anyOf(List<Expression> conditions) {
+    List<KeyTest> tests = new ArrayList<>();
+    for (Expression condition : conditions) {
+      KeyTest test = of(condition);
+      if (test == null || (!tests.isEmpty() && !test.hasSubjectOf(tests.get(0)))) {
+        return null;
+      }
+      tests.add(test);
+    }
+    return new KeyTest(tests.get(0).subject, Keys.union(Lists.transform(tests, KeyTest::keys)));
+  }
+
+  private static @Nullable KeyTest both(@Nullable KeyTest left, @Nullable KeyTest right) {
+    if (left == null || right == null || !left.hasSubjectOf(right)) {
+      return null;
+    } else if (!isOneSpan(left.keys) || !isOneSpan(right.keys)) {
+      return null;
+    }
+    Keys.Span first = left.keys.spans().get(0);
+    Keys.Span second = right.keys.spans().get(0);
+    return new KeyTest(
+        left.subject,
+        Keys.between(Math.max(first.low(), second.low()), Math.min(first.high(), second.high())));
+  }
+
+  private static boolean isOneSpan(Keys keys) {
+    return keys.size() == 1 && keys.spans().size() == 1;
+  }
+
+  private static @Nullable KeyTest comparison(BinaryComparison comparison) {
+    boolean flipped = comparison.left() instanceof Literal;
+    Expression subject = flipped ? comparison.right() : comparison.left();
+    Expression constant = flipped ? comparison.left() : comparison.right();
+    if (!(constant instanceof Literal literal)
+        || literal.value() == null
+        || !literal.dataType().equals(subject.dataType())
+        || !hasKeys(subject)) {
+      return null;
+    }
+    if (comparison instanceof EqualTo || comparison instanceof EqualNullSafe) {
+      return new KeyTest(subject, Keys.of(literal.value(), literal.dataType()));
+    } else if (literal.value() instanceof UTF8String) {
+      return null;
+    }
+    long key = KeyType.key(literal.value(), literal.dataType());
+    boolean below =
+        (comparison instanceof LessThan || comparison instanceof LessThanOrEqual) != flipped;
+    int gap = comparison instanceof LessThan || comparison instanceof GreaterThan ? 1 : 0;
+    if (gap == 1 && key == (below ? Long.MIN_VALUE : Long.MAX_VALUE)) {
+      return new KeyTest(subject, Keys.union(List.of()));
+    }
+    return new KeyTest(
+        subject,
+        below ? Keys.between(Long.MIN_VALUE, key - gap) : Keys.between(key + gap, Long.MAX_VALUE));
+  }
+}

@@ -1,0 +1,86 @@
+package dev.skiff.internal.spark;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+
+/** Walks over plans and expressions. A part in which nothing changes keeps its identity. */
+public final class Trees {
+  private Trees() {}
+
+  /** Applies a rule to each node, leaves first, skipping the subtrees that fail a quick test. */
+  public static LogicalPlan rewriteUp(
+      LogicalPlan plan, Predicate<LogicalPlan> mayMatch, UnaryOperator<LogicalPlan> rule) {
+    return mayMatch.test(plan)
+        ? rule.apply(plan.mapChildren(child -> rewriteUp(child, mayMatch, rule)))
+        : plan;
+  }
+
+  /** Applies a rule to each node, leaves first, skipping the subtrees that fail a quick test. */
+  public static Expression rewriteUp(
+      Expression expression, Predicate<Expression> mayMatch, UnaryOperator<Expression> rule) {
+    return mayMatch.test(expression)
+        ? rule.apply(expression.mapChildren(child -> rewriteUp(child, mayMatch, rule)))
+        : expression;
+  }
+
+  public static List<Expression> expressions(LogicalPlan node) {
+    return Scala.list(node.expressions());
+  }
+
+  /** Whether any part of any expression of one node passes a test. */
+  public static boolean hasExpression(LogicalPlan node, Predicate<Expression> test) {
+    return node.expressions().exists(root -> root.exists(test::test));
+  }
+
+  /** Applies a rule to the root of each expression of one node. */
+  public static LogicalPlan mapExpressions(LogicalPlan node, UnaryOperator<Expression> rule) {
+    return node.mapExpressions(rule::apply);
+  }
+
+  /** Applies a rule to a plan, and on its own to the plan of each subquery at any depth. */
+  public static LogicalPlan rewriteWithSubqueries(
+      LogicalPlan plan, UnaryOperator<LogicalPlan> rule) {
+    UnaryOperator<Expression> inSubquery =
+        node ->
+            node instanceof SubqueryExpression subquery
+                ? subquery.withNewPlan(rewriteWithSubqueries(subquery.plan(), rule))
+                : node;
+    return rule.apply(
+        rewriteUp(
+            plan,
+            node -> node.containsPattern(TreePattern.PLAN_EXPRESSION()),
+            node ->
+                mapExpressions(
+                    node, root -> rewriteUp(root, Expressions::containsSubquery, inSubquery))));
+  }
+
+  /** Puts expressions in place of columns. */
+  public static Expression substitute(
+      Expression expression, Map<ExprId, ? extends Expression> values) {
+    return Expressions.replace(
+        expression,
+        node -> {
+          Expression value = node instanceof Attribute column ? values.get(column.exprId()) : null;
+          return value == null ? node : value;
+        });
+  }
+
+  /** Returns the distinct columns that some expressions read, in order of appearance. */
+  public static List<Attribute> references(List<? extends Expression> expressions) {
+    Map<ExprId, Attribute> columns = new LinkedHashMap<>();
+    for (Expression expression : expressions) {
+      Expressions.references(expression)
+          .forEach(column -> columns.putIfAbsent(column.exprId(), column));
+    }
+    return List.copyOf(columns.values());
+  }
+}

@@ -1,0 +1,17 @@
+package dev.skiff.internal.text;
+
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** The part of a {@link TextFunction} that works on bytes. */
+public sealed interface TextOperation extends java.io.Serializable
+    permits SplitField, MatchText, ReplaceText {
+  /** The answer for a string that only Spark's own expression gets right. */
+  Object ASK_SPARK = new Object();
+
+  /** Returns a value that shares no bytes with the string, or {@link #ASK_SPARK}. */
+  @Nullable Object apply(UTF8String string);
+
+  /** Returns the call as EXPLAIN shows it. */
+  String describe(String subject);
+}

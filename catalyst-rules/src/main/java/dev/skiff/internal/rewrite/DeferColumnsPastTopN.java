@@ -1,0 +1,83 @@
+package dev.skiff.internal.rewrite;
+
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
+import java.math.BigInteger;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.internal.SQLConf;
+
+/**
+ * Computes costly columns only for the rows that a top-N keeps.
+ *
+ * <pre>
+ * Limit(n, Sort(a, Project(a, sha2(s))))   →   Limit(n, Project(a, sha2(s), Sort(a)))
+ * </pre>
+ *
+ * <p>A deterministic column has the same value wherever it is computed, and the columns that the
+ * sort needs stay below it. It would be wrong for {@code rand(1)}, which depends on the rows
+ * before.
+ */
+final class DeferColumnsPastTopN implements Rewrite {
+  /** One task computes the deferred columns, so they must be few, and far fewer than before. */
+  private static final int MOST_ROWS = 10_000;
+
+  private static final int LEAST_REDUCTION = 16;
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    return Trees.rewriteUp(
+        plan,
+        node ->
+            node.containsPattern(TreePattern.LIMIT()) && node.containsPattern(TreePattern.SORT()),
+        DeferColumnsPastTopN::rewrite);
+  }
+
+  private static LogicalPlan rewrite(LogicalPlan node) {
+    if (!(node instanceof GlobalLimit limit && limit.child() instanceof LocalLimit local)
+        || !limit.limitExpr().equals(local.limitExpr())) {
+      return node;
+    }
+    LogicalPlan top = local.child();
+    int count = Plans.intValue(limit.limitExpr());
+    if (!((top instanceof Project project ? project.child() : top) instanceof Sort sort)
+        || !sort.global()
+        || count > MOST_ROWS
+        || count >= SQLConf.get().topKSortFallbackThreshold()) {
+      return node;
+    }
+    ColumnSchedule schedule = ColumnSchedule.of(sort);
+    if (schedule == null || !mayHaveRows(schedule.base(), (long) LEAST_REDUCTION * count)) {
+      return node;
+    }
+    List<Expression> output =
+        top instanceof Project project
+            ? Expressions.upcast(project.projectList())
+            : List.copyOf(Plans.output(sort));
+    LogicalPlan sorted = Nodes.sort(Scala.list(sort.order()), schedule.before(output));
+    List<Expression> inlined = schedule.inline(output);
+    // Spark computes a projection just under the limit in the driver, which saves a stage.
+    return inlined != null
+        ? Nodes.limit(limit.limitExpr(), Nodes.project(inlined, sorted))
+        : Nodes.project(output, schedule.after(Nodes.limit(limit.limitExpr(), sorted)));
+  }
+
+  private static boolean mayHaveRows(LogicalPlan plan, long rows) {
+    return Scala.optional(plan.maxRows()).map(most -> (Long) most >= rows).orElse(true)
+        && Plans.estimatedRows(plan).compareTo(BigInteger.valueOf(rows)) >= 0;
+  }
+
+  @Override
+  public boolean reshapes() {
+    return true;
+  }
+}

@@ -1,0 +1,154 @@
+package dev.skiff.internal.rewrite;
+
+import com.google.common.collect.Lists;
+import dev.skiff.internal.analysis.Fallibility;
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.internal.SQLConf;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a table once for neighbouring branches of a union that each sum it up in one row.
+ *
+ * <pre>
+ * SELECT sum(a) FROM t WHERE p UNION ALL SELECT max(b) FROM t WHERE q
+ *   →   Expand([x], [y]) over SELECT sum(a) FILTER (p) x, max(b) FILTER (q) y FROM t WHERE p OR q
+ * </pre>
+ *
+ * <p>Each function sees the same rows in the same order as before, and the one row of results is
+ * spread into a row for each branch, in their order. With GROUP BY it would be wrong: a branch
+ * would get a row for a group that only another branch has.
+ */
+final class MergeFilteredAggregates extends UnionRewrite<MergeFilteredAggregates.Branch> {
+  record Branch(ScanBranch scan, List<Expression> results, List<AggregateExpression> calls) {}
+
+  /** Under a limit, Spark may never compute a later branch, and so never meet its errors. */
+  @Override
+  @Nullable Branch read(LogicalPlan plan, Sight sight) {
+    if (sight.limited()
+        || !(plan instanceof Aggregate aggregate)
+        || aggregate.groupingExpressions().nonEmpty()) {
+      return null;
+    }
+    ScanBranch scan = ScanBranch.of(aggregate.child());
+    List<Expression> results =
+        Trees.expressions(aggregate).stream().map(Nodes::withoutAlias).toList();
+    List<AggregateExpression> calls = new ArrayList<>();
+    for (Expression result : results) {
+      Expressions.forEach(
+          result,
+          node -> {
+            if (node instanceof AggregateExpression call) {
+              calls.add(call);
+            }
+          });
+    }
+    return scan != null
+            && !calls.isEmpty()
+            && results.stream().allMatch(ScanBranch::isMovable)
+            && calls.stream()
+                .allMatch(
+                    call ->
+                        !call.isDistinct()
+                            && call.aggregateFunction() instanceof DeclarativeAggregate)
+        ? new Branch(scan, results, calls)
+        : null;
+  }
+
+  /**
+   * A buffer that holds a string takes Spark's slower operator, and would take the others along.
+   */
+  @Override
+  Object key(Branch branch) {
+    return List.of(
+        branch.scan.key(),
+        buffers(branch).allMatch(field -> UnsafeRow.isMutable(field.dataType())));
+  }
+
+  /** Spark generates no code for an operator with too many fields. */
+  @Override
+  double weight(Branch branch) {
+    long fields = Math.max(buffers(branch).count(), branch.scan.columns().size() + 1L);
+    return Math.max(branch.scan.weight(), (double) fields / SQLConf.get().wholeStageMaxNumFields());
+  }
+
+  private static Stream<AttributeReference> buffers(Branch branch) {
+    return branch.calls.stream()
+        .flatMap(call -> Scala.list(call.aggregateFunction().aggBufferAttributes()).stream());
+  }
+
+  @Override
+  @Nullable LogicalPlan merge(List<Branch> branches, List<Attribute> output, Sight sight) {
+    SharedScan scan = SharedScan.of(Lists.transform(branches, Branch::scan));
+    if (scan == null) {
+      return null;
+    }
+    Columns inputs = new Columns("input");
+    Columns values = new Columns("value");
+    List<List<Expression>> rows = new ArrayList<>();
+    for (Branch branch : branches) {
+      Expression condition = scan.condition(rows.size());
+      Map<ExprId, Expression> renaming = new HashMap<>();
+      scan.columns(rows.size())
+          .forEach((id, value) -> renaming.put(id, inputs.add(onlyIf(condition, value))));
+      Expression wanted = inputs.add(condition);
+      UnaryOperator<Expression> takeCall =
+          node ->
+              node instanceof AggregateExpression call
+                  ? values.add(
+                      Nodes.filtered(
+                          (AggregateExpression) Trees.substitute(call, renaming), wanted))
+                  : node;
+      rows.add(
+          branch.results.stream().map(result -> Expressions.replace(result, takeCall)).toList());
+    }
+    LogicalPlan input = Nodes.project(inputs.definitions(), scan.plan());
+    return Nodes.expand(rows, output, Nodes.aggregate(List.of(), values.definitions(), input));
+  }
+
+  /** A computed column may fail on the rows of other branches. */
+  private static Expression onlyIf(Expression condition, Expression value) {
+    return Fallibility.isSafe(value)
+        ? value
+        : new If(condition, value, new Literal(null, value.dataType()));
+  }
+
+  /** A select list in which each value is computed once. */
+  private static final class Columns {
+    private final String name;
+    private final Map<Expression, Alias> byValue = new LinkedHashMap<>();
+
+    Columns(String name) {
+      this.name = name;
+    }
+
+    Attribute add(Expression value) {
+      return byValue.computeIfAbsent(value, key -> Nodes.alias(value, name)).toAttribute();
+    }
+
+    List<Alias> definitions() {
+      return List.copyOf(byValue.values());
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package dev.skiff.internal.rewrite;
+
+import com.google.common.collect.Lists;
+import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes one local relation of neighbouring branches that hold only constants.
+ *
+ * <pre>
+ * VALUES (1), (2) UNION ALL SELECT 3 UNION ALL VALUES (4)   →   VALUES (1), (2), (3), (4)
+ * </pre>
+ *
+ * <p>Spark has already applied each branch's casts, and the rows keep their order. It would be
+ * wrong under {@code spark_partition_id()} or a sample, since the rows change partitions.
+ */
+final class MergeLiteralFrames extends UnionRewrite<List<InternalRow>> {
+  @Override
+  @Nullable List<InternalRow> read(LogicalPlan branch, Sight sight) {
+    if (branch instanceof LocalRelation relation) {
+      return Scala.list(relation.data());
+    } else if (!(branch instanceof Project project && project.child() instanceof OneRowRelation)) {
+      return null;
+    }
+    List<Expression> values = Lists.transform(Trees.expressions(branch), Nodes::withoutAlias);
+    return values.stream().allMatch(Literal.class::isInstance)
+        ? List.of(new GenericInternalRow(values.stream().map(value -> value.eval(null)).toArray()))
+        : null;
+  }
+
+  @Override
+  Object key(List<InternalRow> rows) {
+    return true;
+  }
+
+  @Override
+  double weight(List<InternalRow> rows) {
+    return 0;
+  }
+
+  @Override
+  LogicalPlan merge(List<List<InternalRow>> frames, List<Attribute> output, Sight sight) {
+    return Nodes.relation(output, frames.stream().flatMap(List::stream).toList());
+  }
+}

@@ -1,0 +1,110 @@
+package dev.skiff.internal.rewrite;
+
+import dev.skiff.internal.setting.Setting;
+import dev.skiff.internal.setting.Switches;
+import dev.skiff.internal.spark.GroupTopKExec;
+import dev.skiff.internal.spark.Hooks;
+import dev.skiff.internal.spark.PlanTag;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Subquery;
+import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.internal.SQLConf;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs the rewrites, and tells which of them changed a plan. */
+public final class Rewrites {
+  private static final Logger LOG = LoggerFactory.getLogger(Rewrites.class);
+  private static final Setting<Boolean> ENABLED = Setting.flag("spark.skiff.rules.enabled");
+  private static final PlanTag<List<String>> APPLIED = new PlanTag<>("rewrites");
+
+  /** Operators come first, since those rules look at Spark's expressions and write some too. */
+  private static final List<Rewrite> ALL =
+      List.of(
+          new MergeLiteralFrames(),
+          new MergeFilteredAggregates(),
+          new MergeFilteredScans(),
+          new ReplaceTailWithTopN(),
+          new DeferColumnsPastTopN(),
+          new KeepTopRowsPerGroup(),
+          new CollapseReplacementChain(),
+          new ReplaceCaseWithLookup(),
+          new ReplaceCaseWithSearch(),
+          new MergeInLists(),
+          new ReplaceSplitWithField(),
+          new ReplaceRegexWithText());
+
+  private Rewrites() {}
+
+  public static void install(Hooks hooks) {
+    Map<String, UnaryOperator<LogicalPlan>> rules = new LinkedHashMap<>();
+    for (Rewrite rewrite : ALL) {
+      rules.put(rewrite.getClass().getName(), plan -> run(rewrite, plan));
+    }
+    hooks.lateRules(rules);
+    hooks.strategy((session, plan) -> GroupTopKExec.plan(plan));
+  }
+
+  /** Returns the names of the rewrites that fired while this plan was optimised. */
+  public static List<String> applied(LogicalPlan optimized) {
+    return APPLIED.get(body(optimized)).orElse(List.of());
+  }
+
+  static LogicalPlan run(Rewrite rewrite, LogicalPlan plan) {
+    SQLConf conf = SQLConf.get();
+    String name = rewrite.getClass().getSimpleName();
+    if (!isEligible(rewrite, plan) || !isEnabled(name, conf)) {
+      return plan;
+    }
+    try {
+      LogicalPlan rewritten = Trees.rewriteWithSubqueries(plan, rewrite::apply);
+      if (rewritten != plan) {
+        APPLIED.set(
+            body(rewritten),
+            Stream.concat(applied(plan).stream(), Stream.of(name)).distinct().toList());
+      }
+      return rewritten;
+    } catch (Exception | AssertionError | LinkageError | StackOverflowError fault) {
+      if (Switches.strict(conf)) {
+        throw fault;
+      }
+      LOG.warn("The rewrite {} failed, so the query runs without it", name, fault);
+      return plan;
+    }
+  }
+
+  /** Spark itself excludes a rule by its full name. The history shows the short one. */
+  private static boolean isEnabled(String name, SQLConf conf) {
+    return Switches.enabled(conf)
+        && ENABLED.get(conf, true)
+        && Scala.optional(conf.optimizerExcludedRules())
+            .filter(names -> Stream.of(names.split(",")).map(String::trim).anyMatch(name::equals))
+            .isEmpty();
+  }
+
+  /**
+   * A subquery is optimised once on its own and again within its query, and only the second time is
+   * the last. A pruning filter holds a copy of one side of a join, which must keep its shape. SET
+   * must work even while a setting is invalid.
+   */
+  private static boolean isEligible(Rewrite rewrite, LogicalPlan plan) {
+    return !(plan instanceof Subquery)
+        && !Plans.isAdministrative(plan)
+        && !plan.isStreaming()
+        && !(rewrite.reshapes() && plan.containsPattern(TreePattern.DYNAMIC_PRUNING_SUBQUERY()));
+  }
+
+  /** Returns the highest node that outlives Spark's inlining of common table expressions. */
+  private static LogicalPlan body(LogicalPlan plan) {
+    return plan instanceof WithCTE with ? body(with.plan()) : plan;
+  }
+}

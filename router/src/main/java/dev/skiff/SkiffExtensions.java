@@ -1,6 +1,7 @@
 package dev.skiff;
 
 import dev.skiff.internal.history.Reports;
+import dev.skiff.internal.rewrite.Rewrites;
 import dev.skiff.internal.route.Router;
 import dev.skiff.internal.spark.Hooks;
 import dev.skiff.internal.spark.inference.SchemaInference;
@@ -19,6 +20,7 @@ public final class SkiffExtensions implements SparkSessionExtensionsProvider {
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     Hooks hooks = new Hooks(extensions);
     Router.install(hooks);
+    Rewrites.install(hooks);
     Reports.install(hooks);
     SchemaInference.install(hooks);
     return BoxedUnit.UNIT;

@@ -2,8 +2,11 @@ package dev.skiff.internal.kernel;
 
 import com.google.common.base.Suppliers;
 import dev.skiff.internal.analysis.UserCode;
+import dev.skiff.internal.lookup.Lookup;
+import dev.skiff.internal.lookup.MatchingBranches;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.text.TextFunction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -101,6 +104,12 @@ final class KernelCompiler {
       Expression otherwise =
           Scala.optional(choice.elseValue()).orElseGet(() -> new Literal(null, node.dataType()));
       kernel = choice(node, Expressions.branches(choice), otherwise);
+    } else if (node instanceof Lookup lookup) {
+      kernel = new LookupKernel(lookup, lookup.operands().stream().map(this::operand).toList());
+    } else if (node instanceof MatchingBranches branches) {
+      kernel =
+          new BranchesKernel(
+              branches.operands().stream().map(this::operand).toList(), node.dataType());
     } else if (node instanceof Coalesce) {
       kernel =
           new FirstNonNull(
@@ -131,6 +140,8 @@ final class KernelCompiler {
     UnaryLoop loop;
     if (node instanceof In || node instanceof InSet) {
       loop = Membership.of(node);
+    } else if (node instanceof TextFunction text) {
+      loop = new TextLoop(text.call().operation(), node.dataType());
     } else if (node instanceof Cast cast) {
       loop = Casts.of(cast);
     } else {

@@ -1,5 +1,4 @@
 package dev.skiff.internal.plan;
-import org.apache.spark.sql.catalyst.plans.logical.UnionLoop;
 
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.ExpandOperator;
@@ -12,6 +11,7 @@ import dev.skiff.internal.operator.SubqueryOperator;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.GroupTopK;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
@@ -35,6 +35,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.TypedFilter;
+import org.apache.spark.sql.catalyst.plans.logical.UnionLoop;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
 
@@ -96,6 +97,9 @@ final class LocalPlanner {
       return WindowPlanner.plan(this, window);
     } else if (node instanceof WindowGroupLimit limit) {
       return WindowPlanner.plan(this, limit);
+    } else if (node instanceof GroupTopK top) {
+      // The engine's own group limit, just above, drops the same rows.
+      return plan(top.child());
     } else if (node instanceof TypedFilter filter) {
       Planned child = plan(filter.child(), demand.filtered());
       return new Planned(
@@ -118,8 +122,8 @@ final class LocalPlanner {
       Planned child = plan(sequence.child());
       return child.with(new SequenceOperator(child.operator(), Plans.output(node)));
     } else if (node instanceof UnionLoop loop) {
-  return RecursionPlanner.plan(this, loop);
-} else if (node instanceof CollectMetrics) {
+      return RecursionPlanner.plan(this, loop);
+    } else if (node instanceof CollectMetrics) {
       throw new Refusal(Reason.Code.OBSERVED, "observe() reports what Spark's own operators see");
     }
     return OrderPlanner.plan(this, node, demand)

@@ -1,6 +1,7 @@
 package dev.skiff.internal.history;
 
 import dev.skiff.internal.plan.Reason;
+import dev.skiff.internal.rewrite.Rewrites;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
 import java.time.Instant;
@@ -23,7 +24,7 @@ public record Query(String text, List<String> rewrites, long estimatedBytes) {
         Plans.sqlText(plan).orElseGet(() -> outline(plan, new StringBuilder()).toString());
     return new Query(
         StringUtils.abbreviate(Sessions.redact(session, text), MOST_CHARACTERS),
-        List.of(),
+        Rewrites.applied(plan),
         estimatedBytes);
   }
 

@@ -18,6 +18,17 @@ public final class Bench {
           new Entry("large", "", "the cost of leaving a query to Spark", LargeSuite::new),
           new Entry("tpch", "[SCALE [QUERY...]]", "TPC-H, beside DuckDB too", TpchSuite::new),
           new Entry("reporting", "[QUERY...]", "reports on their first run", ReportingSuite::new),
+          new Entry(
+              "rewrites",
+              "[QUERY...]",
+              "each rewrite, on Spark's own operators",
+              numbers -> new RewritesSuite(RewriteQueries.gains(), numbers)),
+          new Entry(
+              "rewrites-worst",
+              "[QUERY...]",
+              "each rewrite where it does worst",
+              numbers -> new RewritesSuite(RewriteQueries.worstCases(), numbers)),
+          new Entry("rule-time", "", "what the rewrites cost the optimizer", RuleTimeSuite::new),
           new Entry("crossover", "[SCALE...]", "where Spark catches up", CrossoverSuite::new));
 
   private static final String ALONE = "--skiff-only";

@@ -41,7 +41,14 @@ final class QueryGenerator {
               shape(2, SubqueryShapes::inProjection),
               shape(1, SubqueryShapes::lateral),
               shape(4, SetShapes::combine),
-              shape(1, SetShapes::unpivot))
+              shape(1, SetShapes::unpivot),
+              shape(2, RewriteShapes::longCase),
+              shape(1, RewriteShapes::replacementChain),
+              shape(1, RewriteShapes::oredLists),
+              shape(1, RewriteShapes::plainPatterns),
+              shape(1, RewriteShapes::costlyTopN),
+              shape(4, RewriteShapes::unionOfFilters),
+              shape(1, RewriteShapes::unionOfLiterals))
           .flatMap(List::stream)
           .toList();
 

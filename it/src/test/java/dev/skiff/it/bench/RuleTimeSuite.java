@@ -1,0 +1,85 @@
+package dev.skiff.it.bench;
+
+import static dev.skiff.it.bench.RewriteQueries.repeat;
+
+import com.google.common.math.Quantiles;
+import dev.skiff.it.race.Sessions;
+import dev.skiff.it.race.UsageException;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.SparkSession;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** The time that the rewrites take in the optimizer, by Spark's own clock for each rule. */
+final class RuleTimeSuite implements Suite {
+  RuleTimeSuite(List<String> arguments) {
+    if (!arguments.isEmpty()) {
+      throw new UsageException("The suite rule-time takes no arguments.");
+    }
+  }
+
+  @Override
+  public boolean run() {
+    try (Sessions sessions = Sessions.start()) {
+      SparkSession spark = sessions.skiff();
+      TpchData.tables(0.01, sessions.stock()).register(spark);
+      double logs = 0;
+      for (int number = 1; number <= TpchQuery.COUNT; number++) {
+        logs += Math.log(millis(spark, new TpchQuery(number).text(), 9));
+      }
+      System.out.printf(
+          Locale.ROOT, "TPC-H, geometric mean: %.2f ms%n%n", Math.exp(logs / TpchQuery.COUNT));
+      System.out.printf("%-28s%10s%10s%10s%n", "ms for", 250, 500, 1000);
+      growth(
+          spark,
+          "columns",
+          size ->
+              "SELECT "
+                  + repeat(
+                      size,
+                      ", ",
+                      i -> "if(n_nationkey = %d OR n_name LIKE '_%1$d', 1, 2) c%1$d".formatted(i))
+                  + " FROM nation");
+      growth(spark, "branches, left alone", size -> union(size));
+      growth(spark, "branches, merged", size -> "SELECT sum(k) FROM " + union(size));
+      return true;
+    }
+  }
+
+  /** Balanced, since Spark's parser overflows its stack on a long chain. */
+  private static String union(int branches) {
+    return union(0, branches);
+  }
+
+  private static String union(int from, int to) {
+    int middle = (from + to) / 2;
+    return middle == from
+        ? "(SELECT n_regionkey k FROM nation WHERE n_nationkey > " + from + ")"
+        : "(" + union(from, middle) + " UNION ALL " + union(middle, to) + ")";
+  }
+
+  private static void growth(SparkSession spark, String name, IntFunction<String> ofSize) {
+    System.out.printf("%-28s", name);
+    for (int size : List.of(250, 500, 1000)) {
+      System.out.printf(Locale.ROOT, "%10.1f", millis(spark, run -> ofSize.apply(size), 5));
+    }
+    System.out.println();
+  }
+
+  private static double millis(SparkSession spark, IntFunction<String> sql, int runs) {
+    return Quantiles.median()
+        .compute(
+            IntStream.range(0, runs).mapToDouble(run -> millis(spark, sql.apply(run))).toArray());
+  }
+
+  private static double millis(SparkSession spark, String sql) {
+    var execution = spark.sql(sql).queryExecution();
+    execution.assertOptimized();
+    return CollectionConverters.asJava(execution.tracker().rules()).entrySet().stream()
+        .filter(rule -> rule.getKey().startsWith("dev.skiff.internal.rewrite."))
+        .mapToDouble(rule -> rule.getValue().totalTimeNs() / 1e6)
+        .sum();
+  }
+}

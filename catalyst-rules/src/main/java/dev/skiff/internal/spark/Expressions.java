@@ -25,11 +25,14 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Generator;
 import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.InSubquery;
+import org.apache.spark.sql.catalyst.expressions.MutableProjection;
+import org.apache.spark.sql.catalyst.expressions.MutableProjection$;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
@@ -191,6 +194,16 @@ public final class Expressions {
     return number.dataType() instanceof DoubleType
         ? number
         : new Cast(number, DataTypes.DoubleType, Option.empty());
+  }
+
+  /**
+   * Generates a class for a bound expression. The function gives its value in a row that it reuses.
+   */
+  public static UnaryOperator<InternalRow> compile(Expression bound) {
+    MutableProjection projection = MutableProjection$.MODULE$.create(Scala.seq(List.of(bound)));
+    projection.target(new SpecificInternalRow(Scala.<DataType>seq(List.of(bound.dataType()))));
+    projection.initialize(0);
+    return projection::apply;
   }
 
   /** Returns the rows that a bound generator makes of one. */

@@ -39,10 +39,10 @@ final class ImperativeDriver implements AggregateDriver {
   public void merge(InternalRow buffer, InternalRow partial) {
     if (function instanceof TypedImperativeAggregate<?> typed) {
       typed.serializeAggregateBufferInPlace(partial);
-// The bytes may be the function's own scratch buffer, which the next call overwrites.
-if (!partial.isNullAt(0)) {
-  partial.update(0, partial.getBinary(0).clone());
-}
+      // The bytes may be the function's own scratch buffer, which the next call overwrites.
+      if (!partial.isNullAt(0)) {
+        partial.update(0, partial.getBinary(0).clone());
+      }
     }
     function.merge(buffer, partial);
   }

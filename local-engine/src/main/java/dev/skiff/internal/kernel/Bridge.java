@@ -6,14 +6,29 @@ import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.column.VectorBuilder;
 import dev.skiff.internal.run.GiveUp;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
 
-/** Evaluates an expression with Spark's own code, row by row and in order. */
+/**
+ * Evaluates an expression with Spark's own code, row by row and in order. It is interpreted at
+ * first, and compiled once that pays.
+ */
 final class Bridge implements Kernel {
   private static final int ROWS_PER_CHECKPOINT = 64;
 
+  /** Interpreting this many rows takes about as long as compiling a class. */
+  private static final long ROWS_WORTH_COMPILING = 200_000;
+
+  /** What the splits of one thread know of an expression. */
+  private static final class Usage {
+    long rows;
+    @Nullable CompiledBridge compiled;
+  }
+
+  private final Supplier<Optional<Usage>> usage;
   private final Interpreter interpreter;
   private final Supplier<Expression> bound;
   private final RowView view;
@@ -26,12 +41,31 @@ final class Bridge implements Kernel {
     view = new RowView(inputs.types());
     type = expression.dataType();
     userCode = UserCode.isIn(expression);
+    usage =
+        Suppliers.memoize(
+            () ->
+                !userCode && expression.deterministic() && CompiledBridge.suits(type)
+                    ? Optional.of(interpreter.run.perThread(bound.get(), Usage::new))
+                    : Optional.empty());
   }
 
   @Override
   public Vector evaluate(Batch batch) {
     if (batch.size == 0) {
       return VectorBuilder.of(type, 0).build();
+    }
+    Usage used = batch.size < ROWS_PER_CHECKPOINT ? null : usage.get().orElse(null);
+    if (used != null) {
+      used.rows += batch.size;
+      if (used.rows > ROWS_WORTH_COMPILING) {
+        return interpreter.call(
+            false,
+            () -> {
+              used.compiled =
+                  used.compiled == null ? new CompiledBridge(bound.get()) : used.compiled;
+              return used.compiled.evaluate(view, batch);
+            });
+      }
     }
     Expression expression = bound.get();
     return interpreter.call(userCode, () -> interpret(expression, batch));

@@ -43,8 +43,11 @@ public final class Preparation {
 
   private int append(Expression value) {
     // One select list computes all the columns, so none can read another.
-expressions.add(Expressions.replace(value, node -> node instanceof Attribute column ? expressions.get(index(column)) : node));
-output.add(Expressions.attributeFor(value));
+    expressions.add(
+        Expressions.replace(
+            value,
+            node -> node instanceof Attribute column ? expressions.get(index(column)) : node));
+    output.add(Expressions.attributeFor(value));
     return output.size() - 1;
   }
 

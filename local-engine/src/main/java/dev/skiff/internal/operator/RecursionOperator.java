@@ -1,4 +1,5 @@
 package dev.skiff.internal.operator;
+
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.run.Batches;
 import dev.skiff.internal.run.Flow;
@@ -17,7 +18,15 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
  * @param wanted how many rows a LIMIT above needs, if there is one
  * @param mostLevels and {@code mostRows} are Spark's limits, past which it fails
  */
-public record RecursionOperator(long id, Operator anchor, Operator step, Optional<Integer> wanted, long mostLevels, long mostRows, List<Attribute> output) implements Operator {
+public record RecursionOperator(
+    long id,
+    Operator anchor,
+    Operator step,
+    Optional<Integer> wanted,
+    long mostLevels,
+    long mostRows,
+    List<Attribute> output)
+    implements Operator {
   /** Where the step reads the rows of the level before. */
   public record Reference(long id, List<Attribute> output) implements Operator {
     @Override

@@ -1,7 +1,6 @@
 package dev.skiff.internal.plan;
-import dev.skiff.internal.operator.RecursionOperator;
-import org.apache.spark.sql.catalyst.plans.logical.UnionLoopRef;
 
+import dev.skiff.internal.operator.RecursionOperator;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.scan.CachedTableScan;
 import dev.skiff.internal.scan.RangeScan;
@@ -22,6 +21,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
+import org.apache.spark.sql.catalyst.plans.logical.UnionLoopRef;
 import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
@@ -51,8 +51,9 @@ final class LeafPlanner {
     } else if (leaf instanceof InMemoryRelation cached) {
       return cached(planner, cached, columns, demand);
     } else if (leaf instanceof UnionLoopRef reference) {
-  return new Planned(new RecursionOperator.Reference(reference.loopId(), output), Layout.SHUFFLED, 1);
-} else if (leaf instanceof LogicalRDD rows) {
+      return new Planned(
+          new RecursionOperator.Reference(reference.loopId(), output), Layout.SHUFFLED, 1);
+    } else if (leaf instanceof LogicalRDD rows) {
       admit(planner, rows.rdd());
       return new Planned(new RddScan(rows.rdd(), output, demand), Layout.EXACT, 1);
     }

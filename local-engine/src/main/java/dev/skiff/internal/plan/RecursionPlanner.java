@@ -1,4 +1,5 @@
 package dev.skiff.internal.plan;
+
 import dev.skiff.internal.operator.RecursionOperator;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Plans;
@@ -17,11 +18,21 @@ final class RecursionPlanner {
       throw Refusal.unsupported("a recursive CTE that is not deterministic");
     }
     SQLConf conf = Sessions.conf(planner.session);
-    int levels = Scala.optional(loop.maxDepth()).map(Integer.class::cast).orElseGet(() -> (Integer) conf.getConf(SQLConf.CTE_RECURSION_LEVEL_LIMIT()));
+    int levels =
+        Scala.optional(loop.maxDepth())
+            .map(Integer.class::cast)
+            .orElseGet(() -> (Integer) conf.getConf(SQLConf.CTE_RECURSION_LEVEL_LIMIT()));
     int rows = (Integer) conf.getConf(SQLConf.CTE_RECURSION_ROW_LIMIT());
     Optional<Integer> wanted = Scala.optional(loop.limit()).map(Integer.class::cast);
-    Operator recursion = new RecursionOperator(loop.id(), planner.plan(loop.anchor()).operator(), planner.plan(loop.recursion()).operator(),
-        wanted.map(limit -> limit < 0 ? Integer.MAX_VALUE : limit), orUnlimited(levels), orUnlimited(rows), Plans.output(loop));
+    Operator recursion =
+        new RecursionOperator(
+            loop.id(),
+            planner.plan(loop.anchor()).operator(),
+            planner.plan(loop.recursion()).operator(),
+            wanted.map(limit -> limit < 0 ? Integer.MAX_VALUE : limit),
+            orUnlimited(levels),
+            orUnlimited(rows),
+            Plans.output(loop));
     return new Planned(recursion, Layout.SHUFFLED, 1);
   }
 

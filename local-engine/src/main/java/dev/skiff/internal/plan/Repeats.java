@@ -1,5 +1,4 @@
 package dev.skiff.internal.plan;
-import org.apache.spark.sql.catalyst.plans.logical.UnionLoopRef;
 
 import dev.skiff.internal.spark.Plans;
 import java.util.HashMap;
@@ -10,6 +9,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.RepartitionOperation;
+import org.apache.spark.sql.catalyst.plans.logical.UnionLoopRef;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +60,8 @@ public final class Repeats {
 
   private void match(LogicalPlan plan) {
     // What reads a recursive CTE's last level has other rows at each level.
-if (counts.getOrDefault(shapes.get(plan), 0) > 1 && !Plans.exists(plan, UnionLoopRef.class::isInstance)) {
+    if (counts.getOrDefault(shapes.get(plan), 0) > 1
+        && !Plans.exists(plan, UnionLoopRef.class::isInstance)) {
       LogicalPlan first = firsts.putIfAbsent(plan.canonicalized(), plan);
       if (first != null) {
         originals.put(first, first);

@@ -1,5 +1,4 @@
 package dev.skiff.internal.run;
-import java.util.HashMap;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.spark.DriverTask;
@@ -8,6 +7,7 @@ import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.TaskEnvironment;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +50,8 @@ public final class Run implements AutoCloseable {
   private final IdentityHashMap<Object, Object> memo = new IdentityHashMap<>();
   private final Map<ExprId, UnaryOperator<Expression>> subqueries = new ConcurrentHashMap<>();
   private final Map<Long, List<Batch>> levels = new HashMap<>();
-private volatile boolean stopped;
+  private final Map<Object, Object> threadValues = new ConcurrentHashMap<>();
+  private volatile boolean stopped;
 
   public Run(SparkSession session, Limits limits) {
     this.session = session;
@@ -107,10 +108,10 @@ private volatile boolean stopped;
   }
 
   public long reserved() {
-  return reserved.get();
-}
+    return reserved.get();
+  }
 
-public void release(long bytes) {
+  public void release(long bytes) {
     reserved.addAndGet(-bytes);
     Memory.release(bytes);
   }
@@ -175,11 +176,11 @@ public void release(long bytes) {
   }
 
   /** Returns the latest level of each recursive CTE, by its id. For the caller's thread only. */
-public Map<Long, List<Batch>> levels() {
-  return levels;
-}
+  public Map<Long, List<Batch>> levels() {
+    return levels;
+  }
 
-/** Computes a value once per run. For the caller's thread only. */
+  /** Computes a value once per run. For the caller's thread only. */
   @SuppressWarnings("unchecked")
   public <T> T once(Object key, Supplier<T> compute) {
     Object value = memo.get(key);
@@ -188,6 +189,13 @@ public Map<Long, List<Batch>> levels() {
       memo.put(key, value);
     }
     return (T) value;
+  }
+
+  /** Returns this thread's value for a key, which it keeps from split to split. */
+  @SuppressWarnings("unchecked")
+  public <T> T perThread(Object key, Supplier<T> create) {
+    return (T)
+        threadValues.computeIfAbsent(List.of(Thread.currentThread(), key), absent -> create.get());
   }
 
   /** Returns how many threads this much work deserves. */

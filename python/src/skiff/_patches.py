@@ -21,7 +21,7 @@ from pyspark.sql.utils import is_remote
 from pyspark.util import _load_from_socket
 
 from skiff import _gateway
-from skiff._jvm import ENTRY_POINTS, entry_points, is_enabled
+from skiff._jvm import CANCELLATION, ENTRY_POINTS, entry_points, is_enabled
 
 Function = Callable[..., Any]
 
@@ -41,6 +41,9 @@ def _patch_classes() -> None:
     wrap(SparkSession, "_create_dataframe", create_data_frame, {"_createFromLocal", "toJavaArray"})
     wrap(PandasConversionMixin, "_collect_as_arrow", collect_as_arrow, {"collectAsArrowToPython"})
     wrap(DataFrame, "toLocalIterator", to_local_iterator, uses={"toPythonIterator"})
+    wrap(SparkContext, "cancelAllJobs", also_cancel("cancelAll"), {"cancelAllJobs"})
+    wrap(SparkContext, "cancelJobGroup", also_cancel("cancelGroup"), {"cancelJobGroup"})
+    wrap(SparkContext, "cancelJobsWithTag", also_cancel("cancelTag"), {"cancelJobsWithTag"})
 
 
 def wrap(owner: Any, name: str, patch: Function, uses: set[str]) -> None:
@@ -124,3 +127,14 @@ def to_local_iterator(original: Function, self: DataFrame, *args: Any, **kwargs:
         if address is not None:
             return _load_from_socket(address, BatchedSerializer(CPickleSerializer()))
     return original(self, *args, **kwargs)
+
+
+def also_cancel(method: str) -> Function:
+    """Spark cancels jobs, and a local query has none."""
+
+    def cancel(original: Function, self: SparkContext, *args: Any, **kwargs: Any) -> None:
+        original(self, *args, **kwargs)
+        if self in _configured:
+            getattr(getattr(self._jvm, CANCELLATION), method)(*args, *kwargs.values())
+
+    return cancel

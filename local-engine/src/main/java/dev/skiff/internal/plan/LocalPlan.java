@@ -10,6 +10,7 @@ import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
+import dev.skiff.internal.spark.Cancellation;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Values;
 import java.util.ArrayList;
@@ -47,7 +48,8 @@ public final class LocalPlan {
       return run.environment()
           .call(
               () -> {
-                List<InternalRow> rows = collect(run, limited.open(run));
+                List<InternalRow> rows =
+                    Cancellation.during(session, run::stop, () -> collect(run, limited.open(run)));
                 run.commit();
                 return rows;
               });

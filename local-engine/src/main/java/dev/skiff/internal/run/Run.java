@@ -256,7 +256,8 @@ public final class Run implements AutoCloseable {
     return Batch.concat(batches, types, this::reserve);
   }
 
-  private void stop() {
+  /** Makes the work on every thread fail soon. */
+  public void stop() {
     stopped = true;
     tasks.forEach(DriverTask::kill);
   }

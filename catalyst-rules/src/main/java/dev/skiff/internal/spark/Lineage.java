@@ -20,6 +20,9 @@ import scala.collection.immutable.Seq;
 public final class Lineage {
   private static final int SAMPLED_ELEMENTS = 8;
 
+  /** An RDD that only decodes rows that the driver holds, and so runs none of the user's code. */
+  public interface LiteralRows {}
+
   private Lineage() {}
 
   /**

@@ -65,7 +65,9 @@ final class LeafPlanner {
 
   /** Counts an RDD towards the estimate, or refuses it. */
   static void admit(LocalPlanner planner, RDD<?> rdd) {
-    planner.requireLocalMaster();
+    if (!(rdd instanceof Lineage.LiteralRows)) {
+      planner.requireLocalMaster();
+    }
     long bytes =
         Lineage.inputBytes(rdd)
             .orElseThrow(

@@ -1,5 +1,6 @@
 package dev.skiff.internal.spark.python;
 
+import dev.skiff.internal.spark.Lineage;
 import dev.skiff.internal.spark.Scala;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,7 +22,7 @@ import scala.reflect.ClassTag$;
  * through a Python worker on every scan, only to batch them again, and then through three {@code
  * map}s, each of which inspects its closure's class file when it is built.
  */
-final class PickledRows extends RDD<InternalRow> {
+final class PickledRows extends RDD<InternalRow> implements Lineage.LiteralRows {
   private final RDD<byte[]> batches;
   private final StructType schema;
 

@@ -35,6 +35,7 @@ public final class StoredColumn {
   private final List<Column> pages = new ArrayList<>();
   private final List<FieldVector> vectors = new ArrayList<>();
   private final AtomicInteger holders = new AtomicInteger(1);
+  private final Indexes indexes = new Indexes();
   private long rows;
   private long bytes;
 
@@ -43,7 +44,23 @@ public final class StoredColumn {
   }
 
   public long bytes() {
-    return bytes;
+    return bytes + indexes.bytes();
+  }
+
+  public int pageCount() {
+    return pages.size();
+  }
+
+  public int pageSize(int index) {
+    return (int) Math.min(Batch.ROWS, rows - (long) index * Batch.ROWS);
+  }
+
+  /**
+   * Returns, in ascending order, the rows that a lookup may want, or null if it must scan. Asking a
+   * few times builds an index, if that fits within {@code memoryLimit}.
+   */
+  public int @Nullable [] find(KeyRanges ranges, long memoryLimit) {
+    return indexes.find(this, ranges, memoryLimit);
   }
 
   public Column page(int index) {
@@ -199,7 +216,7 @@ public final class StoredColumn {
   public void release() {
     if (holders.decrementAndGet() == 0) {
       vectors.forEach(FieldVector::close);
-      Memory.release(bytes);
+      Memory.release(bytes());
     }
   }
 }

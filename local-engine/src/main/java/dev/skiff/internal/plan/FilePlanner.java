@@ -43,17 +43,10 @@ final class FilePlanner {
   private final LocalPlanner planner;
   private final LogicalRelation table;
   private final HadoopFsRelation relation;
-  private final List<Attribute> columns;
-  private final List<Expression> conjuncts;
-  private final Demand demand;
+  private final Wanted wanted;
 
   FilePlanner(
-      LocalPlanner planner,
-      LogicalRelation table,
-      HadoopFsRelation relation,
-      List<Attribute> columns,
-      List<Expression> conjuncts,
-      Demand demand) {
+      LocalPlanner planner, LogicalRelation table, HadoopFsRelation relation, Wanted wanted) {
     if (!FileSource.shipsWithSpark(relation)) {
       throw Refusal.unsupported(
           "the source "
@@ -64,20 +57,20 @@ final class FilePlanner {
     this.planner = planner;
     this.table = table;
     this.relation = relation;
-    this.columns = columns;
-    this.conjuncts = conjuncts;
-    this.demand = demand;
+    this.wanted = wanted;
   }
 
   /** Whether Spark's whole scan operator is needed, and not just its reader. */
   boolean isBorrowed() {
     return !FileSource.isSparksOwn(relation)
         || FileSource.skipsBadFiles(relation)
-        || columns.stream().anyMatch(column -> MetadataAttribute.isValid(column.metadata()));
+        || wanted.columns().stream()
+            .anyMatch(column -> MetadataAttribute.isValid(column.metadata()));
   }
 
   Planned plan(boolean announce) {
-    List<Expression> filters = FileSource.normalize(conjuncts, table);
+    Demand demand = wanted.demand();
+    List<Expression> filters = FileSource.normalize(wanted.pushable(), table);
     FileSource source =
         list(
             FileSource.partitionFilters(
@@ -103,13 +96,18 @@ final class FilePlanner {
                     Expressions.references(filter).stream().noneMatch(this::isPartitionColumn))
             .toList();
     Map<Boolean, List<Attribute>> kinds =
-        columns.stream().collect(Collectors.partitioningBy(this::isPartitionColumn));
+        wanted.columns().stream().collect(Collectors.partitioningBy(this::isPartitionColumn));
     FileScan scan =
         new FileScan(
             source,
             kinds.getOrDefault(false, List.of()),
             kinds.getOrDefault(true, List.of()),
-            new FileScan.Options(dataFilters, demand, planner.estimate.isSmall(cost), announce));
+            new FileScan.Options(
+                dataFilters,
+                wanted.safePrefix(),
+                demand,
+                planner.estimate.isSmall(cost),
+                announce));
     return new Planned(
         scan,
         relation.bucketSpec().isDefined() ? Layout.SHUFFLED : Layout.EXACT,

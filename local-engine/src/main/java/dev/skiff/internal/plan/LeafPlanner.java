@@ -36,9 +36,9 @@ final class LeafPlanner {
 
   private LeafPlanner() {}
 
-  /** The operator has at least the {@code columns} that are read. */
-  static Planned plan(
-      LocalPlanner planner, LogicalPlan leaf, List<Attribute> columns, Demand demand) {
+  /** The operator has at least the columns that are wanted. */
+  static Planned plan(LocalPlanner planner, LogicalPlan leaf, Wanted wanted) {
+    Demand demand = wanted.demand();
     List<Attribute> output = Plans.output(leaf);
     if (leaf instanceof LocalRelation local) {
       return rows(planner, output, Scala.list(local.data()), demand);
@@ -49,7 +49,7 @@ final class LeafPlanner {
     } else if (leaf instanceof Range range) {
       return range(planner, range, demand);
     } else if (leaf instanceof InMemoryRelation cached) {
-      return cached(planner, cached, columns, demand);
+      return cached(planner, cached, wanted);
     } else if (leaf instanceof UnionLoopRef reference) {
       return new Planned(
           new RecursionOperator.Reference(reference.loopId(), output), Layout.SHUFFLED, 1);
@@ -102,8 +102,8 @@ final class LeafPlanner {
         size.doubleValue());
   }
 
-  private static Planned cached(
-      LocalPlanner planner, InMemoryRelation relation, List<Attribute> columns, Demand demand) {
+  private static Planned cached(LocalPlanner planner, InMemoryRelation relation, Wanted wanted) {
+    Demand demand = wanted.demand();
     CachedTable table =
         CachedTable.ifBuilt(relation)
             .orElseThrow(
@@ -115,7 +115,11 @@ final class LeafPlanner {
     planner.estimate.addSource(table.id(), share * table.bytes());
     return new Planned(
         new CachedTableScan(
-            table, columns, demand, planner.estimate.isSmall((double) table.bytes())),
+            table,
+            wanted.columns(),
+            wanted.safePrefix(),
+            demand,
+            planner.estimate.isSmall((double) table.bytes())),
         Layout.EXACT,
         (double) table.rows());
   }

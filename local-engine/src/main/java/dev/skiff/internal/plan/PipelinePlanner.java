@@ -68,7 +68,7 @@ final class PipelinePlanner {
     Planned planned;
     if (source instanceof LogicalRelation table
         && table.relation() instanceof HadoopFsRelation files) {
-      FilePlanner scan = new FilePlanner(planner, table, files, columns(), conjuncts(), below);
+      FilePlanner scan = new FilePlanner(planner, table, files, wanted(below));
       if (scan.isBorrowed()) {
         return borrowed(scan.plan(false), demand);
       }
@@ -76,7 +76,7 @@ final class PipelinePlanner {
     } else {
       planned =
           source.children().isEmpty()
-              ? LeafPlanner.plan(planner, source, columns(), below)
+              ? LeafPlanner.plan(planner, source, wanted(below))
               : planner.plan(source, below);
     }
     for (LogicalPlan step : steps) {
@@ -126,13 +126,13 @@ final class PipelinePlanner {
     return Plans.output(source);
   }
 
-  /** Returns the conjuncts that Spark would offer to the scan. */
-  private List<Expression> conjuncts() {
-    return steps.peek() instanceof Filter filter
-        ? Expressions.conjuncts(filter.condition()).stream()
-            .filter(conjunct -> conjunct.deterministic() && !Expressions.containsSubquery(conjunct))
-            .toList()
-        : List.of();
+  private Wanted wanted(Demand demand) {
+    return new Wanted(
+        columns(),
+        steps.peek() instanceof Filter filter
+            ? Expressions.conjuncts(filter.condition())
+            : List.of(),
+        demand);
   }
 
   private boolean namesFile() {

@@ -20,6 +20,7 @@ import java.util.function.Supplier;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.columnar.CachedBatch;
 import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructField;
@@ -28,7 +29,12 @@ import org.apache.spark.sql.types.StructField;
  * Reads some columns of a table that Spark has cached, decoding its blocks into the column cache.
  */
 public record CachedTableScan(
-    CachedTable table, List<Attribute> output, Demand demand, boolean small) implements Operator {
+    CachedTable table,
+    List<Attribute> output,
+    List<Expression> safePrefix,
+    Demand demand,
+    boolean small)
+    implements Operator {
   /** Returns the name under which the columns of a cached table's RDD are kept. */
   public static String sourceName(int rddId) {
     return "cached table (RDD " + rddId + ")";
@@ -61,7 +67,7 @@ public record CachedTableScan(
                       wanted.stream().map(field -> output.get(fields.indexOf(field))).toList(),
                       feed);
                 });
-    CachingScan scan = new CachingScan(run, fields, demand);
+    CachingScan scan = new CachingScan(run, fields, Lookup.in(safePrefix, output), demand);
     List<Split> splits = new ArrayList<>();
     for (int partition = 0; partition < table.partitions(); partition++) {
       splits.addAll(scan.splits(new Block(run, table, partition, decoder), small));

@@ -4,7 +4,6 @@ import com.google.common.base.Throwables;
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.cache.StoredColumn;
 import dev.skiff.internal.column.Batch;
-import dev.skiff.internal.column.Column;
 import dev.skiff.internal.column.LongVector;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.run.Batches;
@@ -40,9 +39,11 @@ final class CachingScan {
   private final Run run;
   private final List<StructField> columns;
   private final List<StructField> stored;
+  private final List<Lookup> lookups;
   private final Demand demand;
 
-  CachingScan(Run run, List<StructField> columns, Demand demand) {
+  CachingScan(Run run, List<StructField> columns, List<Lookup> lookups, Demand demand) {
+    this.lookups = lookups;
     this.run = run;
     this.columns = columns;
     this.demand = demand;
@@ -88,20 +89,20 @@ final class CachingScan {
             piece,
             () -> {
               if (tryDecode(piece, version, reader, missing, held)) {
-                List<StoredColumn> all = complete(held);
-                return pages(all, 0, pageCount(all));
+                StoredRows all = complete(held);
+                return all.pages(0, all.pageCount());
               }
               cache.note(didNotFit);
               return streamed(piece).get();
             }));
   }
 
-  private static List<StoredColumn> complete(@Nullable StoredColumn[] held) {
+  private StoredRows complete(@Nullable StoredColumn[] held) {
     List<StoredColumn> all = Arrays.stream(held).map(Objects::requireNonNull).toList();
     if (all.stream().anyMatch(column -> column.rows() != all.get(0).rows())) {
       throw GiveUp.dataError("the columns of a file have different lengths");
     }
-    return all;
+    return new StoredRows(run, all, columns.size());
   }
 
   private static Split split(Piece piece, Supplier<Batches> batches) {
@@ -113,34 +114,27 @@ final class CachingScan {
     return () -> reader.get().batches(demand.firstRows());
   }
 
-  private List<Split> cachedSplits(Piece piece, List<StoredColumn> all) {
+  private List<Split> cachedSplits(Piece piece, StoredRows all) {
+    for (Lookup lookup : lookups) {
+      int[] rows = all.columns().get(lookup.column()).find(lookup.ranges(), memoryLimit());
+      if (rows != null) {
+        return List.of(
+            new Split(piece.partition(), rows.length, () -> piece.complete(all.at(rows))));
+      }
+    }
     List<Split> splits = new ArrayList<>();
-    for (int first = 0; first < pageCount(all); first += PAGES_PER_SPLIT) {
+    for (int first = 0; first < all.pageCount(); first += PAGES_PER_SPLIT) {
       int from = first;
-      int to = Math.min(first + PAGES_PER_SPLIT, pageCount(all));
-      long rows = Math.min(Split.ROWS, all.get(0).rows() - (long) first * Batch.ROWS);
-      splits.add(new Split(piece.partition(), rows, () -> piece.complete(pages(all, from, to))));
+      int to = Math.min(first + PAGES_PER_SPLIT, all.pageCount());
+      long rows = Math.min(Split.ROWS, all.rows() - (long) first * Batch.ROWS);
+      splits.add(new Split(piece.partition(), rows, () -> piece.complete(all.pages(from, to))));
     }
     return splits;
   }
 
-  private static int pageCount(List<StoredColumn> all) {
-    return (int) ((all.get(0).rows() + Batch.ROWS - 1) / Batch.ROWS);
-  }
-
-  private Batches pages(List<StoredColumn> all, int from, int to) {
-    int[] next = {from};
-    return () -> {
-      if (next[0] == to) {
-        return null;
-      }
-      run.checkpoint();
-      int page = next[0]++;
-      Column[] pages = new Column[columns.size()];
-      Arrays.setAll(pages, i -> all.get(i).page(page));
-      return Batch.of(
-          (int) Math.min(Batch.ROWS, all.get(0).rows() - (long) page * Batch.ROWS), pages);
-    };
+  /** A quarter of the budget stays free for what queries build from the columns. */
+  private long memoryLimit() {
+    return run.limits().memoryBytes() / 4 * 3;
   }
 
   /** A read that is whole can meet a bad row that a limit or a pushed filter spares the query. */
@@ -168,8 +162,7 @@ final class CachingScan {
       TaskReader reader,
       List<Integer> missing,
       @Nullable StoredColumn[] held) {
-    // A quarter of the budget stays free for what queries build from the columns.
-    long limit = run.limits().memoryBytes() / 4 * 3;
+    long limit = memoryLimit();
     List<StoredColumn> decoded = missing.stream().map(i -> new StoredColumn()).toList();
     try {
       for (Batch chunk = reader.next(Split.ROWS); chunk != null; chunk = reader.next(Split.ROWS)) {

@@ -61,11 +61,17 @@ public final class FileScan implements Operator {
    * How to scan.
    *
    * @param conjuncts the filter above the scan, which a read that is not cached may push down
+   * @param safePrefix the filter's conjuncts up to the first that can fail, by which rows may be
+   *     skipped
    * @param small whether the source may be decoded whole
    * @param announce whether {@code input_file_name()} or a sibling is evaluated above
    */
   public record Options(
-      List<Expression> conjuncts, Demand demand, boolean small, boolean announce) {}
+      List<Expression> conjuncts,
+      List<Expression> safePrefix,
+      Demand demand,
+      boolean small,
+      boolean announce) {}
 
   /**
    * The output is the data columns, which must be in the files' order, and then the partition
@@ -92,7 +98,12 @@ public final class FileScan implements Operator {
   public Flow open(Run run) {
     List<List<PartitionedFile>> partitions = source.partitions();
     Reading reading = new Reading(run, partitions.size());
-    CachingScan scan = new CachingScan(run, dataColumns, options.demand());
+    CachingScan scan =
+        new CachingScan(
+            run,
+            dataColumns,
+            Lookup.in(options.safePrefix(), output.subList(0, dataColumns.size())),
+            options.demand());
     boolean cacheable = options.small() && !pushdownDropsMalformedRows();
     List<Split> splits = new ArrayList<>();
     for (int partition = 0; partition < partitions.size(); partition++) {

@@ -4,7 +4,7 @@ import com.google.common.primitives.Ints;
 import java.util.Comparator;
 
 /** A stable sort of row numbers by longs, which looks only at the bits in which those differ. */
-final class RadixSort {
+public final class RadixSort {
   private static final int DIGIT_BITS = 11;
   private static final int INSERTION_ROWS = 48;
 
@@ -19,7 +19,7 @@ final class RadixSort {
   }
 
   /** Returns the rows ordered by their keys. The array that is passed is used up. */
-  static int[] sort(int[] order, long[] keyOfRow) {
+  public static int[] sort(int[] order, long[] keyOfRow) {
     int size = order.length;
     long[] keys = new long[size];
     long min = Long.MAX_VALUE;

@@ -1,0 +1,69 @@
+package dev.skiff.it.bench;
+
+import static org.apache.spark.sql.functions.col;
+
+import dev.skiff.it.race.DataFolder;
+import dev.skiff.it.race.Query;
+import dev.skiff.it.race.Race;
+import dev.skiff.it.race.Report;
+import dev.skiff.it.race.Sessions;
+import dev.skiff.it.race.UsageException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/** {@code filter(key == i).select(..).first()} in a loop, on keys that are stored in no order. */
+final class LookupSuite implements Suite {
+  private static final List<Integer> SIZES = List.of(15_000, 150_000, 1_500_000);
+  private static final int LOOP = 5000;
+  private static final int WARM_UPS = 40;
+  private static final int TIMED_RUNS = 60;
+
+  /** A prime that divides no size, so that multiplying by it permutes the keys. */
+  private static final long STRIDE = 104_729;
+
+  LookupSuite(List<String> arguments) {
+    if (!arguments.isEmpty()) {
+      throw new UsageException("The suite lookup takes no arguments.");
+    }
+  }
+
+  @Override
+  public boolean run() {
+    try (Sessions sessions = Sessions.start()) {
+      List<Query> lookups = SIZES.stream().map(rows -> lookup(sessions, rows)).toList();
+      // The loop that this stands for warms Catalyst up, for both contenders.
+      for (int run = 0; run < LOOP; run++) {
+        lookups.get(1).builder().apply(sessions.skiff(), WARM_UPS + TIMED_RUNS + run).collectAsList();
+      }
+      Report report =
+          new Report(lookups.stream().map(Query::name).toList())
+              .column("engine us", race -> String.format(Locale.ROOT, "%.0f", 1000 * race.skiff().engineMillis()))
+              .withEngineColumns();
+      lookups.forEach(query -> report.add(Race.interleaved(sessions, query, WARM_UPS, TIMED_RUNS)));
+      return report.finish();
+    }
+  }
+
+  private static Query lookup(Sessions sessions, int rows) {
+    Path folder =
+        DataFolder.generated(
+            "lookup-" + rows,
+            target ->
+                sessions.stock().range(0, rows, 1, 1)
+                    .selectExpr("id * " + STRIDE + " % " + rows + " AS key", "hash(id) / 100 AS amount", "concat('name ', id % 5000) AS name")
+                    .write()
+                    .parquet(target.toString()));
+    Map<Object, Dataset<Row>> frames =
+        Map.of(
+            sessions.stock(), sessions.stock().read().parquet(folder.toString()),
+            sessions.skiff(), sessions.skiff().read().parquet(folder.toString()));
+    // first() is limit(1) and a collect.
+    return new Query(
+        String.format(Locale.ROOT, "%,d rows", rows),
+        (spark, run) -> frames.get(spark).filter(col("key").equalTo(run * 7919L % rows)).select("amount", "name").limit(1));
+  }
+}

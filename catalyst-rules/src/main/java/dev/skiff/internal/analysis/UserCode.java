@@ -1,12 +1,14 @@
 package dev.skiff.internal.analysis;
 
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Scala;
 import org.apache.spark.sql.catalyst.expressions.CallMethodViaReflection;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedGenerator;
 import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.aggregate.TypedAggregateExpression;
 import org.apache.spark.sql.types.ObjectType;
 
@@ -16,6 +18,11 @@ public final class UserCode {
 
   public static boolean isIn(Expression expression) {
     return Expressions.exists(expression, UserCode::isItself);
+  }
+
+  /** Looks at one node's expressions, and not at its children. */
+  public static boolean isIn(LogicalPlan node) {
+    return Scala.list(node.expressions()).stream().anyMatch(expression -> isIn(expression));
   }
 
   public static boolean isItself(Expression node) {

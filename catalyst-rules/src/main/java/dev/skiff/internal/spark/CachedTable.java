@@ -11,9 +11,13 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.physical.HashPartitioningLike;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
 import org.apache.spark.sql.columnar.CachedBatch;
 import org.apache.spark.sql.execution.columnar.CachedRDDBuilder;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.apache.spark.storage.BlockManager;
 import org.apache.spark.storage.RDDBlockId;
 
@@ -35,6 +39,21 @@ public final class CachedTable {
           ? Optional.of(new CachedTable(relation))
           : Optional.empty();
     }
+  }
+
+  /** Whether Spark's planner knows the table to be partitioned by a hash. */
+  public static boolean isHashed(InMemoryRelation relation) {
+    return partitioning(relation) instanceof HashPartitioningLike;
+  }
+
+  /** Whether Spark's planner knows the table to be one partition. */
+  public boolean isSingle() {
+    return partitions() == 1 && partitioning(relation) == SinglePartition$.MODULE$;
+  }
+
+  private static Partitioning partitioning(InMemoryRelation relation) {
+    return new InMemoryTableScanExec(relation.output(), Scala.seq(List.of()), relation)
+        .outputPartitioning();
   }
 
   /** Identifies this build of the table within the application. */

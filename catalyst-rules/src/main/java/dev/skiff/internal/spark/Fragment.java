@@ -12,6 +12,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.UnspecifiedDistribution$;
 import org.apache.spark.sql.execution.ApplyColumnarRulesAndInsertTransitions;
@@ -32,9 +33,11 @@ public final class Fragment {
    * An input of the fragment.
    *
    * @param grouped whether rows with equal keys must be in one partition
+   * @param keys those keys; without any, all rows must
    * @param ordering the order that each partition must have
    */
-  public record Input(Feed<InternalRow> feed, boolean grouped, List<SortOrder> ordering) {}
+  public record Input(
+      Feed<InternalRow> feed, boolean grouped, List<Expression> keys, List<SortOrder> ordering) {}
 
   /**
    * Plans {@code plan} with a feed in place of each of the subtrees {@code cuts}.
@@ -107,7 +110,11 @@ public final class Fragment {
           node.requiredChildDistribution().apply(i) != UnspecifiedDistribution$.MODULE$;
       List<SortOrder> ordering = Scala.list(node.requiredChildOrdering().apply(i));
       if (child instanceof RDDScanExec scan && scan.rdd() instanceof Feed<?>) {
-        inputs.add(new Input(feeds.get(inputs.size()), grouped, ordering));
+        List<Expression> keys =
+            node.requiredChildDistribution().apply(i) instanceof ClusteredDistribution clustered
+                ? Scala.list(clustered.clustering())
+                : List.of();
+        inputs.add(new Input(feeds.get(inputs.size()), grouped, keys, ordering));
       } else if (grouped || !ordering.isEmpty()) {
         throw new IllegalStateException(
             node.nodeName() + " needs a shuffle or a sort inside a borrowed operator");

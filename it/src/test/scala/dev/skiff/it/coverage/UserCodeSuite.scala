@@ -19,6 +19,38 @@ class UserCodeSuite extends ParitySuite {
 
   private def orders(spark: SparkSession) = spark.table("orders").as[Order]
 
+  test("a join under a LIMIT calls a UDF only on the rows that it needs") {
+    val calls = skiff.sparkContext.longAccumulator
+    val counted = udf { (id: Long) => calls.add(1); id }
+    val rows = skiff.range(50000).select((col("id") % 10).as("id"), counted(col("id")))
+    val verdicts = verdictsOf(assert(rows.join(skiff.range(10), "id").take(21).length == 21))
+    assert(verdicts == Seq("local"))
+    assert(calls.value == 21)
+  }
+
+  test("user code above a shuffle of many rows runs in several tasks") {
+    val task = udf((_: Long) => TaskContext.getPartitionId())
+    val sales = skiff.table("sales")
+    for (rows <- Seq(
+        sales.orderBy("buyer").select(task(col("id"))),
+        sales.repartition(col("item")).select(task(col("id"))),
+        sales.groupByKey(_.getAs[Long]("id").toInt % 50).mapGroups((_, _) => TaskContext.getPartitionId()).toDF()
+      )) {
+      assert(verdictsOf(assert(rows.collect().distinct.length == 2)) == Seq("local"))
+    }
+  }
+
+  test("groups of many rows stay whole") {
+    frame(_.range(100000).groupByKey(_.toInt % 50).mapGroups((key, rows) => s"$key ${rows.size}"))
+      .onlyWithAnsi(true)
+      .runsLocally()
+  }
+
+  test("a UDF that throws an Error") {
+    val unfinished = udf((id: Int) => if (id < 0) id else ???)
+    frame(_.table("orders").select(unfinished(col("id")))).fails("FAILED_EXECUTE_UDF")
+  }
+
   test("typed filter, map and flatMap") {
     frame(orders(_).filter(_.quantity.exists(_ > 3)).map(o => o.copy(id = -o.id))).ordered
       .runsLocally()

@@ -9,6 +9,7 @@ import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.spark.AggregateDriver;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -17,13 +18,17 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Collect;
 import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.ImperativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.TypedAggregateWithHashMapAsBuffer;
+import org.apache.spark.sql.catalyst.expressions.aggregate.TypedImperativeAggregate;
+import org.apache.spark.util.SizeEstimator;
 
 /** An aggregate function without a kernel, run by Spark's own code with a buffer row per group. */
 final class BridgedAggregate extends Accumulator {
   /** Above this many rows, compiling the update beats interpreting it. */
   private static final long COMPILED_ROWS = 50_000;
 
-  private static final int BYTES_PER_BUFFER = 160;
+  private static final int BYTES_PER_BUFFER = 128;
+  private static final int BYTES_PER_FIELD = 32;
+  private static final int SAMPLED_BUFFERS = 4;
 
   private final Expression function;
   private final Kernels kernels;
@@ -32,6 +37,9 @@ final class BridgedAggregate extends Accumulator {
   private final boolean keepsValues;
   private final List<InternalRow> buffers = new ArrayList<>();
   private long valueBytes;
+  private long bytesPerBuffer;
+  private long rows;
+  private long rowsAtNextWeighing = 256;
 
   /** {@code kernels} must be over the columns {@code input}, which each batch of arguments has. */
   BridgedAggregate(
@@ -48,6 +56,8 @@ final class BridgedAggregate extends Accumulator {
                         expectedRows > COMPILED_ROWS)
                     : AggregateDriver.of((ImperativeAggregate) kernels.bind(function)));
     view = new RowView(input.stream().map(Attribute::dataType).toList());
+    bytesPerBuffer =
+        BYTES_PER_BUFFER + (long) BYTES_PER_FIELD * function.aggBufferAttributes().size();
     keepsValues =
         function instanceof Collect<?> || function instanceof TypedAggregateWithHashMapAsBuffer;
   }
@@ -72,9 +82,29 @@ final class BridgedAggregate extends Accumulator {
           }
           return this;
         });
+    rows += to - from;
+    if (rows >= rowsAtNextWeighing
+        && !keepsValues
+        && function instanceof TypedImperativeAggregate<?>) {
+      weighBuffers();
+    }
     for (int i = 0; keepsValues && i < arguments.width(); i++) {
       valueBytes += 32L * (to - from) + arguments.column(i).charge();
     }
+  }
+
+  /**
+   * Weighs a few of the objects that the function keeps. That walks them, so it happens ever more
+   * rarely.
+   */
+  private void weighBuffers() {
+    rowsAtNextWeighing = rows + rows / 2;
+    int count = Math.min(SAMPLED_BUFFERS, buffers.size());
+    Object[] sample =
+        IntStream.range(0, count)
+            .mapToObj(i -> buffers.get((int) ((long) i * buffers.size() / count)))
+            .toArray();
+    bytesPerBuffer = SizeEstimator.estimate(sample) / Math.max(1, count);
   }
 
   @Override
@@ -102,6 +132,6 @@ final class BridgedAggregate extends Accumulator {
 
   @Override
   public long bytes() {
-    return (long) BYTES_PER_BUFFER * groupCount + valueBytes;
+    return bytesPerBuffer * groupCount + valueBytes;
   }
 }

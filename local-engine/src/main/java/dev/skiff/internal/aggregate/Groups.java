@@ -141,6 +141,8 @@ final class Groups {
         keys.get(i).addAll(rowKeys.column(i).gather(added.rows(), added.size), added.size);
       }
       states.forEach(state -> state.accumulator().grow(table.size()));
+      // Before the new groups' buffers are made, since each may be large.
+      gauge.accept(bytes());
     }
     return groups;
   }

@@ -98,7 +98,11 @@ public enum Kind {
       case FLOAT -> (float) ((DoubleVector) vector).values[row];
       case DOUBLE -> ((DoubleVector) vector).values[row];
       case STRING -> ((StringVector) vector).pool.get(((StringVector) vector).entries[row]);
-      case OBJECT -> ((ObjectVector) vector).values[row];
+      // The user's code may write into an array, which must not be the cache's own.
+      case OBJECT ->
+          ((ObjectVector) vector).values[row] instanceof byte[] bytes
+              ? bytes.clone()
+              : ((ObjectVector) vector).values[row];
     };
   }
 

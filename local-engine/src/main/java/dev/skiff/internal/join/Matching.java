@@ -33,7 +33,8 @@ final class Matching {
     this.probe = probe;
     this.build = build;
     this.condition = condition;
-    table = new JoinTable(run, build, condition.rightKeys(), probe.rows());
+    table =
+        new JoinTable(run, build, condition.rightKeys(), probe.unread() == null ? probe.rows() : 0);
     buildRows = run.concat(build.batches(), build.types());
   }
 

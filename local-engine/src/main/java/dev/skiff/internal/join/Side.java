@@ -13,19 +13,30 @@ import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One input of a join, read to its end. Its columns stay lazy, so this costs little more than its
  * filters.
  */
-record Side(List<Attribute> columns, List<List<Batch>> partitions, long rows) {
+record Side(
+    List<Attribute> columns, List<List<Batch>> partitions, long rows, @Nullable Flow unread) {
+  /**
+   * The size of a {@link Streamed} input, which is left unread: too large ever to be the build
+   * side.
+   */
+  private static final long UNKNOWN_ROWS = 1L << 40;
+
   static Side of(Run run, Operator operator) {
-    return of(run, operator.output(), operator.open(run));
+    Flow flow = operator.open(run);
+    return operator instanceof Streamed
+        ? new Side(operator.output(), List.of(), UNKNOWN_ROWS, flow)
+        : of(run, operator.output(), flow);
   }
 
   static Side of(Run run, List<Attribute> columns, Flow flow) {
     List<List<Batch>> partitions = run.collectPartitions(flow);
-    return new Side(columns, partitions, partitions.stream().mapToLong(Batch::rows).sum());
+    return new Side(columns, partitions, partitions.stream().mapToLong(Batch::rows).sum(), null);
   }
 
   List<DataType> types() {
@@ -37,7 +48,7 @@ record Side(List<Attribute> columns, List<List<Batch>> partitions, long rows) {
   }
 
   Flow flow() {
-    return Flow.ofPartitions(partitions);
+    return unread != null ? unread : Flow.ofPartitions(partitions);
   }
 
   Batch nulls(int size) {

@@ -79,6 +79,6 @@ final class Sizes {
       first += batch.size;
     }
     Batch all = run.concat(picked, side.types());
-    return new Side(side.columns(), List.of(List.of(all)), all.size);
+    return new Side(side.columns(), List.of(List.of(all)), all.size, null);
   }
 }

@@ -13,12 +13,15 @@ import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.Split;
 import dev.skiff.internal.scan.RddScan;
 import dev.skiff.internal.spark.Fragment;
+import dev.skiff.internal.spark.Values;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
@@ -38,11 +41,15 @@ public record BorrowedOperator(
   @Override
   public Flow open(Run run) {
     Fragment fragment = new Fragment(run.session(), plan, cuts, run::resolve);
+    List<Opened> opened =
+        inputs.stream().map(input -> new Opened(input.open(run), input.output())).toList();
+    int count = run.partitionsFor(opened.stream().mapToLong(input -> input.flow().work()).sum());
     for (int i = 0; i < inputs.size(); i++) {
       Fragment.Input wanted = fragment.inputs().get(i);
-      Operator input = wanted.grouped() ? new CoalesceOperator(inputs.get(i), 1) : inputs.get(i);
+      Operator input =
+          wanted.grouped() ? grouped(opened.get(i), wanted.keys(), count) : opened.get(i);
       if (!wanted.ordering().isEmpty()) {
-        input = Preparation.sorted(input, wanted.ordering(), wanted.grouped());
+        input = Preparation.sorted(input, wanted.ordering(), false);
       }
       List<DataType> types = input.types();
       List<Supplier<Iterator<InternalRow>>> partitions = new ArrayList<>();
@@ -54,6 +61,20 @@ public record BorrowedOperator(
     }
     return new RddScan(GiveUp.onError(fragment::rdd), output, demand, fragment::sentToPython)
         .open(run);
+  }
+
+  private static Operator grouped(Operator input, List<Expression> keys, int partitions) {
+    if (keys.isEmpty() || partitions == 1) {
+      return new CoalesceOperator(input, 1);
+    }
+    Preparation prepared = new Preparation(input);
+    int hash = prepared.index(Values.hashPartition(keys, partitions));
+    return ProjectOperator.columns(
+        new RepartitionOperator(
+            prepared.operator(),
+            Optional.of(partitions),
+            RepartitionOperator.Placement.byColumn(hash)),
+        input.output());
   }
 
   private static Iterator<InternalRow> rows(Batches batches, List<DataType> types) {

@@ -10,11 +10,15 @@ import dev.skiff.internal.sort.RowOrder;
 import dev.skiff.internal.sort.SortKey;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 
-/** Deals rows out to a stated number of partitions, in each of which they keep their order. */
-public record RepartitionOperator(Operator child, int count, Placement placement)
+/**
+ * Deals rows out to partitions, in each of which they keep their order. Unless their number is
+ * stated, it follows from the rows.
+ */
+public record RepartitionOperator(Operator child, Optional<Integer> stated, Placement placement)
     implements Operator {
   /** Chooses each row's partition. */
   @FunctionalInterface
@@ -26,8 +30,12 @@ public record RepartitionOperator(Operator child, int count, Placement placement
           LongStream.range(0, rows.size).map(row -> row * count / rows.size).toArray();
     }
 
+    /** Places rows by a column of hashes that are not negative. */
     static Placement byColumn(int column) {
-      return (run, rows, count) -> ((LongVector) rows.column(column)).values;
+      return (run, rows, count) ->
+          Arrays.stream(((LongVector) rows.column(column)).values, 0, rows.size)
+              .map(hash -> hash % count)
+              .toArray();
     }
 
     /** Makes ranges of about equal size, none of which parts equal keys. */
@@ -54,6 +62,7 @@ public record RepartitionOperator(Operator child, int count, Placement placement
   @Override
   public Flow open(Run run) {
     Batch all = run.concat(run.collect(child.open(run)), types());
+    int count = stated.orElse(run.partitionsFor(all.size));
     run.reserve(12L * all.size + 256L * count);
     long[] placed = placement.partitions(run, all, count);
     int[] sizes = new int[count];

@@ -2,11 +2,15 @@ package dev.skiff.internal.plan;
 
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.BorrowedOperator;
+import dev.skiff.internal.operator.SpreadOperator;
 import dev.skiff.internal.run.Demand;
+import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Plans;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.AppendColumns;
@@ -66,6 +70,15 @@ final class BorrowPlanner {
           FlatMapCoGroupsInPandas.class,
           FlatMapCoGroupsInArrow.class);
 
+  /** Nodes that cannot tell where a partition ends. */
+  private static final Set<Class<?>> ROW_BY_ROW =
+      Set.of(
+          DeserializeToObject.class,
+          SerializeFromObject.class,
+          MapElements.class,
+          BatchEvalPython.class,
+          ArrowEvalPython.class);
+
   /** Plain nodes that the optimizer can leave between two that pass objects. */
   private static final Set<Class<?>> BETWEEN =
       Set.of(Project.class, Filter.class, TypedFilter.class, LocalLimit.class);
@@ -112,14 +125,19 @@ final class BorrowPlanner {
         borrower.grouped
             ? Layout.SHUFFLED
             : inputs.isEmpty() ? Layout.EXACT : inputs.get(0).layout();
+    List<Attribute> output = Plans.output(top);
+    Function<List<Operator>, Operator> borrowed =
+        children -> new BorrowedOperator(top, borrower.cuts, children, output, demand);
+    boolean spread =
+        layout == Layout.SHUFFLED
+            && inputs.size() == 1
+            && borrower.nodes.stream().allMatch(node -> ROW_BY_ROW.contains(node.getClass()));
     Planned planned =
         new Planned(
-            new BorrowedOperator(
-                top,
-                borrower.cuts,
-                inputs.stream().map(Planned::operator).toList(),
-                Plans.output(top),
-                demand),
+            spread
+                ? new SpreadOperator(
+                    inputs.get(0).operator(), child -> borrowed.apply(List.of(child)), output)
+                : borrowed.apply(inputs.stream().map(Planned::operator).toList()),
             layout,
             1);
     for (LogicalPlan node : borrower.nodes) {

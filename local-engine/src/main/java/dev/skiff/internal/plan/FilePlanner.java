@@ -7,6 +7,7 @@ import dev.skiff.internal.scan.FileScan;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.FileSource;
 import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Sessions;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -77,6 +78,7 @@ final class FilePlanner {
                 filters, Plans.output(table).stream().filter(this::isPartitionColumn).toList()));
     double bytes = 0;
     int files = 0;
+    long largest = 0;
     for (FileStatus file : source.files()) {
       bytes +=
           (double) file.getLen()
@@ -84,11 +86,16 @@ final class FilePlanner {
                   ? TEXT_EXPANSION
                   : 1);
       files++;
+      largest = Math.max(largest, file.getLen());
     }
     double cost = bytes + Math.max(0, files - FREE_FILES) * BYTES_PER_FILE;
+    // A reader may buffer a whole row group for one row, which a cluster's driver has no room for.
+    double least = Sessions.isLocal(planner.session) ? 0 : largest;
     planner.estimate.addSource(
         relation.location(),
-        demand.bounded() ? Math.min(cost, (double) demand.rows() * BYTES_PER_ROW) : cost);
+        demand.bounded()
+            ? Math.min(cost, Math.max(least, (double) demand.rows() * BYTES_PER_ROW))
+            : cost);
     List<Expression> dataFilters =
         filters.stream()
             .filter(

@@ -1,22 +1,26 @@
 package dev.skiff.internal.plan;
 
 import dev.skiff.internal.analysis.Fallibility;
+import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.join.Condition;
 import dev.skiff.internal.join.InnerJoin;
 import dev.skiff.internal.join.OuterJoin;
 import dev.skiff.internal.join.SemiJoin;
+import dev.skiff.internal.join.Streamed;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.ObjectConsumer;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 
 /**
@@ -31,6 +35,7 @@ final class JoinPlanner {
   private final List<Planned> inputs = new ArrayList<>();
   private final Condition condition =
       new Condition(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+  private final IdentityHashMap<LogicalPlan, Demand> streamed = new IdentityHashMap<>();
   private int joins;
 
   private JoinPlanner(LocalPlanner planner) {
@@ -43,7 +48,15 @@ final class JoinPlanner {
         Plans.kind(join)
             .orElseThrow(() -> Refusal.unsupported("a join of type " + join.joinType()));
     Optional<Plans.JoinCondition> notIn = Plans.notInKeys(join);
-    joiner.add(join, notIn.orElseGet(() -> Plans.joinCondition(join)), isMovable(join));
+    Optional<LogicalPlan> streamed =
+        demand.stopsEarly()
+            ? streamable(join, kind).stream().filter(JoinPlanner::callsUserCode).findFirst()
+            : Optional.empty();
+    streamed.ifPresent(child -> joiner.streamed.put(child, demand.filtered()));
+    joiner.add(
+        join,
+        notIn.orElseGet(() -> Plans.joinCondition(join)),
+        streamed.isEmpty() && isMovable(join));
     Operator operator = joiner.operator(kind, notIn.isPresent(), Plans.output(join));
     boolean product =
         joiner.condition.leftKeys().isEmpty()
@@ -55,6 +68,20 @@ final class JoinPlanner {
         Estimate.BYTES_PER_MADE_ROW
             * (everyPair && demand.bounded() ? Math.min(pairs, (double) demand.rows()) : pairs));
     return new Planned(operator, Layout.SHUFFLED, everyPair ? Math.max(1, pairs) : 1);
+  }
+
+  /** Returns the inputs that can be the probe side without being read to their end. */
+  private static List<LogicalPlan> streamable(Join join, Plans.JoinKind kind) {
+    return switch (kind) {
+      case INNER -> Plans.children(join);
+      case RIGHT -> List.of(join.right());
+      case FULL -> List.of();
+      default -> List.of(join.left());
+    };
+  }
+
+  private static boolean callsUserCode(LogicalPlan input) {
+    return Plans.exists(input, node -> node instanceof ObjectConsumer || UserCode.isIn(node));
   }
 
   private static boolean isMovable(Join join) {
@@ -77,6 +104,9 @@ final class JoinPlanner {
           && isMovable(nested)
           && !planner.isShared(nested)) {
         add(nested, Plans.joinCondition(nested), true);
+      } else if (streamed.containsKey(child)) {
+        Planned input = planner.plan(child, streamed.remove(child));
+        inputs.add(input.with(new Streamed(input.operator())));
       } else {
         inputs.add(planner.plan(child));
       }

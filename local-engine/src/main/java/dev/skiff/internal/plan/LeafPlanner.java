@@ -112,7 +112,9 @@ final class LeafPlanner {
                         Reason.Code.CACHE_NOT_BUILT,
                         "Spark builds the cache first; later queries read it locally"));
     double share = read((double) table.rows(), demand) / Math.max(1, table.rows());
-    planner.estimate.addSource(table.id(), share * table.bytes());
+    // On a cluster, even one row brings its whole block into the driver.
+    double least = Sessions.isLocal(planner.session) ? 0 : 1.0 / Math.max(1, table.partitions());
+    planner.estimate.addSource(table.id(), Math.max(share, least) * table.bytes());
     return new Planned(
         new CachedTableScan(
             table,
@@ -120,7 +122,7 @@ final class LeafPlanner {
             wanted.safePrefix(),
             demand,
             planner.estimate.isSmall((double) table.bytes())),
-        Layout.EXACT,
+        table.isSingle() ? Layout.SINGLE : Layout.EXACT,
         (double) table.rows());
   }
 

@@ -8,6 +8,7 @@ import dev.skiff.internal.operator.SampleOperator;
 import dev.skiff.internal.operator.UnionOperator;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.spark.CachedTable;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
@@ -23,6 +24,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Sample;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 
 /** Plans the nodes that make, merge or depend on partitions. */
 final class PartitionPlanner {
@@ -85,21 +87,26 @@ final class PartitionPlanner {
         && Sessions.unionKeepsPartitioning(planner.session)) {
       return new Planned(new CoalesceOperator(all, 1), Layout.SINGLE, rows);
     }
+    // Spark merges the partitions of branches that are hashed alike.
+    boolean zipped =
+        Plans.children(union).stream()
+            .allMatch(
+                branch ->
+                    Plans.exists(
+                        branch,
+                        node ->
+                            node instanceof InMemoryRelation cached
+                                && CachedTable.isHashed(cached)));
     return new Planned(
         all,
-        branches.stream().anyMatch(branch -> branch.layout() == Layout.SHUFFLED)
+        zipped || branches.stream().anyMatch(branch -> branch.layout() == Layout.SHUFFLED)
             ? Layout.SHUFFLED
             : Layout.EXACT,
         rows);
   }
 
-  /**
-   * Without a stated count there is one partition, which is what adaptive execution makes of small
-   * data.
-   */
   private static Planned shuffle(Planned child, List<Expression> keys, Optional<Integer> stated) {
-    int count = stated.orElse(1);
-    if (stated.isPresent() && count == 1) {
+    if (stated.equals(Optional.of(1))) {
       return new Planned(
           new CoalesceOperator(child.operator(), 1), child.layout().gathered(), child.rows());
     }
@@ -115,10 +122,11 @@ final class PartitionPlanner {
       throw Refusal.unsupported("repartitionById");
     } else {
       placement =
-          RepartitionOperator.Placement.byColumn(prepared.index(Values.hashPartition(keys, count)));
+          RepartitionOperator.Placement.byColumn(
+              prepared.index(Values.hashPartition(keys, stated.orElse(Integer.MAX_VALUE))));
     }
     return new Planned(
-        new RepartitionOperator(prepared.operator(), count, placement),
+        new RepartitionOperator(prepared.operator(), stated, placement),
         Layout.SHUFFLED,
         child.rows());
   }

@@ -1,9 +1,12 @@
 package dev.skiff.internal.plan;
 
+import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.BorrowedOperator;
 import dev.skiff.internal.operator.FilterOperator;
 import dev.skiff.internal.operator.ProjectOperator;
+import dev.skiff.internal.operator.SpreadOperator;
 import dev.skiff.internal.run.Demand;
+import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
@@ -13,6 +16,7 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -100,16 +104,20 @@ final class PipelinePlanner {
   }
 
   private static Planned apply(LogicalPlan step, Planned input, Demand demand) {
-    if (step instanceof Filter filter) {
-      return new Planned(
-          new FilterOperator(input.operator(), filter.condition(), demand), input.layout(), 1);
-    }
-    return input.with(
-        new ProjectOperator(
-            input.operator(),
-            Expressions.upcast(((Project) step).projectList()),
-            Plans.output(step),
-            demand));
+    List<Attribute> output = Plans.output(step);
+    UnaryOperator<Operator> operator =
+        child ->
+            step instanceof Filter filter
+                ? new FilterOperator(child, filter.condition(), demand)
+                : new ProjectOperator(
+                    child, Expressions.upcast(((Project) step).projectList()), output, demand);
+    boolean spread = input.layout() == Layout.SHUFFLED && UserCode.isIn(step);
+    return new Planned(
+        spread
+            ? new SpreadOperator(input.operator(), operator, output)
+            : operator.apply(input.operator()),
+        input.layout(),
+        step instanceof Filter ? 1 : input.rows());
   }
 
   /** Returns the source's columns that are read, in its own order. */

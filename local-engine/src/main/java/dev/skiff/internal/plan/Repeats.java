@@ -1,8 +1,11 @@
 package dev.skiff.internal.plan;
 
+import com.google.common.base.Equivalence;
 import dev.skiff.internal.spark.Plans;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.ToIntFunction;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
@@ -11,13 +14,15 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.RepartitionOperation;
 import org.apache.spark.sql.catalyst.plans.logical.UnionLoopRef;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the costly subplans that a query has more than once, such as a CTE that is used twice. */
 public final class Repeats {
   private final Map<Integer, Integer> counts = new HashMap<>();
   private final IdentityHashMap<LogicalPlan, Integer> shapes = new IdentityHashMap<>();
-  private final Map<LogicalPlan, LogicalPlan> firsts = new HashMap<>();
+  private final Map<List<Object>, LogicalPlan> firsts = new HashMap<>();
   private final IdentityHashMap<LogicalPlan, LogicalPlan> originals = new IdentityHashMap<>();
 
   Repeats(LogicalPlan root) {
@@ -58,11 +63,26 @@ public final class Repeats {
     return shape;
   }
 
+  /** To Spark, two listings of a folder are equal even if files were added in between. */
+  private static List<Object> identity(LogicalPlan plan) {
+    List<Object> parts = new ArrayList<>(List.of(plan.canonicalized()));
+    Plans.exists(
+        plan,
+        node -> {
+          if (node instanceof LogicalRelation table
+              && table.relation() instanceof HadoopFsRelation files) {
+            parts.add(Equivalence.identity().wrap(files.location()));
+          }
+          return false;
+        });
+    return parts;
+  }
+
   private void match(LogicalPlan plan) {
     // What reads a recursive CTE's last level has other rows at each level.
     if (counts.getOrDefault(shapes.get(plan), 0) > 1
         && !Plans.exists(plan, UnionLoopRef.class::isInstance)) {
-      LogicalPlan first = firsts.putIfAbsent(plan.canonicalized(), plan);
+      LogicalPlan first = firsts.putIfAbsent(identity(plan), plan);
       if (first != null) {
         originals.put(first, first);
         originals.put(plan, first);

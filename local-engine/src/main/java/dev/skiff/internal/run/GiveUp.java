@@ -33,13 +33,13 @@ public final class GiveUp extends RuntimeException {
     return overBudget;
   }
 
-  /** Runs Spark's code or the user's, in which any exception, checked ones too, is a data error. */
+  /** Runs Spark's code or the user's, in which whatever is thrown is a data error. */
   public static <T extends @Nullable Object> T onError(Supplier<T> foreign) {
     try {
       return foreign.get();
-    } catch (GiveUp | CancellationException e) {
+    } catch (GiveUp | CancellationException | VirtualMachineError e) {
       throw e;
-    } catch (Exception | AssertionError e) {
+    } catch (Throwable e) {
       String condition = e instanceof SparkThrowable known ? known.getCondition() : null;
       throw new GiveUp(condition != null ? condition : e.getClass().getSimpleName(), e, false);
     }

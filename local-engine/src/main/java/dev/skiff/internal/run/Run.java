@@ -38,6 +38,9 @@ public final class Run implements AutoCloseable {
   /** Below this much work, waking another thread costs more than it saves. */
   private static final long PARALLEL_WORK = 2L * Split.ROWS;
 
+  /** About the megabyte below which Spark merges shuffle partitions. */
+  private static final long ROWS_PER_PARTITION = Split.ROWS / 2;
+
   private final SparkSession session;
   private final Limits limits;
   private final TaskEnvironment environment;
@@ -196,6 +199,14 @@ public final class Run implements AutoCloseable {
   public <T> T perThread(Object key, Supplier<T> create) {
     return (T)
         threadValues.computeIfAbsent(List.of(Thread.currentThread(), key), absent -> create.get());
+  }
+
+  /**
+   * Returns about how many partitions adaptive execution would leave of a shuffle of this many
+   * rows.
+   */
+  public int partitionsFor(long rows) {
+    return (int) Math.max(1, Math.min(limits.threads(), rows / ROWS_PER_PARTITION));
   }
 
   /** Returns how many threads this much work deserves. */

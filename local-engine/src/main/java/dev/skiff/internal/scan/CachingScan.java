@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
@@ -72,6 +73,10 @@ final class CachingScan {
     }
     if (missing.isEmpty()) {
       return cachedSplits(piece, complete(held));
+    }
+    if (piece.decodesTogether()) {
+      missing.clear();
+      IntStream.range(0, held.length).forEach(missing::add);
     }
     boolean readBefore = cache.note(new WasRead(piece.key(ROW_COUNT)));
     DidNotFit didNotFit =

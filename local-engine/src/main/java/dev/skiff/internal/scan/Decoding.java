@@ -9,9 +9,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TimeZone;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
 import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
+import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -20,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Everything besides a file's bytes on which its decoded columns can depend.
  *
- * @param schema the positions of CSV's columns, since its files do not name them
+ * @param schema the positions of the columns, for formats whose files need not name them
  * @param together the columns read, where they decide which rows count as malformed
  */
 record Decoding(
@@ -42,16 +45,37 @@ record Decoding(
           "spark.sql.extendedExplain",
           "pandas_on_Spark.");
 
-  static Decoding of(HadoopFsRelation relation, List<StructField> columns) {
+  /**
+   * Hadoop's settings that change what a reader gives. Listing all of its thousand for each query
+   * would cost too much.
+   */
+  private static final List<String> HADOOP_KEYS =
+      List.of(
+          "io.compression.codecs",
+          "mapreduce.input.linerecordreader.line.maxlength",
+          "orc.force.positional.evolution",
+          "orc.force.positional.evolution.level",
+          "orc.proleptic.gregorian.default",
+          "orc.skip.corrupt.data",
+          "orc.tolerate.missing.schema",
+          "parquet.crypto.factory.class",
+          "parquet.encryption.key.access.token",
+          "parquet.encryption.key.list",
+          "textinputformat.record.delimiter");
+
+  /**
+   * The session that runs the query need not be the one that made the relation, and readers consult
+   * both.
+   */
+  static Decoding of(SparkSession running, HadoopFsRelation relation, List<StructField> columns) {
     SQLConf conf = Sessions.conf(relation.sparkSession());
     Map<String, String> settings = new HashMap<>();
-    Scala.map(conf.getAllConfs())
-        .forEach(
-            (key, value) -> {
-              if (IRRELEVANT.stream().noneMatch(key::startsWith)) {
-                settings.put(key, value);
-              }
-            });
+    addRelevant(settings, "", conf);
+    if (running != relation.sparkSession()) {
+      addRelevant(settings, "running:", Sessions.conf(running));
+    }
+    Configuration hadoop = running.sparkContext().hadoopConfiguration();
+    HADOOP_KEYS.forEach(key -> settings.put("hadoop:" + key, hadoop.getRaw(key)));
     Map<String, String> options = new HashMap<>();
     Scala.map(relation.options())
         .forEach((key, value) -> options.put(key.toLowerCase(Locale.ROOT), value));
@@ -67,8 +91,18 @@ record Decoding(
         options,
         settings,
         TimeZone.getDefault().getID(),
-        csv ? relation.dataSchema() : null,
+        csv || relation.fileFormat() instanceof OrcFileFormat ? relation.dataSchema() : null,
         independent ? List.of() : columns);
+  }
+
+  private static void addRelevant(Map<String, String> settings, String prefix, SQLConf conf) {
+    Scala.map(conf.getAllConfs())
+        .forEach(
+            (key, value) -> {
+              if (IRRELEVANT.stream().noneMatch(key::startsWith)) {
+                settings.put(prefix + key, value);
+              }
+            });
   }
 
   /** Whether each CSV field is parsed on its own, and a bad one becomes null and nothing more. */

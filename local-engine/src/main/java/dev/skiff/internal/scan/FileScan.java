@@ -16,6 +16,7 @@ import dev.skiff.internal.run.Split;
 import dev.skiff.internal.run.TaskReader;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.FileSource;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -136,13 +137,14 @@ public final class FileScan implements Operator {
 
     final Run run;
     final int partitions;
-    final Decoding decoding = DECODINGS.intern(Decoding.of(source.relation(), dataColumns));
+    final Decoding decoding;
     private final Map<Request, Function<PartitionedFile, Iterator<?>>> readers =
         new ConcurrentHashMap<>();
 
     Reading(Run run, int partitions) {
       this.run = run;
       this.partitions = partitions;
+      decoding = DECODINGS.intern(Decoding.of(run.session(), source.relation(), dataColumns));
     }
 
     Function<PartitionedFile, Iterator<?>> reader(List<StructField> columns, boolean whole) {
@@ -166,7 +168,7 @@ public final class FileScan implements Operator {
     private final Reading reading;
     private final int partition;
     private final PartitionedFile file;
-    private final java.net.URI uri;
+    private final URI uri;
     private final String name;
 
     FilePiece(Reading reading, int partition, PartitionedFile file) {
@@ -199,6 +201,11 @@ public final class FileScan implements Operator {
     @Override
     public boolean gainsFromFilters() {
       return file.length() > QUICK_BYTES && !options.conjuncts().isEmpty();
+    }
+
+    @Override
+    public boolean decodesTogether() {
+      return !reading.decoding.together().isEmpty();
     }
 
     @Override

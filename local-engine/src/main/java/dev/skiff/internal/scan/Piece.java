@@ -31,6 +31,11 @@ interface Piece {
     return false;
   }
 
+  /** Whether a column's values can depend on which others are read with it. */
+  default boolean decodesTogether() {
+    return false;
+  }
+
   /** Returns what opens a reader of some columns. {@code whole} forbids skipping rows. */
   Supplier<TaskReader> reader(List<StructField> columns, boolean whole);
 

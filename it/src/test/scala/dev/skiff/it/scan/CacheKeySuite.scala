@@ -1,0 +1,88 @@
+package dev.skiff.it.scan
+
+import java.nio.charset.StandardCharsets.UTF_8
+
+import dev.skiff.internal.cache.ColumnCache
+import dev.skiff.it.fixture.{DataFiles, ParitySuite}
+import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.functions.{col, udf}
+
+/** Reads that look alike and must not share what they decoded. */
+class CacheKeySuite extends ParitySuite {
+  private def saved(text: String) = {
+    val file = DataFiles.saved("data.csv", text.getBytes(UTF_8)).toString
+    DataFiles.settle()
+    file
+  }
+
+  private def orc(columns: String) = {
+    val folder =
+      DataFiles.written(sessions.stock, s"SELECT $columns FROM range(0, 3, 1, 1)")(_.format("orc"))
+    DataFiles.settle()
+    folder
+  }
+
+  test("a folder that is listed before and after an append") {
+    val folder = DataFiles.written(sessions.stock, "SELECT id FROM range(3)")(_.format("parquet"))
+    val before = Seq(sessions.stock, skiff).map(spark => spark -> spark.read.parquet(folder)).toMap
+    sessions.stock.range(3, 6).write.mode("append").parquet(folder)
+    frame { spark =>
+      val keys = spark.range(10)
+      before(spark).join(keys, "id").union(spark.read.parquet(folder).join(keys, "id"))
+    }.runsLocally()
+  }
+
+  test("columns that are decoded together, after one was evicted") {
+    val file = saved("1,1\nx,2\n3,y\n")
+    val rows =
+      frame(_.read.schema("_corrupt_record STRING, a INT, b INT").csv(file)).onlyWithAnsi(true)
+    rows.runsLocally()
+    ColumnCache.INSTANCE.drop(_.column.name != "b")
+    rows.keepingCache.runsLocally()
+  }
+
+  test("ORC columns that are matched by position") {
+    val folder = orc("id AS _col0, id + 100 AS _col1")
+    for (schema <- Seq("a LONG, b LONG", "b LONG, a LONG")) {
+      frame(_.read.schema(schema).orc(folder).select("a")).keepingCache.runsLocally()
+    }
+  }
+
+  test("a change to the Hadoop configuration") {
+    val folder = orc("id AS old")
+    val rows = frame(_.read.schema("renamed LONG").orc(folder)).keepingCache.onlyWithAnsi(true)
+    val hadoop = skiff.sparkContext.hadoopConfiguration
+    rows.runsLocally()
+    hadoop.set("orc.force.positional.evolution", "true")
+    try rows.runsLocally()
+    finally hadoop.unset("orc.force.positional.evolution")
+  }
+
+  test("one relation that two sessions read under different settings") {
+    val file = saved("2020-1-1 junk\n")
+    def dates(owner: SparkSession) = {
+      val rows = owner.read.schema("day DATE").option("dateFormat", "yyyy-MM-dd").csv(file)
+      rows.createOrReplaceGlobalTempView("days")
+      Seq("LEGACY", "CORRECTED").map { policy =>
+        val reader = owner.newSession()
+        reader.conf.set("spark.sql.legacy.timeParserPolicy", policy)
+        reader.table("global_temp.days").collect().toSeq
+      }
+    }
+    val (expected, actual) = sessions.sideBySide(dates, dates)
+    assert(expected.distinct.size == 2)
+    assert(actual == expected)
+  }
+
+  test("a UDF that writes into its binary argument") {
+    val folder =
+      DataFiles.written(sessions.stock, "SELECT binary(status) AS b FROM orders")(
+        _.format("parquet"))
+    DataFiles.settle()
+    val flip = udf { (bytes: Array[Byte]) =>
+      Option(bytes).foreach(array => array(0) = (array(0) ^ 1).toByte)
+      bytes
+    }
+    frame(_.read.parquet(folder).select(flip(col("b")))).ordered.runsLocally()
+  }
+}

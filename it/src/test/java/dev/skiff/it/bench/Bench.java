@@ -16,7 +16,7 @@ public final class Bench {
       List.of(
           new Entry("small", "[SHAPE...]", "eight everyday shapes, warm", SmallSuite::new),
           new Entry("lookup", "", "lookups by key in a loop", LookupSuite::new),
-new Entry("large", "", "the cost of leaving a query to Spark", LargeSuite::new),
+          new Entry("large", "", "the cost of leaving a query to Spark", LargeSuite::new),
           new Entry("tpch", "[SCALE [QUERY...]]", "TPC-H, beside DuckDB too", TpchSuite::new),
           new Entry("reporting", "[QUERY...]", "reports on their first run", ReportingSuite::new),
           new Entry(

@@ -37,11 +37,17 @@ final class LookupSuite implements Suite {
       List<Query> lookups = SIZES.stream().map(rows -> lookup(sessions, rows)).toList();
       // The loop that this stands for warms Catalyst up, for both contenders.
       for (int run = 0; run < LOOP; run++) {
-        lookups.get(1).builder().apply(sessions.skiff(), WARM_UPS + TIMED_RUNS + run).collectAsList();
+        lookups
+            .get(1)
+            .builder()
+            .apply(sessions.skiff(), WARM_UPS + TIMED_RUNS + run)
+            .collectAsList();
       }
       Report report =
           new Report(lookups.stream().map(Query::name).toList())
-              .column("engine us", race -> String.format(Locale.ROOT, "%.0f", 1000 * race.skiff().engineMillis()))
+              .column(
+                  "engine us",
+                  race -> String.format(Locale.ROOT, "%.0f", 1000 * race.skiff().engineMillis()))
               .withEngineColumns();
       lookups.forEach(query -> report.add(Race.interleaved(sessions, query, WARM_UPS, TIMED_RUNS)));
       return report.finish();
@@ -53,8 +59,13 @@ final class LookupSuite implements Suite {
         DataFolder.generated(
             "lookup-" + rows,
             target ->
-                sessions.stock().range(0, rows, 1, 1)
-                    .selectExpr("id * " + STRIDE + " % " + rows + " AS key", "hash(id) / 100 AS amount", "concat('name ', id % 5000) AS name")
+                sessions
+                    .stock()
+                    .range(0, rows, 1, 1)
+                    .selectExpr(
+                        "id * " + STRIDE + " % " + rows + " AS key",
+                        "hash(id) / 100 AS amount",
+                        "concat('name ', id % 5000) AS name")
                     .write()
                     .parquet(target.toString()));
     Map<Object, Dataset<Row>> frames =
@@ -64,6 +75,11 @@ final class LookupSuite implements Suite {
     // first() is limit(1) and a collect.
     return new Query(
         String.format(Locale.ROOT, "%,d rows", rows),
-        (spark, run) -> frames.get(spark).filter(col("key").equalTo(run * 7919L % rows)).select("amount", "name").limit(1));
+        (spark, run) ->
+            frames
+                .get(spark)
+                .filter(col("key").equalTo(run * 7919L % rows))
+                .select("amount", "name")
+                .limit(1));
   }
 }

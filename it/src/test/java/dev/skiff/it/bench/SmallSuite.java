@@ -63,11 +63,12 @@ final class SmallSuite implements Suite {
       }
       Report report = new Report(shapes.stream().map(Query::name).toList()).withEngineColumns();
       // Every shape is warmed up before any is timed, or the first would pay for Catalyst's start.
-shapes.forEach(shape -> Race.interleaved(sessions, shape, 0, WARM_UPS));
-for (Query shape : shapes) {
-  Query later = new Query(shape.name(), (spark, run) -> shape.builder().apply(spark, WARM_UPS + run));
-  report.add(Race.interleaved(sessions, later, 0, TIMED_RUNS));
-}
+      shapes.forEach(shape -> Race.interleaved(sessions, shape, 0, WARM_UPS));
+      for (Query shape : shapes) {
+        Query later =
+            new Query(shape.name(), (spark, run) -> shape.builder().apply(spark, WARM_UPS + run));
+        report.add(Race.interleaved(sessions, later, 0, TIMED_RUNS));
+      }
       return report.finish();
     }
   }

@@ -61,7 +61,9 @@ final class JoinShapes {
     Expressions values = generator.over(other);
     String id = table.columns().get(0).sql();
     // Hashing a column too keeps the key from folding to a constant, which would try every pair.
-String key = "pmod(hash(%s, %s), %d)".formatted(values.key(), other.columns().get(0).sql(), table.mostRows() + 2);
+    String key =
+        "pmod(hash(%s, %s), %d)"
+            .formatted(values.key(), other.columns().get(0).sql(), table.mostRows() + 2);
     String half = other.mostRows() * 2 > MOST_PAIRS ? "" : choices.oneOf("", " DIV 2");
     String condition =
         choices.oneOf("%s = %s", "string(%s) = string(%s)").formatted(id + half, key)

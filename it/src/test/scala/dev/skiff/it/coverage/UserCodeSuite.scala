@@ -34,7 +34,10 @@ class UserCodeSuite extends ParitySuite {
     for (rows <- Seq(
         sales.orderBy("buyer").select(task(col("id"))),
         sales.repartition(col("item")).select(task(col("id"))),
-        sales.groupByKey(_.getAs[Long]("id").toInt % 50).mapGroups((_, _) => TaskContext.getPartitionId()).toDF()
+        sales
+          .groupByKey(_.getAs[Long]("id").toInt % 50)
+          .mapGroups((_, _) => TaskContext.getPartitionId())
+          .toDF()
       )) {
       assert(verdictsOf(assert(rows.collect().distinct.length == 2)) == Seq("local"))
     }

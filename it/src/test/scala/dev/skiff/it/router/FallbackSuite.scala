@@ -5,7 +5,8 @@ import org.apache.spark.sql.SparkSession
 
 class FallbackSuite extends ParitySuite {
   test("the buffers of a bridged aggregate count against the budget") {
-    query("SELECT sum(n) FROM (SELECT approx_count_distinct(id, 0.01) n FROM orders GROUP BY id + 1)")
+    query(
+      "SELECT sum(n) FROM (SELECT approx_count_distinct(id, 0.01) n FROM orders GROUP BY id + 1)")
       .setting("spark.skiff.memory.maxBytes", "4m")
       .onlyWithAnsi(true)
       .fallsBack("over_budget")

@@ -8,7 +8,7 @@ public record MatchText(PlainPattern pattern) implements TextOperation {
   public Object apply(UTF8String string) {
     UTF8String text = pattern.text();
     if (!pattern.atEnd()) {
-      return pattern.atStart() ? string.startsWith(text) : Bytes.find(string, text, 0) >= 0;
+      return pattern.atStart() ? string.startsWith(text) : new Matches(string, text).next() >= 0;
     } else if (endsInLineTerminator(string)) {
       // Java's $ also matches before it.
       return ASK_SPARK;

@@ -1,37 +1,38 @@
 package dev.skiff.internal.text;
 
+import java.util.Arrays;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** Replaces every match of a text, from left to right. */
 public record ReplaceText(UTF8String text, UTF8String replacement) implements TextOperation {
+  private static final int MOST_BYTES = 1 << 30;
+
   @Override
   public Object apply(UTF8String string) {
-    int growth = replacement.numBytes() - text.numBytes();
-    long most = string.numBytes() + (growth > 0 ? (long) growth * matches(string) : 0);
-    if (most > Integer.MAX_VALUE / 2 || !Bytes.isValid(string)) {
+    if (string.numBytes() > MOST_BYTES || !Bytes.isValid(string)) {
       return ASK_SPARK;
     }
-    byte[] result = new byte[(int) most];
+    int growth = Math.max(0, replacement.numBytes() - text.numBytes());
+    Matches matches = new Matches(string, text);
+    byte[] result = null;
     int length = 0;
     int from = 0;
-    for (int at = Bytes.find(string, text, 0); at >= 0; at = Bytes.find(string, text, from)) {
-      Bytes.copy(string, from, at - from, result, length);
-      length += at - from;
-      Bytes.copy(replacement, 0, replacement.numBytes(), result, length);
-      length += replacement.numBytes();
+    for (int at = matches.next(); at >= 0; at = matches.next()) {
+      long needed = (long) length + string.numBytes() - from + growth;
+      if (needed > MOST_BYTES) {
+        return ASK_SPARK;
+      } else if (result == null || needed > result.length) {
+        int size = (int) (growth == 0 ? needed : needed + needed / 2);
+        result = result == null ? new byte[size] : Arrays.copyOf(result, size);
+      }
+      length = Bytes.copy(string, from, at, result, length);
+      length = Bytes.copy(replacement, 0, replacement.numBytes(), result, length);
       from = at + text.numBytes();
     }
-    Bytes.copy(string, from, string.numBytes() - from, result, length);
-    return UTF8String.fromBytes(result, 0, length + string.numBytes() - from);
-  }
-
-  private int matches(UTF8String string) {
-    int count = 0;
-    int at = Bytes.find(string, text, 0);
-    for (; at >= 0; count++) {
-      at = Bytes.find(string, text, at + text.numBytes());
-    }
-    return count;
+    return result == null
+        ? string
+        : UTF8String.fromBytes(
+            result, 0, Bytes.copy(string, from, string.numBytes(), result, length));
   }
 
   @Override

@@ -16,18 +16,20 @@ public record SplitField(UTF8String delimiter, int index, boolean remainder, boo
 
   @Override
   public @Nullable Object apply(UTF8String string) {
+    Matches delimiters = new Matches(string, delimiter);
     int start = 0;
-    int end = Bytes.find(string, delimiter, 0);
-    for (int field = 0; index == LAST ? end >= 0 : field < index; field++) {
-      if (end < 0) {
+    for (int field = 0; ; field++) {
+      int end = delimiters.next();
+      if (field == index || (end < 0 && index == LAST)) {
+        return checked(Bytes.view(string, start, end < 0 || remainder ? string.numBytes() : end));
+      } else if (end < 0) {
         return mustExist ? ASK_SPARK : null;
       }
       start = end + delimiter.numBytes();
-      end = Bytes.find(string, delimiter, start);
     }
-    byte[] bytes = new byte[(end < 0 || remainder ? string.numBytes() : end) - start];
-    Bytes.copy(string, start, bytes.length, bytes, 0);
-    UTF8String field = UTF8String.fromBytes(bytes);
+  }
+
+  private static Object checked(UTF8String field) {
     return Bytes.isValid(field) ? field : ASK_SPARK;
   }
 

@@ -9,7 +9,7 @@ public sealed interface TextOperation extends java.io.Serializable
   /** The answer for a string that only Spark's own expression gets right. */
   Object ASK_SPARK = new Object();
 
-  /** Returns a value that shares no bytes with the string, or {@link #ASK_SPARK}. */
+  /** Returns a value, which may be a view of the string's bytes, or {@link #ASK_SPARK}. */
   @Nullable Object apply(UTF8String string);
 
   /** Returns the call as EXPLAIN shows it. */

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
     from pyspark.sql import DataFrame, SparkSession
 
-__all__ = ["clear_cache", "configure", "history"]
+    from skiff._frame import LocalFrame
+
+__all__ = ["clear_cache", "configure", "frame", "history"]
 
 
 def configure(builder: SparkSession.Builder) -> SparkSession.Builder:
@@ -32,6 +34,13 @@ def history(spark: SparkSession) -> DataFrame:
     """Returns a row for each of the session's recent queries: where it ran, why, and how long."""
     require_skiff(spark)
     return spark.sql("SELECT * FROM skiff_history()")
+
+
+def frame(df: DataFrame) -> LocalFrame:
+    """Runs a query and copies its result into this process, for loops over its elements."""
+    from skiff._frame import LocalFrame
+
+    return LocalFrame(df)
 
 
 def clear_cache(spark: SparkSession) -> None:

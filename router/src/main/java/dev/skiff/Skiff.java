@@ -1,11 +1,24 @@
 package dev.skiff;
 
 import dev.skiff.internal.cache.ColumnCache;
+import dev.skiff.internal.frame.FrameTable;
+import dev.skiff.internal.route.LocalSettings;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 
 /** What Skiff offers beyond running queries faster. */
 public final class Skiff {
   private Skiff() {}
+
+  /**
+   * Runs a query and copies its result into the driver's memory, for element access. Rows are in
+   * the order that {@code collect} gives. The session need not have the extension.
+   *
+   * @throws IllegalArgumentException if the result does not fit {@code spark.skiff.memory.maxBytes}
+   */
+  public static LocalFrame frame(Dataset<?> df) {
+    return new LocalFrame(FrameTable.of(df, LocalSettings.memoryBytes(df.sparkSession())));
+  }
 
   /**
    * Frees the columns that Skiff has decoded for this session's application. Spark's own cache is

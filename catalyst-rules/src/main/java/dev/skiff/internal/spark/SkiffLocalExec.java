@@ -7,6 +7,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -66,6 +67,11 @@ public final class SkiffLocalExec extends SparkPlan implements LeafExecNode {
               return Collections.emptyIterator();
             });
     return gaveUp.get() ? Optional.empty() : Optional.of(rows);
+  }
+
+  /** Returns all rows, from {@code onSpark} if the stock plan must run. */
+  Iterator<InternalRow> executeOr(Function<SparkPlan, Iterator<InternalRow>> onSpark) {
+    return query.rows(Integer.MAX_VALUE, onSpark);
   }
 
   private static InternalRow[] array(Iterator<InternalRow> rows) {

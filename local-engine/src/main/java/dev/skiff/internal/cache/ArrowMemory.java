@@ -21,7 +21,7 @@ public final class ArrowMemory {
     return ROOT.get().isPresent();
   }
 
-  static BufferAllocator allocator() {
+  public static BufferAllocator allocator() {
     return ROOT.get().orElseThrow();
   }
 

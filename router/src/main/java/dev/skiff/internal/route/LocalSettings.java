@@ -39,11 +39,17 @@ public final class LocalSettings {
             : Math.min(HEAP / 64, 32L << 20));
   }
 
+  /** Returns the limit on the cache, running queries and frames together. */
+  public static long memoryBytes(SparkSession session) {
+    return MEMORY_BYTES.get(
+        Sessions.conf(session), Sessions.isLocal(session) ? HEAP / 5 * 2 : HEAP / 10);
+  }
+
   static Limits limits(SparkSession session) {
     boolean local = Sessions.isLocal(session);
     long maxBytes = maxBytes(session);
     return new Limits(
-        MEMORY_BYTES.get(Sessions.conf(session), local ? HEAP / 5 * 2 : HEAP / 10),
+        memoryBytes(session),
         maxBytes,
         Math.max(LEAST_PRODUCED_ROWS, maxBytes / Estimate.BYTES_PER_MADE_ROW),
         local ? LOCAL_TIME : CLUSTER_TIME,

@@ -1,0 +1,87 @@
+package dev.skiff.internal.frame;
+
+import dev.skiff.internal.cache.ArrowMemory;
+import dev.skiff.internal.run.Memory;
+import dev.skiff.internal.spark.Sessions;
+import java.lang.ref.Cleaner;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.LargeVarBinaryVector;
+
+/** One column's Arrow memory and its share of the budget. */
+final class Lease {
+  private static final Cleaner CLEANER = Cleaner.create();
+  private static final AtomicLong HELD_BY_FRAMES = new AtomicLong();
+  private static final int CLEANER_WAIT_MILLIS = 200;
+
+  private final long limit;
+  private final AtomicLong reserved = new AtomicLong();
+  private final List<Runnable> closers = new ArrayList<>(2);
+
+  Lease(long limit) {
+    this.limit = limit;
+  }
+
+  /** Frees everything once the user is unreachable, or sooner through the result. */
+  Cleaner.Cleanable freeAfter(Object user) {
+    return CLEANER.register(user, this::free);
+  }
+
+  synchronized ArrowBuf zeroedBuffer(long bytes) {
+    ArrowBuf buffer = ArrowMemory.allocator().buffer(bytes);
+    closers.add(buffer::close);
+    return buffer.setZero(0, bytes);
+  }
+
+  synchronized LargeVarBinaryVector binaryVector(int size) {
+    var vector = new LargeVarBinaryVector("", ArrowMemory.allocator());
+    closers.add(vector::close);
+    vector.allocateNew(Math.max(1, size), Math.max(1, size));
+    return vector;
+  }
+
+  /**
+   * Counts more bytes against the budget, or fewer if they are negative.
+   *
+   * @throws NoRoom if they do not fit
+   */
+  void reserve(long bytes) {
+    if (bytes <= 0) {
+      Memory.release(-bytes);
+    } else if (!Memory.tryReserve(bytes, limit) && !reserveAfterCollecting(bytes)) {
+      throw new NoRoom("The frame needs another " + Sessions.formatBytes(bytes), limit);
+    }
+    reserved.addAndGet(bytes);
+    HELD_BY_FRAMES.addAndGet(bytes);
+  }
+
+  /** A forgotten frame takes little heap, so nothing else would prompt the collector to find it. */
+  private boolean reserveAfterCollecting(long bytes) {
+    if (bytes > limit - reserved.get() || HELD_BY_FRAMES.get() == reserved.get()) {
+      return false;
+    }
+    System.gc();
+    for (int waited = 0; waited < CLEANER_WAIT_MILLIS; waited++) {
+      if (Memory.tryReserve(bytes, limit)) {
+        return true;
+      }
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+    }
+    return false;
+  }
+
+  void releaseBudget() {
+    long bytes = reserved.getAndSet(0);
+    HELD_BY_FRAMES.addAndGet(-bytes);
+    Memory.release(bytes);
+  }
+
+  private synchronized void free() {
+    closers.forEach(Runnable::run);
+    releaseBudget();
+  }
+}

@@ -24,6 +24,7 @@
     <module>local-engine</module>
     <module>router</module>
     <module>it</module>
+    <module>python</module>
   </modules>
 
   <properties>
@@ -32,6 +33,8 @@
     <spark.version>4.1.2</spark.version>
     <!-- What spark-submit passes to a driver. A JVM that embeds Spark needs the same. -->
     <spark.jvm.flags>--add-modules=jdk.incubator.vector --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-opens=java.base/java.io=ALL-UNNAMED --add-opens=java.base/java.net=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.util.concurrent=ALL-UNNAMED --add-opens=java.base/java.util.concurrent.atomic=ALL-UNNAMED --add-opens=java.base/jdk.internal.ref=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/sun.nio.cs=ALL-UNNAMED --add-opens=java.base/sun.security.action=ALL-UNNAMED --add-opens=java.base/sun.util.calendar=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true</spark.jvm.flags>
+    <!-- Thousands of short queries, on few cores, finish sooner without the C2 compiler. -->
+    <test.jvm.flags>${spark.jvm.flags} -Xss4m -Xms1g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</test.jvm.flags>
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF -Xep:ReferenceEquality:OFF -Xep:OperatorPrecedence:OFF -Xep:MissingSummary:OFF -Xep:ShortCircuitBoolean:OFF</errorprone.flags>
   </properties>
 
@@ -81,7 +84,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>${spark.jvm.flags} -Xmx1g</argLine>
+            <argLine>${test.jvm.flags} -Xmx2g</argLine>
             <environmentVariables>
               <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
             </environmentVariables>

@@ -15,8 +15,6 @@
 
   <properties>
     <scala.version>2.13.17</scala.version>
-    <skipTests>false</skipTests>
-    <skipPython>${skipTests}</skipPython>
   </properties>
 
   <!-- ScalaTest would otherwise bring an older Scala than Spark's. -->
@@ -187,31 +185,12 @@
           </execution>
         </executions>
         <configuration>
-          <!-- Thousands of short queries, on few cores, finish sooner without the C2 compiler. -->
-          <argLine>${spark.jvm.flags} -Xmx3g -Xss4m -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</argLine>
+          <argLine>${test.jvm.flags} -Xmx3g</argLine>
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
           </environmentVariables>
           <stdout>WD</stdout>
         </configuration>
-      </plugin>
-      <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>exec-maven-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>python-tests</id>
-            <phase>integration-test</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <skip>${skipPython}</skip>
-              <executable>${project.basedir}/../bin/python</executable>
-              <commandlineArgs>-m pytest -q</commandlineArgs>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
@@ -227,18 +206,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <id>chosen-suites</id>
-      <activation>
-        <property>
-          <name>suites</name>
-        </property>
-      </activation>
-      <properties>
-        <skipPython>true</skipPython>
-      </properties>
-    </profile>
-  </profiles>
 </project>

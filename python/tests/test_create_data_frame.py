@@ -9,6 +9,8 @@ from pyspark.sql import Row
 from pyspark.sql import functions as F
 from pyspark.testing import assertDataFrameEqual
 
+import skiff
+
 EVERY_TYPE = (
     2**62,
     float("nan"),
@@ -82,3 +84,14 @@ def test_a_test_on_literal_rows_starts_no_job(spark, parity):
         assertDataFrameEqual(totals, spark.createDataFrame([("b", 5), ("a", 3)], ["who", "n"]))
 
     parity.runs_locally(check)
+
+
+def test_a_loop_of_unions_becomes_one_relation(spark, parity):
+    def loop():
+        frame = spark.createDataFrame([], "n long, text string")
+        for n in range(5):
+            frame = frame.union(spark.createDataFrame([(n, "a"), (None, None)], frame.schema))
+        return frame.collect()
+
+    parity.runs_locally(loop)
+    assert skiff.history(spark).collect()[-1].rewrites == ["MergeLiteralFrames"]

@@ -29,6 +29,17 @@ def test_default_index(parity, read, step):
     parity.runs_locally(lambda: STEPS[step](read()).to_pandas())
 
 
+def test_element_reads_and_writes(parity, read):
+    def loop():
+        frame = read()
+        frame["twice"] = 0
+        for i in range(3):
+            frame.loc[i, "twice"] = int(frame.loc[i, "n"] + frame.at[i, "n"])
+        return frame.to_pandas()
+
+    parity.runs_locally(loop)
+
+
 @pytest.mark.parametrize("index", ["sequence", "distributed"])
 def test_other_indexes(parity, read, index):
     with ps.option_context("compute.default_index_type", index):

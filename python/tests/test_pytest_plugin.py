@@ -14,6 +14,10 @@ def test_context():
     assert spark.range(3).count() == 3
     spark.conf.set("spark.skiff.local.maxBytes", "1b")
     assert len(spark.range(4).collect()) == 4
+
+def test_whose_jvm_dies():
+    SparkContext._gateway.proc.kill()
+    SparkContext._gateway.proc.wait()
 """
 
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from datetime import timezone
+from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 from pyspark.sql.conversion import ArrowTableToRowsConversion, LocalDataToArrowConversion
-from pyspark.sql.types import StringType, StructField, _make_type_verifier
+from pyspark.sql.types import DecimalType, StringType, StructField, TimestampType, _make_type_verifier
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -18,8 +20,8 @@ if TYPE_CHECKING:
 
 def column_of(field: StructField, values: pa.Array) -> Column:
     kind = values.type
-    plain = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind)
-    return NumberColumn(field, values) if plain else ArrowColumn(field, values)
+    simple = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind)
+    return NumberColumn(field, values) if simple else ArrowColumn(field, values)
 
 
 class NumberColumn:
@@ -52,7 +54,8 @@ class NumberColumn:
         checked = pa.array(values).cast(self._type, safe=not pa.types.is_floating(self._type))
         self.copy_from(NumberColumn(self.field, checked))
 
-    def copy_from(self, other: NumberColumn) -> None:
+    def copy_from(self, other: Column) -> None:
+        assert isinstance(other, NumberColumn)
         self._values[:] = other._values
         self._nulls[:] = other._nulls
 
@@ -71,7 +74,7 @@ class ArrowColumn:
     def __init__(self, field: StructField, values: pa.Array) -> None:
         self.field = field
         self._values = values
-        self._written: dict[int, Any] = {}
+        self._written: dict[int, pa.Scalar] = {}
 
     @cached_property
     def _from_arrow(self) -> Callable[[Any], Any]:
@@ -80,24 +83,34 @@ class ArrowColumn:
     @cached_property
     def _to_arrow(self) -> Callable[[Any], Any]:
         """Converts as `createDataFrame` does, except that only a str is taken for a string."""
-        if isinstance(self.field.dataType, StringType):
+        kind = self.field.dataType
+        if isinstance(kind, StringType):
             return _require_str
-        verify = _make_type_verifier(self.field.dataType)
-        convert = LocalDataToArrowConversion._create_converter(self.field.dataType)
+        verify = _make_type_verifier(kind)
+        convert = LocalDataToArrowConversion._create_converter(kind)
 
         def checked(value: Any) -> Any:
             verify(value)
-            return pa.scalar(convert(value), self._values.type).as_py()
+            if isinstance(kind, DecimalType) and value.is_finite():
+                digits = Context(kind.precision, ROUND_HALF_UP)
+                value = digits.quantize(value, Decimal(1).scaleb(-kind.scale))
+            return convert(value)
 
         return checked
 
     def get(self, row: int) -> Any:
         written = self._written
-        value = written[row] if row in written else self._values[row].as_py()
-        return self._from_arrow(value)
+        return self._from_arrow((written[row] if row in written else self._values[row]).as_py())
 
     def set(self, row: int, value: Any) -> None:
-        self._written[row] = None if value is None else self._to_arrow(value)
+        in_utc = isinstance(value, np.datetime64) and isinstance(self.field.dataType, TimestampType)
+        value = plain(value)
+        if value is not None:
+            value = self._to_arrow(value.replace(tzinfo=timezone.utc) if in_utc else value)
+        self._written[row] = pa.scalar(value, self._values.type)
+
+    def copy_from(self, other: Column) -> None:
+        self._values, self._written = other.to_arrow(), {}
 
     def to_numpy(self) -> NDArray[Any]:
         values = self.to_arrow()
@@ -115,15 +128,21 @@ class ArrowColumn:
         size = len(self._values)
         positions = np.arange(size)
         positions[list(self._written)] = np.arange(size, size + len(self._written))
-        written = pa.array(list(self._written.values()), self._values.type)
+        written = pa.array([each.as_py() for each in self._written.values()], self._values.type)
         return pa.concat_arrays([self._values, written]).take(positions)
+
+
+def plain(value: Any) -> Any:
+    """Turns a NumPy scalar into Python's own, whose times end at microseconds."""
+    if isinstance(value, np.datetime64 | np.timedelta64) and isinstance(value.item(), int):
+        value = value.astype(f"{value.dtype.kind}8[us]")
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _require_str(value: Any) -> str:
     if not isinstance(value, str):
         raise TypeError("expected a str")
-    value.encode()  # A lone surrogate fails now, and not on the way back to Spark.
-    return str(value)
+    return value
 
 
 Column = NumberColumn | ArrowColumn

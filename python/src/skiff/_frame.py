@@ -9,23 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
-from pyspark.errors.exceptions.captured import unwrap_spark_exception
-from pyspark.sql.pandas.serializers import ArrowStreamSerializer
-from pyspark.sql.pandas.types import from_arrow_type, to_arrow_schema, to_arrow_type
+from pyspark.sql.pandas.types import from_arrow_type
 from pyspark.sql.types import DataType, StructField, StructType, _has_nulltype, _infer_type
-from pyspark.util import _load_from_socket
 
-from skiff._columns import Column, NumberColumn, column_of
-from skiff._jvm import require_skiff
+from skiff._columns import Column, NumberColumn, column_of, plain
+from skiff._transfer import arrow_schema, fetch, send
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from numpy.typing import NDArray
     from pyspark.sql import DataFrame
-
-FRAME_STREAM = "dev.skiff.internal.spark.python.FrameStream"
-
 
 class LocalFrame:
     """A private, writable copy of a result. Get one from `skiff.frame`.
@@ -36,9 +30,10 @@ class LocalFrame:
 
     def __init__(self, df: DataFrame) -> None:
         self._spark = df.sparkSession
-        batch = _fetch(df)
+        batch = fetch(df)
         self._size: int = batch.num_rows
-        self._columns = list(map(column_of, df.schema.fields, batch.columns))
+        self._large_types: bool = self._spark._jconf.arrowUseLargeVarTypes()
+        self._columns = dict.fromkeys(map(column_of, df.schema.fields, batch.columns))
         self._by_name: dict[str, Column] = {}
         self._ambiguous: set[str] = set()
         for column in self._columns:
@@ -69,7 +64,7 @@ class LocalFrame:
     def __getitem__(self, name: str) -> NDArray[Any]:
         """Numbers and booleans give a writable view, which is masked if the column has nulls.
 
-        Other types give a read-only copy.
+        Other types give a read-only copy. A timestamp is a `datetime64` in UTC, both ways.
         """
         return self._find(name).to_numpy()
 
@@ -88,10 +83,8 @@ class LocalFrame:
                 _write(new, row, value)
         if old is None:
             self._append(new)
-        elif isinstance(old, NumberColumn) and isinstance(new, NumberColumn):
-            old.copy_from(new)
         else:
-            self._columns[self._columns.index(old)] = self._by_name[name] = new
+            old.copy_from(new)
 
     def add_column(self, name: str, data_type: DataType | str) -> None:
         """Adds a column of nulls. The type is a `DataType`, or its name in SQL."""
@@ -108,7 +101,7 @@ class LocalFrame:
         self._by_name[new_name] = self._by_name.pop(name)
 
     def drop_column(self, name: str) -> None:
-        self._columns.remove(self._find(name))
+        del self._columns[self._find(name)]
         del self._by_name[name]
 
     def to_spark(self) -> DataFrame:
@@ -119,8 +112,7 @@ class LocalFrame:
         fields = [copy.copy(column.field) for column in self._columns]
         for field, array in zip(fields, arrays, strict=True):
             field.nullable |= array.null_count > 0
-        table = pa.Table.from_arrays(arrays, names=self.columns)
-        return self._spark.createDataFrame(table, StructType(fields))
+        return send(self._spark, pa.Table.from_arrays(arrays, self.columns), StructType(fields))
 
     def _has(self, name: str) -> bool:
         return name in self._by_name or name in self._ambiguous
@@ -139,27 +131,28 @@ class LocalFrame:
             raise ValueError(f"The frame already has a column {name!r}")
 
     def _empty(self, field: StructField) -> Column:
-        return column_of(field, pa.nulls(self._size, to_arrow_type(field.dataType, True)))
+        kind = arrow_schema(StructType([field]), self._large_types).field(0).type
+        return column_of(field, pa.nulls(self._size, kind))
 
     def _append(self, column: Column) -> None:
         self._check_free(column.field.name)
-        self._columns.append(column)
+        self._columns[column] = None
         self._by_name[column.field.name] = column
 
     def _one_per_row(self, values: Any) -> Any:
         """Returns an array of numbers or booleans, or else a list."""
         if isinstance(values, str | bytes) or not hasattr(values, "__len__"):
-            return [_plain(values)] * self._size
+            return [values] * self._size
         if len(values) != self._size:
             raise ValueError(f"The frame has {self._size} rows, but got {len(values)} values")
-        if not hasattr(values, "__array__"):
-            return list(map(_plain, values))
-        array = np.asanyarray(values)
-        if array.dtype.kind in "biuf" and array.ndim == 1:
-            return array
-        if array.dtype.kind in "Mm" and np.datetime_data(array.dtype)[0] == "ns":
-            array = array.astype(f"{array.dtype.kind}8[us]")
-        return array.tolist()
+        dtype = getattr(values, "dtype", None)
+        if isinstance(dtype, np.dtype) and dtype.kind in "biufMm" and values.ndim == 1:
+            array = np.asanyarray(values)
+            return array if dtype.kind in "biuf" else list(array)
+        if hasattr(values, "isna"):  # One of pandas' types, with markers of its own for null.
+            pairs = zip(values.tolist(), values.isna(), strict=True)
+            return [None if missing else value for value, missing in pairs]
+        return values.tolist() if isinstance(values, np.ndarray) else list(values)
 
 
 class Elements:
@@ -186,7 +179,6 @@ class Elements:
         if column is not None or frame._has(name):
             _write(column or frame._find(name), row, value)
         else:
-            value = _plain(value)
             column = frame._empty(StructField(name, _infer(name, [value])))
             _write(column, row, value)
             frame._append(column)
@@ -199,22 +191,10 @@ class Elements:
         return row
 
 
-def _fetch(df: DataFrame) -> pa.RecordBatch:
-    jvm = require_skiff(df.sparkSession)
-    to_arrow_schema(df.schema, True)  # Names a type that PySpark cannot carry, before any work.
-    port, secret, server = getattr(jvm, FRAME_STREAM).serve(df._jdf)
-    try:
-        (batch,) = _load_from_socket((port, secret), ArrowStreamSerializer())
-    finally:
-        with unwrap_spark_exception():
-            server.getResult()
-    return batch
-
-
 def _write(column: Column, row: int, value: Any) -> None:
     try:
         column.set(row, value)
-    except (TypeError, ValueError, OverflowError) as error:
+    except (TypeError, ValueError, ArithmeticError) as error:
         raise _cannot_hold(column, value, error) from None
 
 
@@ -226,15 +206,10 @@ def _cannot_hold(column: Column, value: Any, error: Exception) -> Exception:
     )
 
 
-def _plain(value: Any) -> Any:
-    """Turns a NumPy scalar into Python's own."""
-    return value.item() if isinstance(value, np.generic) else value
-
-
 def _infer(name: str, values: Any) -> DataType:
     if isinstance(values, np.ndarray):
         return from_arrow_type(pa.from_numpy_dtype(values.dtype))
-    found = _infer_type(next((value for value in values if value is not None), None))
+    found = _infer_type(next((value for value in map(plain, values) if value is not None), None))
     if _has_nulltype(found):
         raise TypeError(f"Cannot tell the type of the new column {name!r}. Call add_column first.")
     return found

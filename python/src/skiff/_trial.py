@@ -1,16 +1,16 @@
 """Runs a pytest suite with Skiff in every session, and counts where its queries ran."""
 
 import inspect
+import json
 from collections import Counter
 from typing import Any
 
 import pytest
+from py4j.protocol import Py4JError
 from pyspark import SparkConf, SparkContext
-from pyspark.sql import SparkSession
 
-from skiff._jvm import has_skiff
+from skiff._jvm import ENTRY_POINTS
 from skiff._setup import prepare_jvm, speed_up, version_problem
-from skiff._watch import HistoryWatch
 
 REASONS_SHOWN = 5
 
@@ -18,14 +18,12 @@ REASONS_SHOWN = 5
 class Trial:
     def __init__(self) -> None:
         self._problem = version_problem()
-        self._sessions: list[SparkSession] = []
-        self._watch = HistoryWatch()
+        self._entry_points: Any = None
         self._local = 0
         self._reasons: Counter[str] = Counter()
         self._patches = pytest.MonkeyPatch()
         if self._problem is None:
             self._add_to_contexts()
-            self._follow_sessions()
 
     def close(self) -> None:
         self._patches.undo()
@@ -46,36 +44,23 @@ class Trial:
             given["conf"] = SparkConf().setAll(list(options.items()))
             start_context(*call.args, **call.kwargs)
             speed_up(given["self"])
+            self._entry_points = getattr(given["self"]._jvm, ENTRY_POINTS)
 
         self._patches.setattr(SparkContext, "__init__", start)
 
-    def _follow_sessions(self) -> None:
-        start_session, stop_context = SparkSession.__init__, SparkContext.stop
-
-        def start(session: SparkSession, *args: Any, **kwargs: Any) -> None:
-            start_session(session, *args, **kwargs)
-            self._sessions.append(session)
-
-        def stop(context: SparkContext) -> None:
-            try:
-                self._count_queries()
-            finally:
-                self._sessions.clear()
-                stop_context(context)
-
-        self._patches.setattr(SparkSession, "__init__", start)
-        self._patches.setattr(SparkContext, "stop", stop)
-
     def _count_queries(self) -> None:
-        for session in filter(has_skiff, self._sessions):
-            for query in self._watch.take_new(session):
-                if query.route == "local":
-                    self._local += 1
-                else:
-                    self._reasons[query.reason or query.route] += 1
+        if self._entry_points is None:
+            return
+        try:
+            counts = json.loads(self._entry_points.takeTally())
+        except (Py4JError, ConnectionError):  # The JVM has died, which the suite itself reports.
+            self._entry_points = None
+        else:
+            self._local += counts["local"]
+            self._reasons.update(counts["reasons"])
 
     def pytest_runtest_logfinish(self) -> None:
-        self._count_queries()  # The history holds only recent queries.
+        self._count_queries()
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:

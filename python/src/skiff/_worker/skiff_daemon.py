@@ -44,7 +44,10 @@ def collect_only_new_objects() -> None:
 
     def worker(*args: Any, **kwargs: Any) -> Any:
         nonlocal modules
-        code = run_task(*args, **kwargs)
+        try:
+            code = run_task(*args, **kwargs)
+        except BrokenPipeError:  # The JVM has dropped the task. Over TCP that passes in silence.
+            return 1
         if len(sys.modules) > modules + MODULES_WORTH_FREEZING:
             modules = len(sys.modules)
             gc.collect()

@@ -199,7 +199,7 @@ public final class LocalFrame implements AutoCloseable {
 
   /** Returns a copy in Spark's Arrow types, which outlives the frame. The caller closes it. */
   public VectorSchemaRoot toArrow(BufferAllocator allocator) {
-    return table.toArrow(allocator);
+    return table.toArrow(schema(), allocator);
   }
 
   /** Frees the frame's memory. Closing again does nothing. */

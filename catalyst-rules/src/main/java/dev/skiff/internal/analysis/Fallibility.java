@@ -1,4 +1,19 @@
 package dev.skiff.internal.analysis;
+import org.apache.spark.sql.catalyst.expressions.Abs;
+import org.apache.spark.sql.catalyst.expressions.ArrayContains;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.catalyst.expressions.DayOfYear;
+import org.apache.spark.sql.catalyst.expressions.Divide;
+import org.apache.spark.sql.catalyst.expressions.Hour;
+import org.apache.spark.sql.catalyst.expressions.Minute;
+import dev.skiff.internal.text.PlainPattern;
+import org.apache.spark.sql.catalyst.expressions.RLike;
+import org.apache.spark.sql.catalyst.expressions.Second;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
+import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
+import org.apache.spark.sql.catalyst.expressions.WeekDay;
+import org.apache.spark.sql.catalyst.expressions.WeekOfYear;
 
 import dev.skiff.internal.lookup.Lookup;
 import dev.skiff.internal.spark.Expressions;
@@ -97,7 +112,7 @@ public final class Fallibility {
           StringTrim.class,
           org.apache.spark.sql.catalyst.expressions.Year.class,
           org.apache.spark.sql.catalyst.expressions.Month.class,
-          Quarter.class,
+          Quarter.class, org.apache.spark.sql.catalyst.expressions.DayOfWeek.class, WeekDay.class, DayOfYear.class, WeekOfYear.class, Hour.class, Minute.class, Second.class, ArrayContains.class,
           DayOfMonth.class,
           GetStructField.class,
           CreateNamedStruct.class,
@@ -118,7 +133,18 @@ public final class Fallibility {
 
   private static boolean isSafeItself(Expression node) {
     if (node instanceof Cast cast) {
-      return isWidening(cast.child().dataType(), cast.dataType());
+      DataType from = cast.child().dataType();
+      return isWidening(from, cast.dataType())
+          || (cast.dataType() instanceof DateType && (from instanceof TimestampType || from instanceof TimestampNTZType));
+    }
+    if (node instanceof Abs || node instanceof UnaryMinus) {
+      return isFloating(node.dataType()) || !(node instanceof Abs abs ? abs.failOnError() : ((UnaryMinus) node).failOnError());
+    }
+    if (node instanceof RLike match) {
+      return PlainPattern.of(match.right()) != null;
+    }
+    if (node instanceof Divide divide && divide.right() instanceof Literal divisor && divisor.value() instanceof Double value && value != 0) {
+      return true;
     }
     if (node instanceof BinaryArithmetic arithmetic) {
       if ((node instanceof Remainder || node instanceof Pmod)

@@ -1,4 +1,7 @@
 package dev.skiff.internal.lookup;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.LongType;
 
 import com.google.common.collect.Lists;
 import dev.skiff.internal.spark.Expressions;
@@ -100,6 +103,13 @@ public record KeyTest(Expression subject, Keys keys) {
     boolean flipped = comparison.left() instanceof Literal;
     Expression subject = flipped ? comparison.right() : comparison.left();
     Expression constant = flipped ? comparison.left() : comparison.right();
+    // na.replace compares a bigint as a double, which tells all numbers of this size apart.
+    if (comparison instanceof EqualTo && subject instanceof Cast cast && cast.child().dataType() instanceof LongType
+        && constant instanceof Literal literal && literal.value() instanceof Double value
+        && value == Math.rint(value) && Math.abs(value) < 0x1p53) {
+      subject = cast.child();
+      constant = new Literal(value.longValue(), DataTypes.LongType);
+    }
     if (!(constant instanceof Literal literal)
         || literal.value() == null
         || !literal.dataType().equals(subject.dataType())

@@ -1,4 +1,6 @@
 package dev.skiff.internal.rewrite;
+import java.util.HashMap;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -126,30 +128,37 @@ final class ColumnSchedule {
     List<Expression> afterwards = new ArrayList<>(output);
     afterwards.addAll(Trees.expressions(sort));
     late.forEach(stage -> afterwards.addAll(stage.expressions()));
-    List<Expression> readers = new ArrayList<>(afterwards);
-    early.forEach(stage -> readers.addAll(stage.expressions()));
-    LogicalPlan plan = prune(base, readers);
-    for (Stage stage : early) {
-      plan = stage.over(plan);
-    }
-    return prune(plan, afterwards);
+    return stack(base, early, afterwards);
   }
 
   /** Adds the deferred columns to the rows that were kept. */
-  LogicalPlan after(LogicalPlan kept) {
-    LogicalPlan plan = kept;
-    for (Stage stage : late) {
-      plan = stage.over(plan);
+  LogicalPlan after(LogicalPlan kept, List<Expression> output) {
+    return stack(kept, late, output);
+  }
+
+  /** Drops each column after its last reader, since Spark generates no code for wide rows. */
+  private static LogicalPlan stack(LogicalPlan input, List<Stage> stages, List<Expression> readers) {
+    Map<ExprId, Integer> lastReader = new HashMap<>();
+    for (int i = 0; i <= stages.size(); i++) {
+      for (Attribute column : Trees.references(i < stages.size() ? stages.get(i).expressions() : readers)) {
+        lastReader.put(column.exprId(), i);
+      }
+    }
+    LogicalPlan plan = prune(input, lastReader, 0);
+    for (int i = 0; i < stages.size(); i++) {
+      plan = prune(stages.get(i).over(plan), lastReader, i + 1);
     }
     return plan;
+  }
+
+  boolean defersUserCode() {
+    return late.stream().flatMap(stage -> stage.expressions().stream()).anyMatch(UserCode::isIn);
   }
 
   /** Returns the output as one select list, or null if it takes more or has the user's code. */
   @Nullable List<Expression> inline(List<Expression> output) {
     Stage stage = late.get(0);
-    if (late.size() > 1
-        || stage.python != null
-        || stage.columns.stream().anyMatch(UserCode::isIn)) {
+    if (late.size() > 1 || defersUserCode()) {
       return null;
     }
     Map<ExprId, Alias> columns = Maps.uniqueIndex(stage.columns, Alias::exprId);
@@ -163,12 +172,11 @@ final class ColumnSchedule {
         .toList();
   }
 
-  private static LogicalPlan prune(LogicalPlan plan, List<Expression> readers) {
-    Set<ExprId> read = ids(Trees.references(readers));
-    List<Attribute> columns = Plans.output(plan);
-    List<Attribute> kept =
-        columns.stream().filter(column -> read.contains(column.exprId())).toList();
-    return kept.size() == columns.size() ? plan : Nodes.project(kept, plan);
+  private static LogicalPlan prune(LogicalPlan plan, Map<ExprId, Integer> lastReader, int next) {
+    List<Expression> columns = plan instanceof Project ? Trees.expressions(plan) : List.copyOf(Plans.output(plan));
+    List<Expression> kept =
+        columns.stream().filter(column -> lastReader.getOrDefault(((NamedExpression) column).exprId(), -1) >= next).toList();
+    return kept.size() == columns.size() ? plan : Nodes.project(kept, plan instanceof Project project ? project.child() : plan);
   }
 
   private static List<Alias> aliases(LogicalPlan project) {

@@ -1,4 +1,9 @@
 package dev.skiff.internal.rewrite;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import dev.skiff.internal.setting.Setting;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Nodes;
@@ -33,6 +38,15 @@ final class DeferColumnsPastTopN implements Rewrite {
 
   private static final int LEAST_REDUCTION = 16;
 
+  /** The heaps now hold the columns' inputs, which may be far larger than their results. */
+  private static final int MOST_ROWS_OF_UNKNOWN_WIDTH = 1_000;
+
+  /** Few rows may be left after a filter, and Spark would have spread their UDF calls over tasks. */
+  private static final int MOST_CALLS_ON_A_GUESS = 32;
+
+  private static final int MOST_COMPRESSION = 16;
+  private static final Setting<Long> MAX_RESULT_SIZE = Setting.size("spark.driver.maxResultSize");
+
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     return Trees.rewriteUp(
@@ -63,12 +77,28 @@ final class DeferColumnsPastTopN implements Rewrite {
         top instanceof Project project
             ? Expressions.upcast(project.projectList())
             : List.copyOf(Plans.output(sort));
-    LogicalPlan sorted = Nodes.sort(Scala.list(sort.order()), schedule.before(output));
-    List<Expression> inlined = schedule.inline(output);
+    LogicalPlan input = schedule.before(output);
+    boolean fixedWidth = Plans.output(input).stream().allMatch(column -> UnsafeRow.isFixedLength(column.dataType()));
+    if ((!fixedWidth && count > MOST_ROWS_OF_UNKNOWN_WIDTH)
+        || (count > MOST_CALLS_ON_A_GUESS && schedule.defersUserCode() && mayDropRows(schedule.base()))) {
+      return node;
+    }
+    LogicalPlan sorted = Nodes.sort(Scala.list(sort.order()), input);
+    List<Expression> inlined = fixedWidth || fitsTheDriver(input) ? schedule.inline(output) : null;
     // Spark computes a projection just under the limit in the driver, which saves a stage.
     return inlined != null
         ? Nodes.limit(limit.limitExpr(), Nodes.project(inlined, sorted))
-        : Nodes.project(output, schedule.after(Nodes.limit(limit.limitExpr(), sorted)));
+        : Nodes.project(output, schedule.after(Nodes.limit(limit.limitExpr(), sorted), output));
+  }
+
+  private static boolean mayDropRows(LogicalPlan plan) {
+    return Plans.exists(plan, node -> node instanceof Filter || node instanceof Join || node instanceof Aggregate);
+  }
+
+  /** Each partition sends its best rows there. */
+  private static boolean fitsTheDriver(LogicalPlan plan) {
+    double bytes = Scala.list(plan.collectLeaves()).stream().mapToDouble(leaf -> leaf.stats().sizeInBytes().doubleValue()).sum();
+    return bytes * MOST_COMPRESSION <= MAX_RESULT_SIZE.get(SQLConf.get(), 1L << 30);
   }
 
   private static boolean mayHaveRows(LogicalPlan plan, long rows) {

@@ -1,4 +1,15 @@
 package dev.skiff.internal.rewrite;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.analysis.Fallibility;
+import com.google.common.collect.HashMultiset;
+import java.util.HashSet;
+import com.google.common.collect.Multiset;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import dev.skiff.internal.spark.Scala;
+import java.util.Set;
+import com.google.common.collect.Sets;
 
 import dev.skiff.internal.spark.Trees;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -27,7 +38,41 @@ abstract class ExpressionRewrite implements Rewrite {
   @Override
   public final LogicalPlan apply(LogicalPlan plan) {
     return Trees.rewriteUp(
-        plan, this::mayMatch, node -> isOpen(node) ? rewriteOperator(node) : node);
+        plan, this::mayMatch, node -> isOpen(node) ? keepingErrors(node, rewriteOperator(node)) : node);
+  }
+
+  /**
+   * Spark computes a column of the select list below in advance if it is read twice, and otherwise
+   * only where it is reached. So reading one less often could hide its error.
+   */
+  private static LogicalPlan keepingErrors(LogicalPlan node, LogicalPlan rewritten) {
+    if (rewritten == node || !(node instanceof Project project && project.child() instanceof Project below)) {
+      return rewritten;
+    }
+    Set<ExprId> lazy = readOnce(rewritten);
+    lazy.removeAll(readOnce(node));
+    for (Expression column : Trees.expressions(rewritten)) {
+      while (column.children().nonEmpty()) {
+        column = column.children().head();
+      }
+      if (column instanceof Attribute alwaysRead) {
+        lazy.remove(alwaysRead.exprId());
+      }
+    }
+    return Scala.list(below.projectList()).stream().anyMatch(column -> lazy.contains(column.exprId()) && !Fallibility.isSafe((Expression) column))
+        ? node : rewritten;
+  }
+
+  private static Set<ExprId> readOnce(LogicalPlan node) {
+    Multiset<ExprId> reads = HashMultiset.create();
+    for (Expression root : Trees.expressions(node)) {
+      Expressions.forEach(root, part -> {
+        if (part instanceof Attribute column) {
+          reads.add(column.exprId());
+        }
+      });
+    }
+    return new HashSet<>(Sets.filter(reads.elementSet(), id -> reads.count(id) == 1));
   }
 
   /** Join keys have copies in pruning filters, which Spark drops unless they still match. */

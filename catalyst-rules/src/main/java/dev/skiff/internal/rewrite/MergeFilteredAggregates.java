@@ -1,4 +1,5 @@
 package dev.skiff.internal.rewrite;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 
 import com.google.common.collect.Lists;
 import dev.skiff.internal.analysis.Fallibility;
@@ -47,15 +48,18 @@ final class MergeFilteredAggregates extends UnionRewrite<MergeFilteredAggregates
   @Override
   @Nullable Branch read(LogicalPlan plan, Sight sight) {
     if (sight.limited()
-        || !(plan instanceof Aggregate aggregate)
+        || !((plan instanceof Project project ? project.child() : plan) instanceof Aggregate aggregate)
         || aggregate.groupingExpressions().nonEmpty()) {
       return null;
     }
     ScanBranch scan = ScanBranch.of(aggregate.child());
+    Map<ExprId, Expression> totals = new LinkedHashMap<>();
+    Scala.list(aggregate.aggregateExpressions()).forEach(total -> totals.put(total.exprId(), Nodes.withoutAlias((Expression) total)));
     List<Expression> results =
-        Trees.expressions(aggregate).stream().map(Nodes::withoutAlias).toList();
+        Trees.expressions(plan).stream().map(Nodes::withoutAlias)
+            .map(result -> plan == aggregate ? result : Trees.substitute(result, totals)).toList();
     List<AggregateExpression> calls = new ArrayList<>();
-    for (Expression result : results) {
+    for (Expression result : totals.values()) {
       Expressions.forEach(
           result,
           node -> {
@@ -113,12 +117,11 @@ final class MergeFilteredAggregates extends UnionRewrite<MergeFilteredAggregates
       scan.columns(rows.size())
           .forEach((id, value) -> renaming.put(id, inputs.add(onlyIf(condition, value))));
       Expression wanted = inputs.add(condition);
+      Map<Expression, Attribute> taken = new HashMap<>();
       UnaryOperator<Expression> takeCall =
           node ->
-              node instanceof AggregateExpression call
-                  ? values.add(
-                      Nodes.filtered(
-                          (AggregateExpression) Trees.substitute(call, renaming), wanted))
+              node instanceof AggregateExpression
+                  ? taken.computeIfAbsent(node, call -> values.add(Nodes.filtered((AggregateExpression) Trees.substitute(call, renaming), wanted)))
                   : node;
       rows.add(
           branch.results.stream().map(result -> Expressions.replace(result, takeCall)).toList());

@@ -1,4 +1,7 @@
 package dev.skiff.internal.rewrite;
+import dev.skiff.internal.spark.Lineage;
+import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.util.SizeEstimator;
 
 import com.google.common.collect.Lists;
 import dev.skiff.internal.spark.Nodes;
@@ -27,10 +30,15 @@ import org.jspecify.annotations.Nullable;
  * wrong under {@code spark_partition_id()} or a sample, since the rows change partitions.
  */
 final class MergeLiteralFrames extends UnionRewrite<List<InternalRow>> {
+  /** The rows travel inside tasks, which must stay far below Spark's limit on a message. */
+  private static final double MOST_BYTES = 8 << 20;
+
   @Override
   @Nullable List<InternalRow> read(LogicalPlan branch, Sight sight) {
     if (branch instanceof LocalRelation relation) {
       return Scala.list(relation.data());
+    } else if (branch instanceof LogicalRDD frame && frame.rdd() instanceof Lineage.LiteralRows literal) {
+      return literal.rowsIfFew();
     } else if (!(branch instanceof Project project && project.child() instanceof OneRowRelation)) {
       return null;
     }
@@ -47,7 +55,7 @@ final class MergeLiteralFrames extends UnionRewrite<List<InternalRow>> {
 
   @Override
   double weight(List<InternalRow> rows) {
-    return 0;
+    return rows.size() < 100 ? 0 : SizeEstimator.estimate(rows.get(0)) * (rows.size() / MOST_BYTES);
   }
 
   @Override

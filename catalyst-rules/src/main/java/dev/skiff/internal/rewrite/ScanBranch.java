@@ -1,4 +1,5 @@
 package dev.skiff.internal.rewrite;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 import com.google.common.collect.Maps;
 import dev.skiff.internal.analysis.Fallibility;
@@ -77,8 +78,12 @@ record ScanBranch(
       }
     }
     Set<Expression> read = new HashSet<>();
-    if (source.dependsOnColumns()) {
-      reads().forEach(column -> read.add(positional(column)));
+    // One branch's long strings must not be read for all the others' rows.
+    List<Attribute> tested = Trees.references(conjuncts);
+    for (Attribute column : reads()) {
+      if (source.dependsOnColumns() || !(UnsafeRow.isMutable(column.dataType()) || tested.contains(column))) {
+        read.add(positional(column));
+      }
     }
     return List.of(source.identity(), pruning, read);
   }

@@ -1,4 +1,6 @@
 package dev.skiff.internal.spark;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
 
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
@@ -21,7 +23,10 @@ public final class Lineage {
   private static final int SAMPLED_ELEMENTS = 8;
 
   /** An RDD that only decodes rows that the driver holds, and so runs none of the user's code. */
-  public interface LiteralRows {}
+  public interface LiteralRows {
+    /** Returns null if they are many, or cannot be decoded. */
+    @Nullable List<InternalRow> rowsIfFew();
+  }
 
   private Lineage() {}
 

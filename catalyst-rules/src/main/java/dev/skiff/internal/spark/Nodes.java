@@ -1,4 +1,9 @@
 package dev.skiff.internal.spark;
+import org.apache.spark.sql.catalyst.expressions.Ascending;
+import org.apache.spark.sql.catalyst.expressions.Descending;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.NullsFirst;
+import org.apache.spark.sql.catalyst.expressions.NullsLast;
 
 import java.util.List;
 import java.util.Map;
@@ -127,7 +132,7 @@ public final class Nodes {
   public static AggregateExpression filtered(AggregateExpression call, Expression condition) {
     Expression filter =
         Scala.optional(call.filter())
-            .<Expression>map(own -> new And(condition, own))
+            .<Expression>map(own -> new If(condition, own, literal(false)))
             .orElse(condition);
     return new AggregateExpression(
         call.aggregateFunction(),

@@ -1,4 +1,6 @@
 package dev.skiff.internal.spark;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import org.apache.spark.sql.execution.UnionLoopExec;
 
 import java.util.Iterator;
 import org.apache.spark.sql.execution.QueryExecution;
@@ -18,6 +20,7 @@ public enum PlanningCaller {
 
   private static final String QUERY_EXECUTION = QueryExecution.class.getName();
   private static final String STOCK_PLAN = StockPlan.class.getName();
+  private static final String RECURSION = UnionLoopExec.class.getName();
   private static final String CACHE = InMemoryRelation$.class.getName();
 
   /** More than lie between a strategy and {@code createSparkPlan}. */
@@ -44,16 +47,17 @@ public enum PlanningCaller {
     if (!isIn(frames.next(), "lazySparkPlan")) {
       return OTHER;
     }
+    PlanningCaller caller = QUERY;
     while (frames.hasNext()) {
       StackWalker.StackFrame frame = frames.next();
-      if (frame.getClassName().equals(STOCK_PLAN)) {
+      String type = frame.getClassName();
+      if (type.equals(RECURSION) || (type.equals(STOCK_PLAN) && caller == QUERY)) {
         return OTHER;
-      }
-      if (frame.getClassName().equals(CACHE) || isIn(frame, "lazyToRdd")) {
-        return RDD_REQUEST;
+      } else if (type.equals(CACHE) || isIn(frame, "lazyToRdd")) {
+        caller = RDD_REQUEST;
       }
     }
-    return QUERY;
+    return caller;
   }
 
   private static boolean isIn(StackWalker.StackFrame frame, String member) {

@@ -1,4 +1,5 @@
 package dev.skiff.internal.rewrite;
+import org.apache.spark.sql.types.DataTypes;
 
 import static dev.skiff.internal.rewrite.RewriteFixture.SPARK;
 
@@ -88,6 +89,22 @@ class TopNRewritesTest {
   void leavesRandomColumnsAndChecks() {
     defer.staysSilent("SELECT md5(string(rand(1))), d FROM t ORDER BY d LIMIT 5");
     defer.staysSilent("SELECT assert_true(s RLIKE 'a+'), d FROM t ORDER BY d LIMIT 5");
+  }
+
+  @Test
+  void leavesManyRowsOfUnknownWidth() {
+    String wide = "SELECT md5(s), k FROM (SELECT string(id) s, -id k FROM range(999999) DISTRIBUTE BY k)";
+    defer.fires(wide + " ORDER BY k LIMIT 1000");
+    defer.staysSilent(wide + " ORDER BY k LIMIT 1001");
+  }
+
+  @Test
+  void leavesManyCallsAboveAFilter() {
+    String calls = "SELECT same(id), -id k FROM range(99999)";
+    SPARK.udf().register("same", (org.apache.spark.sql.api.java.UDF1<Long, Long>) id -> id, DataTypes.LongType);
+    defer.fires(calls + " ORDER BY k LIMIT 100");
+    defer.fires(calls + " WHERE id % 7 = 0 ORDER BY k LIMIT 20");
+    defer.staysSilent(calls + " WHERE id % 7 = 0 ORDER BY k LIMIT 100");
   }
 
   @Test

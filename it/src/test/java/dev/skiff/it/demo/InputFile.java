@@ -1,4 +1,6 @@
 package dev.skiff.it.demo;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 
 import com.google.common.base.Throwables;
 import dev.skiff.it.race.Sessions;
@@ -36,9 +38,10 @@ record InputFile(Path path, String format) {
 
   /** Makes the file a view in both sessions, and returns its number of rows. */
   long register(Sessions sessions, String view) {
+    Path link = link();
     long rows;
     try {
-      rows = read(sessions.stock()).count();
+      rows = read(sessions.stock(), link).count();
     } catch (Exception e) { // Scala throws checked exceptions without declaring them.
       if (!(e instanceof SparkThrowable)) {
         throw e;
@@ -54,20 +57,32 @@ record InputFile(Path path, String format) {
     for (SparkSession spark : sessions.both()) {
       // Otherwise a column named like ${x} would be replaced in SQL, even between backticks.
       spark.conf().set("spark.sql.variable.substitute", false);
-      read(spark).createOrReplaceTempView(view);
+      read(spark, link).createOrReplaceTempView(view);
     }
     return rows;
   }
 
-  private Dataset<Row> read(SparkSession spark) {
-    // Spark takes a path as a glob pattern.
-    String pattern = path.toAbsolutePath().toString().replaceAll("[\\\\*?\\[\\]{}]", "\\\\$0");
+  /** Spark takes a path as a glob pattern, and skips names that start with a dot or underscore. */
+  private Path link() {
+    boolean gzip = path.toString().toLowerCase(Locale.ROOT).endsWith(".gz");
+    try {
+      Path folder = Files.createTempDirectory("skiff-demo");
+      Path link = folder.resolve("input." + format + (gzip ? ".gz" : ""));
+      folder.toFile().deleteOnExit();
+      link.toFile().deleteOnExit();
+      return Files.createSymbolicLink(link, path.toAbsolutePath());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Dataset<Row> read(SparkSession spark, Path link) {
     var reader = spark.read().format(format);
     if (format.equals("csv")) {
       // Quoting as spreadsheets write it: doubled quotes, and line breaks inside a field.
       reader.option("header", true).option("inferSchema", true);
       reader.option("escape", "\"").option("multiLine", true);
     }
-    return reader.load(pattern);
+    return reader.load(link.toString());
   }
 }

@@ -1,4 +1,5 @@
 package dev.skiff.it.race;
+import org.apache.spark.sql.catalyst.expressions.ToPrettyString;
 
 import com.google.common.collect.Comparators;
 import java.io.Serializable;
@@ -35,10 +36,10 @@ public record Answer(List<List<Object>> rows) implements Serializable {
     if (value == null || value instanceof Number || value instanceof String) {
       return value;
     }
-    // A literal prints binary values by content, also inside arrays and structs.
+    // As show() does, which prints binary values by content, also inside arrays and structs.
     var type = schema.fields()[column].dataType();
-    return new Literal(CatalystTypeConverters.createToCatalystConverter(type).apply(value), type)
-        .toString();
+    Literal literal = new Literal(CatalystTypeConverters.createToCatalystConverter(type).apply(value), type);
+    return new ToPrettyString(literal, scala.Option.apply("UTC")).eval(null).toString();
   }
 
   /** Whether the rows are the same, floating-point rounding aside. */

@@ -41,7 +41,8 @@ class FrameMemorySuite extends ParitySuite {
   test("a result over the limit is refused with its size") {
     withBudget("1m") {
       def refusalOf(sql: String) = refusal(Skiff.frame(skiff.sql(sql)))
-      assert(refusalOf("SELECT repeat('a', 1015) FROM range(4096)").contains("needs 4.0 MiB"))
+      assert(refusalOf("SELECT repeat('a', 1015) FROM range(4096)").contains("needs at least"))
+      assert(refusalOf("SELECT repeat('a', 1015) FROM range(9999) LIMIT 4096").contains("4.0 MiB"))
       assert(refusalOf("SELECT id FROM range(1099511627776)").contains("needs at least 9.0 TiB"))
       assert(refusalOf("SELECT id FROM range(1099511627776) WHERE id % 2 = 0").contains("at least"))
     }
@@ -70,6 +71,20 @@ class FrameMemorySuite extends ParitySuite {
     val id = Skiff.frame(skiff.range(1000)).longColumn("id")
     System.gc()
     assert((0 until 1000).map(id.get).sum == 499500)
+  }
+
+  test("dropped columns that other threads have used do not pile up") {
+    withBudget("8m") {
+      Using.resource(Skiff.frame(skiff.range(100000))) { frame =>
+        val before = held._2
+        for (_ <- 1 to 40) {
+          val column = frame.addLongColumn("passing")
+          CompletableFuture.runAsync(() => column(0) = 1).join()
+          frame.dropColumn("passing")
+        }
+        assert(held._2 - before < (16 << 20))
+      }
+    }
   }
 
   test("threads can write different rows") {

@@ -5,6 +5,21 @@ import org.apache.spark.sql.functions.expr
 import dev.skiff.it.fixture.EdgeValues
 
 class CaseRewriteSuite extends RewriteSuite {
+  test("a subject that can fail is still computed where its CASE is not reached") {
+    query(s"""SELECT if(id <> 3, CASE q ${repeat(9, " ", "WHEN # THEN 3 * #")} END, -1)
+      FROM (SELECT 10 div (id - 3) q, id FROM orders)""")
+      .setting("spark.skiff.local.enabled", "false")
+      .via(rows => Seq(scala.util.Try(rows.collect()).isFailure))
+      .runsOnSpark("disabled")
+  }
+
+  test("na.replace in a loop, on a bigint") {
+    rewrites("CollapseReplacementChain", frame { spark =>
+      (0 until 6).foldLeft(spark.table("orders").selectExpr("bigint(id) AS n")) { (rows, i) =>
+        rows.na.replace("n", Map(i.toDouble -> (i + 2.0)))
+      }
+    }.ordered)
+  }
   private val Lookup = "ReplaceCaseWithLookup"
   private val Search = "ReplaceCaseWithSearch"
 

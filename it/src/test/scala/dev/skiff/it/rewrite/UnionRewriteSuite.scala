@@ -37,6 +37,17 @@ class UnionRewriteSuite extends RewriteSuite {
     rewrites(Scans, query(branches.mkString("", " UNION ALL ", " ORDER BY id")))
   }
 
+  test("a branch's own FILTER sees only that branch's rows") {
+    val branches = """SELECT count(*) FILTER (WHERE 10 div (id - 3) > 1) FROM orders
+      WHERE nullif(id, 3) > 1 UNION ALL SELECT count(*) FROM orders WHERE id < 9"""
+    rewritesInEveryMode(Totals, query(branches.replace("nullif(id, 3)", "if(id = 3, NULL, id)")).ordered)
+  }
+
+  test("a select list above each aggregate") {
+    val branch = "SELECT s, n, s / n FROM (SELECT sum(quantity) s, count(*) n FROM orders WHERE id > #)"
+    rewrites(Totals, query(union(4, branch)).ordered)
+  }
+
   test("exclusive branches") {
     val branches = union(9, "SELECT # n, price FROM sales WHERE item >= #0 AND item < #9")
     rewrites(Scans, query(s"SELECT n, sum(price) FROM $branches GROUP BY n"))

@@ -83,6 +83,9 @@ class CacheKeySuite extends ParitySuite {
       Option(bytes).foreach(array => array(0) = (array(0) ^ 1).toByte)
       bytes
     }
-    frame(_.read.parquet(folder).select(flip(col("b")))).ordered.runsLocally()
+    // Stock Spark lets the UDF write into Parquet's dictionary, so it is no yardstick here.
+    val flipped = skiff.read.parquet(folder).select(flip(col("b")))
+    assert(verdictsOf((1 to 3).foreach(_ => flipped.collect())) == Seq.fill(3)("local"))
+    frame(_.read.parquet(folder)).ordered.keepingCache.runsLocally()
   }
 }

@@ -36,6 +36,7 @@ class LookupSuite extends ParitySuite {
       "shuffled = -1",
       "shuffled <=> 0",
       "shuffled IN (9, 4000, 9, 8)",
+      (1 to 20).mkString("shuffled IN (NULL, ", ", ", ")"),
       "shuffled > 100 AND 104 >= shuffled",
       "shuffled > 100 AND shuffled < 50",
       "name = 'customer number 77'",
@@ -61,7 +62,7 @@ class LookupSuite extends ParitySuite {
 
   test("an index hides no error of an earlier conjunct") {
     assert(indexes(s"SELECT id FROM $table WHERE shuffled = 5"))
-    query(s"SELECT id FROM $table WHERE 10 div (id - 3) < 99 AND shuffled = 5").keepingCache
+    query(s"SELECT id FROM $table WHERE 10 div (id % 10000 - 3) < 99 AND shuffled = 5").keepingCache
       .onlyWithAnsi(true)
       .fails("DIVIDE_BY_ZERO")
   }

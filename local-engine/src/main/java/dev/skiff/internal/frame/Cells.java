@@ -232,7 +232,7 @@ public abstract sealed class Cells permits FixedCells, VariableCells {
     if (unseenByOthers) {
       memory.clean();
     } else {
-      lease.releaseBudget();
+      lease.abandon();
     }
   }
 }

@@ -37,13 +37,13 @@ final class FrameLoader {
   }
 
   private FrameTable load(Dataset<?> source) {
-    int maxRows = (int) Math.min(MAX_ROWS, limit / bytesPerRow);
-    Result result = Result.of(source, maxRows);
-    if (result.count() > maxRows) {
-      long bytes = LongMath.saturatedMultiply(result.count(), bytesPerRow);
-      throw bytes > limit
-          ? new NoRoom("The result needs at least " + Sessions.formatBytes(bytes), limit)
-          : new IllegalArgumentException("The result has more rows than an int can index");
+    Result.Budget budget = new Result.Budget(bytesPerRow, limit);
+    Result result = Result.of(source, budget);
+    long least = budget.weigh(result.count(), result.variableBytes());
+    if (least > limit) {
+      throw new NoRoom("The result needs at least " + Sessions.formatBytes(least), limit);
+    } else if (result.count() > MAX_ROWS) {
+      throw new IllegalArgumentException("The result has more rows than an int can index");
     }
     int size = (int) result.count();
     PeekingIterator<InternalRow> rows = Iterators.peekingIterator(result.rows());

@@ -26,7 +26,7 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A frame's columns, in order and by name. Finding, adding or dropping one takes constant time. */
-public final class FrameTable {
+public final class FrameTable implements AutoCloseable {
   private static final int NAMES_IN_MESSAGE = 20;
 
   private final SparkSession session;
@@ -132,10 +132,12 @@ public final class FrameTable {
     return Exports.dataFrame(session, schema(), rows());
   }
 
-  public synchronized VectorSchemaRoot toArrow(BufferAllocator allocator) {
-    return Exports.arrow(session, schema(), rows(), allocator);
+  /** Exports under a schema that may differ from the frame's in what is nullable. */
+  public synchronized VectorSchemaRoot toArrow(StructType schema, BufferAllocator allocator) {
+    return Exports.arrow(session, schema, rows(), allocator);
   }
 
+  @Override
   public synchronized void close() {
     closed = true;
     columns.forEach(column -> column.close("its frame is closed"));

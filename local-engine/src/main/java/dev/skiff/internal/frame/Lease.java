@@ -1,4 +1,5 @@
 package dev.skiff.internal.frame;
+import java.util.function.BooleanSupplier;
 
 import dev.skiff.internal.cache.ArrowMemory;
 import dev.skiff.internal.run.Memory;
@@ -18,12 +19,20 @@ final class Lease {
   private static final AtomicLong HELD_BY_FRAMES = new AtomicLong();
   private static final int CLEANER_WAIT_MILLIS = 200;
 
+  /** The bytes of closed columns that only the collector may free. */
+  private static final AtomicLong ABANDONED = new AtomicLong();
+
   private final long limit;
   private final AtomicLong reserved = new AtomicLong();
   private final List<Runnable> closers = new ArrayList<>(2);
+  private long abandoned;
 
   Lease(long limit) {
     this.limit = limit;
+    long before = ABANDONED.get();
+    if (before > limit / 2) {
+      collectUntil(() -> ABANDONED.get() < before);
+    }
   }
 
   /** Frees everything once the user is unreachable, or sooner through the result. */
@@ -50,6 +59,7 @@ final class Lease {
    * @throws NoRoom if they do not fit
    */
   void reserve(long bytes) {
+    
     if (bytes <= 0) {
       Memory.release(-bytes);
     } else if (!Memory.tryReserve(bytes, limit) && !reserveAfterCollecting(bytes)) {
@@ -61,12 +71,14 @@ final class Lease {
 
   /** A forgotten frame takes little heap, so nothing else would prompt the collector to find it. */
   private boolean reserveAfterCollecting(long bytes) {
-    if (bytes > limit - reserved.get() || HELD_BY_FRAMES.get() == reserved.get()) {
-      return false;
-    }
+    return bytes <= limit - reserved.get() && HELD_BY_FRAMES.get() > reserved.get()
+        && collectUntil(() -> Memory.tryReserve(bytes, limit));
+  }
+
+  private static boolean collectUntil(BooleanSupplier done) {
     System.gc();
     for (int waited = 0; waited < CLEANER_WAIT_MILLIS; waited++) {
-      if (Memory.tryReserve(bytes, limit)) {
+      if (done.getAsBoolean()) {
         return true;
       }
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
@@ -74,14 +86,23 @@ final class Lease {
     return false;
   }
 
-  void releaseBudget() {
+  /** Gives the budget back, though another thread may still be reading the memory. */
+  synchronized void abandon() {
+    long bytes = releaseBudget();
+    abandoned += bytes;
+    ABANDONED.addAndGet(bytes);
+  }
+
+  private long releaseBudget() {
     long bytes = reserved.getAndSet(0);
     HELD_BY_FRAMES.addAndGet(-bytes);
     Memory.release(bytes);
+    return bytes;
   }
 
   private synchronized void free() {
     closers.forEach(Runnable::run);
     releaseBudget();
+    ABANDONED.addAndGet(-abandoned);
   }
 }

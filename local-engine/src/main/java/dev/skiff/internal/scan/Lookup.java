@@ -1,4 +1,5 @@
 package dev.skiff.internal.scan;
+import org.apache.spark.sql.catalyst.expressions.InSet;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -36,7 +37,7 @@ record Lookup(int column, KeyRanges ranges) {
     List<Lookup> lookups = new ArrayList<>();
     Map<Integer, KeyRanges> bounds = new LinkedHashMap<>();
     for (Expression conjunct : conjuncts) {
-      List<Expression> operands = Expressions.children(conjunct);
+      List<Expression> operands = operands(conjunct);
       boolean mirrored = conjunct instanceof BinaryComparison && operands.get(0) instanceof Literal;
       operands = mirrored ? Lists.reverse(operands) : operands;
       int column =
@@ -53,7 +54,7 @@ record Lookup(int column, KeyRanges ranges) {
       }
       if (conjunct instanceof EqualTo
           || conjunct instanceof EqualNullSafe
-          || conjunct instanceof In) {
+          || conjunct instanceof In || conjunct instanceof InSet) {
         KeyRanges.Keying keying =
             columns.get(column).dataType() instanceof StringType
                 ? KeyRanges.Keying.HASHED
@@ -80,6 +81,19 @@ record Lookup(int column, KeyRanges ranges) {
     }
     bounds.forEach((column, range) -> lookups.add(new Lookup(column, range)));
     return lookups;
+  }
+
+  /** Spark turns a list of more than ten constants into a set, whose members are not children. */
+  private static List<Expression> operands(Expression conjunct) {
+    List<Expression> operands = Expressions.children(conjunct);
+    if (conjunct instanceof InSet in && in.hset().size() <= LONGEST_LIST) {
+      for (Object member : Expressions.members(in)) {
+        if (member != null) {
+          operands.add(new Literal(member, in.child().dataType()));
+        }
+      }
+    }
+    return operands;
   }
 
   private static boolean isIndexable(DataType type) {

@@ -1,4 +1,5 @@
 package dev.skiff.internal.history;
+import dev.skiff.internal.spark.Sessions;
 
 import com.google.common.collect.EvictingQueue;
 import java.util.ArrayList;
@@ -28,11 +29,16 @@ public final class History {
 
   private History() {}
 
-  public static History of(SparkSession session) {
+  static History of(SparkSession session) {
     return SESSIONS.computeIfAbsent(session, key -> new History());
   }
 
-  public synchronized void add(Entry entry) {
+  public static void add(SparkSession session, Entry entry) {
+    of(session).append(entry);
+    Tally.add(entry.reason, text -> Sessions.redact(session, text));
+  }
+
+  private synchronized void append(Entry entry) {
     entries.add(entry);
     added++;
   }

@@ -81,7 +81,7 @@ final class RoutedQuery implements DriverQuery {
       return onSpark.apply(stock.get());
     } finally {
       entry.took(System.nanoTime() - started);
-      History.of(session).add(entry);
+      History.add(session, entry);
     }
   }
 
@@ -105,7 +105,7 @@ final class RoutedQuery implements DriverQuery {
 
   @Override
   public SparkPlan handOver() {
-    History.of(session).add(query.onSpark(rddRequested().reason()));
+    History.add(session, query.onSpark(rddRequested().reason()));
     return stock.get();
   }
 

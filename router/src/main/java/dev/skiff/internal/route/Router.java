@@ -74,7 +74,7 @@ public final class Router {
       reason = Faults.absorb(e, strict);
     }
     Entry entry = Query.of(session, plan, estimate.bytes()).onSpark(reason);
-    History.of(session).add(entry);
+    History.add(session, entry);
     Explanation.attach(plan, entry);
     return Optional.empty();
   }

@@ -1,4 +1,7 @@
 package dev.skiff.internal.spark.python;
+import dev.skiff.internal.frame.FrameTable;
+import dev.skiff.internal.route.LocalSettings;
+import org.apache.spark.api.python.PythonRDD;
 
 import dev.skiff.LocalFrame;
 import dev.skiff.Skiff;
@@ -27,8 +30,9 @@ public final class FrameStream {
   }
 
   private static void write(Dataset<?> source, OutputStream out) {
-    try (LocalFrame frame = Skiff.frame(source);
-        VectorSchemaRoot root = frame.toArrow(ArrowMemory.allocator())) {
+    // PyArrow refuses a null type that is not nullable, which an empty array() has.
+    try (FrameTable frame = FrameTable.of(source, LocalSettings.memoryBytes(source.sparkSession()));
+        VectorSchemaRoot root = frame.toArrow(frame.schema().asNullable(), ArrowMemory.allocator())) {
       ArrowStreamWriter writer = new ArrowStreamWriter(root, null, out);
       writer.writeBatch();
       writer.end();

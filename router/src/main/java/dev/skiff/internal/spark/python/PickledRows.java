@@ -1,4 +1,7 @@
 package dev.skiff.internal.spark.python;
+import java.util.ArrayList;
+import scala.reflect.ClassTag;
+import org.jspecify.annotations.Nullable;
 
 import dev.skiff.internal.spark.Lineage;
 import dev.skiff.internal.spark.Scala;
@@ -23,6 +26,8 @@ import scala.reflect.ClassTag$;
  * map}s, each of which inspects its closure's class file when it is built.
  */
 final class PickledRows extends RDD<InternalRow> implements Lineage.LiteralRows {
+  private static final int FEW_BYTES = 64 << 10;
+
   private final RDD<byte[]> batches;
   private final StructType schema;
 
@@ -39,12 +44,28 @@ final class PickledRows extends RDD<InternalRow> implements Lineage.LiteralRows 
 
   @Override
   public scala.collection.Iterator<InternalRow> compute(Partition partition, TaskContext context) {
+    return decode(batches.iterator(partition, context));
+  }
+
+  @Override
+  public @Nullable List<InternalRow> rowsIfFew() {
+    List<byte[]> all = new ArrayList<>();
+    for (Partition partition : batches.partitions()) {
+      if (!(partition instanceof org.apache.spark.rdd.ParallelCollectionPartition<?> held)) {
+        return null;
+      }
+      Scala.list(held.values()).forEach(batch -> all.add((byte[]) batch));
+    }
+    return all.stream().mapToLong(batch -> batch.length).sum() > FEW_BYTES
+        ? null
+        : scala.util.Try.apply(() -> Scala.list(decode(Scala.scalaIterator(all.iterator())).toList())).getOrElse(() -> null);
+  }
+
+  private scala.collection.Iterator<InternalRow> decode(scala.collection.Iterator<byte[]> pickles) {
     SerDeUtil.initialize();
     Unpickler unpickler = new Unpickler();
     Function1<Object, Object> toRow = EvaluatePython.makeFromJava(schema);
-    return batches
-        .iterator(partition, context)
-        .<Object>flatMap(batch -> Scala.seq(unpickle(unpickler, batch)))
+    return pickles.<Object>flatMap(batch -> Scala.seq(unpickle(unpickler, batch)))
         .map(values -> (InternalRow) toRow.apply(Objects.requireNonNull(values, "a row is None")));
   }
 

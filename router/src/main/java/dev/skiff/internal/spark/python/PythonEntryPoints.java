@@ -1,4 +1,5 @@
 package dev.skiff.internal.spark.python;
+import dev.skiff.internal.history.Tally;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -76,6 +77,11 @@ public final class PythonEntryPoints {
       }
     }
     return JSON.writeValueAsString(rows);
+  }
+
+  /** Returns, as JSON, where the queries of all sessions have run since the last call. */
+  public static String takeTally() throws JsonProcessingException {
+    return JSON.writeValueAsString(Tally.take());
   }
 
   /** Makes the DataFrame that {@code createDataFrame} would, from batches of pickled tuples. */

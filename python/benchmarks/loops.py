@@ -1,0 +1,60 @@
+"""Times a running count, element by element, in pandas, skiff.frame and pyspark.pandas."""
+
+import os
+import sys
+import time
+import warnings
+from typing import Any
+
+import pandas as pd
+from pyspark.sql import SparkSession
+
+import skiff
+
+ROWS = 20_000
+# Each write makes pyspark.pandas' plan deeper, so it gets only the first rows.
+SPARK_ROWS = 15
+
+
+def count_runs(elements: Any, rows: int) -> float:
+    """Returns the microseconds that a row took."""
+    start = time.perf_counter()
+    for i in range(rows):
+        same = i > 0 and elements[i, "key"] == elements[i - 1, "key"]
+        elements[i, "run"] = int(elements[i - 1, "run"]) + 1 if same else 1
+    return (time.perf_counter() - start) / rows * 1e6
+
+
+def main() -> int:
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYARROW_IGNORE_TIMEZONE="1")
+    warnings.simplefilter("ignore")
+    spark = skiff.configure(SparkSession.builder.master("local[2]")).getOrCreate()
+    spark.sparkContext.setLogLevel("OFF")
+    agree = True
+    for lap in range(2):
+        source = spark.range(ROWS).selectExpr("id", f"id div {3 + lap} AS key", "0L AS run")
+        pandas: pd.DataFrame = source.toPandas()
+        frame = skiff.frame(source)
+        micros = {
+            "pandas .loc": count_runs(pandas.loc, ROWS),
+            "skiff.frame .at": count_runs(frame.at, ROWS),
+        }
+        expected = pandas["run"].tolist()
+        agree &= frame["run"].tolist() == expected
+        for name, enabled in ("stock", False), ("Skiff", True):
+            spark.conf.set("spark.skiff.enabled", enabled)
+            on_spark = source.pandas_api("id")
+            before = skiff.history(spark).agg({"millis": "sum"}).first()
+            micros[f"pyspark.pandas .loc, {name}"] = count_runs(on_spark.loc, SPARK_ROWS)
+            after = skiff.history(spark).agg({"millis": "sum"}).first()
+            agree &= on_spark["run"].head(SPARK_ROWS).tolist() == expected[:SPARK_ROWS]
+        micros["  of which in the engine"] = (after[0] - before[0]) * 1e3 / SPARK_ROWS
+    print(f"{'second run':<30}{'us a row':>12}{'x pandas':>12}")
+    for name, each in micros.items():
+        print(f"{name:<30}{each:>12,.1f}{each / micros['pandas .loc']:>12,.3f}")
+    print("Answers", "agree" if agree else "DIFFER")
+    return 0 if agree else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

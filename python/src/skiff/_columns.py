@@ -128,7 +128,7 @@ class ArrowColumn:
         size = len(self._values)
         positions = np.arange(size)
         positions[list(self._written)] = np.arange(size, size + len(self._written))
-        written = pa.array([each.as_py() for each in self._written.values()], self._values.type)
+        written = pa.array(list(self._written.values()), self._values.type)
         return pa.concat_arrays([self._values, written]).take(positions)
 
 

@@ -50,6 +50,9 @@ class Parity:
     def stock(self):
         return self.setting("spark.skiff.enabled", False)
 
+    def explained(self, frame):
+        return self.spark._jvm.PythonSQLUtils.explainString(frame._jdf.queryExecution(), "extended")
+
     def jobs_started_by(self, action):
         scheduler = self.spark.sparkContext._jsc.sc().dagScheduler()
         before = scheduler.numTotalJobs()

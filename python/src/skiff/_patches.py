@@ -17,10 +17,11 @@ from pyspark.serializers import BatchedSerializer, CPickleSerializer
 from pyspark.sql import SparkSession
 from pyspark.sql.classic.dataframe import DataFrame
 from pyspark.sql.pandas.conversion import PandasConversionMixin
+from pyspark.sql.udf import UserDefinedFunction
 from pyspark.sql.utils import is_remote
 from pyspark.util import _load_from_socket
 
-from skiff import _gateway
+from skiff import _gateway, _udf
 from skiff._jvm import CANCELLATION, ENTRY_POINTS, entry_points, is_enabled
 
 Function = Callable[..., Any]
@@ -41,6 +42,7 @@ def _patch_classes() -> None:
     wrap(SparkSession, "_create_dataframe", create_data_frame, {"_createFromLocal", "toJavaArray"})
     wrap(PandasConversionMixin, "_collect_as_arrow", collect_as_arrow, {"collectAsArrowToPython"})
     wrap(DataFrame, "toLocalIterator", to_local_iterator, uses={"toPythonIterator"})
+    wrap(UserDefinedFunction, "_create_judf", create_udf, {"_wrap_function", "evalType"})
     wrap(SparkContext, "cancelAllJobs", also_cancel("cancelAll"), {"cancelAllJobs"})
     wrap(SparkContext, "cancelJobGroup", also_cancel("cancelGroup"), {"cancelJobGroup"})
     wrap(SparkContext, "cancelJobsWithTag", also_cancel("cancelTag"), {"cancelJobsWithTag"})
@@ -127,6 +129,15 @@ def to_local_iterator(original: Function, self: DataFrame, *args: Any, **kwargs:
         if address is not None:
             return _load_from_socket(address, BatchedSerializer(CPickleSerializer()))
     return original(self, *args, **kwargs)
+
+
+def create_udf(original: Function, self: UserDefinedFunction, func: Any) -> Any:
+    """PySpark pickles the function here, so this is when its captured values count."""
+    created = original(self, func)
+    context = SparkContext._active_spark_context
+    if context in _configured and (program := _udf.describe(func, self.evalType)):
+        getattr(cast(Any, context)._jvm, ENTRY_POINTS).describe(created, program)
+    return created
 
 
 def also_cancel(method: str) -> Function:

@@ -1,4 +1,10 @@
 package dev.skiff.internal.analysis;
+import org.apache.spark.sql.catalyst.expressions.BitwiseNot;
+import org.apache.spark.sql.catalyst.expressions.Concat;
+import org.apache.spark.sql.catalyst.expressions.KnownNullable;
+import org.apache.spark.sql.catalyst.expressions.ShiftLeft;
+import org.apache.spark.sql.catalyst.expressions.ShiftRight;
+import org.apache.spark.sql.catalyst.expressions.ShiftRightUnsigned;
 import org.apache.spark.sql.catalyst.expressions.Abs;
 import org.apache.spark.sql.catalyst.expressions.ArrayContains;
 import org.apache.spark.sql.types.DateType;
@@ -117,7 +123,7 @@ public final class Fallibility {
           GetStructField.class,
           CreateNamedStruct.class,
           UnscaledValue.class,
-          KnownNotNull.class,
+          KnownNotNull.class, KnownNullable.class, StaticCall.class, Concat.class, BitwiseNot.class, ShiftLeft.class, ShiftRight.class, ShiftRightUnsigned.class,
           KnownFloatingPointNormalized.class,
           NormalizeNaNAndZero.class);
 
@@ -134,7 +140,7 @@ public final class Fallibility {
   private static boolean isSafeItself(Expression node) {
     if (node instanceof Cast cast) {
       DataType from = cast.child().dataType();
-      return isWidening(from, cast.dataType())
+      return isWidening(from, cast.dataType()) || (!cast.ansiEnabled() && from instanceof NumericType && cast.dataType() instanceof NumericType)
           || (cast.dataType() instanceof DateType && (from instanceof TimestampType || from instanceof TimestampNTZType));
     }
     if (node instanceof Abs || node instanceof UnaryMinus) {

@@ -1,4 +1,5 @@
 package dev.skiff.internal.rewrite;
+import java.util.function.Consumer;
 
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
@@ -6,6 +7,11 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 interface Rewrite {
   /** Returns the same object if nothing matches, as it must for a plan that it has produced. */
   LogicalPlan apply(LogicalPlan plan);
+
+  /** As {@link #apply(LogicalPlan)}, with lines for {@code explain} on the side. */
+  default LogicalPlan apply(LogicalPlan plan, Consumer<String> notes) {
+    return apply(plan);
+  }
 
   /** Whether it changes operators, and not only the expressions inside them. */
   default boolean reshapes() {

@@ -1,4 +1,7 @@
 package dev.skiff.internal.rewrite;
+import dev.skiff.internal.spark.JavaPlan;
+import java.util.LinkedHashSet;
+import java.util.Set;
 
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
@@ -26,6 +29,7 @@ public final class Rewrites {
   private static final Logger LOG = LoggerFactory.getLogger(Rewrites.class);
   private static final Setting<Boolean> ENABLED = Setting.flag("spark.skiff.rules.enabled");
   private static final PlanTag<List<String>> APPLIED = new PlanTag<>("rewrites");
+  private static final PlanTag<List<String>> NOTES = new PlanTag<>("notes");
 
   /** Operators come first, since those rules look at Spark's expressions and write some too. */
   private static final List<Rewrite> ALL =
@@ -35,7 +39,7 @@ public final class Rewrites {
           new MergeFilteredScans(),
           new ReplaceTailWithTopN(),
           new DeferColumnsPastTopN(),
-          new KeepTopRowsPerGroup(),
+          new KeepTopRowsPerGroup(), new TranslatePythonUdfs(), new TranslateJvmUdfs(),
           new CollapseReplacementChain(),
           new ReplaceCaseWithLookup(),
           new ReplaceCaseWithSearch(),
@@ -51,12 +55,17 @@ public final class Rewrites {
       rules.put(rewrite.getClass().getName(), plan -> run(rewrite, plan));
     }
     hooks.lateRules(rules);
-    hooks.strategy((session, plan) -> GroupTopKExec.plan(plan));
+    hooks.strategy((session, plan) -> JavaPlan.plan(plan));
   }
 
   /** Returns the names of the rewrites that fired while this plan was optimised. */
   public static List<String> applied(LogicalPlan optimized) {
     return APPLIED.get(body(optimized)).orElse(List.of());
+  }
+
+  /** Returns a line for each of the plan's UDFs, which says whether it was translated. */
+  public static List<String> notes(LogicalPlan optimized) {
+    return NOTES.get(body(optimized)).orElse(List.of());
   }
 
   static LogicalPlan run(Rewrite rewrite, LogicalPlan plan) {
@@ -66,7 +75,11 @@ public final class Rewrites {
       return plan;
     }
     try {
-      LogicalPlan rewritten = Trees.rewriteWithSubqueries(plan, rewrite::apply);
+      Set<String> notes = new LinkedHashSet<>(notes(plan));
+      LogicalPlan rewritten = Trees.rewriteWithSubqueries(plan, each -> rewrite.apply(each, notes::add));
+      if (!notes.isEmpty()) {
+        NOTES.set(body(rewritten), List.copyOf(notes));
+      }
       if (rewritten != plan) {
         APPLIED.set(
             body(rewritten),

@@ -58,16 +58,7 @@ public final class Fragment {
             subtree -> {
               Feed<InternalRow> feed = new Feed<>(session.sparkContext(), InternalRow.class);
               feeds.add(feed);
-              return new LogicalRDD(
-                  subtree.output(),
-                  feed,
-                  new UnknownPartitioning(0),
-                  Scala.seq(List.of()),
-                  false,
-                  Option.empty(),
-                  classic,
-                  Option.empty(),
-                  Option.empty());
+              return Nodes.scan(session, feed, subtree.output());
             });
     LogicalPlan resolved = resolved(fed, resolve);
     SparkPlan planned =

@@ -1,4 +1,5 @@
 package dev.skiff.internal.spark;
+import java.util.Iterator;
 
 import com.google.common.collect.AbstractIterator;
 import dev.skiff.internal.topk.GroupSelector;
@@ -31,7 +32,7 @@ import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
 /** Runs a {@link GroupTopK}, inside the generated code of its stage if there is any. */
-public final class GroupTopKExec extends SparkPlan implements CodegenSupport {
+public final class GroupTopKExec extends JavaExec {
   /** A task holds no more than this, whatever the number of groups and the limit. */
   private static final long MOST_BYTES = 16 << 20;
 
@@ -41,28 +42,20 @@ public final class GroupTopKExec extends SparkPlan implements CodegenSupport {
   private final Seq<SortOrder> order;
   private final Ranking ranking;
   private final int limit;
-  private final SparkPlan child;
+  
   private final SQLMetric outputRows =
       SQLMetrics.createMetric(sparkContext(), "number of output rows");
-  private transient @Nullable CodegenSupport parent;
+  
   private String selector = "";
   private String drain = "";
 
   public GroupTopKExec(
       Seq<Expression> keys, Seq<SortOrder> order, Ranking ranking, int limit, SparkPlan child) {
+    super(child);
     this.keys = keys;
     this.order = order;
     this.ranking = ranking;
     this.limit = limit;
-    this.child = child;
-  }
-
-  public static Optional<SparkPlan> plan(LogicalPlan plan) {
-    return plan instanceof GroupTopK top
-        ? Optional.of(
-            new GroupTopKExec(
-                top.keys, top.order, top.ranking, top.limit, Hooks.planLater(top.child())))
-        : Optional.empty();
   }
 
   /** What a task needs, without the plan. */
@@ -85,58 +78,35 @@ public final class GroupTopKExec extends SparkPlan implements CodegenSupport {
 
   @Override
   public RDD<InternalRow> doExecute() {
-    return child
-        .execute()
-        .mapPartitionsInternal(
-            new Task(selectors(), outputRows), true, Scala.tag(InternalRow.class));
+    Selectors selectors = selectors();
+    SQLMetric count = outputRows;
+    return mapPartitions(input -> select(input, selectors.create(), count));
   }
 
-  private record Task(Selectors selectors, SQLMetric outputRows)
-      implements Function1<
-              scala.collection.Iterator<InternalRow>, scala.collection.Iterator<InternalRow>>,
-          Serializable {
-    @Override
-    public scala.collection.Iterator<InternalRow> apply(
-        scala.collection.Iterator<InternalRow> input) {
-      GroupSelector selector = selectors.create();
-      return Scala.scalaIterator(
-          new AbstractIterator<InternalRow>() {
-            @Override
-            protected @Nullable InternalRow computeNext() {
-              UnsafeRow row = selector.poll();
-              for (; row == null && input.hasNext(); row = selector.poll()) {
-                selector.add((UnsafeRow) input.next());
-              }
-              if (row == null) {
-                selector.release();
-                row = selector.poll();
-              }
-              if (row == null) {
-                return endOfData();
-              }
-              outputRows.add(1);
-              return row;
-            }
-          });
-    }
-  }
-
-  @Override
-  public Seq<RDD<InternalRow>> inputRDDs() {
-    return ((CodegenSupport) child).inputRDDs();
+  private static Iterator<InternalRow> select(Iterator<InternalRow> input, GroupSelector selector, SQLMetric outputRows) {
+    return new AbstractIterator<>() {
+      @Override
+      protected @Nullable InternalRow computeNext() {
+        UnsafeRow row = selector.poll();
+        for (; row == null && input.hasNext(); row = selector.poll()) {
+          selector.add((UnsafeRow) input.next());
+        }
+        if (row == null) {
+          selector.release();
+          row = selector.poll();
+        }
+        if (row == null) {
+          return endOfData();
+        }
+        outputRows.add(1);
+        return row;
+      }
+    };
   }
 
   @Override
   public String doProduce(CodegenContext context) {
-    String selectors =
-        context.addReferenceObj("selectors", selectors(), Selectors.class.getCanonicalName());
-    selector =
-        context.addMutableState(
-            GroupSelector.class.getName(),
-            "selector",
-            name -> name + " = " + selectors + ".create();",
-            true,
-            true);
+    selector = taskState(context, GroupSelector.class, selectors());
     String row = context.freshName("row");
     String function = context.freshName("drain");
     String count = metricTerm(context, OUTPUT_ROWS);
@@ -181,71 +151,17 @@ public final class GroupTopKExec extends SparkPlan implements CodegenSupport {
   }
 
   @Override
-  public @Nullable CodegenSupport parent() {
-    return parent;
-  }
-
-  @Override
-  public void parent_$eq(CodegenSupport parent) {
-    this.parent = parent;
-  }
-
-  @Override
   public scala.collection.immutable.Map<String, SQLMetric> metrics() {
     return new scala.collection.immutable.Map.Map1<>(OUTPUT_ROWS, outputRows);
   }
 
   @Override
-  public Seq<Attribute> output() {
-    return child.output();
+  SparkPlan withChild(SparkPlan newChild) {
+    return new GroupTopKExec(keys, order, ranking, limit, newChild);
   }
 
   @Override
-  public Partitioning outputPartitioning() {
-    return child.outputPartitioning();
-  }
-
-  @Override
-  public Seq<SparkPlan> children() {
-    return Scala.seq(List.of(child));
-  }
-
-  @Override
-  public SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> children) {
-    return new GroupTopKExec(keys, order, ranking, limit, children.head());
-  }
-
-  @Override
-  public scala.collection.immutable.List<Tuple2<String, org.json4s.JValue>> jsonFields() {
-    return JavaExpression.noJsonFields();
-  }
-
-  private List<Object> arguments() {
+  List<Object> arguments() {
     return List.of(keys, order, ranking, limit, child);
-  }
-
-  @Override
-  public int productArity() {
-    return arguments().size();
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return arguments().get(index);
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof GroupTopKExec;
-  }
-
-  @Override
-  public boolean equals(Object other) {
-    return other instanceof GroupTopKExec that && arguments().equals(that.arguments());
-  }
-
-  @Override
-  public int hashCode() {
-    return arguments().hashCode();
   }
 }

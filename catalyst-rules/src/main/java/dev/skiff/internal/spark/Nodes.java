@@ -1,4 +1,12 @@
 package dev.skiff.internal.spark;
+import org.apache.spark.sql.catalyst.plans.logical.ArrowEvalPython;
+import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPython;
+import org.apache.spark.sql.catalyst.plans.logical.BatchEvalPython;
+import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.sql.catalyst.expressions.PythonUDF;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 import org.apache.spark.sql.catalyst.expressions.Ascending;
 import org.apache.spark.sql.catalyst.expressions.Descending;
 import org.apache.spark.sql.catalyst.expressions.If;
@@ -65,6 +73,27 @@ public final class Nodes {
 
   public static LocalRelation relation(List<Attribute> output, List<InternalRow> rows) {
     return new LocalRelation(Scala.seq(output), Scala.seq(rows), false, Option.empty());
+  }
+
+  static LogicalRDD scan(SparkSession session, RDD<InternalRow> rows, Seq<Attribute> output) {
+    return new LogicalRDD(output, rows, new UnknownPartitioning(0), Scala.seq(List.of()), false, Option.empty(),
+        Sessions.classic(session), Option.empty(), Option.empty());
+  }
+
+  /** Returns a node that calls only some of another's Python UDFs. */
+  public static LogicalPlan evalPython(BaseEvalPython like, List<PythonUDF> udfs, List<Attribute> results, LogicalPlan child) {
+    return like instanceof ArrowEvalPython arrow
+        ? new ArrowEvalPython(Scala.seq(udfs), Scala.seq(results), child, arrow.evalType())
+        : new BatchEvalPython(Scala.seq(udfs), Scala.seq(results), child);
+  }
+
+  public static PythonGuard guard(Attribute failed, List<Expression> inputs, List<Attribute> results, PythonStep original, LogicalPlan child) {
+    return new PythonGuard(failed, Scala.seq(inputs), Scala.seq(results), original, child);
+  }
+
+  /** Drops the columns that nothing reads any more. */
+  public static LogicalPlan pruned(LogicalPlan plan) {
+    return org.apache.spark.sql.catalyst.optimizer.ColumnPruning.apply(plan);
   }
 
   /** Repeats each row of the child for each element of an array, which becomes one more column. */

@@ -4,14 +4,14 @@ import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** Reads the bytes of a string where they are. */
-final class Bytes {
+public final class Bytes {
   private static final long HIGH_BITS = 0x8080808080808080L;
   private static final boolean UNALIGNED = Platform.unaligned();
 
   private Bytes() {}
 
   /** Whether decoding the string and encoding it again gives the same bytes. */
-  static boolean isValid(UTF8String string) {
+  public static boolean isValid(UTF8String string) {
     Object base = string.getBaseObject();
     long start = string.getBaseOffset();
     int length = string.numBytes();

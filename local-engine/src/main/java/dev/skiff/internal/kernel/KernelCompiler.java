@@ -1,4 +1,5 @@
 package dev.skiff.internal.kernel;
+import org.apache.spark.sql.catalyst.expressions.KnownNullable;
 
 import com.google.common.base.Suppliers;
 import dev.skiff.internal.analysis.UserCode;
@@ -66,7 +67,7 @@ final class KernelCompiler {
     } else if (node instanceof Literal literal) {
       return new LiteralKernel(literal);
     } else if (node instanceof Alias
-        || node instanceof KnownNotNull
+        || node instanceof KnownNotNull || node instanceof KnownNullable
         || node instanceof KnownFloatingPointNormalized) {
       return operand(((UnaryExpression) node).child());
     } else if (node instanceof IsNull || node instanceof IsNotNull) {

@@ -54,7 +54,7 @@ public record BorrowedOperator(
       List<DataType> types = input.types();
       List<Supplier<Iterator<InternalRow>>> partitions = new ArrayList<>();
       for (Split partition : input.open(run).wholePartitions().splits()) {
-        partitions.add(() -> rows(partition.open(), types));
+        partitions.add(() -> partition.open().rows(types));
       }
       run.onClose(wanted.feed()::close);
       wanted.feed().fill(partitions);
@@ -77,14 +77,5 @@ public record BorrowedOperator(
         input.output());
   }
 
-  private static Iterator<InternalRow> rows(Batches batches, List<DataType> types) {
-    return Iterators.concat(
-        new AbstractIterator<Iterator<InternalRow>>() {
-          @Override
-          protected @Nullable Iterator<InternalRow> computeNext() {
-            Batch batch = batches.next();
-            return batch == null ? endOfData() : Rows.of(batch, types).iterator();
-          }
-        });
-  }
+  
 }

@@ -1,4 +1,7 @@
 package dev.skiff.internal.plan;
+import dev.skiff.internal.spark.FixedFilter;
+import dev.skiff.internal.spark.PythonGuard;
+import dev.skiff.internal.operator.RepairOperator;
 
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.ExpandOperator;
@@ -100,13 +103,13 @@ final class LocalPlanner {
     } else if (node instanceof GroupTopK top) {
       // The engine's own group limit, just above, drops the same rows.
       return plan(top.child());
+    } else if (node instanceof PythonGuard guard) {
+      Planned child = plan(guard.child(), demand);
+      return child.with(new RepairOperator(child.operator(), guard));
+    } else if (node instanceof FixedFilter filter) {
+      return filter(filter.child(), filter.condition(), demand);
     } else if (node instanceof TypedFilter filter) {
-      Planned child = plan(filter.child(), demand.filtered());
-      return new Planned(
-          new FilterOperator(
-              child.operator(), filter.typedCondition(filter.deserializer()), demand.filtered()),
-          child.layout(),
-          1);
+      return filter(filter.child(), filter.typedCondition(filter.deserializer()), demand);
     } else if (node instanceof Expand expand) {
       return expand(expand, demand, true);
     } else if (node instanceof Generate generate) {
@@ -129,6 +132,11 @@ final class LocalPlanner {
     return OrderPlanner.plan(this, node, demand)
         .or(() -> PartitionPlanner.plan(this, node, demand))
         .orElseThrow(() -> Refusal.unsupported(node.nodeName()));
+  }
+
+  private Planned filter(LogicalPlan input, Expression condition, Demand demand) {
+    Planned child = plan(input, demand.filtered());
+    return new Planned(new FilterOperator(child.operator(), condition, demand.filtered()), child.layout(), 1);
   }
 
   Planned expand(Expand expand, Demand demand, boolean interleaved) {

@@ -1,4 +1,9 @@
 package dev.skiff.internal.run;
+import com.google.common.collect.AbstractIterator;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.catalyst.InternalRow;
+import com.google.common.collect.Iterators;
+import dev.skiff.internal.column.Rows;
 
 import com.google.common.math.LongMath;
 import dev.skiff.internal.column.Batch;
@@ -72,6 +77,18 @@ public interface Batches {
         return result;
       }
     };
+  }
+
+  /** Returns the rows, for Spark's code to read. */
+  default Iterator<InternalRow> rows(List<DataType> types) {
+    return Iterators.concat(
+        new AbstractIterator<Iterator<InternalRow>>() {
+          @Override
+          protected @Nullable Iterator<InternalRow> computeNext() {
+            Batch batch = Batches.this.next();
+            return batch == null ? endOfData() : Rows.of(batch, types).iterator();
+          }
+        });
   }
 
   /** Skips {@code offset} rows and keeps the next {@code count}, without reading past them. */

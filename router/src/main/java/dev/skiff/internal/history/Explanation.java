@@ -1,4 +1,5 @@
 package dev.skiff.internal.history;
+import java.util.stream.Collectors;
 
 import dev.skiff.internal.spark.PlanTag;
 import dev.skiff.internal.spark.Sessions;
@@ -55,7 +56,8 @@ public final class Explanation implements ExtendedExplainGenerator, QueryExecuti
         + "\n"
         + (entry.query.rewrites().isEmpty()
             ? ""
-            : "rewrites: " + String.join(", ", entry.query.rewrites()) + "\n");
+            : "rewrites: " + String.join(", ", entry.query.rewrites()) + "\n")
+        + entry.query.udfs().stream().map(note -> "udf " + note + "\n").collect(Collectors.joining());
   }
 
   @Override

@@ -16,7 +16,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
  * What the history says of a query however it runs. It does not hold on to the plan, which may hold
  * data.
  */
-public record Query(String text, List<String> rewrites, long estimatedBytes) {
+public record Query(String text, List<String> rewrites, List<String> udfs, long estimatedBytes) {
   private static final int MOST_CHARACTERS = 1000;
 
   public static Query of(SparkSession session, LogicalPlan plan, long estimatedBytes) {
@@ -24,7 +24,7 @@ public record Query(String text, List<String> rewrites, long estimatedBytes) {
         Plans.sqlText(plan).orElseGet(() -> outline(plan, new StringBuilder()).toString());
     return new Query(
         StringUtils.abbreviate(Sessions.redact(session, text), MOST_CHARACTERS),
-        Rewrites.applied(plan),
+        Rewrites.applied(plan), Rewrites.notes(plan).stream().map(note -> Sessions.redact(session, note)).toList(),
         estimatedBytes);
   }
 

@@ -1,4 +1,5 @@
 package dev.skiff.internal.spark.python;
+import dev.skiff.internal.udf.python.Program;
 import dev.skiff.internal.history.Tally;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -82,6 +83,11 @@ public final class PythonEntryPoints {
   /** Returns, as JSON, where the queries of all sessions have run since the last call. */
   public static String takeTally() throws JsonProcessingException {
     return JSON.writeValueAsString(Tally.take());
+  }
+
+  /** Notes what a UDF computes, for when a query with it is optimised. */
+  public static void describe(org.apache.spark.sql.execution.python.UserDefinedPythonFunction udf, String json) {
+    Program.register(udf.func(), json);
   }
 
   /** Makes the DataFrame that {@code createDataFrame} would, from batches of pickled tuples. */

@@ -1,0 +1,46 @@
+package dev.skiff.internal.rewrite;
+import java.util.function.Consumer;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import dev.skiff.internal.spark.Nodes;
+import org.jspecify.annotations.Nullable;
+import org.apache.spark.sql.internal.SQLConf;
+import dev.skiff.internal.setting.Setting;
+import java.util.function.Supplier;
+import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.udf.Untranslatable;
+
+/** A rewrite that translates users' functions, and says of each what became of it. */
+abstract class UdfRewrite implements Rewrite {
+  private static final Setting<Boolean> ENABLED = Setting.flag("spark.skiff.udf.enabled");
+
+  /** A quick test on a plan's cached patterns. */
+  abstract boolean mayMatch(LogicalPlan plan);
+
+  abstract LogicalPlan rewriteOperator(LogicalPlan node, Consumer<String> notes);
+
+  @Override
+  public final LogicalPlan apply(LogicalPlan plan) {
+    return apply(plan, note -> {});
+  }
+
+  @Override
+  public final LogicalPlan apply(LogicalPlan plan, Consumer<String> notes) {
+    if (!mayMatch(plan) || !ENABLED.get(SQLConf.get(), true)) {
+      return plan;
+    }
+    LogicalPlan rewritten = Trees.rewriteUp(plan, this::mayMatch, node -> rewriteOperator(node, notes));
+    return rewritten == plan ? plan : Nodes.pruned(rewritten);
+  }
+
+  /** Returns a function's translation, or null if it has none. */
+  static <T> @Nullable T attempt(String name, Consumer<String> notes, Supplier<T> translate) {
+    try {
+      T translation = translate.get();
+      notes.accept(name + ": translated");
+      return translation;
+    } catch (Untranslatable stopped) {
+      notes.accept(name + ": not translated, because of " + stopped.getMessage());
+      return null;
+    }
+  }
+}

@@ -1,0 +1,123 @@
+package dev.skiff.internal.spark;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
+import org.apache.spark.sql.execution.CodegenSupport;
+import scala.Function1;
+import org.apache.spark.sql.catalyst.InternalRow;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.rdd.RDD;
+import scala.collection.immutable.Seq;
+import java.io.Serializable;
+import org.apache.spark.sql.execution.SparkPlan;
+import scala.Tuple2;
+
+import org.json4s.JValue;
+import scala.collection.immutable.IndexedSeq;
+/**
+ * The same for an operator as {@link JavaPlan} is for a logical node. It keeps each row in its
+ * partition, and takes part in whole-stage code generation.
+ */
+public abstract class JavaExec extends SparkPlan implements CodegenSupport {
+  final SparkPlan child;
+  private transient @Nullable CodegenSupport parent;
+
+  JavaExec(SparkPlan child) {
+    this.child = child;
+  }
+
+  abstract List<Object> arguments();
+
+  abstract SparkPlan withChild(SparkPlan newChild);
+
+  /** What a task does with its partition where no code is generated. */
+  @FunctionalInterface
+  interface Task extends Serializable {
+    Iterator<InternalRow> apply(Iterator<InternalRow> input);
+  }
+
+  private record ScalaTask(Task task)
+      implements Function1<scala.collection.Iterator<InternalRow>, scala.collection.Iterator<InternalRow>>, Serializable {
+    @Override
+    public scala.collection.Iterator<InternalRow> apply(scala.collection.Iterator<InternalRow> input) {
+      return Scala.scalaIterator(task.apply(Scala.iterator(input)));
+    }
+  }
+
+  final RDD<InternalRow> mapPartitions(Task task) {
+    return child.execute().mapPartitionsInternal(new ScalaTask(task), true, Scala.tag(InternalRow.class));
+  }
+
+  /** Returns the name of a field of the generated class, which {@code factory.create()} fills. */
+  static String taskState(CodegenContext context, Class<?> type, Serializable factory) {
+    String reference = context.addReferenceObj("factory", factory, factory.getClass().getCanonicalName());
+    return context.addMutableState(type.getName(), "state", name -> name + " = " + reference + ".create();", true, true);
+  }
+
+  @Override
+  public final Seq<RDD<InternalRow>> inputRDDs() {
+    return ((CodegenSupport) child).inputRDDs();
+  }
+
+  @Override
+  public final @Nullable CodegenSupport parent() {
+    return parent;
+  }
+
+  @Override
+  public final void parent_$eq(CodegenSupport parent) {
+    this.parent = parent;
+  }
+
+  @Override
+  public final Seq<Attribute> output() {
+    return child.output();
+  }
+
+  @Override
+  public final Partitioning outputPartitioning() {
+    return child.outputPartitioning();
+  }
+
+  @Override
+  public final Seq<SparkPlan> children() {
+    return Scala.seq(List.of(child));
+  }
+
+  @Override
+  public final SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> children) {
+    return withChild(children.head());
+  }
+
+  @Override
+  public final scala.collection.immutable.List<Tuple2<String, JValue>> jsonFields() {
+    return JavaExpression.noJsonFields();
+  }
+
+  @Override
+  public final int productArity() {
+    return arguments().size();
+  }
+
+  @Override
+  public final Object productElement(int index) {
+    return arguments().get(index);
+  }
+
+  @Override
+  public final boolean canEqual(Object other) {
+    return getClass().isInstance(other);
+  }
+
+  @Override
+  public final boolean equals(Object other) {
+    return other instanceof JavaExec that && canEqual(that) && arguments().equals(that.arguments());
+  }
+
+  @Override
+  public final int hashCode() {
+    return arguments().hashCode();
+  }
+}

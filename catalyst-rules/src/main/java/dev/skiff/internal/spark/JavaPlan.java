@@ -1,0 +1,91 @@
+package dev.skiff.internal.spark;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import java.util.List;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import scala.Option;
+import java.util.Optional;
+import scala.collection.immutable.Seq;
+import java.io.Serializable;
+import org.apache.spark.sql.execution.SparkPlan;
+import scala.Tuple2;
+
+import org.json4s.JValue;
+import scala.collection.immutable.IndexedSeq;
+/**
+ * Gives a logical node written in Java what a Scala case class would have. It has one child, and
+ * that child's columns.
+ */
+public abstract class JavaPlan extends LogicalPlan implements Serializable {
+  private final LogicalPlan child;
+
+  JavaPlan(LogicalPlan child) {
+    this.child = child;
+  }
+
+  /** Returns the arguments of the one public constructor, through which Spark copies a node. */
+  abstract List<Object> arguments();
+
+  abstract LogicalPlan withChild(LogicalPlan newChild);
+
+  /** Returns the operator that runs this node over its child's. */
+  abstract SparkPlan physical(SparkPlan input);
+
+  /** The planner strategy for all of Skiff's nodes. */
+  public static Optional<SparkPlan> plan(LogicalPlan plan) {
+    return plan instanceof JavaPlan node ? Optional.of(node.physical(Hooks.planLater(node.child))) : Optional.empty();
+  }
+
+  public final LogicalPlan child() {
+    return child;
+  }
+
+  @Override
+  public final Seq<Attribute> output() {
+    return child.output();
+  }
+
+  @Override
+  public final Option<Object> maxRows() {
+    return child.maxRows();
+  }
+
+  @Override
+  public final Seq<LogicalPlan> children() {
+    return Scala.seq(List.of(child));
+  }
+
+  @Override
+  public final LogicalPlan withNewChildrenInternal(IndexedSeq<LogicalPlan> children) {
+    return withChild(children.head());
+  }
+
+  @Override
+  public final scala.collection.immutable.List<Tuple2<String, JValue>> jsonFields() {
+    return JavaExpression.noJsonFields();
+  }
+
+  @Override
+  public final int productArity() {
+    return arguments().size();
+  }
+
+  @Override
+  public final Object productElement(int index) {
+    return arguments().get(index);
+  }
+
+  @Override
+  public final boolean canEqual(Object other) {
+    return getClass().isInstance(other);
+  }
+
+  @Override
+  public final boolean equals(Object other) {
+    return other instanceof JavaPlan that && canEqual(that) && arguments().equals(that.arguments());
+  }
+
+  @Override
+  public final int hashCode() {
+    return arguments().hashCode();
+  }
+}

@@ -1,0 +1,2 @@
+/** Compares translated JVM functions with the originals. */
+package dev.skiff.it.udf;

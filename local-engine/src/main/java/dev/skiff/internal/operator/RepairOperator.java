@@ -1,0 +1,61 @@
+package dev.skiff.internal.operator;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import dev.skiff.internal.column.Batch;
+import dev.skiff.internal.run.Batches;
+import dev.skiff.internal.spark.DriverTask;
+import dev.skiff.internal.run.Flow;
+import java.util.function.Function;
+import dev.skiff.internal.run.GiveUp;
+import com.google.common.collect.Iterables;
+import java.util.List;
+import dev.skiff.internal.column.LongVector;
+import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.spark.PythonGuard;
+import dev.skiff.internal.spark.Repair;
+import dev.skiff.internal.run.Run;
+import dev.skiff.internal.spark.Sessions;
+import java.util.function.Supplier;
+import com.google.common.base.Suppliers;
+import dev.skiff.internal.run.TaskReader;
+
+/**
+ * Runs a {@link PythonGuard}. A split passes untouched up to its first batch with a row that failed
+ * the guard, and only then is anything of Python's prepared.
+ */
+public record RepairOperator(Operator child, PythonGuard guard) implements Operator {
+  @Override
+  public List<Attribute> output() {
+    return child.output();
+  }
+
+  @Override
+  public Flow open(Run run) {
+    int failed = Iterables.indexOf(output(), guard.failed()::semanticEquals);
+    Supplier<Repair.Factory> repairs = Suppliers.memoize(() -> guard.repairs(run.session()));
+    Flow flow = child.open(run);
+    return flow.map(
+        (input, partition) ->
+            
+            input.flatMap(
+                batch -> {
+                  Batches one = Batches.of(List.of(batch));
+                  if (!anyTrue((LongVector) batch.column(failed), batch.size)) {
+                    return one;
+                  } else if (!Sessions.isLocal(run.session())) {
+                    throw GiveUp.dataError("a row needs a Python worker");
+                  }
+                  Repair repair = repairs.get().create();
+                  Batches rest = Batches.concat(List.of(one, input), Function.identity());
+                  DriverTask task = run.newTask(partition, flow.partitions());
+                  return new TaskReader(run, task, types(), () -> repair.over(rest.rows(types()))).batches(Batch.ROWS);
+                }));
+  }
+
+  private static boolean anyTrue(LongVector flags, int size) {
+    long any = 0;
+    for (int i = 0; i < size; i++) {
+      any |= flags.values[i];
+    }
+    return any != 0;
+  }
+}

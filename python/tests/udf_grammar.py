@@ -27,7 +27,7 @@ FORMS = {
     "S": [
         *(f"S.{name}()" for name in ("upper", "lower", "strip", "rstrip", "title", "capitalize")),
         *("(S + S)", "S[1:]", "S[:j]", "S[-2:3]", "S[0]", "S[-1]", "S.replace(S, S)", "S.lstrip(S)"),
-        *("S.split(',')[-1]", "S.split()[0]", "S.split(S, 1)[j]", "f'{S}-{i}{b}'", "str(j)"),
+        *("S.split(',')[-1]", "S.split()[0]", "S.split(S, 1)[j]", "f'{s}-{i}{b}'", "str(j)"),
         *("(S if B else S)", "(S and S)", "NAMES.get(N, S)", "('x', 'y', 'z')[j]", "'-'.join([S, S])"),
     ],
     "B": [

@@ -1,4 +1,6 @@
 package dev.skiff.internal.analysis;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.catalyst.expressions.BitwiseNot;
 import org.apache.spark.sql.catalyst.expressions.Concat;
 import org.apache.spark.sql.catalyst.expressions.KnownNullable;
@@ -173,7 +175,7 @@ public final class Fallibility {
   }
 
   private static boolean isWidening(DataType from, DataType to) {
-    return from.equals(to)
+    return from.equals(to) || (from instanceof StringType && to.equals(DataTypes.StringType))
         || (from instanceof NumericType
             && to instanceof NumericType
             && (isFloating(to) || Cast.canUpCast(from, to)));

@@ -92,7 +92,7 @@ public final class PythonGuardExec extends JavaExec {
     }
     return define(context, "drain", "",
         String.format(
-            "InternalRow %1$s;\nwhile (%2$s !shouldStop() && (%1$s = %3$s.poll()) != null) {\n%4$s\n%5$s\n}",
+            "while (%2$s !shouldStop()) {\nInternalRow %1$s = %3$s.poll();\nif (%1$s == null) break;\n%4$s\n%5$s\n}",
             row, limitNotReachedCond(), repair, evaluateVariables(Scala.seq(columns)), emitting(columns)));
   }
 

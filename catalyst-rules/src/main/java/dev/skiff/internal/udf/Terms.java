@@ -1,4 +1,5 @@
 package dev.skiff.internal.udf;
+import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.And;
 import java.util.ArrayList;
 import org.apache.spark.sql.catalyst.expressions.Cast;
@@ -31,6 +32,8 @@ import org.apache.spark.unsafe.types.UTF8String;
 public final class Terms {
   public static final Expression TRUE = Literal.TrueLiteral();
   public static final Expression FALSE = Literal.FalseLiteral();
+
+  private static final Map<String, String> OPPOSITES = Map.of("<", ">=", ">=", "<", ">", "<=", "<=", ">");
 
   private Terms() {}
 
@@ -108,6 +111,8 @@ public final class Terms {
       return new Or(not(and.left()), not(and.right()));
     } else if (test instanceof Or or) {
       return new And(not(or.left()), not(or.right()));
+    } else if (test instanceof BinaryComparison order && OPPOSITES.containsKey(order.symbol()) && !(order.left().dataType() instanceof FractionalType)) {
+      return compare(OPPOSITES.get(order.symbol()), order.left(), order.right());
     } else if (test instanceof IsNull isNull) {
       return new IsNotNull(isNull.child());
     }

@@ -72,6 +72,7 @@ final class RewriteQueries {
                     + repeat(
                         40, " OR ", i -> "id IN (%d, %d, %d)".formatted(run + i, 100 + i, 200 + i))
                     + ")"),
+        new Query("typed filter on one of six columns", RewriteQueries::typedFilter),
         sum("one field of a split", run -> "length(split(line, ',')[2]) + " + run),
         fields("three fields of a split", 3),
         sum("rlike plain text", run -> "int(line RLIKE 'error [(]timeout') + " + run),
@@ -140,6 +141,10 @@ final class RewriteQueries {
             SELECT count(*), sum(r + %d), sum(score) FROM
               (SELECT score, %s() OVER (PARTITION BY %s ORDER BY %s) r FROM events) WHERE r <= %d"""
                 .formatted(run, function, group, order, limit));
+  }
+
+  private static Dataset<Row> typedFilter(SparkSession spark, int run) {
+    return spark.table("events").filter((org.apache.spark.api.java.function.FilterFunction<Row>) row -> row.getInt(1) < 10 + run).groupBy().count();
   }
 
   private static Dataset<Row> union(int branches, IntFunction<Dataset<Row>> branch) {

@@ -1,5 +1,6 @@
 package dev.skiff.it.udf
 
+import dev.skiff.it.fixture.DataFiles
 import dev.skiff.it.rewrite.RewriteSuite
 import org.apache.spark.sql.{Column, Dataset, Encoders, Row, SparkSession}
 import org.apache.spark.sql.execution.ExtendedMode
@@ -13,8 +14,10 @@ class JvmUdfSuite extends RewriteSuite {
 
   private def explained(rows: Dataset[_]) = rows.queryExecution.explainString(ExtendedMode)
 
+  private def notes(rows: Dataset[_]) = explained(rows).linesIterator.filter(_.startsWith("udf ")).toSeq
+
   private def translates(build: SparkSession => Dataset[_]): Unit = {
-    assert(!explained(build(skiff)).contains("not translated"))
+    assert(notes(build(skiff)).filterNot(_.endsWith(": translated")) == Nil)
     rewrites(Name, frame(build).ordered)
     fires(Name)(frame(build).ordered.onlyWithAnsi(false).runsLocally())
   }
@@ -36,7 +39,9 @@ class JvmUdfSuite extends RewriteSuite {
   }
 
   test("invalid UTF-8 is repaired, and a collation ignored") {
-    translates(_.sql("SELECT string(unhex(hex(id + 120))) s, 'A' COLLATE UTF8_LCASE c FROM range(12)")
+    val sql = "SELECT string(unhex(hex(id + 120))) s, 'X' COLLATE UTF8_LCASE c FROM range(12)"
+    val folder = DataFiles.written(sessions.stock, sql)(_.format("parquet"))
+    translates(_.read.parquet(folder)
       .select(Strings.map(_(col("s"), col("c"))): _*))
   }
 
@@ -82,13 +87,13 @@ class JvmUdfSuite extends RewriteSuite {
 
   test("explain names what stopped a translation") {
     for ((function, construct) <- Refused) {
-      assert(explained(skiff.range(3).select(function(col("id")))).contains(s"not translated, because of $construct"))
+      assert(notes(skiff.range(3).select(function(col("id")))).mkString.contains(s"not translated, because of $construct"))
     }
   }
 }
 
 object JvmUdfSuite {
-  final case class Order(id: Long, status: String) {
+  final case class Order(id: Int, status: String) {
     def isSent: Boolean = status == "sent"
   }
 
@@ -127,7 +132,7 @@ object JvmUdfSuite {
   private val Quotient = udf((a: Int, b: Int) => a / b)
   private val Checked = udf((a: Int) => if (a < 0) throw new IllegalStateException(s"$a") else a)
   private val Small = udf((a: Int) => a < Bound)
-  private val LowRows = (row: Row) => row.getAs[Long]("id") < Bound && !row.isNullAt(1)
+  private val LowRows = (row: Row) => row.getAs[Int]("id") < Bound && !row.isNullAt(1)
   private val LowOrders = (order: Order) => order.id < Bound || order.isSent
   private val OfOrder = udf((order: Order) => order.id + 1)
   private val OfRow = udf((row: Row) => row.getString(1))

@@ -1,4 +1,5 @@
 package dev.skiff.internal.udf.jvm;
+import org.apache.spark.sql.internal.SQLConf;
 import java.util.ArrayList;
 import org.apache.spark.sql.types.AtomicType;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
@@ -44,7 +45,7 @@ public record Inlined(Expression result, Expression failed, boolean readsAll) {
       ExpressionEncoder<?> encoder = udf.inputEncoders().isEmpty() ? null : Scala.optional(udf.inputEncoders().apply(i)).orElse(null);
       arguments.add(argument(calls, columns.get(i), encoder));
     }
-    Slot result = calls.virtual(Object.class, "apply", MethodType.genericMethodType(columns.size()), arguments);
+    Slot result = calls.virtual(Function1.class, "apply", MethodType.genericMethodType(columns.size()), arguments);
     if (!(result instanceof Slot.Boxed boxed) || !boxed.value().dataType().equals(udf.dataType())) {
       throw result instanceof Slot.Opaque ? Slot.unusable(result) : new Untranslatable("a result of type " + udf.dataType().typeName());
     }
@@ -68,7 +69,7 @@ public record Inlined(Expression result, Expression failed, boolean readsAll) {
   }
 
   private static Calls calls() {
-    return new Calls(SparkEnv.get().conf().get("spark.master", "").matches("local(\\[.*\\])?"));
+    return new Calls(SQLConf.get().getConfString("spark.master", "").matches("local(\\[.*\\])?"));
   }
 
   private static Slot argument(Calls calls, Expression column, @Nullable ExpressionEncoder<?> encoder) {

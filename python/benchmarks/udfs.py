@@ -67,7 +67,8 @@ def race(name: str, films: DataFrame, query: Callable[[DataFrame, int], Any]) ->
             laps.append(time.perf_counter() - start)
         agree &= math.isclose(*answers, rel_tol=1e-9)
     stock, fast = (1e3 * statistics.median(laps[WARM_UPS:]) for laps in seconds.values())
-    print(f"{name:<40}{stock:>10.0f}{fast:>10.0f}{stock / fast:>9.1f}x  {'agree' if agree else 'DIFFER'}")
+    verdict = "agree" if agree else "DIFFER"
+    print(f"{name:<40}{stock:>10.0f}{fast:>10.0f}{stock / fast:>9.1f}x  {verdict}")
     return agree
 
 
@@ -83,7 +84,9 @@ def time_a_refusal() -> float:
 
 
 def main() -> int:
-    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable, PYARROW_IGNORE_TIMEZONE="1")
+    os.environ.update(
+        SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable, PYARROW_IGNORE_TIMEZONE="1"
+    )
     warnings.simplefilter("ignore")
     builder = SparkSession.builder.master("local[2]").config("spark.ui.showConsoleProgress", False)
     spark = skiff.configure(builder).getOrCreate()

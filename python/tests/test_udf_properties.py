@@ -29,7 +29,9 @@ def guard_failures(frame):
     while plan.nodeName() != "PythonGuard":
         plan = plan.children().head()
     spark = frame.sparkSession
-    below = getattr(spark._jvm, "org.apache.spark.sql.classic.Dataset").ofRows(spark._jsparkSession, plan.child())
+    below = getattr(spark._jvm, "org.apache.spark.sql.classic.Dataset").ofRows(
+        spark._jsparkSession, plan.child()
+    )
     return [row.failed for row in type(frame)(below, spark).select("failed").collect()]
 
 
@@ -46,16 +48,26 @@ def test_random_functions(spark, parity, seed):
         if not good:
             continue
         udf = F.udf(function, declared)
-        alone = spark.createDataFrame(ROWS, grammar.SCHEMA).select(udf(*grammar.PARAMETERS.split(", ")))
+        alone = spark.createDataFrame(ROWS, grammar.SCHEMA).select(
+            udf(*grammar.PARAMETERS.split(", "))
+        )
         assert "udf f: translated" in parity.explained(alone), source
         failed = guard_failures(alone)
-        assert all(guard for guard, verdict in zip(failed, verdicts, strict=True) if verdict), source
-        calls.append(udf(*(f"c{len(tables)}.{name}" for name in grammar.PARAMETERS.split(", "))).alias(source))
+        assert all(guard for guard, verdict in zip(failed, verdicts, strict=True) if verdict), (
+            source
+        )
+        calls.append(
+            udf(*(f"c{len(tables)}.{name}" for name in grammar.PARAMETERS.split(", "))).alias(
+                source
+            )
+        )
         tables.append([good[i % len(good)] for i in range(len(ROWS))])
     schema = ", ".join(f"c{i} struct<{grammar.SCHEMA}>" for i in range(len(tables)))
 
     def run():
-        return spark.createDataFrame(list(zip(*tables, strict=True)), schema).select(*calls).collect()
+        return (
+            spark.createDataFrame(list(zip(*tables, strict=True)), schema).select(*calls).collect()
+        )
 
     with parity.setting("spark.sql.ansi.enabled", seed % 2 == 0):
         with parity.stock():
@@ -73,7 +85,10 @@ def test_random_functions(spark, parity, seed):
 def test_the_last_digit_of_exp_log_pow_and_round(spark):
     draw = random.Random(1)
     count = 4000 * len(SEEDS)
-    rows = [(draw.lognormvariate(0, draw.choice([1e-9, 0.1, 3])), draw.uniform(-9, 9)) for _ in range(count)]
+    rows = [
+        (draw.lognormvariate(0, draw.choice([1e-9, 0.1, 3])), draw.uniform(-9, 9))
+        for _ in range(count)
+    ]
     functions = [
         lambda x, y: math.log(x),
         lambda x, y: math.exp(y),

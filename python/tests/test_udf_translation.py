@@ -13,7 +13,13 @@ pytestmark = pytest.mark.filterwarnings(
     "ignore::pyspark.pandas.utils.PandasAPIOnSparkAdviceWarning"
 )
 
-ROWS = [(1, 2.5, "a"), (None, None, None), (2**62, -0.0, "É "), (0, math.nan, ""), (-3, 1e300, "b,c")]
+ROWS = [
+    (1, 2.5, "a"),
+    (None, None, None),
+    (2**62, -0.0, "É "),
+    (0, math.nan, ""),
+    (-3, 1e300, "b,c"),
+]
 LIMIT = 3
 
 
@@ -35,7 +41,10 @@ def translated(parity):
         assert notes
         assert all(note.endswith(": translated") for note in notes), notes
         rows = parity.runs_locally(lambda: (query().schema, query().collect()))
-        with parity.setting("spark.skiff.local.enabled", False), parity.setting("spark.sql.codegen.fallback", False):
+        with (
+            parity.setting("spark.skiff.local.enabled", False),
+            parity.setting("spark.sql.codegen.fallback", False),
+        ):
             assert repr((query().schema, query().collect())) == repr(rows)
 
     return check
@@ -50,7 +59,11 @@ def test_results_of_other_types_than_the_declared_one(table, translated):
 
 
 def test_arrow_conversions(table, translated):
-    functions = {"string": lambda n, x: n and n > 1, "double": lambda n, x: x or 1, "int": lambda n, x: n and n % 7}
+    functions = {
+        "string": lambda n, x: n and n > 1,
+        "double": lambda n, x: x or 1,
+        "int": lambda n, x: n and n % 7,
+    }
     udfs = [F.udf(function, kind, useArrow=True) for kind, function in functions.items()]
     translated(lambda: table().select(*(udf("n", "x") for udf in udfs)))
 
@@ -82,7 +95,10 @@ def test_a_function_of_a_row_reads_only_its_fields(spark, table, translated, par
 def test_rows_keep_their_order_around_those_that_fail_the_guard(spark, parity, generated):
     shout = F.udf(lambda n, s: s.upper() + str(n))
     text = F.expr("if(id % 997 = 5, 'é', 'a')")
-    with parity.setting("spark.skiff.local.enabled", False), parity.setting("spark.sql.codegen.wholeStage", generated):
+    with (
+        parity.setting("spark.skiff.local.enabled", False),
+        parity.setting("spark.sql.codegen.wholeStage", generated),
+    ):
         shouted = spark.range(0, 30_000, 1, 1).select(shout("id", text).alias("s"))
         expected = [("É" if n % 997 == 5 else "A") + str(n) for n in range(30_000)]
         assert shouted.agg(F.collect_list("s")).first()[0] == expected
@@ -106,14 +122,21 @@ def test_no_worker_starts_unless_a_row_fails_the_guard(spark, monkeypatch):
 
 def test_an_error_is_raised_even_in_an_untaken_branch(spark, parity):
     inverse = F.udf(lambda n: 1 / n, "double")
-    errors = parity.fails(lambda: spark.range(0, 3, 1, 1).select(F.when(F.col("id") > 0, inverse("id"))).collect(), PythonException)
+    errors = parity.fails(
+        lambda: spark.range(0, 3, 1, 1).select(F.when(F.col("id") > 0, inverse("id"))).collect(),
+        PythonException,
+    )
     assert str(errors[0]) == str(errors[1])
 
 
 def test_an_error_far_beyond_a_limit_is_not(spark, parity):
     odd = F.udf(lambda n: n * 2**61 // (n - 5000) != 1, "boolean")
     with parity.setting("spark.skiff.local.enabled", False):
-        first = spark.range(0, 6000, 1, 1).where("id IN (3, 5000) OR id % 2 = 0").where(odd(F.col("id") * F.expr("int(id IN (3, 5000))")))
+        first = (
+            spark.range(0, 6000, 1, 1)
+            .where("id IN (3, 5000) OR id % 2 = 0")
+            .where(odd(F.col("id") * F.expr("int(id IN (3, 5000))")))
+        )
         assert [row.id for row in first.take(4)] == [0, 2, 3, 4]
 
 
@@ -165,7 +188,15 @@ APPLIES = {
 
 @pytest.mark.parametrize("apply", APPLIES)
 def test_pandas_apply(spark, parity, apply):
-    rows = [(1, 2.5, "a"), (7, -1.0, "b"), (4, 3.0, "c"), (None, 0.0, "d"), (3, 0.0, None), (5, 1.0, "é"), (9, None, "e")]
+    rows = [
+        (1, 2.5, "a"),
+        (7, -1.0, "b"),
+        (4, 3.0, "c"),
+        (None, 0.0, "d"),
+        (3, 0.0, None),
+        (5, 1.0, "é"),
+        (9, None, "e"),
+    ]
 
     def run() -> pd.Series:
         with ps.option_context("compute.shortcut_limit", 2):

@@ -11,30 +11,103 @@ PARAMETERS = "i, j, x, y, s, t, b"
 
 INTS = [0, 1, -1, 2, 3, -7, 10, 100, 2**31 - 1, -(2**31)]
 LONGS = [*INTS, 2**53 + 1, 2**62, 2**63 - 1, -(2**63)]
-FLOATS = [0.0, -0.0, 1.0, 0.5, -2.5, 2.675, 3.0, 0.1, 1e18, 1e308, 5e-324, math.inf, -math.inf, math.nan]
-TEXTS = ["", " ", "a", "Ab c", "a,b,,c", " 12 ", "-3", "1e3", "ß", "İ", "😀a", "\x1ca\xa0", "ｚ", "1_0"]  # noqa: RUF001
+FLOATS = [
+    0.0,
+    -0.0,
+    1.0,
+    0.5,
+    -2.5,
+    2.675,
+    3.0,
+    0.1,
+    1e18,
+    1e308,
+    5e-324,
+    math.inf,
+    -math.inf,
+    math.nan,
+]
+TEXTS = [
+    "",
+    " ",
+    "a",
+    "Ab c",
+    "a,b,,c",
+    " 12 ",
+    "-3",
+    "1e3",
+    "ß",
+    "İ",
+    "😀a",
+    "\x1ca\xa0",
+    "\uff5a",
+    "1_0",
+]
 
 # In each form, N stands for a number, S for a string, B for a condition and V for any value.
 PLACEHOLDER = re.compile(r"\b[NSBV]\b")
 FORMS = {
     "N": [
         *(f"(N {operator} N)" for operator in ("+", "-", "*", "/", "//", "%")),
-        *("(-N)", "abs(N)", "min(N, N)", "max(N, N, N)", "len(S)", "int(N)", "float(N)", "round(N)"),
+        *(
+            "(-N)",
+            "abs(N)",
+            "min(N, N)",
+            "max(N, N, N)",
+            "len(S)",
+            "int(N)",
+            "float(N)",
+            "round(N)",
+        ),
         *("round(N, 2)", "(N ** 2)", "(N ** 0.5)", "(N ** j)", "int(S)", "float(S)", "S.find(S)"),
         *("math.floor(N)", "math.ceil(N)", "math.sqrt(N)", "math.log(N)", "math.exp(N)", "half(N)"),
-        *("(N if B else N)", "(N or N)", "(B + N)", "PRICES.get(V, N)", "PRICES[S]", "S.count('a')"),
+        *(
+            "(N if B else N)",
+            "(N or N)",
+            "(B + N)",
+            "PRICES.get(V, N)",
+            "PRICES[S]",
+            "S.count('a')",
+        ),
     ],
     "S": [
         *(f"S.{name}()" for name in ("upper", "lower", "strip", "rstrip", "title", "capitalize")),
-        *("(S + S)", "S[1:]", "S[:j]", "S[-2:3]", "S[0]", "S[-1]", "S.replace(S, S)", "S.lstrip(S)"),
+        *(
+            "(S + S)",
+            "S[1:]",
+            "S[:j]",
+            "S[-2:3]",
+            "S[0]",
+            "S[-1]",
+            "S.replace(S, S)",
+            "S.lstrip(S)",
+        ),
         *("S.split(',')[-1]", "S.split()[0]", "S.split(S, 1)[j]", "f'{s}-{i}{b}'", "str(j)"),
-        *("(S if B else S)", "(S and S)", "NAMES.get(N, S)", "('x', 'y', 'z')[j]", "'-'.join([S, S])"),
+        *(
+            "(S if B else S)",
+            "(S and S)",
+            "NAMES.get(N, S)",
+            "('x', 'y', 'z')[j]",
+            "'-'.join([S, S])",
+        ),
     ],
     "B": [
         *(f"(N {operator} N)" for operator in ("<", "<=", ">", ">=", "==", "!=")),
         *("(N < N <= N)", "(S < S)", "(V == V)", "(B and B)", "(B or B)", "(not V)", "(V is None)"),
-        *("(V is not None)", "(S in S)", "(V in (0, 1.5, 'a', None))", "(N not in MANY)", "(B is True)"),
-        *("S.startswith(S)", "S.endswith(('a', 'c'))", "S.isdigit()", "S.isupper()", "math.isnan(N)"),
+        *(
+            "(V is not None)",
+            "(S in S)",
+            "(V in (0, 1.5, 'a', None))",
+            "(N not in MANY)",
+            "(B is True)",
+        ),
+        *(
+            "S.startswith(S)",
+            "S.endswith(('a', 'c'))",
+            "S.isdigit()",
+            "S.isupper()",
+            "math.isnan(N)",
+        ),
         *("isinstance(V, int)", "bool(V)"),
     ],
 }
@@ -73,7 +146,9 @@ def function(seed, kind):
         "n = N",
     ]
     body = "\n".join(["n = 1", *draw.choices(statements, k=draw.randrange(4)), "return R"])
-    body = PLACEHOLDER.sub(lambda found: expression(draw, found[0], 2), re.sub(r"\bR\b", kind, body))
+    body = PLACEHOLDER.sub(
+        lambda found: expression(draw, found[0], 2), re.sub(r"\bR\b", kind, body)
+    )
     source = f"def f({PARAMETERS}):\n" + textwrap.indent(body, "    ")
     names = {"math": math, "__name__": "__main__"}
     with warnings.catch_warnings():

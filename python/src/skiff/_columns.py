@@ -10,7 +10,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 from pyspark.sql.conversion import ArrowTableToRowsConversion, LocalDataToArrowConversion
-from pyspark.sql.types import DecimalType, StringType, StructField, TimestampType, _make_type_verifier
+from pyspark.sql.types import (
+    DecimalType,
+    StringType,
+    StructField,
+    TimestampType,
+    _make_type_verifier,
+)
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -62,7 +68,7 @@ class NumberColumn:
     def to_numpy(self) -> NDArray[Any]:
         if self._nulls.any():
             return np.ma.MaskedArray(self._values, self._nulls)
-        return self._values.view()
+        return np.asarray(self._values).view()
 
     def to_arrow(self) -> pa.Array:
         return pa.array(self._values.copy(), self._type, mask=self._nulls)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from pyspark.sql import DataFrame
 
+
 class LocalFrame:
     """A private, writable copy of a result. Get one from `skiff.frame`.
 

@@ -1,4 +1,4 @@
-"""Describes a function for the JVM, with the functions and constants that it would be pickled with."""
+"""Describes a function for the JVM, with the values that it would be pickled with."""
 
 import builtins
 import os
@@ -14,7 +14,7 @@ from skiff._bytecode import Reader, Step, Untranslatable
 MOST_CONSTANTS = 10_000
 MOST_FUNCTIONS = 32
 NEWEST_PYTHON = (3, 14)
-CONTAINERS = {tuple: "tuple", list: "list", set: "set", frozenset: "set"}
+CONTAINERS: dict[type, str] = {tuple: "tuple", list: "list", set: "set", frozenset: "set"}
 
 
 class Program:
@@ -47,7 +47,9 @@ class Program:
             self._functions.append(entry)
             code = function.__code__
             names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-            last = zip(names[: code.co_argcount][::-1], (function.__defaults__ or ())[::-1], strict=False)
+            last = zip(
+                names[: code.co_argcount][::-1], (function.__defaults__ or ())[::-1], strict=False
+            )
             defaults = dict(last) | (function.__kwdefaults__ or {})
             reader = Reader(code, self._constant, lambda *name: self._lookup(function, *name))
             entry.update(
@@ -63,7 +65,9 @@ class Program:
     def _lookup(self, function: FunctionType, name: str, in_closure: bool) -> Step:
         try:
             if in_closure:
-                cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+                cells = dict(
+                    zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+                )
                 value = cells[name].cell_contents
             elif name in function.__globals__:
                 value = function.__globals__[name]
@@ -98,7 +102,11 @@ class Program:
             return ["dict", *(self._constant(part) for item in value.items() for part in item)]
         if kind is slice:
             return ["slice", *map(self._constant, (value.start, value.stop, value.step))]
-        if kind.__module__ == "numpy" and kind.__name__ in ("float64", "int64") and self._allows_numpy:
+        if (
+            kind.__module__ == "numpy"
+            and kind.__name__ in ("float64", "int64")
+            and self._allows_numpy
+        ):
             self._has_numpy = True
             return self._constant(value.item())
         return self._named(value)

@@ -1,44 +1,28 @@
 package dev.skiff.internal.analysis;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StringType;
-import org.apache.spark.sql.catalyst.expressions.BitwiseNot;
-import org.apache.spark.sql.catalyst.expressions.Concat;
-import org.apache.spark.sql.catalyst.expressions.KnownNullable;
-import org.apache.spark.sql.catalyst.expressions.ShiftLeft;
-import org.apache.spark.sql.catalyst.expressions.ShiftRight;
-import org.apache.spark.sql.catalyst.expressions.ShiftRightUnsigned;
-import org.apache.spark.sql.catalyst.expressions.Abs;
-import org.apache.spark.sql.catalyst.expressions.ArrayContains;
-import org.apache.spark.sql.types.DateType;
-import org.apache.spark.sql.catalyst.expressions.DayOfYear;
-import org.apache.spark.sql.catalyst.expressions.Divide;
-import org.apache.spark.sql.catalyst.expressions.Hour;
-import org.apache.spark.sql.catalyst.expressions.Minute;
-import dev.skiff.internal.text.PlainPattern;
-import org.apache.spark.sql.catalyst.expressions.RLike;
-import org.apache.spark.sql.catalyst.expressions.Second;
-import org.apache.spark.sql.types.TimestampNTZType;
-import org.apache.spark.sql.types.TimestampType;
-import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
-import org.apache.spark.sql.catalyst.expressions.WeekDay;
-import org.apache.spark.sql.catalyst.expressions.WeekOfYear;
 
 import dev.skiff.internal.lookup.Lookup;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.text.PlainPattern;
 import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.Abs;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.ArrayContains;
 import org.apache.spark.sql.catalyst.expressions.AtLeastNNonNulls;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.BinaryArithmetic;
+import org.apache.spark.sql.catalyst.expressions.BitwiseNot;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.CaseWhen;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
+import org.apache.spark.sql.catalyst.expressions.Concat;
 import org.apache.spark.sql.catalyst.expressions.Contains;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.DayOfMonth;
+import org.apache.spark.sql.catalyst.expressions.DayOfYear;
 import org.apache.spark.sql.catalyst.expressions.DivModLike;
+import org.apache.spark.sql.catalyst.expressions.Divide;
 import org.apache.spark.sql.catalyst.expressions.EndsWith;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
@@ -47,6 +31,7 @@ import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.GreaterThan;
 import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Greatest;
+import org.apache.spark.sql.catalyst.expressions.Hour;
 import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.In;
 import org.apache.spark.sql.catalyst.expressions.InSet;
@@ -55,6 +40,7 @@ import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.KnownFloatingPointNormalized;
 import org.apache.spark.sql.catalyst.expressions.KnownNotNull;
+import org.apache.spark.sql.catalyst.expressions.KnownNullable;
 import org.apache.spark.sql.catalyst.expressions.Least;
 import org.apache.spark.sql.catalyst.expressions.Length;
 import org.apache.spark.sql.catalyst.expressions.LessThan;
@@ -62,23 +48,37 @@ import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Like;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Lower;
+import org.apache.spark.sql.catalyst.expressions.Minute;
 import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.Pmod;
 import org.apache.spark.sql.catalyst.expressions.Quarter;
+import org.apache.spark.sql.catalyst.expressions.RLike;
 import org.apache.spark.sql.catalyst.expressions.Remainder;
+import org.apache.spark.sql.catalyst.expressions.Second;
+import org.apache.spark.sql.catalyst.expressions.ShiftLeft;
+import org.apache.spark.sql.catalyst.expressions.ShiftRight;
+import org.apache.spark.sql.catalyst.expressions.ShiftRightUnsigned;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.StartsWith;
 import org.apache.spark.sql.catalyst.expressions.StringTrim;
 import org.apache.spark.sql.catalyst.expressions.Substring;
+import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
 import org.apache.spark.sql.catalyst.expressions.UnscaledValue;
 import org.apache.spark.sql.catalyst.expressions.Upper;
+import org.apache.spark.sql.catalyst.expressions.WeekDay;
+import org.apache.spark.sql.catalyst.expressions.WeekOfYear;
 import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
 
 /** Tells which expressions may be skipped, repeated or reordered without anyone noticing. */
 public final class Fallibility {
@@ -120,12 +120,27 @@ public final class Fallibility {
           StringTrim.class,
           org.apache.spark.sql.catalyst.expressions.Year.class,
           org.apache.spark.sql.catalyst.expressions.Month.class,
-          Quarter.class, org.apache.spark.sql.catalyst.expressions.DayOfWeek.class, WeekDay.class, DayOfYear.class, WeekOfYear.class, Hour.class, Minute.class, Second.class, ArrayContains.class,
+          Quarter.class,
+          org.apache.spark.sql.catalyst.expressions.DayOfWeek.class,
+          WeekDay.class,
+          DayOfYear.class,
+          WeekOfYear.class,
+          Hour.class,
+          Minute.class,
+          Second.class,
+          ArrayContains.class,
           DayOfMonth.class,
           GetStructField.class,
           CreateNamedStruct.class,
           UnscaledValue.class,
-          KnownNotNull.class, KnownNullable.class, StaticCall.class, Concat.class, BitwiseNot.class, ShiftLeft.class, ShiftRight.class, ShiftRightUnsigned.class,
+          KnownNotNull.class,
+          KnownNullable.class,
+          StaticCall.class,
+          Concat.class,
+          BitwiseNot.class,
+          ShiftLeft.class,
+          ShiftRight.class,
+          ShiftRightUnsigned.class,
           KnownFloatingPointNormalized.class,
           NormalizeNaNAndZero.class);
 
@@ -142,16 +157,24 @@ public final class Fallibility {
   private static boolean isSafeItself(Expression node) {
     if (node instanceof Cast cast) {
       DataType from = cast.child().dataType();
-      return isWidening(from, cast.dataType()) || (!cast.ansiEnabled() && from instanceof NumericType && cast.dataType() instanceof NumericType)
-          || (cast.dataType() instanceof DateType && (from instanceof TimestampType || from instanceof TimestampNTZType));
+      return isWidening(from, cast.dataType())
+          || (!cast.ansiEnabled()
+              && from instanceof NumericType
+              && cast.dataType() instanceof NumericType)
+          || (cast.dataType() instanceof DateType
+              && (from instanceof TimestampType || from instanceof TimestampNTZType));
     }
     if (node instanceof Abs || node instanceof UnaryMinus) {
-      return isFloating(node.dataType()) || !(node instanceof Abs abs ? abs.failOnError() : ((UnaryMinus) node).failOnError());
+      return isFloating(node.dataType())
+          || !(node instanceof Abs abs ? abs.failOnError() : ((UnaryMinus) node).failOnError());
     }
     if (node instanceof RLike match) {
       return PlainPattern.of(match.right()) != null;
     }
-    if (node instanceof Divide divide && divide.right() instanceof Literal divisor && divisor.value() instanceof Double value && value != 0) {
+    if (node instanceof Divide divide
+        && divide.right() instanceof Literal divisor
+        && divisor.value() instanceof Double value
+        && value != 0) {
       return true;
     }
     if (node instanceof BinaryArithmetic arithmetic) {
@@ -175,7 +198,8 @@ public final class Fallibility {
   }
 
   private static boolean isWidening(DataType from, DataType to) {
-    return from.equals(to) || (from instanceof StringType && to.equals(DataTypes.StringType))
+    return from.equals(to)
+        || (from instanceof StringType && to.equals(DataTypes.StringType))
         || (from instanceof NumericType
             && to instanceof NumericType
             && (isFloating(to) || Cast.canUpCast(from, to)));

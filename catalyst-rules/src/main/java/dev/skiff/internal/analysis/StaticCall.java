@@ -1,22 +1,23 @@
 package dev.skiff.internal.analysis;
-import org.apache.spark.sql.catalyst.util.ArrayData;
-import java.util.stream.Collectors;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+
+import com.google.common.primitives.Primitives;
 import dev.skiff.internal.spark.ExternalValues;
-import org.apache.spark.sql.catalyst.InternalRow;
 import dev.skiff.internal.spark.JavaExpression;
 import dev.skiff.internal.spark.JavaSource;
+import java.io.Serializable;
+import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import com.google.common.primitives.Primitives;
-import java.io.Serializable;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 
-import java.lang.reflect.Method;
 /**
  * A call of a static method that never throws, and whose result depends on its arguments alone. It
  * is null if one of them is.
@@ -48,7 +49,10 @@ public final class StaticCall extends JavaExpression {
 
   private Method method() {
     if (method == null) {
-      Class<?>[] parameters = operands().stream().map(operand -> ExternalValues.catalystClass(operand.dataType())).toArray(Class<?>[]::new);
+      Class<?>[] parameters =
+          operands().stream()
+              .map(operand -> ExternalValues.catalystClass(operand.dataType()))
+              .toArray(Class<?>[]::new);
       try {
         method = target.owner.getMethod(target.name, parameters);
       } catch (NoSuchMethodException e) {
@@ -88,11 +92,17 @@ public final class StaticCall extends JavaExpression {
   @Override
   protected String generate(JavaSource source, String isNull, String value) {
     List<JavaSource.Operand> arguments = operands().stream().map(source::compute).toList();
-    String call = arguments.stream().map(JavaSource.Operand::value)
-        .collect(Collectors.joining(", ", target.owner.getName() + "." + target.name + "(", ")"));
-    return String.format("%s\nif (!(false%s)) {\n%s}\n",
+    String call =
+        arguments.stream()
+            .map(JavaSource.Operand::value)
+            .collect(
+                Collectors.joining(", ", target.owner.getName() + "." + target.name + "(", ")"));
+    return String.format(
+        "%s\nif (!(false%s)) {\n%s}\n",
         arguments.stream().map(JavaSource.Operand::code).collect(Collectors.joining("\n")),
-        arguments.stream().map(argument -> " || " + argument.isNull()).collect(Collectors.joining()),
+        arguments.stream()
+            .map(argument -> " || " + argument.isNull())
+            .collect(Collectors.joining()),
         method().getReturnType().isPrimitive()
             ? String.format("%s = false;\n%s = %s;\n", isNull, value, call)
             : source.unbox(call, dataType(), isNull, value));
@@ -105,6 +115,8 @@ public final class StaticCall extends JavaExpression {
 
   @Override
   public String toString() {
-    return operands().stream().map(Expression::toString).collect(Collectors.joining(", ", target.name + "(", ")"));
+    return operands().stream()
+        .map(Expression::toString)
+        .collect(Collectors.joining(", ", target.name + "(", ")"));
   }
 }

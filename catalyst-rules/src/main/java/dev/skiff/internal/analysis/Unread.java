@@ -1,21 +1,22 @@
 package dev.skiff.internal.analysis;
-import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+
 import dev.skiff.internal.spark.Expressions;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import dev.skiff.internal.spark.Plans;
-import java.util.Set;
 import dev.skiff.internal.spark.SharedSource;
 import dev.skiff.internal.spark.Trees;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /** Tells whether anyone could notice that some columns of a plan are no longer read. */
 public final class Unread {
@@ -28,7 +29,8 @@ public final class Unread {
     } else if (plan.children().isEmpty()) {
       return !(plan instanceof LogicalRelation) || SharedSource.of(plan) != null;
     }
-    Set<ExprId> unread = columns.stream().map(Attribute::exprId).collect(Collectors.toCollection(HashSet::new));
+    Set<ExprId> unread =
+        columns.stream().map(Attribute::exprId).collect(Collectors.toCollection(HashSet::new));
     for (Expression expression : Trees.expressions(plan)) {
       if (expression instanceof Alias alias && unread.contains(alias.exprId())) {
         if (!Fallibility.isSafe(alias)) {
@@ -40,7 +42,12 @@ public final class Unread {
     for (LogicalPlan child : Plans.children(plan)) {
       List<Attribute> names = Plans.output(plan instanceof Union ? plan : child);
       List<Attribute> below = Plans.output(child);
-      if (!isHarmless(child, IntStream.range(0, below.size()).filter(i -> unread.contains(names.get(i).exprId())).mapToObj(below::get).toList())) {
+      if (!isHarmless(
+          child,
+          IntStream.range(0, below.size())
+              .filter(i -> unread.contains(names.get(i).exprId()))
+              .mapToObj(below::get)
+              .toList())) {
         return false;
       }
     }

@@ -1,7 +1,4 @@
 package dev.skiff.internal.lookup;
-import org.apache.spark.sql.catalyst.expressions.Cast;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.LongType;
 
 import com.google.common.collect.Lists;
 import dev.skiff.internal.spark.Expressions;
@@ -11,6 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
+import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -23,6 +21,8 @@ import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.LongType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
@@ -104,9 +104,13 @@ public record KeyTest(Expression subject, Keys keys) {
     Expression subject = flipped ? comparison.right() : comparison.left();
     Expression constant = flipped ? comparison.left() : comparison.right();
     // na.replace compares a bigint as a double, which tells all numbers of this size apart.
-    if (comparison instanceof EqualTo && subject instanceof Cast cast && cast.child().dataType() instanceof LongType
-        && constant instanceof Literal literal && literal.value() instanceof Double value
-        && value == Math.rint(value) && Math.abs(value) < 0x1p53) {
+    if (comparison instanceof EqualTo
+        && subject instanceof Cast cast
+        && cast.child().dataType() instanceof LongType
+        && constant instanceof Literal literal
+        && literal.value() instanceof Double value
+        && value == Math.rint(value)
+        && Math.abs(value) < 0x1p53) {
       subject = cast.child();
       constant = new Literal(value.longValue(), DataTypes.LongType);
     }

@@ -1,6 +1,4 @@
 package dev.skiff.internal.rewrite;
-import java.util.HashMap;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -13,6 +11,7 @@ import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +21,7 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.RaiseError;
 import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPython;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -137,10 +137,12 @@ final class ColumnSchedule {
   }
 
   /** Drops each column after its last reader, since Spark generates no code for wide rows. */
-  private static LogicalPlan stack(LogicalPlan input, List<Stage> stages, List<Expression> readers) {
+  private static LogicalPlan stack(
+      LogicalPlan input, List<Stage> stages, List<Expression> readers) {
     Map<ExprId, Integer> lastReader = new HashMap<>();
     for (int i = 0; i <= stages.size(); i++) {
-      for (Attribute column : Trees.references(i < stages.size() ? stages.get(i).expressions() : readers)) {
+      for (Attribute column :
+          Trees.references(i < stages.size() ? stages.get(i).expressions() : readers)) {
         lastReader.put(column.exprId(), i);
       }
     }
@@ -173,10 +175,16 @@ final class ColumnSchedule {
   }
 
   private static LogicalPlan prune(LogicalPlan plan, Map<ExprId, Integer> lastReader, int next) {
-    List<Expression> columns = plan instanceof Project ? Trees.expressions(plan) : List.copyOf(Plans.output(plan));
+    List<Expression> columns =
+        plan instanceof Project ? Trees.expressions(plan) : List.copyOf(Plans.output(plan));
     List<Expression> kept =
-        columns.stream().filter(column -> lastReader.getOrDefault(((NamedExpression) column).exprId(), -1) >= next).toList();
-    return kept.size() == columns.size() ? plan : Nodes.project(kept, plan instanceof Project project ? project.child() : plan);
+        columns.stream()
+            .filter(
+                column -> lastReader.getOrDefault(((NamedExpression) column).exprId(), -1) >= next)
+            .toList();
+    return kept.size() == columns.size()
+        ? plan
+        : Nodes.project(kept, plan instanceof Project project ? project.child() : plan);
   }
 
   private static List<Alias> aliases(LogicalPlan project) {

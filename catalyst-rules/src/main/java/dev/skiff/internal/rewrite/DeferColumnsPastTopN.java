@@ -1,10 +1,6 @@
 package dev.skiff.internal.rewrite;
-import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
-import org.apache.spark.sql.catalyst.plans.logical.Join;
-import dev.skiff.internal.setting.Setting;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
+import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Plans;
@@ -13,7 +9,11 @@ import dev.skiff.internal.spark.Trees;
 import java.math.BigInteger;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
@@ -41,7 +41,9 @@ final class DeferColumnsPastTopN implements Rewrite {
   /** The heaps now hold the columns' inputs, which may be far larger than their results. */
   private static final int MOST_ROWS_OF_UNKNOWN_WIDTH = 1_000;
 
-  /** Few rows may be left after a filter, and Spark would have spread their UDF calls over tasks. */
+  /**
+   * Few rows may be left after a filter, and Spark would have spread their UDF calls over tasks.
+   */
   private static final int MOST_CALLS_ON_A_GUESS = 32;
 
   private static final int MOST_COMPRESSION = 16;
@@ -78,9 +80,12 @@ final class DeferColumnsPastTopN implements Rewrite {
             ? Expressions.upcast(project.projectList())
             : List.copyOf(Plans.output(sort));
     LogicalPlan input = schedule.before(output);
-    boolean fixedWidth = Plans.output(input).stream().allMatch(column -> UnsafeRow.isFixedLength(column.dataType()));
+    boolean fixedWidth =
+        Plans.output(input).stream().allMatch(column -> UnsafeRow.isFixedLength(column.dataType()));
     if ((!fixedWidth && count > MOST_ROWS_OF_UNKNOWN_WIDTH)
-        || (count > MOST_CALLS_ON_A_GUESS && schedule.defersUserCode() && mayDropRows(schedule.base()))) {
+        || (count > MOST_CALLS_ON_A_GUESS
+            && schedule.defersUserCode()
+            && mayDropRows(schedule.base()))) {
       return node;
     }
     LogicalPlan sorted = Nodes.sort(Scala.list(sort.order()), input);
@@ -92,12 +97,16 @@ final class DeferColumnsPastTopN implements Rewrite {
   }
 
   private static boolean mayDropRows(LogicalPlan plan) {
-    return Plans.exists(plan, node -> node instanceof Filter || node instanceof Join || node instanceof Aggregate);
+    return Plans.exists(
+        plan, node -> node instanceof Filter || node instanceof Join || node instanceof Aggregate);
   }
 
   /** Each partition sends its best rows there. */
   private static boolean fitsTheDriver(LogicalPlan plan) {
-    double bytes = Scala.list(plan.collectLeaves()).stream().mapToDouble(leaf -> leaf.stats().sizeInBytes().doubleValue()).sum();
+    double bytes =
+        Scala.list(plan.collectLeaves()).stream()
+            .mapToDouble(leaf -> leaf.stats().sizeInBytes().doubleValue())
+            .sum();
     return bytes * MOST_COMPRESSION <= MAX_RESULT_SIZE.get(SQLConf.get(), 1L << 30);
   }
 

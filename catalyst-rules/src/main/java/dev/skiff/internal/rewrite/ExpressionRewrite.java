@@ -1,22 +1,22 @@
 package dev.skiff.internal.rewrite;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Sets;
+import dev.skiff.internal.analysis.Fallibility;
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
+import java.util.HashSet;
+import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
-import dev.skiff.internal.spark.Expressions;
-import dev.skiff.internal.analysis.Fallibility;
-import com.google.common.collect.HashMultiset;
-import java.util.HashSet;
-import com.google.common.collect.Multiset;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
-import dev.skiff.internal.spark.Scala;
-import java.util.Set;
-import com.google.common.collect.Sets;
-
-import dev.skiff.internal.spark.Trees;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LeafNode;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 
 /** A rewrite that works inside the expressions of each operator. */
@@ -38,7 +38,9 @@ abstract class ExpressionRewrite implements Rewrite {
   @Override
   public final LogicalPlan apply(LogicalPlan plan) {
     return Trees.rewriteUp(
-        plan, this::mayMatch, node -> isOpen(node) ? keepingErrors(node, rewriteOperator(node)) : node);
+        plan,
+        this::mayMatch,
+        node -> isOpen(node) ? keepingErrors(node, rewriteOperator(node)) : node);
   }
 
   /**
@@ -46,7 +48,8 @@ abstract class ExpressionRewrite implements Rewrite {
    * only where it is reached. So reading one less often could hide its error.
    */
   private static LogicalPlan keepingErrors(LogicalPlan node, LogicalPlan rewritten) {
-    if (rewritten == node || !(node instanceof Project project && project.child() instanceof Project below)) {
+    if (rewritten == node
+        || !(node instanceof Project project && project.child() instanceof Project below)) {
       return rewritten;
     }
     Set<ExprId> lazy = readOnce(rewritten);
@@ -59,18 +62,24 @@ abstract class ExpressionRewrite implements Rewrite {
         lazy.remove(alwaysRead.exprId());
       }
     }
-    return Scala.list(below.projectList()).stream().anyMatch(column -> lazy.contains(column.exprId()) && !Fallibility.isSafe((Expression) column))
-        ? node : rewritten;
+    return Scala.list(below.projectList()).stream()
+            .anyMatch(
+                column ->
+                    lazy.contains(column.exprId()) && !Fallibility.isSafe((Expression) column))
+        ? node
+        : rewritten;
   }
 
   private static Set<ExprId> readOnce(LogicalPlan node) {
     Multiset<ExprId> reads = HashMultiset.create();
     for (Expression root : Trees.expressions(node)) {
-      Expressions.forEach(root, part -> {
-        if (part instanceof Attribute column) {
-          reads.add(column.exprId());
-        }
-      });
+      Expressions.forEach(
+          root,
+          part -> {
+            if (part instanceof Attribute column) {
+              reads.add(column.exprId());
+            }
+          });
     }
     return new HashSet<>(Sets.filter(reads.elementSet(), id -> reads.count(id) == 1));
   }

@@ -1,5 +1,4 @@
 package dev.skiff.internal.rewrite;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
 
 import com.google.common.collect.Lists;
 import dev.skiff.internal.analysis.Fallibility;
@@ -26,6 +25,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
@@ -48,16 +48,20 @@ final class MergeFilteredAggregates extends UnionRewrite<MergeFilteredAggregates
   @Override
   @Nullable Branch read(LogicalPlan plan, Sight sight) {
     if (sight.limited()
-        || !((plan instanceof Project project ? project.child() : plan) instanceof Aggregate aggregate)
+        || !((plan instanceof Project project ? project.child() : plan)
+            instanceof Aggregate aggregate)
         || aggregate.groupingExpressions().nonEmpty()) {
       return null;
     }
     ScanBranch scan = ScanBranch.of(aggregate.child());
     Map<ExprId, Expression> totals = new LinkedHashMap<>();
-    Scala.list(aggregate.aggregateExpressions()).forEach(total -> totals.put(total.exprId(), Nodes.withoutAlias((Expression) total)));
+    Scala.list(aggregate.aggregateExpressions())
+        .forEach(total -> totals.put(total.exprId(), Nodes.withoutAlias((Expression) total)));
     List<Expression> results =
-        Trees.expressions(plan).stream().map(Nodes::withoutAlias)
-            .map(result -> plan == aggregate ? result : Trees.substitute(result, totals)).toList();
+        Trees.expressions(plan).stream()
+            .map(Nodes::withoutAlias)
+            .map(result -> plan == aggregate ? result : Trees.substitute(result, totals))
+            .toList();
     List<AggregateExpression> calls = new ArrayList<>();
     for (Expression result : totals.values()) {
       Expressions.forEach(
@@ -121,7 +125,12 @@ final class MergeFilteredAggregates extends UnionRewrite<MergeFilteredAggregates
       UnaryOperator<Expression> takeCall =
           node ->
               node instanceof AggregateExpression
-                  ? taken.computeIfAbsent(node, call -> values.add(Nodes.filtered((AggregateExpression) Trees.substitute(call, renaming), wanted)))
+                  ? taken.computeIfAbsent(
+                      node,
+                      call ->
+                          values.add(
+                              Nodes.filtered(
+                                  (AggregateExpression) Trees.substitute(call, renaming), wanted)))
                   : node;
       rows.add(
           branch.results.stream().map(result -> Expressions.replace(result, takeCall)).toList());

@@ -1,9 +1,7 @@
 package dev.skiff.internal.rewrite;
-import dev.skiff.internal.spark.Lineage;
-import org.apache.spark.sql.execution.LogicalRDD;
-import org.apache.spark.util.SizeEstimator;
 
 import com.google.common.collect.Lists;
+import dev.skiff.internal.spark.Lineage;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
@@ -17,6 +15,8 @@ import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.util.SizeEstimator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +37,8 @@ final class MergeLiteralFrames extends UnionRewrite<List<InternalRow>> {
   @Nullable List<InternalRow> read(LogicalPlan branch, Sight sight) {
     if (branch instanceof LocalRelation relation) {
       return Scala.list(relation.data());
-    } else if (branch instanceof LogicalRDD frame && frame.rdd() instanceof Lineage.LiteralRows literal) {
+    } else if (branch instanceof LogicalRDD frame
+        && frame.rdd() instanceof Lineage.LiteralRows literal) {
       return literal.rowsIfFew();
     } else if (!(branch instanceof Project project && project.child() instanceof OneRowRelation)) {
       return null;

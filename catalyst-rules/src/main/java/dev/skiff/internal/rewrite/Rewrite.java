@@ -1,6 +1,6 @@
 package dev.skiff.internal.rewrite;
-import java.util.function.Consumer;
 
+import java.util.function.Consumer;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** A transformation of an optimised plan. Users know it by the name of its class. */

@@ -1,19 +1,18 @@
 package dev.skiff.internal.rewrite;
-import dev.skiff.internal.spark.JavaPlan;
-import java.util.LinkedHashSet;
-import java.util.Set;
 
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
-import dev.skiff.internal.spark.GroupTopKExec;
 import dev.skiff.internal.spark.Hooks;
+import dev.skiff.internal.spark.JavaPlan;
 import dev.skiff.internal.spark.PlanTag;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -39,7 +38,9 @@ public final class Rewrites {
           new MergeFilteredScans(),
           new ReplaceTailWithTopN(),
           new DeferColumnsPastTopN(),
-          new KeepTopRowsPerGroup(), new TranslatePythonUdfs(), new TranslateJvmUdfs(),
+          new KeepTopRowsPerGroup(),
+          new TranslatePythonUdfs(),
+          new TranslateJvmUdfs(),
           new CollapseReplacementChain(),
           new ReplaceCaseWithLookup(),
           new ReplaceCaseWithSearch(),
@@ -76,7 +77,8 @@ public final class Rewrites {
     }
     try {
       Set<String> notes = new LinkedHashSet<>(notes(plan));
-      LogicalPlan rewritten = Trees.rewriteWithSubqueries(plan, each -> rewrite.apply(each, notes::add));
+      LogicalPlan rewritten =
+          Trees.rewriteWithSubqueries(plan, each -> rewrite.apply(each, notes::add));
       if (!notes.isEmpty()) {
         NOTES.set(body(rewritten), List.copyOf(notes));
       }

@@ -1,5 +1,4 @@
 package dev.skiff.internal.rewrite;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 import com.google.common.collect.Maps;
 import dev.skiff.internal.analysis.Fallibility;
@@ -20,6 +19,7 @@ import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
@@ -81,7 +81,8 @@ record ScanBranch(
     // One branch's long strings must not be read for all the others' rows.
     List<Attribute> tested = Trees.references(conjuncts);
     for (Attribute column : reads()) {
-      if (source.dependsOnColumns() || !(UnsafeRow.isMutable(column.dataType()) || tested.contains(column))) {
+      if (source.dependsOnColumns()
+          || !(UnsafeRow.isMutable(column.dataType()) || tested.contains(column))) {
         read.add(positional(column));
       }
     }

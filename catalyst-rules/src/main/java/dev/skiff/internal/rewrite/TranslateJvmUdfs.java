@@ -1,33 +1,34 @@
 package dev.skiff.internal.rewrite;
-import org.apache.spark.sql.types.AtomicType;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import java.util.function.Consumer;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.skiff.internal.spark.Expressions;
+
 import dev.skiff.internal.analysis.Fallibility;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import dev.skiff.internal.analysis.Unread;
+import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.FixedFilter;
-import java.util.HashMap;
-import org.apache.spark.sql.catalyst.expressions.If;
-import dev.skiff.internal.udf.jvm.Inlined;
-import org.apache.spark.sql.catalyst.expressions.KnownNotNull;
-import org.apache.spark.sql.catalyst.expressions.KnownNullable;
 import dev.skiff.internal.spark.Lenient;
+import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.udf.Terms;
+import dev.skiff.internal.udf.Untranslatable;
+import dev.skiff.internal.udf.jvm.Inlined;
+import dev.skiff.internal.udf.jvm.Original;
+import java.util.HashMap;
 import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.KnownNotNull;
+import org.apache.spark.sql.catalyst.expressions.KnownNullable;
 import org.apache.spark.sql.catalyst.expressions.Or;
-import dev.skiff.internal.udf.jvm.Original;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
-import dev.skiff.internal.udf.Terms;
-import org.apache.spark.sql.catalyst.trees.TreePattern;
-import dev.skiff.internal.spark.Trees;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.TypedFilter;
-import dev.skiff.internal.analysis.Unread;
-import dev.skiff.internal.udf.Untranslatable;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.types.AtomicType;
 
 /**
  * Computes simple Scala and Java UDFs, and typed filters, as expressions.
@@ -44,13 +45,15 @@ import dev.skiff.internal.udf.Untranslatable;
 final class TranslateJvmUdfs extends UdfRewrite {
   @Override
   boolean mayMatch(LogicalPlan plan) {
-    return plan.containsPattern(TreePattern.SCALA_UDF()) || plan.containsPattern(TreePattern.TYPED_FILTER());
+    return plan.containsPattern(TreePattern.SCALA_UDF())
+        || plan.containsPattern(TreePattern.TYPED_FILTER());
   }
 
   @Override
   LogicalPlan rewriteOperator(LogicalPlan node, Consumer<String> notes) {
     if (node instanceof TypedFilter filter) {
-      return Objects.requireNonNullElse(attempt("filter", notes, () -> rewriteFilter(filter)), node);
+      return Objects.requireNonNullElse(
+          attempt("filter", notes, () -> rewriteFilter(filter)), node);
     } else if (!ExpressionRewrite.isOpen(node) || node.children().size() != 1) {
       return node;
     }
@@ -68,16 +71,20 @@ final class TranslateJvmUdfs extends UdfRewrite {
     }
     Expression rewritten = node.mapChildren(each -> rewrite(each, child, notes));
     return rewritten instanceof ScalaUDF udf
-        ? Objects.requireNonNullElse(attempt(udf.name(), notes, () -> rewriteCall(udf, child)), udf) : rewritten;
+        ? Objects.requireNonNullElse(attempt(udf.name(), notes, () -> rewriteCall(udf, child)), udf)
+        : rewritten;
   }
 
   private static Expression rewriteCall(ScalaUDF udf, LogicalPlan child) {
     Inlined inlined = Inlined.of(udf);
-    Expression value = Terms.choose(inlined.failed(), original(udf, inlined, child), inlined.result());
+    Expression value =
+        Terms.choose(inlined.failed(), original(udf, inlined, child), inlined.result());
     return value.nullable() && !udf.nullable() ? new KnownNotNull(value) : value;
   }
 
-  /** Returns the call, with constants in place of the columns that the function does not look at. */
+  /**
+   * Returns the call, with constants in place of the columns that the function does not look at.
+   */
   private static Expression original(Expression call, Inlined inlined, LogicalPlan child) {
     List<Attribute> columns = Expressions.references(call);
     if (!Unread.isHarmless(child, columns)) {
@@ -86,7 +93,9 @@ final class TranslateJvmUdfs extends UdfRewrite {
     List<Attribute> read = Trees.references(List.of(inlined.result(), inlined.failed()));
     Map<ExprId, Expression> constants = new HashMap<>();
     for (Attribute column : columns) {
-      if (!inlined.readsAll() && !read.contains(column) && column.dataType() instanceof AtomicType) {
+      if (!inlined.readsAll()
+          && !read.contains(column)
+          && column.dataType() instanceof AtomicType) {
         constants.put(column.exprId(), Lenient.placeholder(column.dataType()));
       }
     }
@@ -101,12 +110,15 @@ final class TranslateJvmUdfs extends UdfRewrite {
       return new FixedFilter(Terms.choose(inlined.failed(), original, inlined.result()), child);
     }
     LogicalPlan candidates = new Filter(Terms.or(inlined.failed(), inlined.result()), child);
-    return inlined.failed().equals(Terms.FALSE) ? candidates : new FixedFilter(new Or(Terms.not(inlined.failed()), original), candidates);
+    return inlined.failed().equals(Terms.FALSE)
+        ? candidates
+        : new FixedFilter(new Or(Terms.not(inlined.failed()), original), candidates);
   }
 
   private static boolean followsOnlySafeFilters(LogicalPlan plan) {
     return !(plan instanceof Project || plan instanceof Filter)
-        || ((!(plan instanceof Filter filter) || Fallibility.isSafe(filter.condition())) && followsOnlySafeFilters(plan.children().head()));
+        || ((!(plan instanceof Filter filter) || Fallibility.isSafe(filter.condition()))
+            && followsOnlySafeFilters(plan.children().head()));
   }
 
   /** A scan may take the new conditions only if that skips no row on which another would fail. */
@@ -115,16 +127,34 @@ final class TranslateJvmUdfs extends UdfRewrite {
       return new Filter(withoutIfs(after), child);
     }
     List<Expression> untouched = Expressions.conjuncts(before);
-    return new Filter(Terms.all(Expressions.conjuncts(after).stream()
-        .map(conjunct -> untouched.contains(conjunct) ? conjunct : new KnownNullable(conjunct)).toList()), child);
+    return new Filter(
+        Terms.all(
+            Expressions.conjuncts(after).stream()
+                .map(
+                    conjunct ->
+                        untouched.contains(conjunct) ? conjunct : new KnownNullable(conjunct))
+                .toList()),
+        child);
   }
 
-  /** Spark puts a UDF of primitives in {@code IF(x IS NULL, false, udf)}, which no scan can take. */
+  /**
+   * Spark puts a UDF of primitives in {@code IF(x IS NULL, false, udf)}, which no scan can take.
+   */
   private static Expression withoutIfs(Expression condition) {
-    Expression plain = Trees.rewriteUp(condition, node -> true, node -> node instanceof KnownNotNull known ? known.child() : node);
-    return Terms.all(Expressions.conjuncts(plain).stream()
-        .map(conjunct -> conjunct instanceof If choice && choice.trueValue().equals(Terms.FALSE) && !choice.predicate().nullable()
-            ? Terms.and(Terms.not(choice.predicate()), choice.falseValue()) : conjunct)
-        .toList());
+    Expression plain =
+        Trees.rewriteUp(
+            condition,
+            node -> true,
+            node -> node instanceof KnownNotNull known ? known.child() : node);
+    return Terms.all(
+        Expressions.conjuncts(plain).stream()
+            .map(
+                conjunct ->
+                    conjunct instanceof If choice
+                            && choice.trueValue().equals(Terms.FALSE)
+                            && !choice.predicate().nullable()
+                        ? Terms.and(Terms.not(choice.predicate()), choice.falseValue())
+                        : conjunct)
+            .toList());
   }
 }

@@ -1,36 +1,37 @@
 package dev.skiff.internal.rewrite;
-import org.apache.spark.sql.catalyst.expressions.Alias;
-import java.util.ArrayList;
-import org.apache.spark.sql.types.AtomicType;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPython;
+
+import com.google.common.collect.Streams;
+import dev.skiff.internal.analysis.Unread;
+import dev.skiff.internal.spark.Lenient;
+import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.PythonStep;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.python.Bindings;
-import java.util.stream.Collectors;
+import dev.skiff.internal.udf.python.Program;
+import dev.skiff.internal.udf.python.Translation;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.KnownNullable;
-import dev.skiff.internal.spark.Lenient;
-import java.util.LinkedHashMap;
-import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import java.util.Map;
-import org.apache.spark.sql.catalyst.plans.logical.MapInPandas;
-import dev.skiff.internal.spark.Nodes;
-import dev.skiff.internal.spark.Plans;
-import dev.skiff.internal.udf.python.Program;
-import dev.skiff.internal.spark.PythonStep;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
-import dev.skiff.internal.spark.Scala;
-import java.util.Set;
-import com.google.common.collect.Streams;
-import dev.skiff.internal.udf.Terms;
+import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPython;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MapInPandas;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
-import dev.skiff.internal.spark.Trees;
-import dev.skiff.internal.analysis.Unread;
+import org.apache.spark.sql.types.AtomicType;
 
-import dev.skiff.internal.udf.python.Translation;
 /**
  * Computes simple Python UDFs as expressions.
  *
@@ -53,11 +54,16 @@ final class TranslatePythonUdfs extends UdfRewrite {
   LogicalPlan rewriteOperator(LogicalPlan node, Consumer<String> notes) {
     if (node instanceof BaseEvalPython eval) {
       return rewriteEval(eval, notes);
-    } else if (node instanceof MapInPandas map && map.functionExpr() instanceof PythonUDF udf && Program.isKnown(udf)) {
+    } else if (node instanceof MapInPandas map
+        && map.functionExpr() instanceof PythonUDF udf
+        && Program.isKnown(udf)) {
       Bindings bindings = new Bindings();
       Translation translation = attempt(udf.name(), notes, () -> Translation.of(udf, bindings));
-      return translation == null ? node
-          : Nodes.project(Plans.output(node), guarded(node, List.of(udf), List.of(translation), Plans.output(node), bindings));
+      return translation == null
+          ? node
+          : Nodes.project(
+              Plans.output(node),
+              guarded(node, List.of(udf), List.of(translation), Plans.output(node), bindings));
     }
     return node;
   }
@@ -67,24 +73,42 @@ final class TranslatePythonUdfs extends UdfRewrite {
     Map<Attribute, PythonUDF> translated = new LinkedHashMap<>();
     Map<Attribute, PythonUDF> left = new LinkedHashMap<>();
     List<Translation> translations = new ArrayList<>();
-    Streams.forEachPair(Scala.list(eval.resultAttrs()).stream(), Scala.list(eval.udfs()).stream(), (result, udf) -> {
-      Translation translation = attempt(udf.name(), notes, () -> Translation.of(udf, bindings));
-      (translation == null ? left : translated).put(result, udf);
-      if (translation != null) {
-        translations.add(translation);
-      }
-    });
+    Streams.forEachPair(
+        Scala.list(eval.resultAttrs()).stream(),
+        Scala.list(eval.udfs()).stream(),
+        (result, udf) -> {
+          Translation translation = attempt(udf.name(), notes, () -> Translation.of(udf, bindings));
+          (translation == null ? left : translated).put(result, udf);
+          if (translation != null) {
+            translations.add(translation);
+          }
+        });
     LogicalPlan node = (LogicalPlan) eval;
     if (translated.isEmpty()) {
       return node;
     }
     List<PythonUDF> udfs = List.copyOf(translated.values());
     List<Attribute> results = List.copyOf(translated.keySet());
-    LogicalPlan plan = guarded(Nodes.evalPython(eval, udfs, results, node.children().head()), udfs, translations, results, bindings);
-    return Nodes.project(Plans.output(node), left.isEmpty() ? plan : Nodes.evalPython(eval, List.copyOf(left.values()), List.copyOf(left.keySet()), plan));
+    LogicalPlan plan =
+        guarded(
+            Nodes.evalPython(eval, udfs, results, node.children().head()),
+            udfs,
+            translations,
+            results,
+            bindings);
+    return Nodes.project(
+        Plans.output(node),
+        left.isEmpty()
+            ? plan
+            : Nodes.evalPython(eval, List.copyOf(left.values()), List.copyOf(left.keySet()), plan));
   }
 
-  private static LogicalPlan guarded(LogicalPlan original, List<PythonUDF> udfs, List<Translation> translations, List<Attribute> results, Bindings bindings) {
+  private static LogicalPlan guarded(
+      LogicalPlan original,
+      List<PythonUDF> udfs,
+      List<Translation> translations,
+      List<Attribute> results,
+      Bindings bindings) {
     LogicalPlan child = original.children().head();
     List<Alias> columns = new ArrayList<>();
     Expression failed = Terms.FALSE;
@@ -96,17 +120,34 @@ final class TranslatePythonUdfs extends UdfRewrite {
     }
     Alias flag = Nodes.alias(new EqualNullSafe(failed, Terms.TRUE), "failed");
     columns.add(flag);
-    List<Attribute> inputs = original instanceof MapInPandas ? Plans.output(child) : Trees.references(udfs);
-    return Nodes.guard(flag.toAttribute(), readOnly(inputs, translations, child), results,
-        PythonStep.of(original, udfs, inputs, results), bindings.compute(columns, child));
+    List<Attribute> inputs =
+        original instanceof MapInPandas ? Plans.output(child) : Trees.references(udfs);
+    return Nodes.guard(
+        flag.toAttribute(),
+        readOnly(inputs, translations, child),
+        results,
+        PythonStep.of(original, udfs, inputs, results),
+        bindings.compute(columns, child));
   }
 
-  /** Puts constants in place of the columns that no function looks at, so that no scan reads them. */
-  private static List<Expression> readOnly(List<Attribute> inputs, List<Translation> translations, LogicalPlan child) {
-    Set<ExprId> read = translations.stream().flatMap(each -> each.read().stream()).map(Attribute::exprId).collect(Collectors.toSet());
+  /**
+   * Puts constants in place of the columns that no function looks at, so that no scan reads them.
+   */
+  private static List<Expression> readOnly(
+      List<Attribute> inputs, List<Translation> translations, LogicalPlan child) {
+    Set<ExprId> read =
+        translations.stream()
+            .flatMap(each -> each.read().stream())
+            .map(Attribute::exprId)
+            .collect(Collectors.toSet());
     return inputs.stream()
-        .map(column -> !read.contains(column.exprId()) && column.dataType() instanceof AtomicType && Unread.isHarmless(child, List.of(column))
-            ? Lenient.placeholder(column.dataType()) : column)
+        .map(
+            column ->
+                !read.contains(column.exprId())
+                        && column.dataType() instanceof AtomicType
+                        && Unread.isHarmless(child, List.of(column))
+                    ? Lenient.placeholder(column.dataType())
+                    : column)
         .toList();
   }
 }

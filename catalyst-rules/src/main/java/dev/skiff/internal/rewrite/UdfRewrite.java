@@ -1,13 +1,14 @@
 package dev.skiff.internal.rewrite;
-import java.util.function.Consumer;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import dev.skiff.internal.spark.Nodes;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.internal.SQLConf;
+
 import dev.skiff.internal.setting.Setting;
-import java.util.function.Supplier;
+import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.udf.Untranslatable;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.internal.SQLConf;
+import org.jspecify.annotations.Nullable;
 
 /** A rewrite that translates users' functions, and says of each what became of it. */
 abstract class UdfRewrite implements Rewrite {
@@ -28,7 +29,8 @@ abstract class UdfRewrite implements Rewrite {
     if (!mayMatch(plan) || !ENABLED.get(SQLConf.get(), true)) {
       return plan;
     }
-    LogicalPlan rewritten = Trees.rewriteUp(plan, this::mayMatch, node -> rewriteOperator(node, notes));
+    LogicalPlan rewritten =
+        Trees.rewriteUp(plan, this::mayMatch, node -> rewriteOperator(node, notes));
     return rewritten == plan ? plan : Nodes.pruned(rewritten);
   }
 

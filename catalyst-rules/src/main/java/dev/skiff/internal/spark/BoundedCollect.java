@@ -1,23 +1,24 @@
 package dev.skiff.internal.spark;
-import scala.runtime.BoxedUnit;
-import java.util.Collections;
-import org.apache.spark.sql.types.DataType;
-import scala.Function1;
-import java.util.stream.IntStream;
-import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.Iterator;
-import com.google.common.collect.Iterators;
-import org.apache.spark.unsafe.Platform;
-import java.io.Serializable;
-import java.util.stream.Stream;
-import org.apache.spark.sql.types.StructType;
 
+import com.google.common.collect.Iterators;
 import com.google.common.io.ByteArrayDataOutput;
 import com.google.common.io.ByteStreams;
+import java.io.Serializable;
 import java.nio.ByteBuffer;
-import org.apache.spark.rdd.RDD;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.SparkDriverExecutionException;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.Platform;
+import scala.Function1;
+import scala.runtime.BoxedUnit;
+
 /** A job that collects rows, and is abandoned once they exceed a budget. */
 final class BoundedCollect {
   /** A partition's rows, each after its length. They are left out if they exceed the budget. */
@@ -40,8 +41,12 @@ final class BoundedCollect {
     } catch (SparkDriverExecutionException overBudget) {
       return new Result(job.count, job.variableBytes, Collections.emptyIterator());
     }
-    return new Result(job.count, job.variableBytes,
-        Iterators.concat(Iterators.transform(Iterators.forArray(job.partitions), packed -> unpack(packed, schema.size()))));
+    return new Result(
+        job.count,
+        job.variableBytes,
+        Iterators.concat(
+            Iterators.transform(
+                Iterators.forArray(job.partitions), packed -> unpack(packed, schema.size()))));
   }
 
   private void start(RDD<InternalRow> rdd, Packer packer) throws SparkDriverExecutionException {
@@ -64,7 +69,8 @@ final class BoundedCollect {
             () -> {
               int size = bytes.getInt();
               UnsafeRow row = new UnsafeRow(fields);
-              row.pointTo(packed.rows(), Platform.BYTE_ARRAY_OFFSET + (long) bytes.position(), size);
+              row.pointTo(
+                  packed.rows(), Platform.BYTE_ARRAY_OFFSET + (long) bytes.position(), size);
               bytes.position(bytes.position() + size);
               return row;
             })
@@ -76,7 +82,10 @@ final class BoundedCollect {
       implements Function1<scala.collection.Iterator<InternalRow>, Packed>, Serializable {
     @Override
     public Packed apply(scala.collection.Iterator<InternalRow> rows) {
-      int[] variable = IntStream.range(0, schema.size()).filter(i -> isVariable(schema.apply(i).dataType())).toArray();
+      int[] variable =
+          IntStream.range(0, schema.size())
+              .filter(i -> isVariable(schema.apply(i).dataType()))
+              .toArray();
       ByteArrayDataOutput out = ByteStreams.newDataOutput();
       long count = 0;
       long variableBytes = 0;

@@ -1,14 +1,11 @@
 package dev.skiff.internal.spark;
-import org.apache.spark.sql.execution.SparkPlan;
 
 import dev.skiff.internal.topk.Ranking;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import scala.Option;
-import scala.collection.immutable.IndexedSeq;
+import org.apache.spark.sql.execution.SparkPlan;
 import scala.collection.immutable.Seq;
 
 /**
@@ -21,7 +18,8 @@ public final class GroupTopK extends JavaPlan {
   private final Ranking ranking;
   private final int limit;
 
-  public GroupTopK(Seq<Expression> keys, Seq<SortOrder> order, Ranking ranking, int limit, LogicalPlan child) {
+  public GroupTopK(
+      Seq<Expression> keys, Seq<SortOrder> order, Ranking ranking, int limit, LogicalPlan child) {
     super(child);
     this.keys = keys;
     this.order = order;

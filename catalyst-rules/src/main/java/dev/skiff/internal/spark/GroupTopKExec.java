@@ -1,12 +1,11 @@
 package dev.skiff.internal.spark;
-import java.util.Iterator;
 
 import com.google.common.collect.AbstractIterator;
 import dev.skiff.internal.topk.GroupSelector;
 import dev.skiff.internal.topk.Ranking;
 import java.io.Serializable;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -19,16 +18,11 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.jspecify.annotations.Nullable;
-import scala.Function1;
-import scala.Tuple2;
-import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
 /** Runs a {@link GroupTopK}, inside the generated code of its stage if there is any. */
@@ -42,10 +36,10 @@ public final class GroupTopKExec extends JavaExec {
   private final Seq<SortOrder> order;
   private final Ranking ranking;
   private final int limit;
-  
+
   private final SQLMetric outputRows =
       SQLMetrics.createMetric(sparkContext(), "number of output rows");
-  
+
   private String selector = "";
   private String drain = "";
 
@@ -83,7 +77,8 @@ public final class GroupTopKExec extends JavaExec {
     return mapPartitions(input -> select(input, selectors.create(), count));
   }
 
-  private static Iterator<InternalRow> select(Iterator<InternalRow> input, GroupSelector selector, SQLMetric outputRows) {
+  private static Iterator<InternalRow> select(
+      Iterator<InternalRow> input, GroupSelector selector, SQLMetric outputRows) {
     return new AbstractIterator<>() {
       @Override
       protected @Nullable InternalRow computeNext() {

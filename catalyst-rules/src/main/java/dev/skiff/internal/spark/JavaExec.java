@@ -1,21 +1,22 @@
 package dev.skiff.internal.spark;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
-import org.apache.spark.sql.execution.CodegenSupport;
-import scala.Function1;
-import org.apache.spark.sql.catalyst.InternalRow;
+
+import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.rdd.RDD;
-import scala.collection.immutable.Seq;
-import java.io.Serializable;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.SparkPlan;
-import scala.Tuple2;
-
 import org.json4s.JValue;
+import org.jspecify.annotations.Nullable;
+import scala.Function1;
+import scala.Tuple2;
 import scala.collection.immutable.IndexedSeq;
+import scala.collection.immutable.Seq;
+
 /**
  * The same for an operator as {@link JavaPlan} is for a logical node. It keeps each row in its
  * partition, and takes part in whole-stage code generation.
@@ -39,21 +40,28 @@ public abstract class JavaExec extends SparkPlan implements CodegenSupport {
   }
 
   private record ScalaTask(Task task)
-      implements Function1<scala.collection.Iterator<InternalRow>, scala.collection.Iterator<InternalRow>>, Serializable {
+      implements Function1<
+              scala.collection.Iterator<InternalRow>, scala.collection.Iterator<InternalRow>>,
+          Serializable {
     @Override
-    public scala.collection.Iterator<InternalRow> apply(scala.collection.Iterator<InternalRow> input) {
+    public scala.collection.Iterator<InternalRow> apply(
+        scala.collection.Iterator<InternalRow> input) {
       return Scala.scalaIterator(task.apply(Scala.iterator(input)));
     }
   }
 
   final RDD<InternalRow> mapPartitions(Task task) {
-    return child.execute().mapPartitionsInternal(new ScalaTask(task), true, Scala.tag(InternalRow.class));
+    return child
+        .execute()
+        .mapPartitionsInternal(new ScalaTask(task), true, Scala.tag(InternalRow.class));
   }
 
   /** Returns the name of a field of the generated class, which {@code factory.create()} fills. */
   static String taskState(CodegenContext context, Class<?> type, Serializable factory) {
-    String reference = context.addReferenceObj("factory", factory, factory.getClass().getCanonicalName());
-    return context.addMutableState(type.getName(), "state", name -> name + " = " + reference + ".create();", true, true);
+    String reference =
+        context.addReferenceObj("factory", factory, factory.getClass().getCanonicalName());
+    return context.addMutableState(
+        type.getName(), "state", name -> name + " = " + reference + ".create();", true, true);
   }
 
   @Override

@@ -1,16 +1,17 @@
 package dev.skiff.internal.spark;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import scala.Option;
-import java.util.Optional;
-import scala.collection.immutable.Seq;
-import java.io.Serializable;
-import org.apache.spark.sql.execution.SparkPlan;
-import scala.Tuple2;
 
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.json4s.JValue;
+import scala.Option;
+import scala.Tuple2;
 import scala.collection.immutable.IndexedSeq;
+import scala.collection.immutable.Seq;
+
 /**
  * Gives a logical node written in Java what a Scala case class would have. It has one child, and
  * that child's columns.
@@ -32,7 +33,9 @@ public abstract class JavaPlan extends LogicalPlan implements Serializable {
 
   /** The planner strategy for all of Skiff's nodes. */
   public static Optional<SparkPlan> plan(LogicalPlan plan) {
-    return plan instanceof JavaPlan node ? Optional.of(node.physical(Hooks.planLater(node.child))) : Optional.empty();
+    return plan instanceof JavaPlan node
+        ? Optional.of(node.physical(Hooks.planLater(node.child)))
+        : Optional.empty();
   }
 
   public final LogicalPlan child() {

@@ -1,5 +1,6 @@
 package dev.skiff.internal.spark;
-import org.apache.spark.sql.catalyst.expressions.Literal$;
+
+import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.BitwiseAnd;
 import org.apache.spark.sql.catalyst.expressions.BitwiseOr;
@@ -7,21 +8,20 @@ import org.apache.spark.sql.catalyst.expressions.BitwiseXor;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Concat;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.catalyst.expressions.Divide;
+import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.In;
 import org.apache.spark.sql.catalyst.expressions.IntegralDivide;
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Literal$;
 import org.apache.spark.sql.catalyst.expressions.Multiply;
 import org.apache.spark.sql.catalyst.expressions.NumericEvalContext;
-import scala.Option;
 import org.apache.spark.sql.catalyst.expressions.Remainder;
 import org.apache.spark.sql.catalyst.expressions.Subtract;
+import org.apache.spark.sql.types.DataType;
+import scala.Option;
 
-import org.apache.spark.sql.catalyst.expressions.EvalMode;
 /** Builds arithmetic that never fails, whatever the session's mode: it wraps, or gives null. */
 public final class Lenient {
   private static final NumericEvalContext CONTEXT = new NumericEvalContext(EvalMode.LEGACY(), true);
@@ -58,13 +58,18 @@ public final class Lenient {
 
   /** Returns a field of a struct, without building the struct if it is built here. */
   public static Expression field(Expression struct, int index) {
-    return struct instanceof CreateNamedStruct built ? built.valExprs().apply(index) : new GetStructField(struct, index, Option.empty());
+    return struct instanceof CreateNamedStruct built
+        ? built.valExprs().apply(index)
+        : new GetStructField(struct, index, Option.empty());
   }
 
-  /** Returns some value of a type that is not null. Spark's method has a Java keyword as its name. */
+  /**
+   * Returns some value of a type that is not null. Spark's method has a Java keyword as its name.
+   */
   public static Expression placeholder(DataType type) {
     try {
-      return (Expression) Literal$.class.getMethod("default", DataType.class).invoke(Literal$.MODULE$, type);
+      return (Expression)
+          Literal$.class.getMethod("default", DataType.class).invoke(Literal$.MODULE$, type);
     } catch (ReflectiveOperationException e) {
       throw new IllegalArgumentException(type.simpleString(), e);
     }

@@ -1,6 +1,4 @@
 package dev.skiff.internal.spark;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.jspecify.annotations.Nullable;
 
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
@@ -15,7 +13,9 @@ import org.apache.spark.rdd.EmptyRDD;
 import org.apache.spark.rdd.ParallelCollectionPartition;
 import org.apache.spark.rdd.ParallelCollectionRDD;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.util.SizeEstimator;
+import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
 /** Decides whether an RDD can be iterated in the driver, and how much it reads. */

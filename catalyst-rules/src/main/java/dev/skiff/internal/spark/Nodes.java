@@ -1,37 +1,30 @@
 package dev.skiff.internal.spark;
-import org.apache.spark.sql.catalyst.plans.logical.ArrowEvalPython;
-import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPython;
-import org.apache.spark.sql.catalyst.plans.logical.BatchEvalPython;
-import org.apache.spark.sql.execution.LogicalRDD;
-import org.apache.spark.sql.catalyst.expressions.PythonUDF;
-import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
-import org.apache.spark.sql.catalyst.expressions.Ascending;
-import org.apache.spark.sql.catalyst.expressions.Descending;
-import org.apache.spark.sql.catalyst.expressions.If;
-import org.apache.spark.sql.catalyst.expressions.NullsFirst;
-import org.apache.spark.sql.catalyst.expressions.NullsLast;
 
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.CaseWhen;
 import org.apache.spark.sql.catalyst.expressions.Descending$;
 import org.apache.spark.sql.catalyst.expressions.Explode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression$;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.NullsLast$;
+import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.ArrowEvalPython;
+import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPython;
+import org.apache.spark.sql.catalyst.plans.logical.BatchEvalPython;
 import org.apache.spark.sql.catalyst.plans.logical.Expand;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
@@ -41,6 +34,8 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
+import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.types.DataTypes;
 import scala.Option;
 import scala.Tuple2;
@@ -76,18 +71,32 @@ public final class Nodes {
   }
 
   static LogicalRDD scan(SparkSession session, RDD<InternalRow> rows, Seq<Attribute> output) {
-    return new LogicalRDD(output, rows, new UnknownPartitioning(0), Scala.seq(List.of()), false, Option.empty(),
-        Sessions.classic(session), Option.empty(), Option.empty());
+    return new LogicalRDD(
+        output,
+        rows,
+        new UnknownPartitioning(0),
+        Scala.seq(List.of()),
+        false,
+        Option.empty(),
+        Sessions.classic(session),
+        Option.empty(),
+        Option.empty());
   }
 
   /** Returns a node that calls only some of another's Python UDFs. */
-  public static LogicalPlan evalPython(BaseEvalPython like, List<PythonUDF> udfs, List<Attribute> results, LogicalPlan child) {
+  public static LogicalPlan evalPython(
+      BaseEvalPython like, List<PythonUDF> udfs, List<Attribute> results, LogicalPlan child) {
     return like instanceof ArrowEvalPython arrow
         ? new ArrowEvalPython(Scala.seq(udfs), Scala.seq(results), child, arrow.evalType())
         : new BatchEvalPython(Scala.seq(udfs), Scala.seq(results), child);
   }
 
-  public static PythonGuard guard(Attribute failed, List<Expression> inputs, List<Attribute> results, PythonStep original, LogicalPlan child) {
+  public static PythonGuard guard(
+      Attribute failed,
+      List<Expression> inputs,
+      List<Attribute> results,
+      PythonStep original,
+      LogicalPlan child) {
     return new PythonGuard(failed, Scala.seq(inputs), Scala.seq(results), original, child);
   }
 

@@ -1,9 +1,8 @@
 package dev.skiff.internal.spark;
-import org.apache.spark.sql.execution.columnar.InMemoryRelation;
-import org.apache.spark.sql.execution.UnionLoopExec;
 
 import java.util.Iterator;
 import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.UnionLoopExec;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation$;
 
 /**

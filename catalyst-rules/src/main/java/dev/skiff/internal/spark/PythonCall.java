@@ -1,18 +1,19 @@
 package dev.skiff.internal.spark;
-import org.apache.spark.TaskContext$;
-import java.util.function.Consumer;
-import org.apache.spark.sql.catalyst.InternalRow;
+
+import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
-import scala.Option;
+import java.util.function.Consumer;
 import org.apache.spark.Partition;
-import org.apache.spark.rdd.RDD;
-import java.io.Serializable;
 import org.apache.spark.SparkContext;
-import org.apache.spark.TaskContext;
-import org.apache.spark.TaskContextImpl;
-
 import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.TaskContext$;
+import org.apache.spark.TaskContextImpl;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import scala.Option;
+
 /** Runs Spark's own Python operator on a few rows, from inside a task. */
 final class PythonCall implements Serializable {
   private static final ThreadLocal<Iterator<InternalRow>> ROWS = new ThreadLocal<>();
@@ -57,13 +58,24 @@ final class PythonCall implements Serializable {
     TaskContext outer = TaskContext.get();
     outer.killTaskIfInterrupted();
     TaskContextImpl task =
-        new TaskContextImpl(outer.stageId(), outer.stageAttemptNumber(), outer.partitionId(), outer.taskAttemptId(),
-            outer.attemptNumber(), outer.numPartitions(), outer.taskMemoryManager(), outer.getLocalProperties(),
-            SparkEnv.get().metricsSystem(), outer.taskMetrics(), outer.cpus(), outer.resources());
+        new TaskContextImpl(
+            outer.stageId(),
+            outer.stageAttemptNumber(),
+            outer.partitionId(),
+            outer.taskAttemptId(),
+            outer.attemptNumber(),
+            outer.numPartitions(),
+            outer.taskMemoryManager(),
+            outer.getLocalProperties(),
+            SparkEnv.get().metricsSystem(),
+            outer.taskMetrics(),
+            outer.cpus(),
+            outer.resources());
     TaskContext$.MODULE$.setTaskContext(task);
     ROWS.set(rows);
     try {
-      for (Iterator<InternalRow> each = Scala.iterator(operator.iterator(partition, task)); each.hasNext(); ) {
+      for (Iterator<InternalRow> each = Scala.iterator(operator.iterator(partition, task));
+          each.hasNext(); ) {
         outer.killTaskIfInterrupted();
         results.accept(each.next());
       }

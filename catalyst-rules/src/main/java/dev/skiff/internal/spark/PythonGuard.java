@@ -1,11 +1,12 @@
 package dev.skiff.internal.spark;
+
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import java.util.List;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import scala.collection.immutable.Seq;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.SparkSession;
+import scala.collection.immutable.Seq;
 
 /**
  * Stands above translated Python UDFs. In each row that has failed their guard, it replaces their
@@ -21,7 +22,12 @@ public final class PythonGuard extends JavaPlan {
    * @param inputs a value for each column that the original step reads
    * @param results the child's columns that the original step also gives
    */
-  public PythonGuard(Attribute failed, Seq<Expression> inputs, Seq<Attribute> results, PythonStep original, LogicalPlan child) {
+  public PythonGuard(
+      Attribute failed,
+      Seq<Expression> inputs,
+      Seq<Attribute> results,
+      PythonStep original,
+      LogicalPlan child) {
     super(child);
     this.failed = failed;
     this.inputs = inputs;

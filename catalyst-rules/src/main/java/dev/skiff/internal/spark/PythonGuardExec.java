@@ -1,26 +1,25 @@
 package dev.skiff.internal.spark;
-import org.apache.spark.sql.catalyst.expressions.codegen.FalseLiteral$;
-import org.apache.spark.sql.catalyst.expressions.codegen.EmptyBlock$;
+
+import com.google.common.collect.Iterables;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
-import org.apache.spark.sql.execution.CodegenSupport;
-import java.util.stream.Collectors;
-import org.apache.spark.sql.catalyst.expressions.codegen.EmptyBlock;
+import org.apache.spark.sql.catalyst.expressions.codegen.EmptyBlock$;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.codegen.FalseLiteral;
-import org.apache.spark.sql.catalyst.InternalRow;
-import com.google.common.collect.Iterables;
+import org.apache.spark.sql.catalyst.expressions.codegen.FalseLiteral$;
 import org.apache.spark.sql.catalyst.expressions.codegen.JavaCode;
-import java.util.List;
-import org.apache.spark.rdd.RDD;
-import scala.collection.immutable.Seq;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.SparkPlan;
+import scala.collection.immutable.Seq;
 
 /** Runs a {@link PythonGuard}. In generated code, a row that passes is never built. */
 public final class PythonGuardExec extends JavaExec {
@@ -32,7 +31,12 @@ public final class PythonGuardExec extends JavaExec {
   private String emit = "";
   private String drain = "";
 
-  public PythonGuardExec(Attribute failed, Seq<Expression> inputs, Seq<Attribute> results, PythonStep original, SparkPlan child) {
+  public PythonGuardExec(
+      Attribute failed,
+      Seq<Expression> inputs,
+      Seq<Attribute> results,
+      PythonStep original,
+      SparkPlan child) {
     super(child);
     this.failed = failed;
     this.inputs = inputs;
@@ -73,13 +77,16 @@ public final class PythonGuardExec extends JavaExec {
     for (Attribute column : Scala.list(output())) {
       String isNull = context.freshName("isNull");
       String value = context.freshName("value");
-      parameters.add("boolean " + isNull + ", " + CodeGenerator.javaType(column.dataType()) + " " + value);
-      columns.add(new ExprCode(
-          EmptyBlock$.MODULE$,
-          column.nullable() ? JavaCode.isNullVariable(isNull) : FalseLiteral$.MODULE$,
-          JavaCode.variable(value, column.dataType())));
+      parameters.add(
+          "boolean " + isNull + ", " + CodeGenerator.javaType(column.dataType()) + " " + value);
+      columns.add(
+          new ExprCode(
+              EmptyBlock$.MODULE$,
+              column.nullable() ? JavaCode.isNullVariable(isNull) : FalseLiteral$.MODULE$,
+              JavaCode.variable(value, column.dataType())));
     }
-    return define(context, "emit", String.join(", ", parameters), consume(context, Scala.seq(columns), null));
+    return define(
+        context, "emit", String.join(", ", parameters), consume(context, Scala.seq(columns), null));
   }
 
   private String defineDrain(CodegenContext context) {
@@ -88,22 +95,37 @@ public final class PythonGuardExec extends JavaExec {
     context.INPUT_ROW_$eq(row);
     List<ExprCode> columns = new ArrayList<>();
     for (Attribute column : Scala.list(output())) {
-      columns.add(new BoundReference(columns.size(), column.dataType(), column.nullable()).genCode(context));
+      columns.add(
+          new BoundReference(columns.size(), column.dataType(), column.nullable())
+              .genCode(context));
     }
-    return define(context, "drain", "",
+    return define(
+        context,
+        "drain",
+        "",
         String.format(
             "while (%2$s !shouldStop()) {\nInternalRow %1$s = %3$s.poll();\nif (%1$s == null) break;\n%4$s\n%5$s\n}",
-            row, limitNotReachedCond(), repair, evaluateVariables(Scala.seq(columns)), emitting(columns)));
+            row,
+            limitNotReachedCond(),
+            repair,
+            evaluateVariables(Scala.seq(columns)),
+            emitting(columns)));
   }
 
-  private static String define(CodegenContext context, String name, String parameters, String body) {
+  private static String define(
+      CodegenContext context, String name, String parameters, String body) {
     String function = context.freshName(name);
-    return context.addNewFunction(function,
-        String.format("private void %s(%s) throws java.io.IOException {\n%s\n}\n", function, parameters, body), false);
+    return context.addNewFunction(
+        function,
+        String.format(
+            "private void %s(%s) throws java.io.IOException {\n%s\n}\n",
+            function, parameters, body),
+        false);
   }
 
   private String emitting(List<ExprCode> columns) {
-    return columns.stream().map(column -> column.isNull().code() + ", " + column.value().code())
+    return columns.stream()
+        .map(column -> column.isNull().code() + ", " + column.value().code())
         .collect(Collectors.joining(", ", emit + "(", ");"));
   }
 
@@ -113,7 +135,12 @@ public final class PythonGuardExec extends JavaExec {
     int flag = Iterables.indexOf(Scala.list(output()), failed::semanticEquals);
     return String.format(
         "if (!%1$s && %2$s.letsPass()) {\n%3$s\n} else {\n%4$s\n%2$s.add(%5$s);\n%6$s();\n}\n",
-        columns.get(flag).value().code(), repair, emitting(columns), row.code(), row.value().code(), drain);
+        columns.get(flag).value().code(),
+        repair,
+        emitting(columns),
+        row.code(),
+        row.value().code(),
+        drain);
   }
 
   @Override

@@ -1,26 +1,27 @@
 package dev.skiff.internal.spark;
+
+import com.google.common.base.Suppliers;
 import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Iterators;
+import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BindReferences;
-import org.apache.spark.sql.types.DataType;
-import java.util.Deque;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.InternalRow;
-import com.google.common.collect.Iterables;
-import java.util.Iterator;
-import com.google.common.collect.Iterators;
-import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
-import java.io.Serializable;
-import org.apache.spark.sql.SparkSession;
-import java.util.function.Supplier;
-import com.google.common.base.Suppliers;
-import java.util.function.UnaryOperator;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /**
  * Gets one partition's rows that failed a guard their results from Python. From the first such row
@@ -33,9 +34,24 @@ public final class Repair {
   private static final long MOST_BYTES = Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 32);
   private static final int BYTES_PER_ENTRY = 96;
 
-  /** What a task needs. The expressions are bound to the rows, and the numbers are their columns. */
-  public record Factory(PythonCall call, List<DataType> types, int failed, List<Expression> inputs, List<Integer> results, int batchRows) implements Serializable {
-    static Factory of(SparkSession session, Attribute failed, Seq<Expression> inputs, Seq<Attribute> results, PythonStep original, Seq<Attribute> columns) {
+  /**
+   * What a task needs. The expressions are bound to the rows, and the numbers are their columns.
+   */
+  public record Factory(
+      PythonCall call,
+      List<DataType> types,
+      int failed,
+      List<Expression> inputs,
+      List<Integer> results,
+      int batchRows)
+      implements Serializable {
+    static Factory of(
+        SparkSession session,
+        Attribute failed,
+        Seq<Expression> inputs,
+        Seq<Attribute> results,
+        PythonStep original,
+        Seq<Attribute> columns) {
       var row = org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(columns);
       return new Factory(
           original.prepare(session),
@@ -119,7 +135,8 @@ public final class Repair {
    */
   private void ask() {
     long batch = unanswered.element().batch;
-    List<Entry> asked = unanswered.stream().takeWhile(entry -> !metError || entry.batch == batch).toList();
+    List<Entry> asked =
+        unanswered.stream().takeWhile(entry -> !metError || entry.batch == batch).toList();
     try {
       plan.call.run(Iterators.transform(asked.iterator(), this::inputs), this::answer);
     } catch (Exception e) { // Scala throws checked exceptions undeclared.
@@ -134,7 +151,8 @@ public final class Repair {
   }
 
   private InternalRow inputs(Entry entry) {
-    return new GenericInternalRow(plan.inputs.stream().map(input -> input.eval(entry.row)).toArray());
+    return new GenericInternalRow(
+        plan.inputs.stream().map(input -> input.eval(entry.row)).toArray());
   }
 
   private void answer(InternalRow results) {

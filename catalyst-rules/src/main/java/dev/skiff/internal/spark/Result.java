@@ -1,26 +1,27 @@
 package dev.skiff.internal.spark;
-import java.util.Arrays;
+
+import com.google.common.collect.Lists;
+import com.google.common.math.LongMath;
+import java.io.Serializable;
 import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.Collections;
-import org.apache.spark.sql.execution.CommandResultExec;
+import java.util.Iterator;
+import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.Iterator;
-import org.apache.spark.sql.execution.LimitExec;
-import java.util.List;
-import com.google.common.collect.Lists;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import com.google.common.math.LongMath;
-import scala.Option;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.execution.CommandResultExec;
+import org.apache.spark.sql.execution.LimitExec;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
-import java.io.Serializable;
-import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.execution.SparkPlan;
-
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
+import scala.Option;
+
 /**
  * A query's rows in the driver, in the order that {@code collect} gives, counted before they are
  * read.
@@ -84,7 +85,8 @@ public record Result(long count, long variableBytes, Iterator<InternalRow> rows)
     while (plan instanceof Project || plan instanceof Sort) {
       plan = plan.children().head();
     }
-    return plan instanceof org.apache.spark.sql.catalyst.plans.logical.Range range && !range.isStreaming()
+    return plan instanceof org.apache.spark.sql.catalyst.plans.logical.Range range
+            && !range.isStreaming()
         ? Plans.size(range).max(BigInteger.ZERO).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue()
         : 0;
   }

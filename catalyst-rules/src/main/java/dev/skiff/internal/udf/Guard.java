@@ -1,15 +1,16 @@
 package dev.skiff.internal.udf;
-import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.skiff.internal.spark.Expressions;
+
 import com.google.common.collect.ImmutableList;
+import dev.skiff.internal.spark.Expressions;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Collects the condition under which a row needs the original function, and knows which rows reach
@@ -61,7 +62,9 @@ public final class Guard {
   }
 
   static List<Expression> extend(List<Expression> path, Expression test) {
-    return test.equals(Terms.TRUE) ? path : ImmutableList.<Expression>builder().addAll(path).add(test).build();
+    return test.equals(Terms.TRUE)
+        ? path
+        : ImmutableList.<Expression>builder().addAll(path).add(test).build();
   }
 
   public boolean isUnconditional() {

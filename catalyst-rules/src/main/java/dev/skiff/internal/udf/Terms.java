@@ -1,39 +1,41 @@
 package dev.skiff.internal.udf;
-import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
-import org.apache.spark.sql.catalyst.expressions.And;
+
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Lenient;
+import dev.skiff.internal.spark.Nodes;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.Cast;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.skiff.internal.spark.Expressions;
-import org.apache.spark.sql.types.FractionalType;
 import org.apache.spark.sql.catalyst.expressions.GreaterThan;
 import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.If;
-import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.catalyst.expressions.IsNaN;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
-import dev.skiff.internal.spark.Lenient;
 import org.apache.spark.sql.catalyst.expressions.LessThan;
 import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
-import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import java.util.Map;
-import dev.skiff.internal.spark.Nodes;
 import org.apache.spark.sql.catalyst.expressions.Not;
-import org.jspecify.annotations.Nullable;
 import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.FractionalType;
+import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 
 /** Builds expressions, and simplifies them on the way, since Spark's optimizer has already run. */
 public final class Terms {
   public static final Expression TRUE = Literal.TrueLiteral();
   public static final Expression FALSE = Literal.FalseLiteral();
 
-  private static final Map<String, String> OPPOSITES = Map.of("<", ">=", ">=", "<", ">", "<=", "<=", ">");
+  private static final Map<String, String> OPPOSITES =
+      Map.of("<", ">=", ">=", "<", ">", "<=", "<=", ">");
 
   private Terms() {}
 
@@ -63,7 +65,9 @@ public final class Terms {
 
   /** Computes a node whose operands are all constants. */
   public static Expression fold(Expression node) {
-    return node.children().forall(Literal.class::isInstance) ? new Literal(node.eval(null), node.dataType()) : node;
+    return node.children().forall(Literal.class::isInstance)
+        ? new Literal(node.eval(null), node.dataType())
+        : node;
   }
 
   public static Expression arithmetic(String operator, Expression left, Expression right) {
@@ -75,7 +79,8 @@ public final class Terms {
   }
 
   public static Expression isNull(Expression value) {
-    if (value instanceof Cast cast && !Cast.forceNullable(cast.child().dataType(), cast.dataType())) {
+    if (value instanceof Cast cast
+        && !Cast.forceNullable(cast.child().dataType(), cast.dataType())) {
       return isNull(cast.child());
     }
     return value.nullable() ? fold(new IsNull(value)) : FALSE;
@@ -100,7 +105,8 @@ public final class Terms {
     if (!(left.dataType() instanceof FractionalType)) {
       return fold(test);
     }
-    boolean leftIsLarger = operator.startsWith(">") || (operator.equals("==") && left instanceof Literal);
+    boolean leftIsLarger =
+        operator.startsWith(">") || (operator.equals("==") && left instanceof Literal);
     return and(fold(test), not(isNaN(leftIsLarger ? left : right)));
   }
 
@@ -111,7 +117,9 @@ public final class Terms {
       return new Or(not(and.left()), not(and.right()));
     } else if (test instanceof Or or) {
       return new And(not(or.left()), not(or.right()));
-    } else if (test instanceof BinaryComparison order && OPPOSITES.containsKey(order.symbol()) && !(order.left().dataType() instanceof FractionalType)) {
+    } else if (test instanceof BinaryComparison order
+        && OPPOSITES.containsKey(order.symbol())
+        && !(order.left().dataType() instanceof FractionalType)) {
       return compare(OPPOSITES.get(order.symbol()), order.left(), order.right());
     } else if (test instanceof IsNull isNull) {
       return new IsNotNull(isNull.child());

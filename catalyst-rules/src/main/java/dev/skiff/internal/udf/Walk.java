@@ -1,14 +1,15 @@
 package dev.skiff.internal.udf;
-import java.util.ArrayList;
+
 import com.google.common.collect.ArrayListMultimap;
-import java.util.Arrays;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import java.util.function.IntConsumer;
-import java.util.List;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Streams;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntConsumer;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.jspecify.annotations.Nullable;
-import com.google.common.collect.Streams;
 
 /**
  * Follows all the paths through one call of a function for a stack machine, whose jumps go forward.
@@ -82,7 +83,9 @@ public final class Walk<V> {
   }
 
   private List<V> chooseEach(Expression test, List<V> ifTrue, List<V> ifFalse) {
-    return Streams.zip(ifTrue.stream(), ifFalse.stream(), (a, b) -> a == b ? a : chooser.choose(test, a, b)).toList();
+    return Streams.zip(
+            ifTrue.stream(), ifFalse.stream(), (a, b) -> a == b ? a : chooser.choose(test, a, b))
+        .toList();
   }
 
   /** Joins arms that no row has two of, and whose paths agree up to a depth. */
@@ -93,7 +96,11 @@ public final class Walk<V> {
       }
     }
     Expression test = arms.get(0).path.get(depth);
-    Joined<T> taken = join(arms.stream().filter(arm -> arm.path.get(depth).equals(test)).toList(), depth + 1, chooser);
+    Joined<T> taken =
+        join(
+            arms.stream().filter(arm -> arm.path.get(depth).equals(test)).toList(),
+            depth + 1,
+            chooser);
     List<Arm<T>> others = arms.stream().filter(arm -> !arm.path.get(depth).equals(test)).toList();
     Expression reached = Terms.and(test, taken.test);
     if (others.isEmpty()) {
@@ -102,17 +109,22 @@ public final class Walk<V> {
     Expression opposite = Terms.not(test);
     if (others.stream().allMatch(arm -> arm.path.get(depth).equals(opposite))) {
       Joined<T> rest = join(others, depth + 1, chooser);
-      return new Joined<>(Terms.chooseTest(test, taken.test, rest.test), chooser.choose(test, taken.value, rest.value));
+      return new Joined<>(
+          Terms.chooseTest(test, taken.test, rest.test),
+          chooser.choose(test, taken.value, rest.value));
     }
     Joined<T> rest = join(others, depth, chooser);
-    return new Joined<>(Terms.or(reached, rest.test), chooser.choose(reached, taken.value, rest.value));
+    return new Joined<>(
+        Terms.or(reached, rest.test), chooser.choose(reached, taken.value, rest.value));
   }
 
   /** The rows that pass a test go on at a later step, and the others at the next. */
   public void jumpIf(Expression test, int target) {
     if (target <= position) {
       throw new Untranslatable("a loop");
-    } else if (!live || (test instanceof Literal && !test.equals(Terms.TRUE)) || guard.rulesOut(test)) {
+    } else if (!live
+        || (test instanceof Literal && !test.equals(Terms.TRUE))
+        || guard.rulesOut(test)) {
       return;
     }
     Expression taken = guard.rulesOut(Terms.not(test)) ? Terms.TRUE : test;

@@ -1,5 +1,4 @@
 package dev.skiff.internal.rewrite;
-import org.apache.spark.sql.types.DataTypes;
 
 import static dev.skiff.internal.rewrite.RewriteFixture.SPARK;
 
@@ -12,6 +11,7 @@ import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Tail;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.Test;
 
 class TopNRewritesTest {
@@ -93,7 +93,8 @@ class TopNRewritesTest {
 
   @Test
   void leavesManyRowsOfUnknownWidth() {
-    String wide = "SELECT md5(s), k FROM (SELECT string(id) s, -id k FROM range(999999) DISTRIBUTE BY k)";
+    String wide =
+        "SELECT md5(s), k FROM (SELECT string(id) s, -id k FROM range(999999) DISTRIBUTE BY k)";
     defer.fires(wide + " ORDER BY k LIMIT 1000");
     defer.staysSilent(wide + " ORDER BY k LIMIT 1001");
   }
@@ -101,7 +102,10 @@ class TopNRewritesTest {
   @Test
   void leavesManyCallsAboveAFilter() {
     String calls = "SELECT same(id), -id k FROM range(99999)";
-    SPARK.udf().register("same", (org.apache.spark.sql.api.java.UDF1<Long, Long>) id -> id, DataTypes.LongType);
+    SPARK
+        .udf()
+        .register(
+            "same", (org.apache.spark.sql.api.java.UDF1<Long, Long>) id -> id, DataTypes.LongType);
     defer.fires(calls + " ORDER BY k LIMIT 100");
     defer.fires(calls + " WHERE id % 7 = 0 ORDER BY k LIMIT 20");
     defer.staysSilent(calls + " WHERE id % 7 = 0 ORDER BY k LIMIT 100");

@@ -144,7 +144,13 @@ final class RewriteQueries {
   }
 
   private static Dataset<Row> typedFilter(SparkSession spark, int run) {
-    return spark.table("events").filter((org.apache.spark.api.java.function.FilterFunction<Row>) row -> row.getInt(1) < 10 + run).groupBy().count();
+    return spark
+        .table("events")
+        .filter(
+            (org.apache.spark.api.java.function.FilterFunction<Row>)
+                row -> row.getInt(1) < 10 + run)
+        .groupBy()
+        .count();
   }
 
   private static Dataset<Row> union(int branches, IntFunction<Dataset<Row>> branch) {

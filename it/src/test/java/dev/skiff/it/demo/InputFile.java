@@ -1,10 +1,10 @@
 package dev.skiff.it.demo;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 
 import com.google.common.base.Throwables;
 import dev.skiff.it.race.Sessions;
 import dev.skiff.it.race.UsageException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;

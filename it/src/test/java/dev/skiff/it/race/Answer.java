@@ -1,5 +1,4 @@
 package dev.skiff.it.race;
-import org.apache.spark.sql.catalyst.expressions.ToPrettyString;
 
 import com.google.common.collect.Comparators;
 import java.io.Serializable;
@@ -10,6 +9,7 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.CatalystTypeConverters;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.ToPrettyString;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -38,7 +38,8 @@ public record Answer(List<List<Object>> rows) implements Serializable {
     }
     // As show() does, which prints binary values by content, also inside arrays and structs.
     var type = schema.fields()[column].dataType();
-    Literal literal = new Literal(CatalystTypeConverters.createToCatalystConverter(type).apply(value), type);
+    Literal literal =
+        new Literal(CatalystTypeConverters.createToCatalystConverter(type).apply(value), type);
     return new ToPrettyString(literal, scala.Option.apply("UTC")).eval(null).toString();
   }
 

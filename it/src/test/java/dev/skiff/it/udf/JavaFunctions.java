@@ -1,9 +1,10 @@
 package dev.skiff.it.udf;
-import org.apache.spark.sql.Row;
 
 import org.apache.spark.api.java.function.FilterFunction;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.api.java.UDF2;
+
 /** Functions as javac compiles them, for {@code JvmUdfSuite}. */
 public final class JavaFunctions {
   private JavaFunctions() {}

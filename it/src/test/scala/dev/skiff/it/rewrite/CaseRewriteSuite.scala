@@ -14,11 +14,14 @@ class CaseRewriteSuite extends RewriteSuite {
   }
 
   test("na.replace in a loop, on a bigint") {
-    rewrites("CollapseReplacementChain", frame { spark =>
-      (0 until 6).foldLeft(spark.table("orders").selectExpr("bigint(id) AS n")) { (rows, i) =>
-        rows.na.replace("n", Map(i.toDouble -> (i + 2.0)))
-      }
-    }.ordered)
+    rewrites(
+      "CollapseReplacementChain",
+      frame { spark =>
+        (0 until 6).foldLeft(spark.table("orders").selectExpr("bigint(id) AS n")) { (rows, i) =>
+          rows.na.replace("n", Map(i.toDouble -> (i + 2.0)))
+        }
+      }.ordered
+    )
   }
   private val Lookup = "ReplaceCaseWithLookup"
   private val Search = "ReplaceCaseWithSearch"

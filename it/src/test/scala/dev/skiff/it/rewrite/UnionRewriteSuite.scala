@@ -40,11 +40,14 @@ class UnionRewriteSuite extends RewriteSuite {
   test("a branch's own FILTER sees only that branch's rows") {
     val branches = """SELECT count(*) FILTER (WHERE 10 div (id - 3) > 1) FROM orders
       WHERE nullif(id, 3) > 1 UNION ALL SELECT count(*) FROM orders WHERE id < 9"""
-    rewritesInEveryMode(Totals, query(branches.replace("nullif(id, 3)", "if(id = 3, NULL, id)")).ordered)
+    rewritesInEveryMode(
+      Totals,
+      query(branches.replace("nullif(id, 3)", "if(id = 3, NULL, id)")).ordered)
   }
 
   test("a select list above each aggregate") {
-    val branch = "SELECT s, n, s / n FROM (SELECT sum(quantity) s, count(*) n FROM orders WHERE id > #)"
+    val branch =
+      "SELECT s, n, s / n FROM (SELECT sum(quantity) s, count(*) n FROM orders WHERE id > #)"
     rewrites(Totals, query(union(4, branch)).ordered)
   }
 

@@ -14,7 +14,8 @@ class JvmUdfSuite extends RewriteSuite {
 
   private def explained(rows: Dataset[_]) = rows.queryExecution.explainString(ExtendedMode)
 
-  private def notes(rows: Dataset[_]) = explained(rows).linesIterator.filter(_.startsWith("udf ")).toSeq
+  private def notes(rows: Dataset[_]) =
+    explained(rows).linesIterator.filter(_.startsWith("udf ")).toSeq
 
   private def translates(build: SparkSession => Dataset[_]): Unit = {
     assert(notes(build(skiff)).filterNot(_.endsWith(": translated")) == Nil)
@@ -41,8 +42,10 @@ class JvmUdfSuite extends RewriteSuite {
   test("invalid UTF-8 is repaired, and a collation ignored") {
     val sql = "SELECT string(unhex(hex(id + 120))) s, 'X' COLLATE UTF8_LCASE c FROM range(12)"
     val folder = DataFiles.written(sessions.stock, sql)(_.format("parquet"))
-    translates(_.read.parquet(folder)
-      .select(Strings.map(_(col("s"), col("c"))): _*))
+    translates(
+      _.read
+        .parquet(folder)
+        .select(Strings.map(_(col("s"), col("c"))): _*))
   }
 
   test("Java's lambdas, method references and classes") {
@@ -54,40 +57,56 @@ class JvmUdfSuite extends RewriteSuite {
   test("a function that throws gives Spark's error, unless its branch is not taken") {
     val length = udf(JavaFunctions.length(), IntegerType)(col("string_a"))
     for (call <- Seq(Quotient(pair("int"): _*), length, Checked(col("int_a")))) {
-      fires(Name)(frame(_.table("edges").select(call)).onlyWithAnsi(false).fails("FAILED_EXECUTE_UDF"))
+      fires(Name)(
+        frame(_.table("edges").select(call)).onlyWithAnsi(false).fails("FAILED_EXECUTE_UDF"))
     }
-    translates(_.table("edges").select(org.apache.spark.sql.functions.when(col("string_a").isNotNull, length)))
+    translates(
+      _.table("edges").select(
+        org.apache.spark.sql.functions.when(col("string_a").isNotNull, length)))
   }
 
   test("typed filters over rows, case classes and beans") {
     val rows = (spark: SparkSession) => spark.table("orders").select("id", "status")
     translates(rows(_).filter(LowRows))
     translates(rows(_).as(Encoders.product[Order]).filter(LowOrders).filter(_.id % 2 == 0).toDF())
-    translates(rows(_).as(Encoders.bean(classOf[JavaFunctions.Order])).filter(JavaFunctions.earlyAndSent()).toDF())
+    translates(
+      rows(_)
+        .as(Encoders.bean(classOf[JavaFunctions.Order]))
+        .filter(JavaFunctions.earlyAndSent())
+        .toDF())
     translates(rows(_).select(OfOrder(struct("id", "status")), OfRow(struct("id", "status"))))
   }
 
   test("a later filter does not hide the null on which a typed filter throws") {
     def filtered(spark: SparkSession) =
       spark.table("edges").select("int_a").filter(JavaFunctions.below(0, 10)).filter("int_a > 0")
-    for (local <- Seq("true", "false")) sessions.withSettings("spark.skiff.local.enabled" -> local) {
-      val errors = Seq(sessions.stock, skiff).map(spark => intercept[Exception](filtered(spark).collect()))
-      assert(errors.map(_.getClass).distinct.size == 1 && errors.forall(_.getMessage.contains("ROW_VALUE_IS_NULL")))
-    }
+    for (local <- Seq("true", "false"))
+      sessions.withSettings("spark.skiff.local.enabled" -> local) {
+        val errors =
+          Seq(sessions.stock, skiff).map(spark => intercept[Exception](filtered(spark).collect()))
+        assert(
+          errors.map(_.getClass).distinct.size == 1 && errors.forall(
+            _.getMessage.contains("ROW_VALUE_IS_NULL")))
+      }
   }
 
   test("the scan reads only the fields that are used, and takes the filter") {
     sessions.withSettings("spark.skiff.local.enabled" -> "false") {
       val edges = skiff.table("edges")
-      val typed = explained(edges.filter(JavaFunctions.below(edges.columns.indexOf("int_a"), 10)).groupBy().count())
-      assert(typed.contains("Or(IsNull(int_a),LessThan(int_a,10))") && typed.contains("ReadSchema: struct<int_a:int>"))
+      val typed = explained(
+        edges.filter(JavaFunctions.below(edges.columns.indexOf("int_a"), 10)).groupBy().count())
+      assert(
+        typed.contains("Or(IsNull(int_a),LessThan(int_a,10))") && typed.contains(
+          "ReadSchema: struct<int_a:int>"))
       assert(explained(edges.filter(Small(col("int_a")))).contains("LessThan(int_a,10)"))
     }
   }
 
   test("explain names what stopped a translation") {
     for ((function, construct) <- Refused) {
-      assert(notes(skiff.range(3).select(function(col("id")))).mkString.contains(s"not translated, because of $construct"))
+      assert(
+        notes(skiff.range(3).select(function(col("id")))).mkString
+          .contains(s"not translated, because of $construct"))
     }
   }
 }
@@ -108,7 +127,8 @@ object JvmUdfSuite {
     udf((a: Int, b: Int) => (a << b) ^ (a >>> 3 | b >> a) & ~b),
     udf((a: Int, b: Int) => a.toByte + b.toShort + clamp(a) > Bound || a == b),
     udf((a: Int, _: Int) => a match { case 0 => "zero"; case 1 | -1 => "one"; case n => s"$n!" }),
-    udf((a: Integer, b: Integer) => if (a == null) b else a))
+    udf((a: Integer, b: Integer) => if (a == null) b else a)
+  )
 
   private val Longs = Seq(
     udf((a: Long, b: Long) => if (b != 0 && a > b) a / b else a * b),
@@ -119,7 +139,8 @@ object JvmUdfSuite {
     udf((a: Double, b: Double) => if (a > b) 1 else if (a <= b) 2 else if (a != a) 3 else 4),
     udf((a: Double, b: Double) => if (!(a < 1)) math.min(a, b) else if (a == b) 0.0 else -0.0),
     udf((a: Double, b: Double) => a.toInt + math.round(b) + (-a).toLong),
-    udf((a: Double, b: Double) => s"${math.log(a)} ${math.pow(a, b) >= 1}"))
+    udf((a: Double, b: Double) => s"${math.log(a)} ${math.pow(a, b) >= 1}")
+  )
 
   private val Floats = Seq(udf((a: Float, b: Float) => a / b * 0.1f - a % 3))
 
@@ -127,7 +148,8 @@ object JvmUdfSuite {
     udf((a: String, b: String) => a + "!" + b),
     udf((a: String, b: String) => a == b || (a != null && a.startsWith("a"))),
     udf((a: String, b: String) => if (a == null || b == null) -1 else a.compareTo(b) + a.length),
-    udf((a: String, _: String) => if (a == null || a.isEmpty) a else a.substring(1).toUpperCase))
+    udf((a: String, _: String) => if (a == null || a.isEmpty) a else a.substring(1).toUpperCase)
+  )
 
   private val Quotient = udf((a: Int, b: Int) => a / b)
   private val Checked = udf((a: Int) => if (a < 0) throw new IllegalStateException(s"$a") else a)
@@ -138,10 +160,16 @@ object JvmUdfSuite {
   private val OfRow = udf((row: Row) => row.getString(1))
 
   private val Refused = Seq(
-    udf { (n: Long) => var rest = n; while (rest > 9) rest /= 10; rest } -> "a loop",
-    udf { (n: Long) => try 1 / n catch { case _: ArithmeticException => 0L } } -> "try",
+    udf { (n: Long) =>
+      var rest = n; while (rest > 9) rest /= 10; rest
+    } -> "a loop",
+    udf { (n: Long) =>
+      try 1 / n
+      catch { case _: ArithmeticException => 0L }
+    } -> "try",
     udf { (n: Long) => counter = n; n } -> "a mutation",
     udf((n: Long) => n + counter) -> "the field counter, which may change",
     udf((n: Long) => n + System.nanoTime()) -> "a call of System.nanoTime",
-    udf((n: Long) => n).asNondeterministic() -> "a nondeterministic")
+    udf((n: Long) => n).asNondeterministic() -> "a nondeterministic"
+  )
 }

@@ -2,7 +2,6 @@ package dev.skiff.internal.frame;
 
 import com.google.common.collect.Iterators;
 import com.google.common.collect.PeekingIterator;
-import com.google.common.math.LongMath;
 import dev.skiff.internal.spark.Result;
 import dev.skiff.internal.spark.Sessions;
 import java.util.ArrayList;

@@ -1,5 +1,4 @@
 package dev.skiff.internal.frame;
-import java.util.function.BooleanSupplier;
 
 import dev.skiff.internal.cache.ArrowMemory;
 import dev.skiff.internal.run.Memory;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.LargeVarBinaryVector;
 
@@ -59,7 +59,7 @@ final class Lease {
    * @throws NoRoom if they do not fit
    */
   void reserve(long bytes) {
-    
+
     if (bytes <= 0) {
       Memory.release(-bytes);
     } else if (!Memory.tryReserve(bytes, limit) && !reserveAfterCollecting(bytes)) {
@@ -71,7 +71,8 @@ final class Lease {
 
   /** A forgotten frame takes little heap, so nothing else would prompt the collector to find it. */
   private boolean reserveAfterCollecting(long bytes) {
-    return bytes <= limit - reserved.get() && HELD_BY_FRAMES.get() > reserved.get()
+    return bytes <= limit - reserved.get()
+        && HELD_BY_FRAMES.get() > reserved.get()
         && collectUntil(() -> Memory.tryReserve(bytes, limit));
   }
 

@@ -1,5 +1,4 @@
 package dev.skiff.internal.kernel;
-import org.apache.spark.sql.catalyst.expressions.KnownNullable;
 
 import com.google.common.base.Suppliers;
 import dev.skiff.internal.analysis.UserCode;
@@ -29,6 +28,7 @@ import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.KnownFloatingPointNormalized;
 import org.apache.spark.sql.catalyst.expressions.KnownNotNull;
+import org.apache.spark.sql.catalyst.expressions.KnownNullable;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.Or;
@@ -67,7 +67,8 @@ final class KernelCompiler {
     } else if (node instanceof Literal literal) {
       return new LiteralKernel(literal);
     } else if (node instanceof Alias
-        || node instanceof KnownNotNull || node instanceof KnownNullable
+        || node instanceof KnownNotNull
+        || node instanceof KnownNullable
         || node instanceof KnownFloatingPointNormalized) {
       return operand(((UnaryExpression) node).child());
     } else if (node instanceof IsNull || node instanceof IsNotNull) {

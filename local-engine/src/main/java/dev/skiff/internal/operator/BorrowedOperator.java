@@ -1,10 +1,5 @@
 package dev.skiff.internal.operator;
 
-import com.google.common.collect.AbstractIterator;
-import com.google.common.collect.Iterators;
-import dev.skiff.internal.column.Batch;
-import dev.skiff.internal.column.Rows;
-import dev.skiff.internal.run.Batches;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.GiveUp;
@@ -24,7 +19,6 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a part of the plan that has no native form with Spark's own operators, in the driver.
@@ -76,6 +70,4 @@ public record BorrowedOperator(
             RepartitionOperator.Placement.byColumn(hash)),
         input.output());
   }
-
-  
 }

@@ -1,22 +1,23 @@
 package dev.skiff.internal.operator;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import dev.skiff.internal.column.Batch;
-import dev.skiff.internal.run.Batches;
-import dev.skiff.internal.spark.DriverTask;
-import dev.skiff.internal.run.Flow;
-import java.util.function.Function;
-import dev.skiff.internal.run.GiveUp;
+
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
-import java.util.List;
+import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.LongVector;
+import dev.skiff.internal.run.Batches;
+import dev.skiff.internal.run.Flow;
+import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.Run;
+import dev.skiff.internal.run.TaskReader;
+import dev.skiff.internal.spark.DriverTask;
 import dev.skiff.internal.spark.PythonGuard;
 import dev.skiff.internal.spark.Repair;
-import dev.skiff.internal.run.Run;
 import dev.skiff.internal.spark.Sessions;
+import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import com.google.common.base.Suppliers;
-import dev.skiff.internal.run.TaskReader;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 
 /**
  * Runs a {@link PythonGuard}. A split passes untouched up to its first batch with a row that failed
@@ -35,7 +36,6 @@ public record RepairOperator(Operator child, PythonGuard guard) implements Opera
     Flow flow = child.open(run);
     return flow.map(
         (input, partition) ->
-            
             input.flatMap(
                 batch -> {
                   Batches one = Batches.of(List.of(batch));
@@ -47,7 +47,8 @@ public record RepairOperator(Operator child, PythonGuard guard) implements Opera
                   Repair repair = repairs.get().create();
                   Batches rest = Batches.concat(List.of(one, input), Function.identity());
                   DriverTask task = run.newTask(partition, flow.partitions());
-                  return new TaskReader(run, task, types(), () -> repair.over(rest.rows(types()))).batches(Batch.ROWS);
+                  return new TaskReader(run, task, types(), () -> repair.over(rest.rows(types())))
+                      .batches(Batch.ROWS);
                 }));
   }
 

@@ -1,21 +1,21 @@
 package dev.skiff.internal.plan;
-import dev.skiff.internal.spark.FixedFilter;
-import dev.skiff.internal.spark.PythonGuard;
-import dev.skiff.internal.operator.RepairOperator;
 
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.ExpandOperator;
 import dev.skiff.internal.operator.FilterOperator;
 import dev.skiff.internal.operator.GenerateOperator;
 import dev.skiff.internal.operator.ProjectOperator;
+import dev.skiff.internal.operator.RepairOperator;
 import dev.skiff.internal.operator.SequenceOperator;
 import dev.skiff.internal.operator.SharedOperator;
 import dev.skiff.internal.operator.SubqueryOperator;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.FixedFilter;
 import dev.skiff.internal.spark.GroupTopK;
 import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.PythonGuard;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import java.util.IdentityHashMap;
@@ -136,7 +136,8 @@ final class LocalPlanner {
 
   private Planned filter(LogicalPlan input, Expression condition, Demand demand) {
     Planned child = plan(input, demand.filtered());
-    return new Planned(new FilterOperator(child.operator(), condition, demand.filtered()), child.layout(), 1);
+    return new Planned(
+        new FilterOperator(child.operator(), condition, demand.filtered()), child.layout(), 1);
   }
 
   Planned expand(Expand expand, Demand demand, boolean interleaved) {

@@ -1,16 +1,16 @@
 package dev.skiff.internal.run;
-import com.google.common.collect.AbstractIterator;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.catalyst.InternalRow;
-import com.google.common.collect.Iterators;
-import dev.skiff.internal.column.Rows;
 
+import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterators;
 import com.google.common.math.LongMath;
 import dev.skiff.internal.column.Batch;
+import dev.skiff.internal.column.Rows;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,5 +1,4 @@
 package dev.skiff.internal.scan;
-import org.apache.spark.sql.catalyst.expressions.InSet;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -18,6 +17,7 @@ import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.In;
+import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.LessThan;
 import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -54,7 +54,8 @@ record Lookup(int column, KeyRanges ranges) {
       }
       if (conjunct instanceof EqualTo
           || conjunct instanceof EqualNullSafe
-          || conjunct instanceof In || conjunct instanceof InSet) {
+          || conjunct instanceof In
+          || conjunct instanceof InSet) {
         KeyRanges.Keying keying =
             columns.get(column).dataType() instanceof StringType
                 ? KeyRanges.Keying.HASHED

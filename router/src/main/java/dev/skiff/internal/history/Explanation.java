@@ -1,8 +1,8 @@
 package dev.skiff.internal.history;
-import java.util.stream.Collectors;
 
 import dev.skiff.internal.spark.PlanTag;
 import dev.skiff.internal.spark.Sessions;
+import java.util.stream.Collectors;
 import org.apache.spark.sql.ExtendedExplainGenerator;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -57,7 +57,9 @@ public final class Explanation implements ExtendedExplainGenerator, QueryExecuti
         + (entry.query.rewrites().isEmpty()
             ? ""
             : "rewrites: " + String.join(", ", entry.query.rewrites()) + "\n")
-        + entry.query.udfs().stream().map(note -> "udf " + note + "\n").collect(Collectors.joining());
+        + entry.query.udfs().stream()
+            .map(note -> "udf " + note + "\n")
+            .collect(Collectors.joining());
   }
 
   @Override

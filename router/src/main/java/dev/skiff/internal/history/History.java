@@ -1,7 +1,7 @@
 package dev.skiff.internal.history;
-import dev.skiff.internal.spark.Sessions;
 
 import com.google.common.collect.EvictingQueue;
+import dev.skiff.internal.spark.Sessions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

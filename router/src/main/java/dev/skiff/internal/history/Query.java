@@ -24,7 +24,8 @@ public record Query(String text, List<String> rewrites, List<String> udfs, long 
         Plans.sqlText(plan).orElseGet(() -> outline(plan, new StringBuilder()).toString());
     return new Query(
         StringUtils.abbreviate(Sessions.redact(session, text), MOST_CHARACTERS),
-        Rewrites.applied(plan), Rewrites.notes(plan).stream().map(note -> Sessions.redact(session, note)).toList(),
+        Rewrites.applied(plan),
+        Rewrites.notes(plan).stream().map(note -> Sessions.redact(session, note)).toList(),
         estimatedBytes);
   }
 

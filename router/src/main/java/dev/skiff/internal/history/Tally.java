@@ -1,12 +1,13 @@
 package dev.skiff.internal.history;
-import java.util.EnumMap;
+
 import com.google.common.collect.EnumMultiset;
+import com.google.common.collect.Multiset;
+import dev.skiff.internal.plan.Reason;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
-import com.google.common.collect.Multiset;
-import org.jspecify.annotations.Nullable;
-import dev.skiff.internal.plan.Reason;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Counts the queries of all sessions, whose histories keep only the most recent ones. */
 public final class Tally {

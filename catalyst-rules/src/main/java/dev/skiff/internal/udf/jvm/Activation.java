@@ -1,24 +1,22 @@
 package dev.skiff.internal.udf.jvm;
-import java.util.ArrayList;
-import java.util.Collections;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.xbean.asm9.tree.MethodNode;
-import dev.skiff.internal.spark.Nodes;
-import org.jspecify.annotations.Nullable;
-import com.google.common.primitives.Primitives;
+
 import com.google.common.base.Splitter;
+import com.google.common.primitives.Primitives;
+import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
 import dev.skiff.internal.udf.Walk;
-
-import org.apache.xbean.asm9.Opcodes;
 import dev.skiff.internal.udf.jvm.Slot.Primitive;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.xbean.asm9.Opcodes;
 import org.apache.xbean.asm9.tree.AbstractInsnNode;
 import org.apache.xbean.asm9.tree.FieldInsnNode;
 import org.apache.xbean.asm9.tree.IincInsnNode;
@@ -29,9 +27,12 @@ import org.apache.xbean.asm9.tree.LabelNode;
 import org.apache.xbean.asm9.tree.LdcInsnNode;
 import org.apache.xbean.asm9.tree.LookupSwitchInsnNode;
 import org.apache.xbean.asm9.tree.MethodInsnNode;
+import org.apache.xbean.asm9.tree.MethodNode;
 import org.apache.xbean.asm9.tree.TableSwitchInsnNode;
 import org.apache.xbean.asm9.tree.TypeInsnNode;
 import org.apache.xbean.asm9.tree.VarInsnNode;
+import org.jspecify.annotations.Nullable;
+
 /** One call of a method, run on expressions in place of values. */
 final class Activation {
   private static final int MOST_STEPS = 5_000;
@@ -51,10 +52,15 @@ final class Activation {
     body.instructions.forEach(code::add);
     List<Slot> variables = new ArrayList<>();
     for (Slot argument : arguments) {
-      variables.addAll(isWide(argument) ? List.of(argument, Slot.UNUSABLE) : List.of(shareable(argument)));
+      variables.addAll(
+          isWide(argument) ? List.of(argument, Slot.UNUSABLE) : List.of(shareable(argument)));
     }
     variables.addAll(Collections.nCopies(body.maxLocals - variables.size(), Slot.UNUSABLE));
-    walk = new Walk<>(calls.guard, (test, ifTrue, ifFalse) -> checked(Slot.choose(test, ifTrue, ifFalse)), variables);
+    walk =
+        new Walk<>(
+            calls.guard,
+            (test, ifTrue, ifFalse) -> checked(Slot.choose(test, ifTrue, ifFalse)),
+            variables);
   }
 
   @Nullable Slot run() {
@@ -70,11 +76,17 @@ final class Activation {
     } else if (instruction instanceof VarInsnNode variable && opcode <= Opcodes.ASTORE) {
       walk.set(variable.var, shareable(walk.pop()));
     } else if (instruction instanceof IincInsnNode step) {
-      walk.set(step.var, checked(new Primitive(Terms.arithmetic("+", Slot.primitive(walk.get(step.var)), Nodes.literal(step.incr)))));
+      walk.set(
+          step.var,
+          checked(
+              new Primitive(
+                  Terms.arithmetic(
+                      "+", Slot.primitive(walk.get(step.var)), Nodes.literal(step.incr)))));
     } else if (instruction instanceof JumpInsnNode jump) {
       walk.jumpIf(condition(opcode), code.indexOf(jump.label));
     } else if (instruction instanceof TableSwitchInsnNode table) {
-      choose(IntStream.rangeClosed(table.min, table.max).boxed().toList(), table.labels, table.dflt);
+      choose(
+          IntStream.rangeClosed(table.min, table.max).boxed().toList(), table.labels, table.dflt);
     } else if (instruction instanceof LookupSwitchInsnNode lookup) {
       choose(lookup.keys, lookup.labels, lookup.dflt);
     } else if (instruction instanceof MethodInsnNode call) {
@@ -95,7 +107,10 @@ final class Activation {
   private void simple(int opcode) {
     if (Instructions.isBinary(opcode)) {
       List<Slot> both = walk.pop(2);
-      walk.push(checked(new Instructions(calls.guard).binary(opcode, Slot.primitive(both.get(0)), Slot.primitive(both.get(1)))));
+      walk.push(
+          checked(
+              new Instructions(calls.guard)
+                  .binary(opcode, Slot.primitive(both.get(0)), Slot.primitive(both.get(1)))));
     } else if (Instructions.isUnary(opcode)) {
       walk.push(checked(Instructions.unary(opcode, Slot.primitive(walk.pop()))));
     } else if (opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
@@ -127,7 +142,9 @@ final class Activation {
     } else if (opcode == Opcodes.ACONST_NULL) {
       return Slot.NULL;
     } else {
-      value = List.<Object>of(-1, 0, 1, 2, 3, 4, 5, 0L, 1L, 0f, 1f, 2f, 0d, 1d).get(opcode - Opcodes.ICONST_M1);
+      value =
+          List.<Object>of(-1, 0, 1, 2, 3, 4, 5, 0L, 1L, 0f, 1f, 2f, 0d, 1d)
+              .get(opcode - Opcodes.ICONST_M1);
     }
     if (!(value instanceof Number || value instanceof String)) {
       throw new Untranslatable("a class literal");
@@ -154,7 +171,9 @@ final class Activation {
     Slot subject = walk.pop();
     for (int i = 0; i < keys.size(); i++) {
       if (labels.get(i) != otherwise) {
-        walk.jumpIf(Instructions.test(Opcodes.IF_ICMPEQ, subject, Primitive.of(keys.get(i))), code.indexOf(labels.get(i)));
+        walk.jumpIf(
+            Instructions.test(Opcodes.IF_ICMPEQ, subject, Primitive.of(keys.get(i))),
+            code.indexOf(labels.get(i)));
       }
     }
     walk.jumpIf(Terms.TRUE, code.indexOf(otherwise));
@@ -165,7 +184,8 @@ final class Activation {
       return Library.cast(type, walk.pop());
     } else if (opcode == Opcodes.INSTANCEOF) {
       Slot subject = walk.pop();
-      return Primitive.from(Terms.and(Terms.of(Library.isInstance(type, subject)), Terms.not(Slot.isNull(subject))));
+      return Primitive.from(
+          Terms.and(Terms.of(Library.isInstance(type, subject)), Terms.not(Slot.isNull(subject))));
     } else if (Throwable.class.isAssignableFrom(type)) {
       calls.throwsItself = true;
       return null;
@@ -178,16 +198,23 @@ final class Activation {
   private void call(MethodInsnNode call) {
     Class<?> target = ClassFiles.load(call.owner, owner);
     MethodType type = ClassFiles.signature(call.desc, owner);
-    List<Slot> arguments = walk.pop(type.parameterCount() + (call.getOpcode() == Opcodes.INVOKESTATIC ? 0 : 1));
+    List<Slot> arguments =
+        walk.pop(type.parameterCount() + (call.getOpcode() == Opcodes.INVOKESTATIC ? 0 : 1));
     if (target == StringBuilder.class && call.name.equals("<init>")) {
       walk.pop();
-      boolean empty = arguments.size() == 1 || (arguments.get(1) instanceof Primitive size && size.value() instanceof Literal);
-      walk.push(empty ? new Slot.Builder(List.of()) : new Slot.Opaque("a StringBuilder that starts with text", null));
+      boolean empty =
+          arguments.size() == 1
+              || (arguments.get(1) instanceof Primitive size && size.value() instanceof Literal);
+      walk.push(
+          empty
+              ? new Slot.Builder(List.of())
+              : new Slot.Opaque("a StringBuilder that starts with text", null));
       return;
     }
-    Slot result = call.getOpcode() == Opcodes.INVOKESTATIC || call.getOpcode() == Opcodes.INVOKESPECIAL
-        ? calls.direct(ClassFiles.resolve(target, call.name, call.desc), arguments)
-        : calls.virtual(target, call.name, type, arguments);
+    Slot result =
+        call.getOpcode() == Opcodes.INVOKESTATIC || call.getOpcode() == Opcodes.INVOKESPECIAL
+            ? calls.direct(ClassFiles.resolve(target, call.name, call.desc), arguments)
+            : calls.virtual(target, call.name, type, arguments);
     if (result == null || type.returnType() != void.class) {
       walk.push(result == null ? null : checked(result));
     }
@@ -216,19 +243,27 @@ final class Activation {
     Field field = ClassFiles.field(ClassFiles.load(access.owner, owner), access.name);
     String key = field.toString();
     if (access.getOpcode() == Opcodes.GETSTATIC) {
-      walk.push(access.name.equals("MODULE$") ? new Slot.Captured(field.getType(), null) : readStatic(field));
+      walk.push(
+          access.name.equals("MODULE$")
+              ? new Slot.Captured(field.getType(), null)
+              : readStatic(field));
       return;
     }
     Slot value = access.getOpcode() == Opcodes.GETFIELD ? null : walk.pop();
     Slot target = access.getOpcode() == Opcodes.PUTSTATIC ? null : walk.pop();
     if (value != null) {
-      if (!(target instanceof Slot.Instance instance && calls.constructing && calls.guard.isUnconditional())) {
+      if (!(target instanceof Slot.Instance instance
+          && calls.constructing
+          && calls.guard.isUnconditional())) {
         throw new Untranslatable("a mutation");
       }
       instance.fields().put(key, shareable(value));
     } else if (target instanceof Slot.Instance instance) {
       calls.guard.failIf(instance.isNull());
-      walk.push(instance.fields().getOrDefault(key, new Slot.Opaque("the unassigned field " + access.name, null)));
+      walk.push(
+          instance
+              .fields()
+              .getOrDefault(key, new Slot.Opaque("the unassigned field " + access.name, null)));
     } else if (target instanceof Slot.Captured captured) {
       walk.push(calls.captured(ClassFiles.read(field, captured.instance()), field.getType()));
     } else {
@@ -238,7 +273,8 @@ final class Activation {
 
   private Slot readStatic(Field field) {
     if (!calls.sameJvm) {
-      throw new Untranslatable("the static field " + field.getName() + ", of which each executor has its own");
+      throw new Untranslatable(
+          "the static field " + field.getName() + ", of which each executor has its own");
     }
     return calls.captured(ClassFiles.read(field, null), field.getType());
   }
@@ -255,7 +291,10 @@ final class Activation {
   }
 
   private static Slot checked(Slot slot) {
-    Expression value = slot instanceof Primitive primitive ? primitive.value() : slot instanceof Slot.Boxed boxed ? boxed.value() : Terms.TRUE;
+    Expression value =
+        slot instanceof Primitive primitive
+            ? primitive.value()
+            : slot instanceof Slot.Boxed boxed ? boxed.value() : Terms.TRUE;
     if (!Terms.fits(value, MOST_NODES)) {
       throw new Untranslatable("a function this long");
     }

@@ -1,20 +1,23 @@
 package dev.skiff.internal.udf.jvm;
-import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.skiff.internal.udf.Guard;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+
 import com.google.common.primitives.Primitives;
+import dev.skiff.internal.udf.Guard;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
-
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-/** Translates calls: by name for the JDK's methods, and by inlining for lambdas and all the rest. */
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Translates calls: by name for the JDK's methods, and by inlining for lambdas and all the rest.
+ */
 final class Calls {
   private static final int DEEPEST = 24;
 
@@ -66,10 +69,14 @@ final class Calls {
   }
 
   /** A method that is private, or private to its package, may not be overridden. */
-  private static Executable dispatch(Class<?> owner, Class<?> actual, String name, String descriptor) {
+  private static Executable dispatch(
+      Class<?> owner, Class<?> actual, String name, String descriptor) {
     Executable found = ClassFiles.resolve(actual, name, descriptor);
-    if (owner.isInterface() || found.getDeclaringClass().isAssignableFrom(owner)
-        || (ClassFiles.resolve(owner, name, descriptor).getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0) {
+    if (owner.isInterface()
+        || found.getDeclaringClass().isAssignableFrom(owner)
+        || (ClassFiles.resolve(owner, name, descriptor).getModifiers()
+                & (Modifier.PUBLIC | Modifier.PROTECTED))
+            != 0) {
       return found;
     }
     throw ClassFiles.unknownCall(owner, name);
@@ -80,8 +87,12 @@ final class Calls {
     if (!owner.getName().startsWith("java.")) {
       return inline(method, arguments);
     }
-    Slot result = !(method instanceof Method named) ? (owner == Object.class || owner == Record.class ? VOID : null)
-        : Modifier.isStatic(method.getModifiers()) ? library.callStatic(named, arguments) : null;
+    Slot result =
+        !(method instanceof Method named)
+            ? (owner == Object.class || owner == Record.class ? VOID : null)
+            : Modifier.isStatic(method.getModifiers())
+                ? library.callStatic(named, arguments)
+                : null;
     if (result == null) {
       throw ClassFiles.unknownCall(owner, method.getName());
     }
@@ -96,21 +107,30 @@ final class Calls {
       return new Activation(this, method, arguments).run();
     } catch (Untranslatable stopped) {
       // What stops it inside Scala's library means nothing to the user, but their call does.
-      boolean library = method.getDeclaringClass().getName().matches("scala\\.(?!Function|runtime\\.java8).*");
-      throw library ? ClassFiles.unknownCall(method.getDeclaringClass(), method.getName()) : stopped;
+      boolean library =
+          method.getDeclaringClass().getName().matches("scala\\.(?!Function|runtime\\.java8).*");
+      throw library
+          ? ClassFiles.unknownCall(method.getDeclaringClass(), method.getName())
+          : stopped;
     } finally {
       depth--;
     }
   }
 
   /** Does what the class that the JVM makes for a lambda would. */
-  private @Nullable Slot lambda(SerializedLambda lambda, Class<?> made, MethodType called, List<Slot> given) {
+  private @Nullable Slot lambda(
+      SerializedLambda lambda, Class<?> made, MethodType called, List<Slot> given) {
     Class<?> owner = ClassFiles.load(lambda.getImplClass(), made);
     MethodType declared = ClassFiles.signature(lambda.getImplMethodSignature(), made);
     MethodType instantiated = ClassFiles.signature(lambda.getInstantiatedMethodType(), made);
     int kind = lambda.getImplMethodKind();
-    List<Class<?>> parameters = (kind == MethodHandleInfo.REF_invokeStatic ? declared : declared.insertParameterTypes(0, owner)).parameterList();
-    if (kind == MethodHandleInfo.REF_newInvokeSpecial || parameters.size() != lambda.getCapturedArgCount() + given.size()) {
+    List<Class<?>> parameters =
+        (kind == MethodHandleInfo.REF_invokeStatic
+                ? declared
+                : declared.insertParameterTypes(0, owner))
+            .parameterList();
+    if (kind == MethodHandleInfo.REF_newInvokeSpecial
+        || parameters.size() != lambda.getCapturedArgCount() + given.size()) {
       throw new Untranslatable("a reference to a constructor");
     }
     List<Slot> arguments = new ArrayList<>();
@@ -119,16 +139,26 @@ final class Calls {
     }
     for (int i = 0; i < given.size(); i++) {
       Class<?> between = instantiated.parameterType(i);
-      arguments.add(adapt(adapt(given.get(i), called.parameterType(i), between), between, parameters.get(arguments.size())));
+      arguments.add(
+          adapt(
+              adapt(given.get(i), called.parameterType(i), between),
+              between,
+              parameters.get(arguments.size())));
     }
-    Slot result = kind == MethodHandleInfo.REF_invokeStatic || kind == MethodHandleInfo.REF_invokeSpecial
-        ? direct(ClassFiles.resolve(owner, lambda.getImplMethodName(), lambda.getImplMethodSignature()), arguments)
-        : virtual(owner, lambda.getImplMethodName(), declared, arguments);
+    Slot result =
+        kind == MethodHandleInfo.REF_invokeStatic || kind == MethodHandleInfo.REF_invokeSpecial
+            ? direct(
+                ClassFiles.resolve(
+                    owner, lambda.getImplMethodName(), lambda.getImplMethodSignature()),
+                arguments)
+            : virtual(owner, lambda.getImplMethodName(), declared, arguments);
     return result == null ? null : adapt(result, declared.returnType(), called.returnType());
   }
 
   Slot captured(@Nullable Object value, Class<?> type) {
-    return value instanceof Character character && type == char.class ? Slot.Primitive.of(character) : adapt(Slot.constant(value), Object.class, type);
+    return value instanceof Character character && type == char.class
+        ? Slot.Primitive.of(character)
+        : adapt(Slot.constant(value), Object.class, type);
   }
 
   Slot adapt(Slot value, Class<?> from, Class<?> to) {
@@ -137,7 +167,8 @@ final class Calls {
     } else if (from.isPrimitive() && to.isPrimitive()) {
       throw new Untranslatable("a reference to a method of a wider type");
     }
-    return to.isPrimitive() ? library.unbox(Primitives.wrap(to), value)
+    return to.isPrimitive()
+        ? library.unbox(Primitives.wrap(to), value)
         : Library.cast(to, from.isPrimitive() ? Library.box(Primitives.wrap(from), value) : value);
   }
 }

@@ -1,33 +1,35 @@
 package dev.skiff.internal.udf.jvm;
+
+import dev.skiff.internal.udf.Untranslatable;
 import java.io.IOException;
 import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import java.io.Serializable;
-import java.util.stream.Stream;
-import dev.skiff.internal.udf.Untranslatable;
-
 import java.lang.invoke.MethodType;
 import java.lang.invoke.SerializedLambda;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.lang.reflect.Constructor;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.ClassUtils;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.xbean.asm9.ClassReader;
 import org.apache.xbean.asm9.Type;
 import org.apache.xbean.asm9.tree.ClassNode;
 import org.apache.xbean.asm9.tree.MethodNode;
-import org.apache.commons.lang3.ClassUtils;
-import org.apache.commons.lang3.reflect.FieldUtils;
-import org.apache.commons.lang3.reflect.MethodUtils;
+import org.jspecify.annotations.Nullable;
+
 /** Finds methods, their bytecode and captured values, as the JVM would. */
 final class ClassFiles {
   private static final ClassValue<ClassNode> PARSED =
       new ClassValue<>() {
         @Override
         protected ClassNode computeValue(Class<?> type) {
-          try (InputStream bytes = type.getResourceAsStream("/" + Type.getInternalName(type) + ".class")) {
+          try (InputStream bytes =
+              type.getResourceAsStream("/" + Type.getInternalName(type) + ".class")) {
             ClassNode parsed = new ClassNode();
             new ClassReader(bytes).accept(parsed, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
             return parsed;
@@ -57,20 +59,30 @@ final class ClassFiles {
         name.equals("<init>")
             ? Stream.of(type.getDeclaredConstructors())
             : Stream.concat(
-                Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass).flatMap(each -> Stream.of(each.getDeclaredMethods())),
+                Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
+                    .flatMap(each -> Stream.of(each.getDeclaredMethods())),
                 Stream.of(type.getMethods()));
-    return candidates.filter(each -> nameOf(each).equals(name) && descriptorOf(each).equals(descriptor))
-        .findFirst().orElseThrow(() -> unknownCall(type, name));
+    return candidates
+        .filter(each -> nameOf(each).equals(name) && descriptorOf(each).equals(descriptor))
+        .findFirst()
+        .orElseThrow(() -> unknownCall(type, name));
   }
 
   static Untranslatable unknownCall(Class<?> type, String name) {
-    return new Untranslatable("a call of " + ClassUtils.getShortClassName(type).replaceAll("\\.$", "") + "." + name);
+    return new Untranslatable(
+        "a call of " + ClassUtils.getShortClassName(type).replaceAll("\\.$", "") + "." + name);
   }
 
   static MethodNode body(Executable method) {
-    MethodNode body = PARSED.get(method.getDeclaringClass()).methods.stream()
-        .filter(each -> each.name.equals(nameOf(method)) && each.desc.equals(descriptorOf(method)) && each.instructions.size() > 0)
-        .findFirst().orElseThrow(() -> unknownCall(method.getDeclaringClass(), method.getName()));
+    MethodNode body =
+        PARSED.get(method.getDeclaringClass()).methods.stream()
+            .filter(
+                each ->
+                    each.name.equals(nameOf(method))
+                        && each.desc.equals(descriptorOf(method))
+                        && each.instructions.size() > 0)
+            .findFirst()
+            .orElseThrow(() -> unknownCall(method.getDeclaringClass(), method.getName()));
     if (!body.tryCatchBlocks.isEmpty() || Modifier.isSynchronized(method.getModifiers())) {
       throw new Untranslatable("try or synchronized");
     }
@@ -82,14 +94,17 @@ final class ClassFiles {
   }
 
   private static String descriptorOf(Executable member) {
-    return member instanceof Method method ? Type.getMethodDescriptor(method) : Type.getConstructorDescriptor((Constructor<?>) member);
+    return member instanceof Method method
+        ? Type.getMethodDescriptor(method)
+        : Type.getConstructorDescriptor((Constructor<?>) member);
   }
 
   /** Returns what a lambda calls and has captured, or null for any other object. */
   static @Nullable SerializedLambda lambda(@Nullable Object function) {
     try {
       return function instanceof Serializable && function.getClass().isHidden()
-          ? (SerializedLambda) MethodUtils.invokeMethod(function, true, "writeReplace") : null;
+          ? (SerializedLambda) MethodUtils.invokeMethod(function, true, "writeReplace")
+          : null;
     } catch (ReflectiveOperationException | RuntimeException e) {
       throw new Untranslatable("a lambda that cannot be opened");
     }

@@ -1,56 +1,75 @@
 package dev.skiff.internal.udf.jvm;
-import org.apache.spark.sql.catalyst.expressions.Cast;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.skiff.internal.spark.Expressions;
+
 import dev.skiff.internal.analysis.Fallibility;
-import java.util.HashMap;
-import org.apache.spark.sql.catalyst.expressions.If;
-import java.util.stream.IntStream;
-import org.apache.spark.sql.catalyst.expressions.IsNull;
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.types.ObjectType;
-import java.util.regex.Pattern;
+import dev.skiff.internal.analysis.UserCode;
+import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
-import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
-import java.util.stream.Stream;
-import org.apache.spark.sql.types.StringType;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
-import dev.skiff.internal.analysis.UserCode;
-
 import java.lang.reflect.Executable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.objects.AssertNotNull;
 import org.apache.spark.sql.catalyst.expressions.objects.CreateExternalRow;
 import org.apache.spark.sql.catalyst.expressions.objects.InitializeJavaBean;
 import org.apache.spark.sql.catalyst.expressions.objects.Invoke;
 import org.apache.spark.sql.catalyst.expressions.objects.NewInstance;
+import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
+import org.apache.spark.sql.types.ObjectType;
+import org.apache.spark.sql.types.StringType;
+
 /** Builds a function's argument as one of Spark's encoders would. */
 record Deserializers(Calls calls) {
   /** Values of these classes are made without fail, and without calling the user's code. */
-  private static final Pattern PLAIN = Pattern.compile("java\\.(sql|time|math)\\..*|scala\\.(Option|math\\..*)|\\[B");
+  private static final Pattern PLAIN =
+      Pattern.compile("java\\.(sql|time|math)\\..*|scala\\.(Option|math\\..*)|\\[B");
 
   Slot build(Expression node) {
     if (!(node.dataType() instanceof ObjectType)) {
       return Slot.Primitive.from(column(node));
-    } else if (node instanceof If choice && choice.predicate() instanceof IsNull test && choice.trueValue() instanceof Literal literal && literal.value() == null) {
+    } else if (node instanceof If choice
+        && choice.predicate() instanceof IsNull test
+        && choice.trueValue() instanceof Literal literal
+        && literal.value() == null) {
       return orNull(Terms.isNull(column(test.child())), choice.falseValue());
     } else if (node instanceof AssertNotNull assertion) {
       Slot value = build(assertion.child());
       calls.guard.failIf(Slot.isNull(value));
       return value;
     } else if (node instanceof CreateExternalRow row) {
-      return new Slot.SparkRow(List.of(row.schema().fieldNames()), Expressions.children(row).stream().map(this::build).toList(), Terms.FALSE);
-    } else if (node instanceof Invoke call && call.functionName().equals("toString") && call.targetObject().dataType() instanceof StringType) {
+      return new Slot.SparkRow(
+          List.of(row.schema().fieldNames()),
+          Expressions.children(row).stream().map(this::build).toList(),
+          Terms.FALSE);
+    } else if (node instanceof Invoke call
+        && call.functionName().equals("toString")
+        && call.targetObject().dataType() instanceof StringType) {
       return Slot.column(column(call.targetObject()));
-    } else if (node instanceof StaticInvoke call && call.functionName().equals("valueOf") && Slot.Boxed.TYPES.containsKey(call.staticObject())) {
+    } else if (node instanceof StaticInvoke call
+        && call.functionName().equals("valueOf")
+        && Slot.Boxed.TYPES.containsKey(call.staticObject())) {
       return Slot.column(column(call.arguments().head()));
     } else if (node instanceof NewInstance made && !isPlain(made)) {
       return construct(made);
-    } else if (node instanceof InitializeJavaBean bean && bean.beanInstance() instanceof NewInstance made) {
+    } else if (node instanceof InitializeJavaBean bean
+        && bean.beanInstance() instanceof NewInstance made) {
       Slot instance = construct(made);
-      Scala.map(bean.setters()).forEach((name, value) -> initialize(
-          Stream.of(made.cls().getMethods()).filter(method -> method.getName().equals(name)), instance, List.of(value)));
+      Scala.map(bean.setters())
+          .forEach(
+              (name, value) ->
+                  initialize(
+                      Stream.of(made.cls().getMethods())
+                          .filter(method -> method.getName().equals(name)),
+                      instance,
+                      List.of(value)));
       return instance;
     }
     return opaque(node);
@@ -62,7 +81,8 @@ record Deserializers(Calls calls) {
       calls.guard.failIf(isNull);
     }
     Slot value = build(otherwise);
-    return value instanceof Slot.SparkRow row ? new Slot.SparkRow(row.names(), row.fields(), isNull)
+    return value instanceof Slot.SparkRow row
+        ? new Slot.SparkRow(row.names(), row.fields(), isNull)
         : value instanceof Slot.Opaque opaque ? new Slot.Opaque(opaque.what(), isNull) : value;
   }
 
@@ -76,13 +96,21 @@ record Deserializers(Calls calls) {
   }
 
   private static boolean isPlain(Expression node) {
-    return !(node.dataType() instanceof ObjectType object) || PLAIN.matcher(object.cls().getName()).matches()
+    return !(node.dataType() instanceof ObjectType object)
+        || PLAIN.matcher(object.cls().getName()).matches()
         || Slot.Boxed.TYPES.containsKey(object.cls());
   }
 
   private static Slot opaque(Expression node) {
-    boolean mayFail = Expressions.exists(node, part -> part instanceof AssertNotNull || part instanceof NewInstance && !isPlain(part)
-        || part instanceof InitializeJavaBean || part instanceof Cast && !Fallibility.isSafe(part) || UserCode.isItself(part));
+    boolean mayFail =
+        Expressions.exists(
+            node,
+            part ->
+                part instanceof AssertNotNull
+                    || part instanceof NewInstance && !isPlain(part)
+                    || part instanceof InitializeJavaBean
+                    || part instanceof Cast && !Fallibility.isSafe(part)
+                    || UserCode.isItself(part));
     String what = "a value of class " + ((ObjectType) node.dataType()).cls().getSimpleName();
     if (mayFail) {
       throw new Untranslatable(what);
@@ -96,11 +124,18 @@ record Deserializers(Calls calls) {
     return instance;
   }
 
-  private void initialize(Stream<? extends Executable> candidates, Slot instance, List<Expression> values) {
-    List<? extends Executable> fitting = candidates.filter(each -> each.getParameterCount() == values.size()).toList();
-    List<Slot> arguments = Stream.concat(Stream.of(instance), values.stream().map(this::build)).toList();
-    if (fitting.size() != 1 || IntStream.range(0, values.size()).anyMatch(
-        i -> fitting.get(0).getParameterTypes()[i].isPrimitive() != arguments.get(i + 1) instanceof Slot.Primitive)) {
+  private void initialize(
+      Stream<? extends Executable> candidates, Slot instance, List<Expression> values) {
+    List<? extends Executable> fitting =
+        candidates.filter(each -> each.getParameterCount() == values.size()).toList();
+    List<Slot> arguments =
+        Stream.concat(Stream.of(instance), values.stream().map(this::build)).toList();
+    if (fitting.size() != 1
+        || IntStream.range(0, values.size())
+            .anyMatch(
+                i ->
+                    fitting.get(0).getParameterTypes()[i].isPrimitive()
+                        != arguments.get(i + 1) instanceof Slot.Primitive)) {
       throw new Untranslatable("an inner or generic class, or one with several constructors");
     }
     calls.constructing = true;

@@ -1,31 +1,31 @@
 package dev.skiff.internal.udf.jvm;
-import org.apache.spark.sql.internal.SQLConf;
-import java.util.ArrayList;
-import org.apache.spark.sql.types.AtomicType;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.skiff.internal.spark.Expressions;
-import dev.skiff.internal.analysis.Fallibility;
-import scala.Function1;
-import dev.skiff.internal.spark.Lenient;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.io.OutputStream;
-import dev.skiff.internal.spark.Scala;
-import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
-import java.io.Serializable;
-import org.apache.spark.sql.types.StructType;
-import dev.skiff.internal.udf.Terms;
-import org.apache.spark.sql.catalyst.plans.logical.TypedFilter;
-import dev.skiff.internal.udf.Untranslatable;
 
+import dev.skiff.internal.analysis.Fallibility;
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Lenient;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.udf.Terms;
+import dev.skiff.internal.udf.Untranslatable;
+import java.io.OutputStream;
+import java.io.Serializable;
 import java.lang.invoke.MethodType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import org.apache.commons.lang3.SerializationException;
 import org.apache.commons.lang3.SerializationUtils;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.function.FilterFunction;
 import org.apache.spark.sql.catalyst.encoders.ExpressionEncoder;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
+import org.apache.spark.sql.catalyst.plans.logical.TypedFilter;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.AtomicType;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.Function1;
+
 /**
  * A call of a JVM function as expressions.
  *
@@ -33,37 +33,68 @@ import org.apache.spark.sql.catalyst.encoders.ExpressionEncoder;
  * @param readsAll whether that may look at columns which the expressions do not
  */
 public record Inlined(Expression result, Expression failed, boolean readsAll) {
-  /** @throws Untranslatable if it cannot be made exact */
+  /**
+   * @throws Untranslatable if it cannot be made exact
+   */
   public static Inlined of(ScalaUDF udf) {
     List<Expression> columns = Expressions.children(udf);
     if (!udf.deterministic() || !columns.stream().allMatch(Fallibility::isSafe)) {
-      throw new Untranslatable(udf.deterministic() ? "an argument that can fail" : "a nondeterministic function or argument");
+      throw new Untranslatable(
+          udf.deterministic()
+              ? "an argument that can fail"
+              : "a nondeterministic function or argument");
     }
     Calls calls = calls();
     List<Slot> arguments = new ArrayList<>(List.of(Slot.constant(udf.function())));
     for (int i = 0; i < columns.size(); i++) {
-      ExpressionEncoder<?> encoder = udf.inputEncoders().isEmpty() ? null : Scala.optional(udf.inputEncoders().apply(i)).orElse(null);
+      ExpressionEncoder<?> encoder =
+          udf.inputEncoders().isEmpty()
+              ? null
+              : Scala.optional(udf.inputEncoders().apply(i)).orElse(null);
       arguments.add(argument(calls, columns.get(i), encoder));
     }
-    Slot result = calls.virtual(Function1.class, "apply", MethodType.genericMethodType(columns.size()), arguments);
+    Slot result =
+        calls.virtual(
+            Function1.class, "apply", MethodType.genericMethodType(columns.size()), arguments);
     if (!(result instanceof Slot.Boxed boxed) || !boxed.value().dataType().equals(udf.dataType())) {
-      throw result instanceof Slot.Opaque ? Slot.unusable(result) : new Untranslatable("a result of type " + udf.dataType().typeName());
+      throw result instanceof Slot.Opaque
+          ? Slot.unusable(result)
+          : new Untranslatable("a result of type " + udf.dataType().typeName());
     }
-    return finish(udf.function(), boxed.type() == String.class ? Library.decoded(boxed.value()) : boxed.value(), calls);
+    return finish(
+        udf.function(),
+        boxed.type() == String.class ? Library.decoded(boxed.value()) : boxed.value(),
+        calls);
   }
 
-  /** @throws Untranslatable if it cannot be made exact */
+  /**
+   * @throws Untranslatable if it cannot be made exact
+   */
   public static Inlined of(TypedFilter filter) {
     Calls calls = calls();
-    List<Slot> arguments = List.of(Slot.constant(filter.func()), boxed(new Deserializers(calls).build(filter.deserializer()), filter.deserializer()));
-    Slot result = filter.func() instanceof FilterFunction
-        ? calls.virtual(FilterFunction.class, "call", MethodType.methodType(boolean.class, Object.class), arguments)
-        : calls.virtual(Function1.class, "apply", MethodType.genericMethodType(1), arguments);
+    List<Slot> arguments =
+        List.of(
+            Slot.constant(filter.func()),
+            boxed(new Deserializers(calls).build(filter.deserializer()), filter.deserializer()));
+    Slot result =
+        filter.func() instanceof FilterFunction
+            ? calls.virtual(
+                FilterFunction.class,
+                "call",
+                MethodType.methodType(boolean.class, Object.class),
+                arguments)
+            : calls.virtual(Function1.class, "apply", MethodType.genericMethodType(1), arguments);
     if (result == null) {
       throw new Untranslatable("a function that fails on every row");
     }
     // Spark does not call a filter on a null, and drops it.
-    Expression kept = new Slot.Primitive(Slot.primitive(result instanceof Slot.Primitive ? result : calls.library.unbox(Boolean.class, result))).truth();
+    Expression kept =
+        new Slot.Primitive(
+                Slot.primitive(
+                    result instanceof Slot.Primitive
+                        ? result
+                        : calls.library.unbox(Boolean.class, result)))
+            .truth();
     calls.guard.failIf(Slot.isNull(arguments.get(1)));
     return finish(filter.func(), kept, calls);
   }
@@ -72,7 +103,8 @@ public record Inlined(Expression result, Expression failed, boolean readsAll) {
     return new Calls(SQLConf.get().getConfString("spark.master", "").matches("local(\\[.*\\])?"));
   }
 
-  private static Slot argument(Calls calls, Expression column, @Nullable ExpressionEncoder<?> encoder) {
+  private static Slot argument(
+      Calls calls, Expression column, @Nullable ExpressionEncoder<?> encoder) {
     if (encoder == null || encoder.objDeserializer().dataType() instanceof AtomicType) {
       return Slot.column(column);
     }
@@ -82,19 +114,31 @@ public record Inlined(Expression result, Expression failed, boolean readsAll) {
     } else if (flattened) {
       calls.guard.failIf(Terms.isNull(column));
     }
-    return new Deserializers(calls).build(Expressions.replace(encoder.deserializer(),
-        node -> node instanceof BoundReference field ? (flattened ? Lenient.field(column, field.ordinal()) : column) : node));
+    return new Deserializers(calls)
+        .build(
+            Expressions.replace(
+                encoder.deserializer(),
+                node ->
+                    node instanceof BoundReference field
+                        ? (flattened ? Lenient.field(column, field.ordinal()) : column)
+                        : node));
   }
 
   private static Slot boxed(Slot argument, Expression deserializer) {
     return argument instanceof Slot.Primitive
-        ? Library.box(Objects.requireNonNull(Slot.Boxed.TYPES.inverse().get(deserializer.dataType())), argument) : argument;
+        ? Library.box(
+            Objects.requireNonNull(Slot.Boxed.TYPES.inverse().get(deserializer.dataType())),
+            argument)
+        : argument;
   }
 
   private static Inlined finish(Object function, Expression result, Calls calls) {
     Expression failed = calls.guard.failed();
     if (!Terms.fits(failed, Activation.MOST_NODES) || failed.equals(Terms.TRUE)) {
-      throw new Untranslatable(failed.equals(Terms.TRUE) ? "a function that fails on every row" : "a function this long");
+      throw new Untranslatable(
+          failed.equals(Terms.TRUE)
+              ? "a function that fails on every row"
+              : "a function this long");
     }
     try {
       SerializationUtils.serialize((Serializable) function, OutputStream.nullOutputStream());

@@ -1,46 +1,61 @@
 package dev.skiff.internal.udf.jvm;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.skiff.internal.udf.Guard;
-import org.apache.spark.sql.types.IntegralType;
-import java.util.List;
+
+import dev.skiff.internal.analysis.StaticCall;
 import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.udf.Guard;
+import dev.skiff.internal.udf.Terms;
+import dev.skiff.internal.udf.jvm.Slot.Primitive;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ShiftLeft;
 import org.apache.spark.sql.catalyst.expressions.ShiftRight;
 import org.apache.spark.sql.catalyst.expressions.ShiftRightUnsigned;
-import dev.skiff.internal.analysis.StaticCall;
-import dev.skiff.internal.udf.Terms;
 import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
-
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.IntegralType;
 import org.apache.xbean.asm9.Opcodes;
-import dev.skiff.internal.udf.jvm.Slot.Primitive;
+
 /** The JVM's instructions on numbers. */
 record Instructions(Guard guard) {
   /** Opcodes come in fours, for these types, and jumps in sixes, for these tests. */
-  private static final List<DataType> TYPES = List.of(DataTypes.IntegerType, DataTypes.LongType, DataTypes.FloatType, DataTypes.DoubleType);
+  private static final List<DataType> TYPES =
+      List.of(DataTypes.IntegerType, DataTypes.LongType, DataTypes.FloatType, DataTypes.DoubleType);
 
   private static final List<String> TESTS = List.of("==", "!=", "<", ">=", ">", "<=");
 
   static boolean isBinary(int opcode) {
-    return (opcode >= Opcodes.IADD && opcode <= Opcodes.DREM) || (opcode >= Opcodes.ISHL && opcode <= Opcodes.LXOR) || (opcode >= Opcodes.LCMP && opcode <= Opcodes.DCMPG);
+    return (opcode >= Opcodes.IADD && opcode <= Opcodes.DREM)
+        || (opcode >= Opcodes.ISHL && opcode <= Opcodes.LXOR)
+        || (opcode >= Opcodes.LCMP && opcode <= Opcodes.DCMPG);
   }
 
   static boolean isUnary(int opcode) {
-    return (opcode >= Opcodes.INEG && opcode <= Opcodes.DNEG) || (opcode >= Opcodes.I2L && opcode <= Opcodes.I2S);
+    return (opcode >= Opcodes.INEG && opcode <= Opcodes.DNEG)
+        || (opcode >= Opcodes.I2L && opcode <= Opcodes.I2S);
   }
 
   Slot binary(int opcode, Expression left, Expression right) {
     if (opcode >= Opcodes.LCMP) {
-      return new Slot.Comparison(left, right, opcode == Opcodes.FCMPL || opcode == Opcodes.DCMPL ? -1 : 1);
+      return new Slot.Comparison(
+          left, right, opcode == Opcodes.FCMPL || opcode == Opcodes.DCMPL ? -1 : 1);
     } else if (opcode >= Opcodes.IAND) {
-      return new Primitive(Terms.arithmetic(List.of("&", "|", "^").get((opcode - Opcodes.IAND) / 2), left, right));
+      return new Primitive(
+          Terms.arithmetic(List.of("&", "|", "^").get((opcode - Opcodes.IAND) / 2), left, right));
     } else if (opcode >= Opcodes.ISHL) {
-      return new Primitive(Terms.fold(
-          opcode <= Opcodes.LSHL ? new ShiftLeft(left, right) : opcode <= Opcodes.LSHR ? new ShiftRight(left, right) : new ShiftRightUnsigned(left, right)));
+      return new Primitive(
+          Terms.fold(
+              opcode <= Opcodes.LSHL
+                  ? new ShiftLeft(left, right)
+                  : opcode <= Opcodes.LSHR
+                      ? new ShiftRight(left, right)
+                      : new ShiftRightUnsigned(left, right)));
     }
     String operator = List.of("+", "-", "*", "/", "%").get((opcode - Opcodes.IADD) / TYPES.size());
-    return new Primitive(opcode < Opcodes.IDIV ? Terms.arithmetic(operator, left, right) : divide(operator, left, right));
+    return new Primitive(
+        opcode < Opcodes.IDIV
+            ? Terms.arithmetic(operator, left, right)
+            : divide(operator, left, right));
   }
 
   /** A quotient of floats is the same if it is computed in doubles and then rounded. */
@@ -56,7 +71,13 @@ record Instructions(Guard guard) {
     } else if (Terms.constant(divisor) instanceof Double known && known != 0) {
       result = Terms.arithmetic(operator, dividend, divisor);
     } else {
-      result = Terms.fold(StaticCall.of(Runtimes.class, operator.equals("/") ? "divide" : "remainder", dividend, divisor));
+      result =
+          Terms.fold(
+              StaticCall.of(
+                  Runtimes.class,
+                  operator.equals("/") ? "divide" : "remainder",
+                  dividend,
+                  divisor));
     }
     return Terms.cast(result, left.dataType());
   }
@@ -81,11 +102,18 @@ record Instructions(Guard guard) {
     if (operand instanceof Slot.Comparison comparison) {
       // The test either holds for NaN, or its opposite does not.
       int test = opcode - Opcodes.IFEQ;
-      boolean holds = compare(test, Nodes.literal(comparison.ifNaN()), Nodes.literal(0)).equals(Terms.TRUE);
-      return holds ? Terms.not(compare(test ^ 1, comparison.left(), comparison.right())) : compare(test, comparison.left(), comparison.right());
+      boolean holds =
+          compare(test, Nodes.literal(comparison.ifNaN()), Nodes.literal(0)).equals(Terms.TRUE);
+      return holds
+          ? Terms.not(compare(test ^ 1, comparison.left(), comparison.right()))
+          : compare(test, comparison.left(), comparison.right());
     }
     Primitive number = new Primitive(Slot.primitive(operand));
-    return opcode == Opcodes.IFNE ? number.truth() : opcode == Opcodes.IFEQ ? Terms.not(number.truth()) : compare(opcode - Opcodes.IFEQ, number.value(), Nodes.literal(0));
+    return opcode == Opcodes.IFNE
+        ? number.truth()
+        : opcode == Opcodes.IFEQ
+            ? Terms.not(number.truth())
+            : compare(opcode - Opcodes.IFEQ, number.value(), Nodes.literal(0));
   }
 
   static Expression test(int opcode, Slot left, Slot right) {
@@ -94,6 +122,8 @@ record Instructions(Guard guard) {
 
   private static Expression compare(int test, Expression left, Expression right) {
     String operator = TESTS.get(test);
-    return operator.equals("!=") ? Terms.not(Terms.compare("==", left, right)) : Terms.compare(operator, left, right);
+    return operator.equals("!=")
+        ? Terms.not(Terms.compare("==", left, right))
+        : Terms.compare(operator, left, right);
   }
 }

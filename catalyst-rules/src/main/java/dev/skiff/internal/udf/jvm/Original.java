@@ -1,10 +1,11 @@
 package dev.skiff.internal.udf.jvm;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.InternalRow;
+
 import dev.skiff.internal.spark.JavaExpression;
 import dev.skiff.internal.spark.JavaSource;
 import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /** Marks a call that stands behind a guard, so that it is not translated again. */
@@ -35,7 +36,8 @@ public final class Original extends JavaExpression {
   @Override
   protected String generate(JavaSource source, String isNull, String value) {
     JavaSource.Operand result = source.compute(call());
-    return String.format("%s\n%s = %s;\n%s = %s;\n", result.code(), isNull, result.isNull(), value, result.value());
+    return String.format(
+        "%s\n%s = %s;\n%s = %s;\n", result.code(), isNull, result.isNull(), value, result.value());
   }
 
   @Override

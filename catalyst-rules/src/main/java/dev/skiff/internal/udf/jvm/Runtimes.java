@@ -1,11 +1,12 @@
 package dev.skiff.internal.udf.jvm;
+
 import com.google.common.primitives.Doubles;
-import dev.skiff.internal.text.Bytes;
 import com.google.common.primitives.Ints;
-import java.util.Locale;
 import com.google.common.primitives.Longs;
-import org.jspecify.annotations.Nullable;
+import dev.skiff.internal.text.Bytes;
+import java.util.Locale;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 
 /** The JVM's own operations, for generated code to call. Null means that the function must run. */
 public final class Runtimes {
@@ -56,8 +57,11 @@ public final class Runtimes {
     return string.toString().indexOf(part.toString());
   }
 
-  public static @Nullable UTF8String replace(UTF8String string, UTF8String old, UTF8String replacement) {
-    return old.numBytes() == 0 ? null : UTF8String.fromString(string.toString().replace(old.toString(), replacement.toString()));
+  public static @Nullable UTF8String replace(
+      UTF8String string, UTF8String old, UTF8String replacement) {
+    return old.numBytes() == 0
+        ? null
+        : UTF8String.fromString(string.toString().replace(old.toString(), replacement.toString()));
   }
 
   public static @Nullable Integer charAt(UTF8String string, int index) {
@@ -71,8 +75,13 @@ public final class Runtimes {
 
   public static @Nullable UTF8String substring(UTF8String string, int from, int to) {
     String text = string.toString();
-    return from >= 0 && from <= to && to <= text.length() && isBoundary(text, from) && isBoundary(text, to)
-        ? UTF8String.fromString(text.substring(from, to)) : null;
+    return from >= 0
+            && from <= to
+            && to <= text.length()
+            && isBoundary(text, from)
+            && isBoundary(text, to)
+        ? UTF8String.fromString(text.substring(from, to))
+        : null;
   }
 
   private static boolean isBoundary(String text, int index) {

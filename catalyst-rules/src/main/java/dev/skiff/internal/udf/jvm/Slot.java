@@ -1,31 +1,34 @@
 package dev.skiff.internal.udf.jvm;
+
 import com.google.common.collect.BiMap;
+import com.google.common.collect.ImmutableBiMap;
+import dev.skiff.internal.spark.Lenient;
+import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.udf.Terms;
+import dev.skiff.internal.udf.Untranslatable;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.ByteType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.If;
-import com.google.common.collect.ImmutableBiMap;
-import java.util.stream.IntStream;
-import dev.skiff.internal.spark.Lenient;
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.types.LongType;
-import java.util.Map;
-import dev.skiff.internal.spark.Nodes;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
 import org.apache.spark.sql.types.ShortType;
-import java.nio.charset.StandardCharsets;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
-import dev.skiff.internal.udf.Terms;
-import dev.skiff.internal.udf.Untranslatable;
+import org.jspecify.annotations.Nullable;
 
-/** What a variable or an entry of the JVM's stack holds, as far as is known before there is a row. */
+/**
+ * What a variable or an entry of the JVM's stack holds, as far as is known before there is a row.
+ */
 sealed interface Slot {
   Slot NULL = new Boxed(Void.class, Terms.nullOf(DataTypes.NullType));
   Slot UNUSABLE = new Opaque("a choice between objects", null);
@@ -42,7 +45,10 @@ sealed interface Slot {
       if (type instanceof BooleanType) {
         return new Primitive(Terms.choose(value, Nodes.literal(1), Nodes.literal(0)));
       }
-      return new Primitive(type instanceof ByteType || type instanceof ShortType ? Terms.cast(value, DataTypes.IntegerType) : value);
+      return new Primitive(
+          type instanceof ByteType || type instanceof ShortType
+              ? Terms.cast(value, DataTypes.IntegerType)
+              : value);
     }
 
     /** Returns whether it is other than zero. */
@@ -52,7 +58,8 @@ sealed interface Slot {
 
     private static Expression truth(Expression value) {
       return value instanceof If choice
-          ? Terms.chooseTest(choice.predicate(), truth(choice.trueValue()), truth(choice.falseValue()))
+          ? Terms.chooseTest(
+              choice.predicate(), truth(choice.trueValue()), truth(choice.falseValue()))
           : Terms.not(Terms.compare("==", value, Nodes.literal(0)));
     }
 
@@ -65,15 +72,28 @@ sealed interface Slot {
   record Comparison(Expression left, Expression right, int ifNaN) implements Slot {}
 
   /**
-   * A string or a boxed primitive, with SQL's null for Java's. A string's bytes may be invalid UTF-8,
-   * which the function would see repaired.
+   * A string or a boxed primitive, with SQL's null for Java's. A string's bytes may be invalid
+   * UTF-8, which the function would see repaired.
    */
   record Boxed(Class<?> type, Expression value) implements Slot {
     static final BiMap<Class<?>, DataType> TYPES =
         ImmutableBiMap.of(
-            Boolean.class, DataTypes.BooleanType, Byte.class, DataTypes.ByteType, Short.class, DataTypes.ShortType,
-            Integer.class, DataTypes.IntegerType, Long.class, DataTypes.LongType, Float.class, DataTypes.FloatType,
-            Double.class, DataTypes.DoubleType, String.class, DataTypes.StringType);
+            Boolean.class,
+            DataTypes.BooleanType,
+            Byte.class,
+            DataTypes.ByteType,
+            Short.class,
+            DataTypes.ShortType,
+            Integer.class,
+            DataTypes.IntegerType,
+            Long.class,
+            DataTypes.LongType,
+            Float.class,
+            DataTypes.FloatType,
+            Double.class,
+            DataTypes.DoubleType,
+            String.class,
+            DataTypes.StringType);
 
     static Boxed of(Expression value) {
       return new Boxed(Objects.requireNonNull(TYPES.inverse().get(value.dataType())), value);
@@ -104,19 +124,25 @@ sealed interface Slot {
       return Boxed.of(Terms.of(text));
     }
     DataType type = Boxed.TYPES.get(value.getClass());
-    return type == null ? new Captured(value.getClass(), value) : Boxed.of(new Literal(value, type));
+    return type == null
+        ? new Captured(value.getClass(), value)
+        : Boxed.of(new Literal(value, type));
   }
 
   /** Returns a column as Spark hands it to a function that has no encoder for it. */
   static Slot column(Expression value) {
     DataType type = value.dataType();
     if (type instanceof StructType struct) {
-      return new SparkRow(List.of(struct.fieldNames()),
-          IntStream.range(0, struct.size()).mapToObj(i -> column(Lenient.field(value, i))).toList(), Terms.isNull(value));
+      return new SparkRow(
+          List.of(struct.fieldNames()),
+          IntStream.range(0, struct.size()).mapToObj(i -> column(Lenient.field(value, i))).toList(),
+          Terms.isNull(value));
     } else if (type.getClass() == StringType.class) {
       return Boxed.of(Terms.cast(value, DataTypes.StringType));
     }
-    return Boxed.TYPES.containsValue(type) ? Boxed.of(value) : new Opaque("a value of type " + type.typeName(), Terms.isNull(value));
+    return Boxed.TYPES.containsValue(type)
+        ? Boxed.of(value)
+        : new Opaque("a value of type " + type.typeName(), Terms.isNull(value));
   }
 
   static Expression isNull(Slot slot) {
@@ -133,13 +159,17 @@ sealed interface Slot {
   }
 
   static Slot choose(Expression test, Slot ifTrue, Slot ifFalse) {
-    if (ifTrue instanceof Primitive a && ifFalse instanceof Primitive b && a.value.dataType().equals(b.value.dataType())) {
+    if (ifTrue instanceof Primitive a
+        && ifFalse instanceof Primitive b
+        && a.value.dataType().equals(b.value.dataType())) {
       return new Primitive(Terms.choose(test, a.value, b.value));
-    } else if (ifTrue instanceof Boxed a && ifFalse instanceof Boxed b && (a.type == b.type || a.type == Void.class || b.type == Void.class)) {
+    } else if (ifTrue instanceof Boxed a
+        && ifFalse instanceof Boxed b
+        && (a.type == b.type || a.type == Void.class || b.type == Void.class)) {
       DataType type = (a.type == Void.class ? b : a).value.dataType();
-      return new Boxed(a.type == Void.class ? b.type : a.type, Terms.choose(test, Terms.cast(a.value, type), Terms.cast(b.value, type)));
-    } else if (ifTrue instanceof Builder a && ifFalse instanceof Builder b && a.equals(b)) {
-      return a;
+      return new Boxed(
+          a.type == Void.class ? b.type : a.type,
+          Terms.choose(test, Terms.cast(a.value, type), Terms.cast(b.value, type)));
     }
     return UNUSABLE;
   }
@@ -152,6 +182,7 @@ sealed interface Slot {
   }
 
   static Untranslatable unusable(Slot slot) {
-    return new Untranslatable(slot instanceof Opaque opaque ? opaque.what : "this use of an object");
+    return new Untranslatable(
+        slot instanceof Opaque opaque ? opaque.what : "this use of an object");
   }
 }

@@ -1,31 +1,32 @@
 package dev.skiff.internal.udf.python;
-import org.apache.spark.sql.catalyst.expressions.And;
+
+import com.google.common.collect.Lists;
+import dev.skiff.internal.analysis.Fallibility;
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Lenient;
+import dev.skiff.internal.udf.Terms;
+import dev.skiff.internal.udf.Untranslatable;
+import dev.skiff.internal.udf.python.Value.Case;
+import dev.skiff.internal.udf.python.Value.Kind;
+import dev.skiff.internal.udf.python.Value.Scalar;
+import dev.skiff.internal.udf.python.Value.Typed;
 import java.util.ArrayList;
-import org.apache.spark.sql.types.BooleanType;
 import java.util.Collections;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.skiff.internal.spark.Expressions;
-import dev.skiff.internal.analysis.Fallibility;
 import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.IntegralType;
-import org.apache.spark.sql.catalyst.expressions.IsNotNull;
-import org.apache.spark.sql.catalyst.expressions.IsNull;
-import dev.skiff.internal.spark.Lenient;
-import java.util.List;
-import com.google.common.collect.Lists;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
-import dev.skiff.internal.udf.Terms;
-import dev.skiff.internal.udf.Untranslatable;
 
-import dev.skiff.internal.udf.python.Value.Case;
-import dev.skiff.internal.udf.python.Value.Scalar;
-import dev.skiff.internal.udf.python.Value.Type;
-import dev.skiff.internal.udf.python.Value.Typed;
 /** What Python sees of Catalyst's values. It notes which of them the function reads. */
 final class Arguments {
   /** The members of a {@code Row} that hide a field of the same name. */
@@ -55,8 +56,14 @@ final class Arguments {
 
   Value of(Expression argument) {
     if (argument.dataType() instanceof StructType struct && !scope.underPandas) {
-      Expression row = argument instanceof CreateNamedStruct ? argument : scope.name(noted(argument));
-      return new Value.Fields(List.of(struct.fieldNames()), index -> of(Lenient.field(row, index)), Terms.isNull(row), true, ROW_MEMBERS);
+      Expression row =
+          argument instanceof CreateNamedStruct ? argument : scope.name(noted(argument));
+      return new Value.Fields(
+          List.of(struct.fieldNames()),
+          index -> of(Lenient.field(row, index)),
+          Terms.isNull(row),
+          true,
+          ROW_MEMBERS);
     }
     Expression value = scope.name(noted(argument));
     Expression isNull = Terms.isNull(value);
@@ -65,9 +72,14 @@ final class Arguments {
       return Scalar.NONE;
     }
     Typed typed = scope.guard.within(present, () -> typed(value));
-    boolean nanForNull = scope.underPandas && (typed.type() == Type.INT || typed.type() == Type.FLOAT);
-    return isNull.equals(Terms.FALSE) ? typed.always()
-        : scope.merge(List.of(new Case(isNull, nanForNull ? Typed.real(Terms.of(Double.NaN)) : Typed.NONE), new Case(present, typed)));
+    boolean nanForNull =
+        scope.underPandas && (typed.type() == Kind.INT || typed.type() == Kind.FLOAT);
+    return isNull.equals(Terms.FALSE)
+        ? typed.always()
+        : scope.merge(
+            List.of(
+                new Case(isNull, nanForNull ? Typed.real(Terms.of(Double.NaN)) : Typed.NONE),
+                new Case(present, typed)));
   }
 
   private Expression noted(Expression argument) {
@@ -78,7 +90,8 @@ final class Arguments {
   private Typed typed(Expression value) {
     DataType type = value.dataType();
     if (type instanceof IntegralType) {
-      Typed integer = Typed.integer(Terms.cast(value, DataTypes.LongType), Byte.SIZE * type.defaultSize() - 1);
+      Typed integer =
+          Typed.integer(Terms.cast(value, DataTypes.LongType), Byte.SIZE * type.defaultSize() - 1);
       return scope.underPandas ? new Numbers(scope).narrow(integer, scope.integerBits) : integer;
     } else if (type instanceof DoubleType || type instanceof FloatType) {
       return Typed.real(Terms.cast(value, DataTypes.DoubleType));
@@ -95,18 +108,33 @@ final class Arguments {
   /** Returns the row that {@code apply(axis=1)} passes. pandas gives numbers alone one type. */
   Value row(List<Expression> columns, Program program) {
     List<DataType> types = Lists.transform(columns, Expression::dataType);
-    boolean numbers = types.stream().allMatch(type -> type instanceof IntegralType || type instanceof DoubleType || type instanceof FloatType);
+    boolean numbers =
+        types.stream()
+            .allMatch(
+                type ->
+                    type instanceof IntegralType
+                        || type instanceof DoubleType
+                        || type instanceof FloatType);
     boolean integers = types.stream().allMatch(IntegralType.class::isInstance);
     if (types.stream().allMatch(BooleanType.class::isInstance)
-        || (numbers && Collections.disjoint(types, List.of(DataTypes.IntegerType, DataTypes.LongType, DataTypes.DoubleType)))) {
+        || (numbers
+            && Collections.disjoint(
+                types, List.of(DataTypes.IntegerType, DataTypes.LongType, DataTypes.DoubleType)))) {
       throw new Untranslatable("a row of booleans or of narrow numbers");
     }
     scope.numpy |= numbers;
     if (integers && !types.contains(DataTypes.LongType)) {
       scope.integerBits = Integer.SIZE - 2;
     }
-    return new Value.Fields(program.labels(),
-        index -> of(numbers && !integers ? Terms.cast(columns.get(index), DataTypes.DoubleType) : columns.get(index)),
-        Terms.FALSE, false, program.members());
+    return new Value.Fields(
+        program.labels(),
+        index ->
+            of(
+                numbers && !integers
+                    ? Terms.cast(columns.get(index), DataTypes.DoubleType)
+                    : columns.get(index)),
+        Terms.FALSE,
+        false,
+        program.members());
   }
 }

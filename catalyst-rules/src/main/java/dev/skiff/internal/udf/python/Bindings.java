@@ -1,35 +1,36 @@
 package dev.skiff.internal.udf.python;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.udf.Terms;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
-import java.util.ArrayList;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.skiff.internal.spark.Expressions;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
-import java.util.HashMap;
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.ImmutableList;
 import org.apache.spark.sql.catalyst.expressions.IsNaN;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
-import java.util.LinkedHashMap;
-import java.util.List;
-import com.google.common.collect.Lists;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import java.util.Map;
-import com.google.common.collect.Multiset;
-import dev.skiff.internal.spark.Nodes;
 import org.apache.spark.sql.catalyst.expressions.Not;
-import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.catalyst.expressions.Or;
-import dev.skiff.internal.spark.Plans;
-import java.util.SortedMap;
-import dev.skiff.internal.udf.Terms;
-import java.util.TreeMap;
-import dev.skiff.internal.spark.Trees;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.types.NumericType;
 
 /**
  * Gives names to the values that a translation computes. A function may use a variable many times,
@@ -47,16 +48,25 @@ public final class Bindings {
   /** Returns an expression with the same value that is cheap to repeat. */
   Expression name(Expression value) {
     if (value.children().isEmpty()
-        || (Terms.fits(value, MOST_REPEATED_NODES) && !Expressions.exists(value, Bindings::takesTime))) {
+        || (Terms.fits(value, MOST_REPEATED_NODES)
+            && !Expressions.exists(value, Bindings::takesTime))) {
       return value;
     }
-    return names.computeIfAbsent(new Key(value, value.hashCode()), key -> Nodes.alias(value, "step")).toAttribute();
+    return names
+        .computeIfAbsent(new Key(value, value.hashCode()), key -> Nodes.alias(value, "step"))
+        .toAttribute();
   }
 
   private static boolean takesTime(Expression node) {
     return !(node.children().isEmpty()
-        || node instanceof And || node instanceof Or || node instanceof Not || node instanceof BinaryComparison
-        || node instanceof IsNull || node instanceof IsNotNull || node instanceof IsNaN || node instanceof GetStructField
+        || node instanceof And
+        || node instanceof Or
+        || node instanceof Not
+        || node instanceof BinaryComparison
+        || node instanceof IsNull
+        || node instanceof IsNotNull
+        || node instanceof IsNaN
+        || node instanceof GetStructField
         || (node instanceof Cast && node.dataType() instanceof NumericType));
   }
 
@@ -68,11 +78,13 @@ public final class Bindings {
     Multiset<ExprId> uses = HashMultiset.create();
     columns.forEach(column -> count(column, uses));
     List<Alias> all = List.copyOf(names.values());
-    Lists.reverse(all).forEach(step -> {
-      if (uses.contains(step.exprId())) {
-        count(step, uses);
-      }
-    });
+    Lists.reverse(all)
+        .forEach(
+            step -> {
+              if (uses.contains(step.exprId())) {
+                count(step, uses);
+              }
+            });
     Map<ExprId, Expression> inPlace = new HashMap<>();
     Map<ExprId, Integer> depths = new HashMap<>();
     SortedMap<Integer, List<Alias>> layers = new TreeMap<>();
@@ -81,7 +93,12 @@ public final class Bindings {
         inPlace.put(step.exprId(), Trees.substitute(step.child(), inPlace));
       } else if (uses.contains(step.exprId())) {
         Alias shared = finish(step, inPlace);
-        int depth = 1 + Expressions.references(shared).stream().mapToInt(read -> depths.getOrDefault(read.exprId(), 0)).max().orElse(0);
+        int depth =
+            1
+                + Expressions.references(shared).stream()
+                    .mapToInt(read -> depths.getOrDefault(read.exprId(), 0))
+                    .max()
+                    .orElse(0);
         depths.put(step.exprId(), depth);
         layers.computeIfAbsent(depth, first -> new ArrayList<>()).add(shared);
       }
@@ -90,22 +107,29 @@ public final class Bindings {
     for (List<Alias> layer : layers.values()) {
       plan = append(Plans.output(plan), layer, plan);
     }
-    return append(Plans.output(input), columns.stream().map(column -> finish(column, inPlace)).toList(), plan);
+    return append(
+        Plans.output(input),
+        columns.stream().map(column -> finish(column, inPlace)).toList(),
+        plan);
   }
 
   private static Alias finish(Alias column, Map<ExprId, Expression> inPlace) {
-    return Nodes.alias(Terms.withCases(Trees.substitute(column.child(), inPlace)), column.toAttribute());
+    return Nodes.alias(
+        Terms.withCases(Trees.substitute(column.child(), inPlace)), column.toAttribute());
   }
 
   private static LogicalPlan append(List<Attribute> kept, List<Alias> added, LogicalPlan input) {
-    return Nodes.project(ImmutableList.<Expression>builder().addAll(kept).addAll(added).build(), input);
+    return Nodes.project(
+        ImmutableList.<Expression>builder().addAll(kept).addAll(added).build(), input);
   }
 
   private static void count(Expression expression, Multiset<ExprId> uses) {
-    Expressions.forEach(expression, node -> {
-      if (node instanceof Attribute column) {
-        uses.add(column.exprId());
-      }
-    });
+    Expressions.forEach(
+        expression,
+        node -> {
+          if (node instanceof Attribute column) {
+            uses.add(column.exprId());
+          }
+        });
   }
 }

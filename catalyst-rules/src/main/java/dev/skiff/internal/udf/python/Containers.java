@@ -1,42 +1,50 @@
 package dev.skiff.internal.udf.python;
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.util.EnumMap;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.skiff.internal.spark.Expressions;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Lenient;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
 import dev.skiff.internal.spark.Nodes;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Set;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
-
 import dev.skiff.internal.udf.python.Value.Case;
+import dev.skiff.internal.udf.python.Value.Kind;
 import dev.skiff.internal.udf.python.Value.Scalar;
-import dev.skiff.internal.udf.python.Value.Type;
 import dev.skiff.internal.udf.python.Value.Typed;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.jspecify.annotations.Nullable;
+
 /** Searches of tuples, lists, sets and dicts whose members are constants. */
 record Containers(Scope scope) {
   /** Up to this many members, Spark tries each in turn. */
   private static final int LONGEST_LIST = 10;
 
   Scalar contains(List<Value> members, Value subject) {
-    return scope.map(List.of(subject), operands -> Typed.bool(isAmong(operands.get(0), positions(members, operands.get(0)).keySet())));
+    return scope.map(
+        List.of(subject),
+        operands ->
+            Typed.bool(isAmong(operands.get(0), positions(members, operands.get(0)).keySet())));
   }
 
-  /** Returns the value for a key, or else the default. With no default, a missing key is an error. */
+  /**
+   * Returns the value for a key, or else the default. With no default, a missing key is an error.
+   */
   Value get(Value.Dict dict, Value key, @Nullable Value otherwise) {
     Typed known = Value.constant(key);
     if (known != null) {
       Integer position = positions(dict.keys(), known).get(comparable(known));
-      return position != null ? dict.values().get(position) : otherwise != null ? otherwise : Scalar.FAILED;
+      return position != null
+          ? dict.values().get(position)
+          : otherwise != null ? otherwise : Scalar.FAILED;
     }
     Expression found = Scope.test(contains(dict.keys(), key));
     if (otherwise == null) {
@@ -53,47 +61,66 @@ record Containers(Scope scope) {
     } else if (scope.underPandas && Value.constant(index) == null) {
       throw new Untranslatable("an index that may be a float");
     }
-    List<Value> indexes = LongStream.range(-size, size).<Value>mapToObj(i -> Typed.integer(Terms.of(i), 0).always()).toList();
+    List<Value> indexes =
+        LongStream.range(-size, size)
+            .<Value>mapToObj(i -> Typed.integer(Terms.of(i), 0).always())
+            .toList();
     List<Value> twice = ImmutableList.copyOf(Iterables.concat(sequence.items(), sequence.items()));
-    Scalar whole = scope.without(Type.FLOAT, Value.scalar(index));
+    Scalar whole = scope.without(Kind.FLOAT, Value.scalar(index));
     return get(new Value.Dict(indexes, twice), whole, null);
   }
 
   /** Gives a CASE for each type of value. What it gives for a missing key does not matter. */
   private Scalar lookUp(Value.Dict dict, Typed key) {
-    Map<Type, Map<Expression, Typed>> byType = new EnumMap<>(Type.class);
-    positions(dict.keys(), key).forEach((member, position) -> {
-      Typed value = constant(dict.values().get(position));
-      byType.computeIfAbsent(value.type(), type -> new LinkedHashMap<>()).put(member, value);
-    });
+    Map<Kind, Map<Expression, Typed>> byType = new EnumMap<>(Kind.class);
+    positions(dict.keys(), key)
+        .forEach(
+            (member, position) -> {
+              Typed value = constant(dict.values().get(position));
+              byType
+                  .computeIfAbsent(value.type(), type -> new LinkedHashMap<>())
+                  .put(member, value);
+            });
     List<Case> cases = new ArrayList<>();
-    byType.forEach((type, entries) -> {
-      List<Map.Entry<Expression, Expression>> branches = new ArrayList<>();
-      entries.forEach((member, value) -> branches.add(Map.entry(isAmong(key, Set.of(member)), value.value())));
-      Expression last = branches.remove(branches.size() - 1).getValue();
-      int bits = entries.values().stream().mapToInt(Typed::bits).max().orElse(0);
-      cases.add(new Case(
-          byType.size() == 1 ? Terms.TRUE : isAmong(key, entries.keySet()),
-          new Typed(type, branches.isEmpty() || type == Type.NONE ? last : Nodes.caseWhen(branches, last), bits)));
-    });
+    byType.forEach(
+        (type, entries) -> {
+          List<Map.Entry<Expression, Expression>> branches = new ArrayList<>();
+          entries.forEach(
+              (member, value) ->
+                  branches.add(Map.entry(isAmong(key, Set.of(member)), value.value())));
+          Expression last = branches.remove(branches.size() - 1).getValue();
+          int bits = entries.values().stream().mapToInt(Typed::bits).max().orElse(0);
+          cases.add(
+              new Case(
+                  byType.size() == 1 ? Terms.TRUE : isAmong(key, entries.keySet()),
+                  new Typed(
+                      type,
+                      branches.isEmpty() || type == Kind.NONE
+                          ? last
+                          : Nodes.caseWhen(branches, last),
+                      bits)));
+        });
     return cases.isEmpty() ? Scalar.NONE : scope.merge(cases);
   }
 
   private Expression isAmong(Typed subject, Set<Expression> members) {
     Expression value = comparable(subject);
-    if (members.isEmpty() || subject.type() == Type.NONE) {
+    if (members.isEmpty() || subject.type() == Kind.NONE) {
       return Terms.of(!members.isEmpty());
     } else if (members.size() == 1) {
       return Terms.compare("==", value, Iterables.getOnlyElement(members));
     }
     // A set of boxed floats would tell 0.0 from -0.0.
-    return Terms.fold(members.size() <= LONGEST_LIST || subject.type() == Type.FLOAT
-        ? Lenient.in(value, List.copyOf(members))
-        : Expressions.inSet(value, members.stream().map(Terms::constant).toList()));
+    return Terms.fold(
+        members.size() <= LONGEST_LIST || subject.type() == Kind.FLOAT
+            ? Lenient.in(value, List.copyOf(members))
+            : Expressions.inSet(value, members.stream().map(Terms::constant).toList()));
   }
 
   private Expression comparable(Typed value) {
-    return Terms.constant(value.value()) instanceof Double real ? Terms.of(real + 0.0) : new Numbers(scope).integer(value).value();
+    return Terms.constant(value.value()) instanceof Double real
+        ? Terms.of(real + 0.0)
+        : new Numbers(scope).integer(value).value();
   }
 
   /**
@@ -101,7 +128,7 @@ record Containers(Scope scope) {
    * type. In Python, 1, 1.0 and True are one key, and the last value for a key counts.
    */
   private Map<Expression, Integer> positions(List<Value> members, Typed subject) {
-    if (subject.type() == Type.WORDS) {
+    if (subject.type() == Kind.WORDS) {
       throw new Untranslatable("a search for a list");
     }
     Map<Expression, Integer> positions = new LinkedHashMap<>();
@@ -125,9 +152,10 @@ record Containers(Scope scope) {
     if (Double.isNaN(real)) {
       throw new Untranslatable("a collection that holds NaN");
     }
-    boolean inBoth = Double.isFinite(real)
-        && new BigDecimal(real).compareTo(BigDecimal.valueOf(member.longValue())) == 0;
-    if (subject.type() == Type.FLOAT) {
+    boolean inBoth =
+        Double.isFinite(real)
+            && new BigDecimal(real).compareTo(BigDecimal.valueOf(member.longValue())) == 0;
+    if (subject.type() == Kind.FLOAT) {
       return member instanceof Double || inBoth ? Terms.of(real) : null;
     }
     return member instanceof Long || inBoth ? Terms.of(member.longValue()) : null;

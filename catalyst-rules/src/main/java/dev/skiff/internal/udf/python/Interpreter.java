@@ -1,25 +1,26 @@
 package dev.skiff.internal.udf.python;
-import java.util.ArrayList;
-import java.util.Collections;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.stream.IntStream;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
-import java.util.List;
 import com.google.common.collect.Lists;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import com.google.common.collect.Streams;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
 import dev.skiff.internal.udf.Walk;
-
-import com.fasterxml.jackson.databind.JsonNode;
+import dev.skiff.internal.udf.python.Value.Kind;
 import dev.skiff.internal.udf.python.Value.Scalar;
-import dev.skiff.internal.udf.python.Value.Type;
 import dev.skiff.internal.udf.python.Value.Typed;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+
 /** Runs a program on expressions in place of values, with the functions that it calls inlined. */
 final class Interpreter {
   private static final int MOST_STEPS = 5_000;
@@ -55,8 +56,11 @@ final class Interpreter {
       throw new Untranslatable("a call of a value");
     } else if (method.receiver() instanceof Scalar) {
       return new Texts(scope).method(method.receiver(), method.name(), arguments);
-    } else if (method.receiver() instanceof Value.Dict dict && method.name().equals("get") && (arguments.size() == 1 || arguments.size() == 2)) {
-      return new Containers(scope).get(dict, arguments.get(0), Iterables.get(arguments, 1, Scalar.NONE));
+    } else if (method.receiver() instanceof Value.Dict dict
+        && method.name().equals("get")
+        && (arguments.size() == 1 || arguments.size() == 2)) {
+      return new Containers(scope)
+          .get(dict, arguments.get(0), Iterables.get(arguments, 1, Scalar.NONE));
     } else {
       throw new Untranslatable("the method " + method.name());
     }
@@ -68,12 +72,14 @@ final class Interpreter {
     }
     Program.Function function = program.functions().get(index);
     Walk<Value> walk = new Walk<>(scope.guard, scope::choose, bind(function, arguments, keywords));
-    Value result = walk.run(function.steps().size(), position -> step(walk, function.steps().get(position)));
+    Value result =
+        walk.run(function.steps().size(), position -> step(walk, function.steps().get(position)));
     running.remove(index);
     return result == null ? Scalar.FAILED : result;
   }
 
-  private List<Value> bind(Program.Function function, List<Value> arguments, Map<String, Value> keywords) {
+  private List<Value> bind(
+      Program.Function function, List<Value> arguments, Map<String, Value> keywords) {
     List<Value> variables = new ArrayList<>(arguments);
     Map<String, Value> unused = new HashMap<>(keywords);
     for (int i = arguments.size(); i < function.parameters().size(); i++) {
@@ -84,7 +90,9 @@ final class Interpreter {
         variables.add(given != null ? given : constant(Objects.requireNonNull(otherwise)));
       }
     }
-    if (arguments.size() > function.positional() || variables.size() != function.parameters().size() || !unused.isEmpty()) {
+    if (arguments.size() > function.positional()
+        || variables.size() != function.parameters().size()
+        || !unused.isEmpty()) {
       throw new Untranslatable("a call whose arguments do not fit the parameters");
     }
     variables.addAll(Collections.nCopies(function.locals() - variables.size(), Scalar.UNBOUND));
@@ -128,7 +136,8 @@ final class Interpreter {
         List<Value> both = walk.pop(2);
         yield operators.binary(argument.asText(), readable(both.get(0)), readable(both.get(1)));
       }
-      case "concat" -> scope.map(walk.pop(count), parts -> Texts.concat(Lists.transform(parts, Typed::value)));
+      case "concat" ->
+          scope.map(walk.pop(count), parts -> Texts.concat(Lists.transform(parts, Typed::value)));
       case "dict" -> collection(name, walk.pop(2 * count));
       case "keyed" -> new Value.Dict(((Value.Items) walk.pop()).items(), walk.pop(count));
       case "call" -> {
@@ -147,7 +156,9 @@ final class Interpreter {
   }
 
   private Value load(Value variable) {
-    return variable instanceof Scalar scalar ? scope.without(Type.UNBOUND, scalar) : readable(variable);
+    return variable instanceof Scalar scalar
+        ? scope.without(Kind.UNBOUND, scalar)
+        : readable(variable);
   }
 
   private static Value readable(Value value) {
@@ -163,9 +174,13 @@ final class Interpreter {
   }
 
   private List<Value> unpack(Value sequence, int count) {
-    if (sequence instanceof Value.Items items && items.items().size() == count && !items.kind().equals("set")) {
+    if (sequence instanceof Value.Items items
+        && items.items().size() == count
+        && !items.kind().equals("set")) {
       return items.items();
-    } else if (sequence instanceof Value.Fields row && row.isTuple() && row.names().size() == count) {
+    } else if (sequence instanceof Value.Fields row
+        && row.isTuple()
+        && row.names().size() == count) {
       return IntStream.range(0, count).mapToObj(i -> operators.field(row, i)).toList();
     }
     throw new Untranslatable("unpacking what may have another length");
@@ -183,7 +198,9 @@ final class Interpreter {
       case "function" -> new Value.Defined(value.asInt());
       case "huge" -> throw new Untranslatable("a constant beyond 64 bits");
       case "error" -> raise();
-      default -> collection(node.get(0).asText(), Streams.stream(node).skip(1).map(this::constant).toList());
+      default ->
+          collection(
+              node.get(0).asText(), Streams.stream(node).skip(1).map(this::constant).toList());
     };
   }
 
@@ -194,6 +211,8 @@ final class Interpreter {
       return kind.equals("slice") ? new Value.Slice(parts) : new Value.Items(kind, parts);
     }
     List<List<Value>> pairs = Lists.partition(parts, 2);
-    return new Value.Dict(pairs.stream().map(pair -> pair.get(0)).toList(), pairs.stream().map(pair -> pair.get(1)).toList());
+    return new Value.Dict(
+        pairs.stream().map(pair -> pair.get(0)).toList(),
+        pairs.stream().map(pair -> pair.get(1)).toList());
   }
 }

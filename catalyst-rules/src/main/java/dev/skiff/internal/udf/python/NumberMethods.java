@@ -1,16 +1,20 @@
 package dev.skiff.internal.udf.python;
-import java.math.BigDecimal;
-import com.google.common.math.LongMath;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.math.RoundingMode;
-import org.apache.spark.unsafe.types.UTF8String;
 
-/** Python's functions of numbers, for generated code to call. Null means that Python must answer. */
+import com.google.common.math.LongMath;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.regex.Pattern;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Python's functions of numbers, for generated code to call. Null means that Python must answer.
+ */
 public final class NumberMethods {
   private static final int MOST_DIGITS = 22;
   private static final Pattern INTEGER = Pattern.compile(" *[+-]?[0-9]{1,18} *");
-  private static final Pattern REAL = Pattern.compile(" *[+-]?(?:[0-9]++\\.?[0-9]*+|\\.[0-9]++)(?:[eE][+-]?[0-9]{1,3})? *");
+  private static final Pattern REAL =
+      Pattern.compile(" *[+-]?(?:[0-9]++\\.?[0-9]*+|\\.[0-9]++)(?:[eE][+-]?[0-9]{1,3})? *");
 
   private NumberMethods() {}
 
@@ -25,7 +29,9 @@ public final class NumberMethods {
   /** The result has the divisor's sign, even if it is zero. */
   public static double modulo(double dividend, double divisor) {
     double rest = dividend % divisor;
-    return rest == 0 ? Math.copySign(0.0, divisor) : (rest < 0) != (divisor < 0) ? rest + divisor : rest;
+    return rest == 0
+        ? Math.copySign(0.0, divisor)
+        : (rest < 0) != (divisor < 0) ? rest + divisor : rest;
   }
 
   /** Not the floor of the quotient, which may have been rounded up to a whole number. */
@@ -36,7 +42,9 @@ public final class NumberMethods {
       quotient -= 1;
     }
     double floor = Math.floor(quotient);
-    return quotient == 0 ? Math.copySign(0.0, dividend / divisor) : quotient - floor > 0.5 ? floor + 1 : floor;
+    return quotient == 0
+        ? Math.copySign(0.0, dividend / divisor)
+        : quotient - floor > 0.5 ? floor + 1 : floor;
   }
 
   /** Rounds the exact binary value to decimal places, ties to even. */

@@ -1,17 +1,18 @@
 package dev.skiff.internal.udf.python;
+
+import dev.skiff.internal.udf.Terms;
+import dev.skiff.internal.udf.Untranslatable;
+import dev.skiff.internal.udf.python.Value.Kind;
+import dev.skiff.internal.udf.python.Value.Typed;
+import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Abs;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
-import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.jspecify.annotations.Nullable;
-import dev.skiff.internal.udf.Terms;
 import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
-import dev.skiff.internal.udf.Untranslatable;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
 
-import dev.skiff.internal.udf.python.Value.Type;
-import dev.skiff.internal.udf.python.Value.Typed;
 /**
  * Python's arithmetic. An integer is a long with a bound on its size, and a row fails the guard
  * only where that bound cannot rule an overflow out.
@@ -23,21 +24,26 @@ record Numbers(Scope scope) {
     if (!left.isNumber() || !right.isNumber()) {
       return null;
     }
-    boolean booleans = left.type() == Type.BOOL && right.type() == Type.BOOL;
+    boolean booleans = left.type() == Kind.BOOL && right.type() == Kind.BOOL;
     if (booleans && "&|^".contains(operator)) {
       Expression a = left.value();
       Expression b = right.value();
-      return Typed.bool(operator.equals("&") ? Terms.and(a, b) : operator.equals("|") ? Terms.or(a, b) : Terms.not(Terms.compare("==", a, b)));
+      return Typed.bool(
+          operator.equals("&")
+              ? Terms.and(a, b)
+              : operator.equals("|") ? Terms.or(a, b) : Terms.not(Terms.compare("==", a, b)));
     } else if (!List.of("+", "-", "*", "/", "//", "%", "**").contains(operator)) {
       throw new Untranslatable("the operator " + operator + " on numbers");
     } else if (booleans) {
       refuseUnderNumpy("arithmetic on booleans");
     }
-    if (left.type() == Type.FLOAT || right.type() == Type.FLOAT) {
+    if (left.type() == Kind.FLOAT || right.type() == Kind.FLOAT) {
       return onFloats(operator, toDouble(left), toDouble(right));
     }
     // The quotient of two integers is rounded once, so converting them must not round.
-    return operator.equals("/") ? onFloats(operator, exactly(left), exactly(right)) : onIntegers(operator, integer(left), integer(right));
+    return operator.equals("/")
+        ? onFloats(operator, exactly(left), exactly(right))
+        : onIntegers(operator, integer(left), integer(right));
   }
 
   void refuseUnderNumpy(String construct) {
@@ -55,18 +61,29 @@ record Numbers(Scope scope) {
     } else if (operator.equals("+") || operator.equals("-")) {
       Typed a = narrow(left, most - 1);
       Typed b = narrow(right, most - 1);
-      return Typed.integer(Terms.arithmetic(operator, a.value(), b.value()), Math.max(a.bits(), b.bits()) + 1);
+      return Typed.integer(
+          Terms.arithmetic(operator, a.value(), b.value()), Math.max(a.bits(), b.bits()) + 1);
     }
     Typed a = narrow(left, most);
     Typed b = narrow(right, most);
     scope.guard.failIf(Terms.compare("==", b.value(), Terms.of(0)));
     // SQL's remainder has the dividend's sign, and Python's the divisor's.
     Expression remainder = scope.name(Terms.arithmetic("%", a.value(), b.value()));
-    Expression wrongSign = Terms.chooseTest(Terms.compare(">", b.value(), Terms.of(0)),
-        Terms.compare("<", remainder, Terms.of(0)), Terms.compare(">", remainder, Terms.of(0)));
+    Expression wrongSign =
+        Terms.chooseTest(
+            Terms.compare(">", b.value(), Terms.of(0)),
+            Terms.compare("<", remainder, Terms.of(0)),
+            Terms.compare(">", remainder, Terms.of(0)));
     return operator.equals("%")
-        ? Typed.integer(Terms.choose(wrongSign, Terms.arithmetic("+", remainder, b.value()), remainder), b.bits())
-        : Typed.integer(Terms.arithmetic("-", Terms.arithmetic("div", a.value(), b.value()), Terms.choose(wrongSign, Terms.of(1), Terms.of(0))), a.bits());
+        ? Typed.integer(
+            Terms.choose(wrongSign, Terms.arithmetic("+", remainder, b.value()), remainder),
+            b.bits())
+        : Typed.integer(
+            Terms.arithmetic(
+                "-",
+                Terms.arithmetic("div", a.value(), b.value()),
+                Terms.choose(wrongSign, Terms.of(1), Terms.of(0))),
+            a.bits());
   }
 
   private Typed multiply(Typed left, Typed right) {
@@ -76,10 +93,13 @@ record Numbers(Scope scope) {
     } else if (right.value() instanceof Literal && right.bits() < most) {
       left = narrow(left, most - right.bits());
     } else if (left.bits() + right.bits() > most) {
-      Expression estimate = Terms.arithmetic("*", toDouble(narrow(left, most)), toDouble(narrow(right, most)));
+      Expression estimate =
+          Terms.arithmetic("*", toDouble(narrow(left, most)), toDouble(narrow(right, most)));
       failUnlessWithin(scope.name(estimate), most - 1);
     }
-    return Typed.integer(scope.name(Terms.arithmetic("*", left.value(), right.value())), Math.min(most, left.bits() + right.bits()));
+    return Typed.integer(
+        scope.name(Terms.arithmetic("*", left.value(), right.value())),
+        Math.min(most, left.bits() + right.bits()));
   }
 
   private Typed power(Typed base, Typed exponent) {
@@ -90,7 +110,12 @@ record Numbers(Scope scope) {
     } else if (known instanceof Long times && times > 0 && times <= LARGEST_UNROLLED_POWER) {
       return times == 1 ? base : multiply(power(base, Typed.integer(Terms.of(times - 1), 0)), base);
     }
-    Expression power = scope.attempt(NumberMethods.class, "power", narrow(base, scope.integerBits).value(), narrow(exponent, scope.integerBits).value());
+    Expression power =
+        scope.attempt(
+            NumberMethods.class,
+            "power",
+            narrow(base, scope.integerBits).value(),
+            narrow(exponent, scope.integerBits).value());
     return narrow(Typed.integer(power, Long.SIZE - 1), scope.integerBits);
   }
 
@@ -120,17 +145,22 @@ record Numbers(Scope scope) {
   @Nullable Typed sign(String operator, Typed number) {
     if (!number.isNumber()) {
       return null;
-    } else if (number.type() == Type.BOOL) {
+    } else if (number.type() == Kind.BOOL) {
       refuseUnderNumpy("arithmetic on booleans");
     }
-    Typed operand = number.type() == Type.FLOAT ? number : narrow(integer(number), scope.integerBits);
+    Typed operand =
+        number.type() == Kind.FLOAT ? number : narrow(integer(number), scope.integerBits);
     Expression value = operand.value();
-    return operator.equals("+") ? operand : new Typed(operand.type(),
-        Terms.fold(operator.equals("-") ? new UnaryMinus(value, false) : new Abs(value, false)), operand.bits());
+    return operator.equals("+")
+        ? operand
+        : new Typed(
+            operand.type(),
+            Terms.fold(operator.equals("-") ? new UnaryMinus(value, false) : new Abs(value, false)),
+            operand.bits());
   }
 
   Expression compare(String operator, Typed left, Typed right) {
-    if (left.type() != Type.FLOAT && right.type() != Type.FLOAT) {
+    if (left.type() != Kind.FLOAT && right.type() != Kind.FLOAT) {
       return Terms.compare(operator, integer(left).value(), integer(right).value());
     }
     return Terms.compare(operator, exactly(left), exactly(right));
@@ -145,7 +175,10 @@ record Numbers(Scope scope) {
 
   private void failUnlessWithin(Expression real, int bits) {
     // In SQL, NaN is above every bound.
-    scope.guard.failIf(Terms.fold(new GreaterThanOrEqual(Terms.fold(new Abs(real, false)), Terms.of(Math.scalb(1.0, bits)))));
+    scope.guard.failIf(
+        Terms.fold(
+            new GreaterThanOrEqual(
+                Terms.fold(new Abs(real, false)), Terms.of(Math.scalb(1.0, bits)))));
   }
 
   /** Fails the rows in which an integer may have more than this many bits. */
@@ -154,13 +187,18 @@ record Numbers(Scope scope) {
       return integer;
     }
     Expression value = scope.name(integer.value());
-    scope.guard.failIf(Terms.or(Terms.compare(">", value, Terms.of(1L << bits)), Terms.compare("<", value, Terms.of(-(1L << bits)))));
-    return new Typed(Type.INT, value, bits);
+    scope.guard.failIf(
+        Terms.or(
+            Terms.compare(">", value, Terms.of(1L << bits)),
+            Terms.compare("<", value, Terms.of(-(1L << bits)))));
+    return new Typed(Kind.INT, value, bits);
   }
 
   /** Takes an integer or a boolean. */
   Typed integer(Typed number) {
-    return number.type() == Type.BOOL ? Typed.integer(scope.name(Terms.choose(number.value(), Terms.of(1), Terms.of(0))), 0) : number;
+    return number.type() == Kind.BOOL
+        ? Typed.integer(scope.name(Terms.choose(number.value(), Terms.of(1), Terms.of(0))), 0)
+        : number;
   }
 
   Expression toDouble(Typed number) {
@@ -169,6 +207,6 @@ record Numbers(Scope scope) {
 
   /** Converts to a double, and fails the rows in which that might round. */
   Expression exactly(Typed number) {
-    return toDouble(number.type() == Type.INT ? narrow(number, Scope.DOUBLE_BITS) : number);
+    return toDouble(number.type() == Kind.INT ? narrow(number, Scope.DOUBLE_BITS) : number);
   }
 }

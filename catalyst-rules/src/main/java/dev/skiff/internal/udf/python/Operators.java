@@ -1,30 +1,48 @@
 package dev.skiff.internal.udf.python;
-import org.apache.spark.sql.catalyst.expressions.ArrayContains;
+
+import dev.skiff.internal.udf.Terms;
+import dev.skiff.internal.udf.Untranslatable;
+import dev.skiff.internal.udf.python.Value.Kind;
+import dev.skiff.internal.udf.python.Value.Scalar;
+import dev.skiff.internal.udf.python.Value.Typed;
 import java.util.Collections;
-import org.apache.spark.sql.catalyst.expressions.Contains;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.skiff.internal.udf.Terms;
+import org.apache.spark.sql.catalyst.expressions.ArrayContains;
+import org.apache.spark.sql.catalyst.expressions.Contains;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.unsafe.types.UTF8String;
-import dev.skiff.internal.udf.Untranslatable;
+import org.jspecify.annotations.Nullable;
 
-import dev.skiff.internal.udf.python.Value.Scalar;
-import dev.skiff.internal.udf.python.Value.Type;
-import dev.skiff.internal.udf.python.Value.Typed;
 /** Python's operators, attributes and subscripts, by the kinds of their operands. */
 record Operators(Scope scope) {
   private static final Map<String, Double> CONSTANTS =
-      Map.of("math.pi", Math.PI, "math.e", Math.E, "math.tau", 2 * Math.PI, "math.inf", Double.POSITIVE_INFINITY,
-          "math.nan", Double.NaN, "numpy.nan", Double.NaN, "numpy.inf", Double.POSITIVE_INFINITY, "numpy.pi", Math.PI);
+      Map.of(
+          "math.pi",
+          Math.PI,
+          "math.e",
+          Math.E,
+          "math.tau",
+          2 * Math.PI,
+          "math.inf",
+          Double.POSITIVE_INFINITY,
+          "math.nan",
+          Double.NaN,
+          "numpy.nan",
+          Double.NaN,
+          "numpy.inf",
+          Double.POSITIVE_INFINITY,
+          "numpy.pi",
+          Math.PI);
 
   Value unary(String operator, Value operand) {
     return switch (operator) {
       case "bool" -> Typed.bool(scope.truth(operand)).always();
       case "not" -> Typed.bool(Terms.not(scope.truth(operand))).always();
       case "format" -> scope.map(List.of(operand), typed -> new Texts(scope).format(typed.get(0)));
-      default -> scope.strictly(List.of(operand), typed -> new Numbers(scope).sign(operator, typed.get(0)));
+      default ->
+          scope.strictly(
+              List.of(operand), typed -> new Numbers(scope).sign(operator, typed.get(0)));
     };
   }
 
@@ -37,16 +55,19 @@ record Operators(Scope scope) {
       case "is" -> identical(left, right);
       case "!=" -> unary("not", binary("==", left, right));
       case "==" -> scope.map(both, typed -> equal(typed.get(0), typed.get(1)));
-      case "<", "<=", ">", ">=" -> scope.strictly(both, typed -> order(operator, typed.get(0), typed.get(1)));
+      case "<", "<=", ">", ">=" ->
+          scope.strictly(both, typed -> order(operator, typed.get(0), typed.get(1)));
       default -> scope.strictly(both, typed -> arithmetic(operator, typed.get(0), typed.get(1)));
     };
   }
 
   private @Nullable Typed arithmetic(String operator, Typed left, Typed right) {
     boolean sequences = !left.isNumber() || !right.isNumber();
-    if (left.type() == Type.STR && right.type() == Type.STR && operator.equals("+")) {
+    if (left.type() == Kind.STR && right.type() == Kind.STR && operator.equals("+")) {
       return Texts.concat(List.of(left.value(), right.value()));
-    } else if ((sequences && operator.equals("*")) || (left.type() == Type.STR && operator.equals("%")) || left.type() == Type.WORDS) {
+    } else if ((sequences && operator.equals("*"))
+        || (left.type() == Kind.STR && operator.equals("%"))
+        || left.type() == Kind.WORDS) {
       throw new Untranslatable("the operator " + operator + " on a string or list");
     }
     return new Numbers(scope).apply(operator, left, right);
@@ -60,22 +81,33 @@ record Operators(Scope scope) {
   private @Nullable Typed order(String operator, Typed left, Typed right) {
     if (left.isNumber() && right.isNumber()) {
       return Typed.bool(new Numbers(scope).compare(operator, left, right));
-    } else if (left.type() == Type.WORDS || right.type() == Type.WORDS) {
+    } else if (left.type() == Kind.WORDS || right.type() == Kind.WORDS) {
       throw new Untranslatable("a comparison of lists");
     }
-    return left.type() == Type.STR && right.type() == Type.STR ? Typed.bool(Terms.compare(operator, left.value(), right.value())) : null;
+    return left.type() == Kind.STR && right.type() == Kind.STR
+        ? Typed.bool(Terms.compare(operator, left.value(), right.value()))
+        : null;
   }
 
   /** Only None, True and False are sure to be one object. */
   private Value identical(Value left, Value right) {
     Typed constant = Value.constant(right);
-    if (constant != null && constant.type() == Type.NONE) {
-      return Typed.bool(left instanceof Scalar scalar ? scalar.is(Type.NONE) : left instanceof Value.Fields row ? row.isNone() : Terms.FALSE).always();
-    } else if (constant == null || constant.type() != Type.BOOL) {
+    if (constant != null && constant.type() == Kind.NONE) {
+      return Typed.bool(
+              left instanceof Scalar scalar
+                  ? scalar.is(Kind.NONE)
+                  : left instanceof Value.Fields row ? row.isNone() : Terms.FALSE)
+          .always();
+    } else if (constant == null || constant.type() != Kind.BOOL) {
       throw new Untranslatable("'is' with anything but None, True or False");
     }
     new Numbers(scope).refuseUnderNumpy("'is' with a boolean");
-    return scope.map(List.of(left), typed -> typed.get(0).type() == Type.BOOL ? equal(typed.get(0), constant) : Typed.bool(Terms.FALSE));
+    return scope.map(
+        List.of(left),
+        typed ->
+            typed.get(0).type() == Kind.BOOL
+                ? equal(typed.get(0), constant)
+                : Typed.bool(Terms.FALSE));
   }
 
   private Value contains(Value container, Value member) {
@@ -84,18 +116,27 @@ record Operators(Scope scope) {
     } else if (container instanceof Value.Dict dict) {
       return new Containers(scope).contains(dict.keys(), member);
     }
-    return scope.strictly(List.of(container, member), typed -> {
-      Expression whole = typed.get(0).value();
-      Expression part = typed.get(1).value();
-      Type type = typed.get(0).type();
-      return typed.get(1).type() != Type.STR || typed.get(0).isNumber()
-          ? null : Typed.bool(Terms.fold(type == Type.STR ? new Contains(whole, part) : new ArrayContains(whole, part)));
-    });
+    return scope.strictly(
+        List.of(container, member),
+        typed -> {
+          Expression whole = typed.get(0).value();
+          Expression part = typed.get(1).value();
+          Kind type = typed.get(0).type();
+          return typed.get(1).type() != Kind.STR || typed.get(0).isNumber()
+              ? null
+              : Typed.bool(
+                  Terms.fold(
+                      type == Kind.STR
+                          ? new Contains(whole, part)
+                          : new ArrayContains(whole, part)));
+        });
   }
 
   /** Python builds a long display of constants by extending an empty one. */
   private static Value extend(Value collection, Value more) {
-    if (collection instanceof Value.Items first && first.items().isEmpty() && more instanceof Value.Items second
+    if (collection instanceof Value.Items first
+        && first.items().isEmpty()
+        && more instanceof Value.Items second
         && (first.kind().equals("set") || !second.kind().equals("set"))) {
       return new Value.Items(first.kind(), second.items());
     }
@@ -110,7 +151,8 @@ record Operators(Scope scope) {
     } else if (container instanceof Value.Items sequence) {
       return new Containers(scope).item(sequence, key);
     } else if (!(container instanceof Value.Fields row)) {
-      return scope.strictly(List.of(container, key), typed -> new Texts(scope).item(typed.get(0), typed.get(1)));
+      return scope.strictly(
+          List.of(container, key), typed -> new Texts(scope).item(typed.get(0), typed.get(1)));
     } else {
       Typed constant = Value.constant(key);
       Object name = constant == null ? null : Terms.constant(constant.value());

@@ -1,6 +1,7 @@
 package dev.skiff.internal.udf.python;
-import java.util.stream.IntStream;
+
 import com.google.common.math.LongMath;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +23,9 @@ public final class RoundedMath {
 
   /** One over the factorials from 1 on. The series is cut off below 1e-24. */
   private static final Wide[] COEFFICIENTS =
-      IntStream.rangeClosed(1, 18).mapToObj(n -> Wide.inverse((double) LongMath.factorial(n))).toArray(Wide[]::new);
+      IntStream.rangeClosed(1, 18)
+          .mapToObj(n -> Wide.inverse((double) LongMath.factorial(n)))
+          .toArray(Wide[]::new);
 
   private RoundedMath() {}
 
@@ -46,7 +49,8 @@ public final class RoundedMath {
 
     Wide times(Wide other) {
       double product = high * other.high;
-      return sum(product, Math.fma(high, other.high, -product) + high * other.low + low * other.high);
+      return sum(
+          product, Math.fma(high, other.high, -product) + high * other.low + low * other.high);
     }
 
     Wide times(double factor) {
@@ -72,11 +76,15 @@ public final class RoundedMath {
     boolean odd = whole && exponent % 2 != 0;
     if (base == 0 && exponent > 0 && Double.isFinite(exponent)) {
       return odd ? base : 0.0;
-    } else if (!isOrdinary(Math.abs(base)) || (base < 0 && !whole)
+    } else if (!isOrdinary(Math.abs(base))
+        || (base < 0 && !whole)
         || !(Math.abs(exponent * Math.log(Math.abs(base))) <= LARGEST_EXPONENT)) {
       return null;
     }
-    Wide power = exponent == 2 ? new Wide(base, 0).times(base) : exponential(logarithm(Math.abs(base)).times(exponent));
+    Wide power =
+        exponent == 2
+            ? new Wide(base, 0).times(base)
+            : exponential(logarithm(Math.abs(base)).times(exponent));
     return power.times(base < 0 && odd ? -1 : 1).nearest();
   }
 

@@ -1,23 +1,24 @@
 package dev.skiff.internal.udf.python;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
+import dev.skiff.internal.analysis.StaticCall;
+import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.udf.Guard;
+import dev.skiff.internal.udf.Terms;
+import dev.skiff.internal.udf.python.Value.Case;
+import dev.skiff.internal.udf.python.Value.Kind;
+import dev.skiff.internal.udf.python.Value.Scalar;
+import dev.skiff.internal.udf.python.Value.Typed;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import java.util.function.Function;
-import dev.skiff.internal.udf.Guard;
 import java.util.List;
-import com.google.common.collect.Lists;
 import java.util.Map;
-import dev.skiff.internal.spark.Nodes;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Size;
-import dev.skiff.internal.analysis.StaticCall;
-import com.google.common.collect.Streams;
-import dev.skiff.internal.udf.Terms;
+import org.jspecify.annotations.Nullable;
 
-import dev.skiff.internal.udf.python.Value.Case;
-import dev.skiff.internal.udf.python.Value.Scalar;
-import dev.skiff.internal.udf.python.Value.Type;
-import dev.skiff.internal.udf.python.Value.Typed;
 /** The state of one UDF's translation, and the means to apply an operation to each type in turn. */
 final class Scope {
   /** The sum of two integers of this size fits a long. */
@@ -38,7 +39,9 @@ final class Scope {
   /** The most bits that arithmetic on integers may give. */
   int integerBits = LONG_BITS;
 
-  /** Whether pandas calls the function. An integer then arrives as a float if its batch has a null. */
+  /**
+   * Whether pandas calls the function. An integer then arrives as a float if its batch has a null.
+   */
   boolean underPandas;
 
   /** Whether numbers may be NumPy's scalars, whose booleans and rounding are not Python's. */
@@ -67,72 +70,110 @@ final class Scope {
   }
 
   /** Fails the rows in which a value has some type. */
-  Scalar without(Type type, Scalar value) {
+  Scalar without(Kind type, Scalar value) {
     guard.failIf(value.is(type));
     return merge(value.cases().stream().filter(each -> each.typed().type() != type).toList());
   }
 
   /** Applies an operation that None is no operand of. */
   Scalar strictly(List<Value> operands, Operation operation) {
-    return map(operands.stream().<Value>map(each -> without(Type.NONE, Value.scalar(each))).toList(), operation);
+    return map(
+        operands.stream().<Value>map(each -> without(Kind.NONE, Value.scalar(each))).toList(),
+        operation);
   }
 
   Scalar map(List<Value> operands, Operation operation) {
-    return flatMap(operands, typed -> {
-      Typed result = operation.apply(typed);
-      return result == null ? Scalar.FAILED : result.always();
-    });
+    return flatMap(
+        operands,
+        typed -> {
+          Typed result = operation.apply(typed);
+          return result == null ? Scalar.FAILED : result.always();
+        });
   }
 
   Scalar flatMap(List<Value> operands, Function<List<Typed>, Scalar> operation) {
     List<Case> results = new ArrayList<>();
-    for (List<Case> cases : Lists.cartesianProduct(Lists.transform(operands, each -> Value.scalar(each).cases()))) {
+    for (List<Case> cases :
+        Lists.cartesianProduct(Lists.transform(operands, each -> Value.scalar(each).cases()))) {
       Expression when = Terms.all(Lists.transform(cases, Case::when));
       if (when.equals(Terms.FALSE) || guard.rulesOut(when)) {
         continue;
       }
-      Scalar result = guard.within(when, () -> operation.apply(Lists.transform(cases, Case::typed)));
+      Scalar result =
+          guard.within(when, () -> operation.apply(Lists.transform(cases, Case::typed)));
       if (result.cases().isEmpty()) {
         guard.failIf(when);
       }
-      result.cases().forEach(each -> results.add(new Case(Terms.and(when, each.when()), each.typed())));
+      result
+          .cases()
+          .forEach(each -> results.add(new Case(Terms.and(when, each.when()), each.typed())));
     }
     return merge(results);
   }
 
   /** Makes one case for each type, of cases that exclude each other. */
   Scalar merge(List<Case> cases) {
-    Map<Type, Case> byType = new EnumMap<>(Type.class);
+    Map<Kind, Case> byType = new EnumMap<>(Kind.class);
     for (Case each : Lists.reverse(cases)) {
-      byType.merge(each.typed().type(), each,
-          (rest, first) -> new Case(Terms.or(first.when(), rest.when()), either(first.when(), first.typed(), rest.typed())));
+      byType.merge(
+          each.typed().type(),
+          each,
+          (rest, first) ->
+              new Case(
+                  Terms.or(first.when(), rest.when()),
+                  either(first.when(), first.typed(), rest.typed())));
     }
-    return new Scalar(byType.values().stream()
-        .map(each -> new Case(byType.size() == 1 ? Terms.TRUE : name(each.when()),
-            new Typed(each.typed().type(), name(each.typed().value()), each.typed().bits())))
-        .toList());
+    return new Scalar(
+        byType.values().stream()
+            .map(
+                each ->
+                    new Case(
+                        byType.size() == 1 ? Terms.TRUE : name(each.when()),
+                        new Typed(
+                            each.typed().type(), name(each.typed().value()), each.typed().bits())))
+            .toList());
   }
 
   private static Typed either(Expression test, Typed ifTrue, Typed ifFalse) {
-    return new Typed(ifTrue.type(),
-        ifTrue.type() == Type.BOOL ? Terms.chooseTest(test, ifTrue.value(), ifFalse.value()) : Terms.choose(test, ifTrue.value(), ifFalse.value()),
+    return new Typed(
+        ifTrue.type(),
+        ifTrue.type() == Kind.BOOL
+            ? Terms.chooseTest(test, ifTrue.value(), ifFalse.value())
+            : Terms.choose(test, ifTrue.value(), ifFalse.value()),
         Math.max(ifTrue.bits(), ifFalse.bits()));
   }
 
   Value choose(Expression test, Value ifTrue, Value ifFalse) {
     if (ifTrue instanceof Scalar first && ifFalse instanceof Scalar second) {
-      Map<Type, Typed> byType = new EnumMap<>(Type.class);
+      Map<Kind, Typed> byType = new EnumMap<>(Kind.class);
       second.cases().forEach(each -> byType.put(each.typed().type(), each.typed()));
-      first.cases().forEach(each -> byType.merge(each.typed().type(), each.typed(), (other, own) -> either(test, own, other)));
-      return merge(byType.values().stream()
-          .map(typed -> new Case(Terms.chooseTest(test, first.is(typed.type()), second.is(typed.type())), typed))
-          .filter(each -> !each.when().equals(Terms.FALSE))
-          .toList());
-    } else if (ifTrue instanceof Value.Items first && ifFalse instanceof Value.Items second
-        && first.kind().equals(second.kind()) && first.items().size() == second.items().size()) {
-      return new Value.Items(first.kind(), Streams.zip(first.items().stream(), second.items().stream(), (a, b) -> choose(test, a, b)).toList());
+      first
+          .cases()
+          .forEach(
+              each ->
+                  byType.merge(
+                      each.typed().type(), each.typed(), (other, own) -> either(test, own, other)));
+      return merge(
+          byType.values().stream()
+              .map(
+                  typed ->
+                      new Case(
+                          Terms.chooseTest(test, first.is(typed.type()), second.is(typed.type())),
+                          typed))
+              .filter(each -> !each.when().equals(Terms.FALSE))
+              .toList());
+    } else if (ifTrue instanceof Value.Items first
+        && ifFalse instanceof Value.Items second
+        && first.kind().equals(second.kind())
+        && first.items().size() == second.items().size()) {
+      return new Value.Items(
+          first.kind(),
+          Streams.zip(first.items().stream(), second.items().stream(), (a, b) -> choose(test, a, b))
+              .toList());
     }
-    return ifTrue instanceof Value.Builtin && ifTrue.equals(ifFalse) ? ifTrue : new Value.Conflict();
+    return ifTrue instanceof Value.Builtin && ifTrue.equals(ifFalse)
+        ? ifTrue
+        : new Value.Conflict();
   }
 
   /** Returns whether {@code if} takes a value for true. */

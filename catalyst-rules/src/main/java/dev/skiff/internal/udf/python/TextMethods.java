@@ -1,14 +1,15 @@
 package dev.skiff.internal.udf.python;
-import org.apache.spark.sql.catalyst.util.ArrayData;
-import com.google.common.base.Ascii;
-import java.util.function.IntPredicate;
-import org.jspecify.annotations.Nullable;
-import org.apache.commons.lang3.StringUtils;
-import org.apache.spark.unsafe.types.UTF8String;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import java.util.function.IntPredicate;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Python's methods of strings, for generated code to call. Null means that Python must answer, as
  * for the case of a letter beyond ASCII, which depends on its version of Unicode.
@@ -36,7 +37,9 @@ public final class TextMethods {
   }
 
   public static @Nullable UTF8String capitalize(UTF8String string) {
-    return string.isFullAscii() ? UTF8String.fromString(StringUtils.capitalize(Ascii.toLowerCase(string.toString()))) : null;
+    return string.isFullAscii()
+        ? UTF8String.fromString(StringUtils.capitalize(Ascii.toLowerCase(string.toString())))
+        : null;
   }
 
   public static @Nullable UTF8String title(UTF8String string) {
@@ -45,7 +48,10 @@ public final class TextMethods {
     }
     char[] text = string.toString().toCharArray();
     for (int i = 0; i < text.length; i++) {
-      text[i] = i > 0 && LETTER.matches(text[i - 1]) ? Ascii.toLowerCase(text[i]) : Ascii.toUpperCase(text[i]);
+      text[i] =
+          i > 0 && LETTER.matches(text[i - 1])
+              ? Ascii.toLowerCase(text[i])
+              : Ascii.toUpperCase(text[i]);
     }
     return UTF8String.fromString(new String(text));
   }
@@ -67,27 +73,39 @@ public final class TextMethods {
   }
 
   public static @Nullable Boolean isupper(UTF8String string) {
-    return string.isFullAscii() ? UPPER.matchesAnyOf(string.toString()) && LOWER.matchesNoneOf(string.toString()) : null;
+    return string.isFullAscii()
+        ? UPPER.matchesAnyOf(string.toString()) && LOWER.matchesNoneOf(string.toString())
+        : null;
   }
 
   public static @Nullable Boolean islower(UTF8String string) {
-    return string.isFullAscii() ? LOWER.matchesAnyOf(string.toString()) && UPPER.matchesNoneOf(string.toString()) : null;
+    return string.isFullAscii()
+        ? LOWER.matchesAnyOf(string.toString()) && UPPER.matchesNoneOf(string.toString())
+        : null;
   }
 
   private static @Nullable Boolean consistsOf(UTF8String string, CharMatcher kind) {
-    return string.isFullAscii() ? string.numBytes() > 0 && kind.matchesAllOf(string.toString()) : null;
+    return string.isFullAscii()
+        ? string.numBytes() > 0 && kind.matchesAllOf(string.toString())
+        : null;
   }
 
   public static UTF8String strip(UTF8String string, boolean left, boolean right) {
-    return strip(string, character -> character <= Character.MAX_VALUE && SPACE.matches((char) character), left, right);
+    return strip(
+        string,
+        character -> character <= Character.MAX_VALUE && SPACE.matches((char) character),
+        left,
+        right);
   }
 
-  public static UTF8String strip(UTF8String string, UTF8String characters, boolean left, boolean right) {
+  public static UTF8String strip(
+      UTF8String string, UTF8String characters, boolean left, boolean right) {
     String set = characters.toString();
     return strip(string, character -> set.indexOf(character) >= 0, left, right);
   }
 
-  private static UTF8String strip(UTF8String string, IntPredicate dropped, boolean left, boolean right) {
+  private static UTF8String strip(
+      UTF8String string, IntPredicate dropped, boolean left, boolean right) {
     String text = string.toString();
     int from = 0;
     int to = text.length();
@@ -105,7 +123,8 @@ public final class TextMethods {
     int length = text.codePointCount(0, text.length());
     int start = clamp(from, length);
     int end = Math.max(start, clamp(to, length));
-    return UTF8String.fromString(text.substring(text.offsetByCodePoints(0, start), text.offsetByCodePoints(0, end)));
+    return UTF8String.fromString(
+        text.substring(text.offsetByCodePoints(0, start), text.offsetByCodePoints(0, end)));
   }
 
   private static int clamp(long index, int length) {
@@ -119,7 +138,9 @@ public final class TextMethods {
 
   public static @Nullable UTF8String item(ArrayData words, long index) {
     long position = index < 0 ? index + words.numElements() : index;
-    return position >= 0 && position < words.numElements() ? words.getUTF8String((int) position) : null;
+    return position >= 0 && position < words.numElements()
+        ? words.getUTF8String((int) position)
+        : null;
   }
 
   public static long find(UTF8String string, UTF8String part) {
@@ -129,10 +150,13 @@ public final class TextMethods {
   }
 
   public static @Nullable Long count(UTF8String string, UTF8String part) {
-    return part.numBytes() == 0 ? null : (long) StringUtils.countMatches(string.toString(), part.toString());
+    return part.numBytes() == 0
+        ? null
+        : (long) StringUtils.countMatches(string.toString(), part.toString());
   }
 
-  public static @Nullable UTF8String replace(UTF8String string, UTF8String old, UTF8String replacement) {
+  public static @Nullable UTF8String replace(
+      UTF8String string, UTF8String old, UTF8String replacement) {
     return old.numBytes() == 0 ? null : string.replace(old, replacement);
   }
 
@@ -146,10 +170,13 @@ public final class TextMethods {
 
   public static @Nullable ArrayData split(UTF8String string, UTF8String separator, long most) {
     int parts = most < 0 || most >= Integer.MAX_VALUE ? Integer.MAX_VALUE : (int) most + 1;
-    return separator.numBytes() == 0 ? null : words(Splitter.on(separator.toString()).limit(parts), string);
+    return separator.numBytes() == 0
+        ? null
+        : words(Splitter.on(separator.toString()).limit(parts), string);
   }
 
   private static ArrayData words(Splitter splitter, UTF8String string) {
-    return new GenericArrayData(splitter.splitToStream(string.toString()).map(UTF8String::fromString).toArray());
+    return new GenericArrayData(
+        splitter.splitToStream(string.toString()).map(UTF8String::fromString).toArray());
   }
 }

@@ -1,22 +1,23 @@
 package dev.skiff.internal.udf.python;
-import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.udf.Terms;
+import dev.skiff.internal.udf.Untranslatable;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.api.python.PythonEvalType;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import dev.skiff.internal.udf.Terms;
-import dev.skiff.internal.spark.Trees;
-import dev.skiff.internal.udf.Untranslatable;
 
-import org.apache.spark.api.python.PythonEvalType;
 /**
  * A call of a Python UDF as expressions, which may refer to some {@link Bindings}.
  *
@@ -25,7 +26,9 @@ import org.apache.spark.api.python.PythonEvalType;
  * @param read the columns that the function may look at
  */
 public record Translation(List<Expression> results, Expression failed, List<Attribute> read) {
-  /** @throws Untranslatable if it cannot be made exact */
+  /**
+   * @throws Untranslatable if it cannot be made exact
+   */
   public static Translation of(PythonUDF udf, Bindings bindings) {
     Program program = Program.of(udf);
     checkSettings(udf);
@@ -38,21 +41,29 @@ public record Translation(List<Expression> results, Expression failed, List<Attr
     List<Expression> results =
         scope.underPandas
             ? underPandas(udf, program, scope, arguments)
-            : List.of(new Results(scope, udf.evalType() == PythonEvalType.SQL_BATCHED_UDF(), udf.dataType()).of(call(udf, scope, arguments)));
+            : List.of(
+                new Results(
+                        scope, udf.evalType() == PythonEvalType.SQL_BATCHED_UDF(), udf.dataType())
+                    .of(call(udf, scope, arguments)));
     Expression failed = scope.guard.failed();
     if (failed.equals(Terms.TRUE)) {
       throw new Untranslatable("a function that fails on every row");
     }
-    return new Translation(results, failed, Trees.references(scope.raises ? List.of(udf) : arguments.read()));
+    return new Translation(
+        results, failed, Trees.references(scope.raises ? List.of(udf) : arguments.read()));
   }
 
   private static void checkSettings(PythonUDF udf) {
     SQLConf conf = SQLConf.get();
     if (!udf.deterministic() || Expressions.containsSubquery(udf)) {
-      throw new Untranslatable(udf.deterministic() ? "a subquery as an argument" : "a nondeterministic function or argument");
+      throw new Untranslatable(
+          udf.deterministic()
+              ? "a subquery as an argument"
+              : "a nondeterministic function or argument");
     } else if (conf.pythonUDFProfiler().isDefined()) {
       throw new Untranslatable("the profiler");
-    } else if (udf.evalType() == PythonEvalType.SQL_ARROW_BATCHED_UDF() && conf.legacyPandasConversionUDF()) {
+    } else if (udf.evalType() == PythonEvalType.SQL_ARROW_BATCHED_UDF()
+        && conf.legacyPandasConversionUDF()) {
       throw new Untranslatable("the legacy conversion through pandas");
     }
   }
@@ -75,7 +86,8 @@ public record Translation(List<Expression> results, Expression failed, List<Attr
     return new Interpreter(Program.of(udf), scope).run(positional, named);
   }
 
-  private static List<Expression> underPandas(PythonUDF udf, Program program, Scope scope, Arguments arguments) {
+  private static List<Expression> underPandas(
+      PythonUDF udf, Program program, Scope scope, Arguments arguments) {
     List<Expression> columns = Expressions.children(udf);
     if (columns.size() != program.indexes() + program.labels().size()) {
       throw new Untranslatable("a column that is also the index");
@@ -90,12 +102,18 @@ public record Translation(List<Expression> results, Expression failed, List<Attr
         throw new Untranslatable("a function that returns several columns");
       }
       for (int i = 0; i < fields.length - 1; i++) {
-        results.add(new Results(scope, false, fields[i].dataType()).of(arguments.of(columns.get(i))));
+        results.add(
+            new Results(scope, false, fields[i].dataType()).of(arguments.of(columns.get(i))));
       }
       declared = fields[fields.length - 1].dataType();
     }
-    Value argument = program.caller() == Program.Caller.ROW ? arguments.row(data, program) : arguments.of(data.get(0));
-    results.add(new Results(scope, false, declared).of(new Interpreter(program, scope).run(List.of(argument), Map.of())));
+    Value argument =
+        program.caller() == Program.Caller.ROW
+            ? arguments.row(data, program)
+            : arguments.of(data.get(0));
+    results.add(
+        new Results(scope, false, declared)
+            .of(new Interpreter(program, scope).run(List.of(argument), Map.of())));
     return results;
   }
 }

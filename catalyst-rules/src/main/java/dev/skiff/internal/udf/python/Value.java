@@ -1,17 +1,18 @@
 package dev.skiff.internal.udf.python;
-import java.math.BigInteger;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import java.util.function.IntFunction;
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.jspecify.annotations.Nullable;
+
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
 
 /** What a Python variable holds, as far as that is known before there is a row. */
 sealed interface Value {
-  enum Type {
+  enum Kind {
     /** A variable that has not been assigned. */
     UNBOUND,
     NONE,
@@ -28,27 +29,32 @@ sealed interface Value {
    *
    * @param bits for an integer, its magnitude is at most two to this power
    */
-  record Typed(Type type, Expression value, int bits) {
-    static final Typed NONE = new Typed(Type.NONE, Terms.nullOf(DataTypes.NullType), 0);
+  record Typed(Kind type, Expression value, int bits) {
+    static final Typed NONE = new Typed(Kind.NONE, Terms.nullOf(DataTypes.NullType), 0);
 
     static Typed bool(Expression value) {
-      return new Typed(Type.BOOL, value, 0);
+      return new Typed(Kind.BOOL, value, 0);
     }
 
     static Typed integer(Expression value, int bits) {
-      return new Typed(Type.INT, value, Terms.constant(value) instanceof Long known ? BigInteger.valueOf(known).bitLength() : bits);
+      return new Typed(
+          Kind.INT,
+          value,
+          Terms.constant(value) instanceof Long known
+              ? BigInteger.valueOf(known).bitLength()
+              : bits);
     }
 
     static Typed real(Expression value) {
-      return new Typed(Type.FLOAT, value, 0);
+      return new Typed(Kind.FLOAT, value, 0);
     }
 
     static Typed text(Expression value) {
-      return new Typed(Type.STR, value, 0);
+      return new Typed(Kind.STR, value, 0);
     }
 
     boolean isNumber() {
-      return type == Type.BOOL || type == Type.INT || type == Type.FLOAT;
+      return type == Kind.BOOL || type == Kind.INT || type == Kind.FLOAT;
     }
 
     Scalar always() {
@@ -65,15 +71,21 @@ sealed interface Value {
   record Scalar(List<Case> cases) implements Value {
     static final Scalar NONE = Typed.NONE.always();
     static final Scalar FAILED = new Scalar(List.of());
-    static final Scalar UNBOUND = new Typed(Type.UNBOUND, Typed.NONE.value, 0).always();
+    static final Scalar UNBOUND = new Typed(Kind.UNBOUND, Typed.NONE.value, 0).always();
 
-    Expression is(Type type) {
-      return cases.stream().filter(each -> each.typed.type == type).map(Case::when).findFirst().orElse(Terms.FALSE);
+    Expression is(Kind type) {
+      return cases.stream()
+          .filter(each -> each.typed.type == type)
+          .map(Case::when)
+          .findFirst()
+          .orElse(Terms.FALSE);
     }
 
     /** Returns the value if it is the same in every row. */
     @Nullable Typed constant() {
-      return cases.size() == 1 && cases.get(0).typed.value instanceof Literal ? cases.get(0).typed : null;
+      return cases.size() == 1 && cases.get(0).typed.value instanceof Literal
+          ? cases.get(0).typed
+          : null;
     }
   }
 
@@ -89,7 +101,13 @@ sealed interface Value {
    *
    * @param members the names that an attribute does not reach
    */
-  record Fields(List<String> names, IntFunction<Value> field, Expression isNone, boolean isTuple, List<String> members) implements Value {}
+  record Fields(
+      List<String> names,
+      IntFunction<Value> field,
+      Expression isNone,
+      boolean isTuple,
+      List<String> members)
+      implements Value {}
 
   /** A module, or a function that Python or a module provides, by its full name. */
   record Builtin(String name) implements Value {}

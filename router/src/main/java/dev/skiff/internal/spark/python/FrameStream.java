@@ -1,11 +1,8 @@
 package dev.skiff.internal.spark.python;
+
+import dev.skiff.internal.cache.ArrowMemory;
 import dev.skiff.internal.frame.FrameTable;
 import dev.skiff.internal.route.LocalSettings;
-import org.apache.spark.api.python.PythonRDD;
-
-import dev.skiff.LocalFrame;
-import dev.skiff.Skiff;
-import dev.skiff.internal.cache.ArrowMemory;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -31,8 +28,10 @@ public final class FrameStream {
 
   private static void write(Dataset<?> source, OutputStream out) {
     // PyArrow refuses a null type that is not nullable, which an empty array() has.
-    try (FrameTable frame = FrameTable.of(source, LocalSettings.memoryBytes(source.sparkSession()));
-        VectorSchemaRoot root = frame.toArrow(frame.schema().asNullable(), ArrowMemory.allocator())) {
+    try (FrameTable frame =
+            FrameTable.of(source, LocalSettings.memoryBytes(source.sparkSession()));
+        VectorSchemaRoot root =
+            frame.toArrow(frame.schema().asNullable(), ArrowMemory.allocator())) {
       ArrowStreamWriter writer = new ArrowStreamWriter(root, null, out);
       writer.writeBatch();
       writer.end();

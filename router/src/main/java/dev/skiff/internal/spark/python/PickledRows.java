@@ -1,12 +1,10 @@
 package dev.skiff.internal.spark.python;
-import java.util.ArrayList;
-import scala.reflect.ClassTag;
-import org.jspecify.annotations.Nullable;
 
 import dev.skiff.internal.spark.Lineage;
 import dev.skiff.internal.spark.Scala;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import net.razorvine.pickle.Unpickler;
@@ -17,6 +15,7 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.python.EvaluatePython;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 import scala.Function1;
 import scala.reflect.ClassTag$;
 
@@ -58,14 +57,17 @@ final class PickledRows extends RDD<InternalRow> implements Lineage.LiteralRows 
     }
     return all.stream().mapToLong(batch -> batch.length).sum() > FEW_BYTES
         ? null
-        : scala.util.Try.apply(() -> Scala.list(decode(Scala.scalaIterator(all.iterator())).toList())).getOrElse(() -> null);
+        : scala.util.Try.apply(
+                () -> Scala.list(decode(Scala.scalaIterator(all.iterator())).toList()))
+            .getOrElse(() -> null);
   }
 
   private scala.collection.Iterator<InternalRow> decode(scala.collection.Iterator<byte[]> pickles) {
     SerDeUtil.initialize();
     Unpickler unpickler = new Unpickler();
     Function1<Object, Object> toRow = EvaluatePython.makeFromJava(schema);
-    return pickles.<Object>flatMap(batch -> Scala.seq(unpickle(unpickler, batch)))
+    return pickles
+        .<Object>flatMap(batch -> Scala.seq(unpickle(unpickler, batch)))
         .map(values -> (InternalRow) toRow.apply(Objects.requireNonNull(values, "a row is None")));
   }
 

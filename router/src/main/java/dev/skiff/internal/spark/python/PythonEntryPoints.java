@@ -1,6 +1,4 @@
 package dev.skiff.internal.spark.python;
-import dev.skiff.internal.udf.python.Program;
-import dev.skiff.internal.history.Tally;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -9,11 +7,13 @@ import com.google.common.collect.Iterators;
 import com.google.common.collect.Maps;
 import dev.skiff.internal.history.History;
 import dev.skiff.internal.history.Reports;
+import dev.skiff.internal.history.Tally;
 import dev.skiff.internal.route.LocalSettings;
 import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.SkiffLocalExec;
+import dev.skiff.internal.udf.python.Program;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -86,7 +86,8 @@ public final class PythonEntryPoints {
   }
 
   /** Notes what a UDF computes, for when a query with it is optimised. */
-  public static void describe(org.apache.spark.sql.execution.python.UserDefinedPythonFunction udf, String json) {
+  public static void describe(
+      org.apache.spark.sql.execution.python.UserDefinedPythonFunction udf, String json) {
     Program.register(udf.func(), json);
   }
 

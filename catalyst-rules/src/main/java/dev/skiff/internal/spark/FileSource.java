@@ -1,4 +1,7 @@
 package dev.skiff.internal.spark;
+import com.google.common.collect.MapMaker;
+import org.apache.spark.sql.internal.SQLConf;
+import java.util.function.Supplier;
 
 import com.google.common.collect.Iterables;
 import java.io.Closeable;
@@ -58,6 +61,9 @@ public final class FileSource {
   private static final Set<Class<?>> SPARKS_INDEXES =
       Set.of(InMemoryFileIndex.class, CatalogFileIndex.class);
 
+  /** Saves each lookup splitting its file again. An index keeps its statuses until a refresh. */
+  private static final Map<FileStatus, List<List<PartitionedFile>>> LONE_FILES = new MapMaker().weakKeys().makeMap();
+
   private final HadoopFsRelation relation;
   private final Seq<PartitionDirectory> directories;
 
@@ -110,8 +116,13 @@ public final class FileSource {
 
   /** Returns the file splits of each partition that Spark's scan would have. */
   public List<List<PartitionedFile>> partitions() {
-    return partitions(
-        relation.sparkSession(), directories, relation.fileFormat(), relation.options());
+    Supplier<List<List<PartitionedFile>>> split =
+        () -> partitions(relation.sparkSession(), directories, relation.fileFormat(), relation.options());
+    List<FileStatus> files = files();
+    SQLConf conf = Sessions.conf(relation.sparkSession());
+    boolean neverSplit = files.size() == 1 && relation.partitionSchema().isEmpty()
+        && files.get(0).getLen() <= Math.min(conf.filesMaxPartitionBytes(), conf.filesOpenCostInBytes());
+    return neverSplit ? LONE_FILES.computeIfAbsent(files.get(0), file -> split.get()) : split.get();
   }
 
   /** Returns the file splits of each partition that Spark's scan of these files would have. */

@@ -1,4 +1,5 @@
 package dev.skiff.internal.spark;
+import scala.runtime.BoxedUnit;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.AbstractIterator;
@@ -69,7 +70,7 @@ public final class Repair {
 
   private static final class Entry {
     final long batch;
-    UnsafeRow row;
+    InternalRow row;
 
     Entry(UnsafeRow row, long batch) {
       this.row = row;
@@ -79,6 +80,8 @@ public final class Repair {
 
   private final Factory plan;
   private final Supplier<UnaryOperator<InternalRow>> packer;
+  private final boolean inPlace;
+  private final List<scala.Function2<InternalRow, Object, BoxedUnit>> writers;
   private final Deque<Entry> waiting = new ArrayDeque<>();
   private final Deque<Entry> unanswered = new ArrayDeque<>();
   private long rowsSeen;
@@ -90,6 +93,8 @@ public final class Repair {
   private Repair(Factory plan) {
     this.plan = plan;
     packer = Suppliers.memoize(() -> Values.packer(plan.types));
+    inPlace = plan.results.stream().map(plan.types::get).allMatch(UnsafeRow::isFixedLength);
+    writers = plan.results.stream().map(column -> InternalRow.getWriter(column, plan.types.get(column))).toList();
   }
 
   /** Whether a row that passed the guard may go straight on. If not, it must be added. */
@@ -100,13 +105,17 @@ public final class Repair {
   }
 
   public void add(InternalRow row) {
-    UnsafeRow copy = (UnsafeRow) (row instanceof UnsafeRow ? row : packer.get().apply(row)).copy();
+    UnsafeRow copy = packed(row).copy();
     Entry entry = new Entry(copy, rowsSeen++ / plan.batchRows);
     waiting.add(entry);
     bytes += copy.getSizeInBytes() + BYTES_PER_ENTRY;
     if (copy.getBoolean(plan.failed)) {
       unanswered.add(entry);
     }
+  }
+
+  private UnsafeRow packed(InternalRow row) {
+    return (UnsafeRow) (row instanceof UnsafeRow ? row : packer.get().apply(row));
   }
 
   /** Says that no more rows will come. */
@@ -151,19 +160,29 @@ public final class Repair {
   }
 
   private InternalRow inputs(Entry entry) {
-    return new GenericInternalRow(
-        plan.inputs.stream().map(input -> input.eval(entry.row)).toArray());
+    Object[] values = new Object[plan.inputs.size()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = plan.inputs.get(i).eval(entry.row);
+    }
+    return new GenericInternalRow(values);
   }
 
   private void answer(InternalRow results) {
     Entry entry = unanswered.remove();
-    Object[] values = new Object[plan.types.size()];
-    Arrays.setAll(values, i -> entry.row.get(i, plan.types.get(i)));
-    for (int i = 0; i < plan.results.size(); i++) {
-      int column = plan.results.get(i);
-      values[column] = results.get(i, plan.types.get(column));
+    // The results' row is used again. Fixed-width ones fit into the waiting row as it is.
+    if (!inPlace) {
+      Object[] values = new Object[plan.types.size()];
+      Arrays.setAll(values, i -> entry.row.get(i, plan.types.get(i)));
+      entry.row = new GenericInternalRow(values);
     }
-    entry.row = (UnsafeRow) packer.get().apply(new GenericInternalRow(values)).copy();
+    for (int i = 0; i < writers.size(); i++) {
+      DataType type = plan.types.get(plan.results.get(i));
+      if (results.isNullAt(i)) {
+        entry.row.setNullAt(plan.results.get(i));
+      } else {
+        writers.get(i).apply(entry.row, InternalRow.copyValue(results.get(i, type)));
+      }
+    }
   }
 
   /** Repairs a whole stream. */
@@ -183,7 +202,7 @@ public final class Repair {
           release();
           ready = poll();
         }
-        return ready == null ? endOfData() : ready;
+        return ready == null ? endOfData() : packed(ready);
       }
     };
   }

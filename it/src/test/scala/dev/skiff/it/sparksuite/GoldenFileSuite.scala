@@ -4,6 +4,7 @@ import java.nio.file.{Files, Paths}
 
 import org.apache.spark.SparkConf
 import org.apache.spark.sql.{SQLQueryTestSuite, SparkSession}
+import org.apache.spark.sql.IntegratedUDFTestUtils.shouldTestPythonUDFs
 import org.scalatest.DoNotDiscover
 
 /**
@@ -34,6 +35,7 @@ private[sparksuite] class GoldenFileSuite(options: Options, findings: Findings)
 
   override protected def createScalaTestCase(testCase: TestCase): Unit = testCase match {
     case _: AnalyzerTest => // These execute nothing.
+    case _ if testCase.name.startsWith("udtf/") && !shouldTestPythonUDFs =>
     case _ => if (options.selects(testCase.name)) super.createScalaTestCase(testCase)
   }
 

@@ -51,7 +51,7 @@ public final class Explanation implements ExtendedExplainGenerator, QueryExecuti
         + entry.route
         + "\n"
         + (entry.reason == null
-            ? "estimated input: " + Sessions.formatBytes(entry.query.estimatedBytes())
+            ? "estimated input: " + entry.query.estimatedBytes() + " bytes"
             : "reason: " + entry.reason)
         + "\n"
         + (entry.query.rewrites().isEmpty()

@@ -1,4 +1,5 @@
 package dev.skiff.internal.history;
+import org.apache.spark.sql.types.DataTypes;
 
 import com.google.common.collect.EvictingQueue;
 import dev.skiff.internal.spark.Sessions;
@@ -17,8 +18,15 @@ import org.apache.spark.sql.types.StructType;
 /** The most recent queries of one session. */
 public final class History {
   public static final StructType SCHEMA =
-      StructType.fromDDL(
-          "id BIGINT NOT NULL, started TIMESTAMP NOT NULL, query STRING NOT NULL, route STRING NOT NULL, reason STRING, rewrites ARRAY<STRING> NOT NULL, estimated_bytes BIGINT NOT NULL, millis DOUBLE");
+      new StructType()
+          .add("id", DataTypes.LongType, false)
+          .add("started", DataTypes.TimestampType, false)
+          .add("query", DataTypes.StringType, false)
+          .add("route", DataTypes.StringType, false)
+          .add("reason", DataTypes.StringType)
+          .add("rewrites", DataTypes.createArrayType(DataTypes.StringType), false)
+          .add("estimated_bytes", DataTypes.LongType, false)
+          .add("millis", DataTypes.DoubleType);
 
   private static final int KEPT = 1000;
   private static final Map<SparkSession, History> SESSIONS =

@@ -1,4 +1,5 @@
 package dev.skiff.internal.history;
+import org.apache.spark.sql.types.DataTypes;
 
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.spark.Hooks;
@@ -16,8 +17,11 @@ import org.apache.spark.sql.types.StructType;
 /** The table functions {@code skiff_history()} and {@code skiff_cache()}. */
 public final class Reports {
   private static final StructType CACHE_SCHEMA =
-      StructType.fromDDL(
-          "source STRING NOT NULL, column STRING NOT NULL, rows BIGINT NOT NULL, bytes BIGINT NOT NULL");
+      new StructType()
+          .add("source", DataTypes.StringType, false)
+          .add("column", DataTypes.StringType, false)
+          .add("rows", DataTypes.LongType, false)
+          .add("bytes", DataTypes.LongType, false);
 
   private Reports() {}
 

@@ -14,6 +14,12 @@ from pyspark.sql import functions as F
 import skiff
 
 
+@pytest.fixture(autouse=True)
+def untranslated(parity):
+    with parity.setting("spark.skiff.udf.enabled", False):
+        yield
+
+
 @pytest.fixture
 def numbers(spark):
     return lambda: spark.range(0, 9, 1, 2).select(

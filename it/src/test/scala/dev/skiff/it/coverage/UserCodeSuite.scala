@@ -96,6 +96,7 @@ class UserCodeSuite extends ParitySuite {
 
   test("a UDF that throws") {
     frame(_.table("orders").select(udf((text: String) => text.length).apply(col("status"))))
+      .setting("spark.skiff.udf.enabled", "false")
       .fails("FAILED_EXECUTE_UDF")
   }
 

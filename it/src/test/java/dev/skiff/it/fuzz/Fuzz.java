@@ -1,4 +1,9 @@
 package dev.skiff.it.fuzz;
+import java.util.concurrent.CompletableFuture;
+import com.google.common.collect.ConcurrentHashMultiset;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
 
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
@@ -26,7 +31,8 @@ public final class Fuzz {
   private final int seed;
   private final Consumer<String> output;
   private final Tally tally = new Tally();
-  private final Multiset<Verdict> reported = EnumMultiset.create(Verdict.class);
+  private final Multiset<Verdict> reported = ConcurrentHashMultiset.create();
+  private int done;
 
   Fuzz(Sessions sessions, int seed, Consumer<String> output) {
     this.sessions = sessions;
@@ -58,20 +64,26 @@ public final class Fuzz {
   Tally run(int first, int queries) {
     long start = System.nanoTime();
     int end = first + queries;
-    for (int number = first; number < end; ) {
-      int schemaEnd = Math.min(end, (number / QUERIES_PER_SCHEMA + 1) * QUERIES_PER_SCHEMA);
-      runOnOneSchema(number, schemaEnd);
-      number = schemaEnd;
-      if (number % QUERIES_PER_PROGRESS_LINE == 0 || number == end) {
-        long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds();
-        output.accept(
-            "%d queries in %d s, %d failed".formatted(number - first, seconds, tally.failures()));
-      }
-    }
+    ExecutorService threads = Executors.newFixedThreadPool(Sessions.THREADS);
+    // Each schema has sessions of its own, so several can run at once.
+    IntStream.rangeClosed(first / QUERIES_PER_SCHEMA, (end - 1) / QUERIES_PER_SCHEMA)
+        .mapToObj(schema -> CompletableFuture.runAsync(() -> runOnOneSchema(
+            Math.max(first, schema * QUERIES_PER_SCHEMA), Math.min(end, (schema + 1) * QUERIES_PER_SCHEMA), start, queries), threads))
+        .toList()
+        .forEach(CompletableFuture::join);
+    threads.shutdown();
     return tally;
   }
 
-  private void runOnOneSchema(int first, int end) {
+  private synchronized void count(Trial trial, Verdict verdict, long start, int queries) {
+    tally.add(trial, verdict);
+    if (++done % QUERIES_PER_PROGRESS_LINE == 0 || done == queries) {
+      long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds();
+      output.accept("%d queries in %d s, %d failed".formatted(done, seconds, tally.failures()));
+    }
+  }
+
+  private void runOnOneSchema(int first, int end, long start, int queries) {
     Path folder = DataFolder.root().resolve("fuzz-" + UUID.randomUUID());
     try {
       Referee referee = new Referee(sessions, folder);
@@ -80,7 +92,7 @@ public final class Fuzz {
         SetUp setUp = setUp(example, choices(seed, 'S', number));
         Trial trial = referee.trial(example, setUp);
         Verdict verdict = referee.judge(example, trial);
-        tally.add(trial, verdict);
+        count(trial, verdict, start, queries);
         if (verdict != Verdict.SAME && verdict != Verdict.ALLOWED_DIFFERENCE) {
           output.accept("%s; repeat with: bin/fuzz 1 %d %d".formatted(verdict, seed, number));
           if (reported.add(verdict, 1) < MOST_SHRUNK_PER_VERDICT) {

@@ -1,4 +1,8 @@
 package dev.skiff.it.race;
+import dev.skiff.internal.history.History;
+import java.util.Objects;
+import dev.skiff.internal.history.Reports;
+import com.google.common.base.Strings;
 
 import java.io.Serializable;
 import java.util.List;
@@ -10,22 +14,15 @@ public record Decision(long id, String route, String reason, long estimatedBytes
   /** Stands in where Skiff took no part. */
   public static final Decision NONE = new Decision(-1, "none", "", 0, Double.NaN);
 
-  /** The session's history, oldest first. */
+  /** The session's history, oldest first. It is read without a query, which would take time. */
   public static List<Decision> history(SparkSession skiff) {
-    return skiff
-        .sql(
-            "SELECT id, route, coalesce(reason, ''), coalesce(estimated_bytes, 0),"
-                + " coalesce(millis, 0) FROM skiff_history()")
-        .collectAsList()
-        .stream()
-        .map(
-            row ->
-                new Decision(
-                    row.getLong(0),
-                    row.getString(1),
-                    row.getString(2),
-                    row.getLong(3),
-                    row.getDouble(4)))
+    return Reports.historyRows(skiff).stream()
+        .map(row -> new Decision(
+            row.getLong(History.SCHEMA.fieldIndex("id")),
+            row.getString(History.SCHEMA.fieldIndex("route")),
+            Strings.nullToEmpty(row.getString(History.SCHEMA.fieldIndex("reason"))),
+            row.getLong(History.SCHEMA.fieldIndex("estimated_bytes")),
+            Objects.requireNonNullElse(row.<Double>getAs(History.SCHEMA.fieldIndex("millis")), 0.0)))
         .toList();
   }
 

@@ -91,6 +91,19 @@ def test_a_function_of_a_row_reads_only_its_fields(spark, table, translated, par
         assert "ReadSchema: struct<n:bigint>\n" in parity.explained(query())
 
 
+def test_python_gets_the_fields_that_only_it_reads(table, translated):
+    power = F.udf(lambda row: row.s if row.n and isinstance(2 ** min(row.n, 9), float) else "")
+    translated(lambda: table().select(power(F.struct("*"))))
+
+
+def test_long_displays_long_chains_and_try_cast(table, translated):
+    names = {"__name__": "__main__"}
+    display = ", ".join(f"{n}: 'v{n}'" for n in range(-3, 40))
+    chain = "el".join(f"if (n == {i} or s == 'a{i}') and x > {i}:\n  r = {i}\n " for i in range(20))
+    exec(f"def f(n, x, s):\n r = {{{display}}}.get(n)\n {chain}return r", names)
+    translated(lambda: table().select(F.udf(names["f"])(F.expr("try_cast(n AS int)"), "x", "s")))
+
+
 @pytest.mark.parametrize("generated", [True, False])
 def test_rows_keep_their_order_around_those_that_fail_the_guard(spark, parity, generated):
     shout = F.udf(lambda n, s: s.upper() + str(n))
@@ -140,6 +153,13 @@ def test_an_error_far_beyond_a_limit_is_not(spark, parity):
         assert [row.id for row in first.take(4)] == [0, 2, 3, 4]
 
 
+class Settings(dict):
+    __getattr__ = dict.get
+
+
+SETTINGS = Settings(step=1)
+
+
 def with_loop(n):
     for _ in range(2):
         n += 1
@@ -159,6 +179,9 @@ def with_try(n):
         (with_loop, "a loop"),
         (with_try, "try or with"),
         (lambda n: print(n), "a call of print"),
+        (lambda n: re.Match is None, "an attribute whose value is unknown"),
+        (lambda n: n + SETTINGS.step, "a value of type Settings"),
+        (lambda n: n in [int("x")], "a function that fails on every row"),
         (lambda n: math.sin(n), "a call of math.sin"),
         (lambda n: ROWS.append(n), "the method append"),
         (reads_a_module_variable, "the variable LIMIT of a module that workers import"),

@@ -84,7 +84,7 @@ FORMS = {
         ),
         *("S.split(',')[-1]", "S.split()[0]", "S.split(S, 1)[j]", "f'{s}-{i}{b}'", "str(j)"),
         *(
-            "(S if B else S)",
+            "(S if B else S)", "' '.join(S.split())", "S.zfill(4)", "S.removeprefix(S)", "S.removesuffix(S)", "str(i & j | 5)",
             "(S and S)",
             "NAMES.get(N, S)",
             "('x', 'y', 'z')[j]",
@@ -144,6 +144,7 @@ def function(seed, kind):
         "if s is None or i is None:\n    return None",
         "if V:\n    s = S\nelse:\n    y = N",
         "n = N",
+        "if s and ' ' in s:\n    s, t = s.split()",
     ]
     body = "\n".join(["n = 1", *draw.choices(statements, k=draw.randrange(4)), "return R"])
     body = PLACEHOLDER.sub(

@@ -25,10 +25,12 @@ NONE: Step = ["const", ["none"]]
 FIXED: dict[str, list[Step]] = {
     "BINARY_SLICE": [["slice", 2], ["binary", "[]"]],
     "BINARY_SUBSCR": [["binary", "[]"]],
+    "DICT_UPDATE": [["binary", "extend"]],
     "DUP_TOP": [["copy", 1]],
     "FORMAT_SIMPLE": [["unary", "format"]],
     "LIST_EXTEND": [["binary", "extend"]],
     "LOAD_ASSERTION_ERROR": [["raise"]],
+    "MAP_ADD": [["dict", 1], ["binary", "extend"]],
     "POP_TOP": [["pop"]],
     "RAISE_VARARGS": [["raise"]],
     "RETURN_VALUE": [["return"]],

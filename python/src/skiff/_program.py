@@ -76,7 +76,8 @@ class Program:
         except (KeyError, ValueError):
             raise Untranslatable(f"the undefined name {name}") from None
         # A worker imports such a function, and so does not see what this process has assigned.
-        imported = isinstance(value, ModuleType) or getattr(value, "__name__", None) == name
+        named = type(value) in (FunctionType, BuiltinFunctionType, type)
+        imported = type(value) is ModuleType or (named and value.__name__ == name)
         if _should_pickle_by_reference(function) and not imported:
             raise Untranslatable(f"the variable {name} of a module that workers import")
         return self._constant(value)

@@ -58,43 +58,44 @@ final class TranslateJvmUdfs extends UdfRewrite {
       return node;
     }
     LogicalPlan child = node.children().head();
-    LogicalPlan rewritten = Trees.mapExpressions(node, root -> rewrite(root, child, notes));
+    LogicalPlan rewritten = Trees.mapExpressions(node, root -> rewrite(root, node, notes));
     if (rewritten != node && rewritten instanceof Filter filter) {
       return filter(((Filter) node).condition(), filter.condition(), child);
     }
     return rewritten;
   }
 
-  private static Expression rewrite(Expression node, LogicalPlan child, Consumer<String> notes) {
+  private static Expression rewrite(Expression node, LogicalPlan owner, Consumer<String> notes) {
     if (node instanceof Original || !node.containsPattern(TreePattern.SCALA_UDF())) {
       return node;
     }
-    Expression rewritten = node.mapChildren(each -> rewrite(each, child, notes));
+    Expression rewritten = node.mapChildren(each -> rewrite(each, owner, notes));
     return rewritten instanceof ScalaUDF udf
-        ? Objects.requireNonNullElse(attempt(udf.name(), notes, () -> rewriteCall(udf, child)), udf)
+        ? Objects.requireNonNullElse(attempt(udf.name(), notes, () -> rewriteCall(udf, owner)), udf)
         : rewritten;
   }
 
-  private static Expression rewriteCall(ScalaUDF udf, LogicalPlan child) {
+  private static Expression rewriteCall(ScalaUDF udf, LogicalPlan owner) {
     Inlined inlined = Inlined.of(udf);
     Expression value =
-        Terms.choose(inlined.failed(), original(udf, inlined, child), inlined.result());
+        Terms.choose(inlined.failed(), original(udf, inlined, owner), inlined.result());
     return value.nullable() && !udf.nullable() ? new KnownNotNull(value) : value;
   }
 
   /**
    * Returns the call, with constants in place of the columns that the function does not look at.
    */
-  private static Expression original(Expression call, Inlined inlined, LogicalPlan child) {
+  private static Expression original(Expression call, Inlined inlined, LogicalPlan owner) {
+    // Left with partition columns alone, a condition would run on every folder, and first.
+    boolean readsAll = inlined.readsAll() || owner instanceof Filter;
     List<Attribute> columns = Expressions.references(call);
-    if (!Unread.isHarmless(child, columns)) {
+    if (!Unread.isHarmless(owner.children().head(), columns)) {
       throw new Untranslatable("an argument whose computing or reading can fail");
     }
     List<Attribute> read = Trees.references(List.of(inlined.result(), inlined.failed()));
     Map<ExprId, Expression> constants = new HashMap<>();
     for (Attribute column : columns) {
-      if (!inlined.readsAll()
-          && !read.contains(column)
+      if (!readsAll && !read.contains(column)
           && column.dataType() instanceof AtomicType) {
         constants.put(column.exprId(), Lenient.placeholder(column.dataType()));
       }
@@ -105,14 +106,12 @@ final class TranslateJvmUdfs extends UdfRewrite {
   private static LogicalPlan rewriteFilter(TypedFilter filter) {
     Inlined inlined = Inlined.of(filter);
     LogicalPlan child = filter.child();
-    Expression original = original(filter.typedCondition(filter.deserializer()), inlined, child);
+    Expression original = original(filter.typedCondition(filter.deserializer()), inlined, filter);
     if (!followsOnlySafeFilters(child)) {
       return new FixedFilter(Terms.choose(inlined.failed(), original, inlined.result()), child);
     }
     LogicalPlan candidates = new Filter(Terms.or(inlined.failed(), inlined.result()), child);
-    return inlined.failed().equals(Terms.FALSE)
-        ? candidates
-        : new FixedFilter(new Or(Terms.not(inlined.failed()), original), candidates);
+    return new FixedFilter(Terms.or(Terms.not(inlined.failed()), original), candidates);
   }
 
   private static boolean followsOnlySafeFilters(LogicalPlan plan) {

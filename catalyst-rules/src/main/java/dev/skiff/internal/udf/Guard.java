@@ -27,6 +27,13 @@ public final class Guard {
   /** The tests that a row has passed to get here. */
   List<Expression> path = List.of();
 
+  boolean skippedCode;
+
+  /** Whether the original function may take steps that the translation has not looked at. */
+  public boolean hasSkippedCode() {
+    return skippedCode;
+  }
+
   /** Sends the rows that get here and meet a condition to the original function. */
   public void failIf(Expression condition) {
     if (condition.equals(Terms.FALSE) || rulesOut(condition)) {

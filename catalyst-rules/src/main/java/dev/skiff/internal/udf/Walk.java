@@ -1,4 +1,6 @@
 package dev.skiff.internal.udf;
+import java.util.Collections;
+import java.util.stream.Stream;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
@@ -57,6 +59,8 @@ public final class Walk<V> {
       }
       if (live) {
         translate.accept(position);
+      } else {
+        guard.skippedCode = true;
       }
     }
     guard.path = entry;
@@ -74,12 +78,19 @@ public final class Walk<V> {
       common = length < 0 ? common : common.subList(0, length);
     }
     Joined<List<V>> joined = join(arms, common.size(), this::chooseEach);
-    if (!Terms.fits(joined.test, MOST_NODES_IN_A_TEST)) {
+    Expression test = hasAllRows(common) ? Terms.TRUE : joined.test;
+    if (!Terms.fits(test, MOST_NODES_IN_A_TEST)) {
       throw new Untranslatable("too many branches");
     }
-    guard.path = Guard.extend(common, joined.test);
+    guard.path = Guard.extend(common, test);
     slots = new ArrayList<>(joined.value);
     live = true;
+  }
+
+  /** Whether no row that took a path has returned, or is on its way to a later step. */
+  private boolean hasAllRows(List<Expression> path) {
+    List<Expression> opposites = path.stream().map(Terms::not).toList();
+    return Stream.<Arm<?>>concat(jumps.values().stream(), returns.stream()).noneMatch(arm -> Collections.disjoint(arm.path, opposites));
   }
 
   private List<V> chooseEach(Expression test, List<V> ifTrue, List<V> ifFalse) {

@@ -90,6 +90,13 @@ class JvmUdfSuite extends RewriteSuite {
       }
   }
 
+  test("a scan takes neither a test of -0.0, nor a condition that would then run first") {
+    val sql = "SELECT -(0.0D + id % 2) x, int(id % 2 = 0) * 2 p FROM range(100)"
+    val folder = DataFiles.written(sessions.stock, sql)(_.format("parquet").partitionBy("p"))
+    translates(_.read.parquet(folder).filter(IsZero).filter("10 / p > 1"))
+    translates(_.read.parquet(folder).filter(col("x") > -0.5 && OfFolder(col("x"), col("p"))))
+  }
+
   test("the scan reads only the fields that are used, and takes the filter") {
     sessions.withSettings("spark.skiff.local.enabled" -> "false") {
       val edges = skiff.table("edges")
@@ -153,6 +160,8 @@ object JvmUdfSuite {
 
   private val Quotient = udf((a: Int, b: Int) => a / b)
   private val Checked = udf((a: Int) => if (a < 0) throw new IllegalStateException(s"$a") else a)
+  private val IsZero = (row: Row) => !row.isNullAt(0) && row.getDouble(0) == 0
+  private val OfFolder = udf((_: java.lang.Double, folder: Integer) => 10 / folder > 1)
   private val Small = udf((a: Int) => a < Bound)
   private val LowRows = (row: Row) => row.getAs[Int]("id") < Bound && !row.isNullAt(1)
   private val LowOrders = (order: Order) => order.id < Bound || order.isSent

@@ -1,4 +1,7 @@
 package dev.skiff.internal.udf.jvm;
+import org.apache.spark.sql.types.FractionalType;
+import org.apache.spark.sql.catalyst.expressions.KnownNullable;
+import java.util.stream.Stream;
 
 import dev.skiff.internal.analysis.StaticCall;
 import dev.skiff.internal.spark.Nodes;
@@ -122,8 +125,13 @@ record Instructions(Guard guard) {
 
   private static Expression compare(int test, Expression left, Expression right) {
     String operator = TESTS.get(test);
-    return operator.equals("!=")
-        ? Terms.not(Terms.compare("==", left, right))
-        : Terms.compare(operator, left, right);
+    if (operator.equals("!=")) {
+      return Terms.not(compare(test ^ 1, left, right));
+    }
+    // Parquet's filters put -0.0 below 0.0, so such a test must not reach a scan.
+    boolean withZero = left.dataType() instanceof FractionalType
+        && Stream.of(left, right).anyMatch(side -> Terms.constant(side) instanceof Number number && number.doubleValue() == 0);
+    Expression result = Terms.compare(operator, left, right);
+    return withZero ? Terms.fold(new KnownNullable(result)) : result;
   }
 }

@@ -105,6 +105,7 @@ record Builtins(Scope scope, Numbers numbers, Operators operators) {
 
   private @Nullable Typed round(Typed number, Typed digits) {
     numbers.refuseUnderNumpy("rounding to digits");
+    scope.requireWhole(digits);
     if (digits.type() != Kind.INT) {
       return null;
     } else if (number.type() == Kind.FLOAT) {

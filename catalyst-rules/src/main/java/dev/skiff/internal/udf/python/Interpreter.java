@@ -50,6 +50,9 @@ final class Interpreter {
       return inline(defined.index(), arguments, keywords);
     } else if (!keywords.isEmpty()) {
       throw new Untranslatable("a keyword argument of a built-in function");
+    } else if (arguments.indexOf(Scalar.NONE) > (callee instanceof Value.Method ? -1 : 0)
+        && !(callee instanceof Value.Method method && method.receiver() instanceof Value.Dict)) {
+      throw new Untranslatable("None as an option of a built-in function");
     } else if (callee instanceof Value.Builtin builtin) {
       return new Builtins(scope).call(builtin.name(), arguments);
     } else if (!(callee instanceof Value.Method method)) {
@@ -61,6 +64,8 @@ final class Interpreter {
         && (arguments.size() == 1 || arguments.size() == 2)) {
       return new Containers(scope)
           .get(dict, arguments.get(0), Iterables.get(arguments, 1, Scalar.NONE));
+    } else if (method.receiver() instanceof Value.Dict dict && method.name().equals("keys") && arguments.isEmpty()) {
+      return new Value.Items("set", dict.keys());
     } else {
       throw new Untranslatable("the method " + method.name());
     }
@@ -106,8 +111,8 @@ final class Interpreter {
     String name = step.get(0).asText();
     int number = step.path(1).asInt();
     switch (name) {
-      case "store" -> walk.set(number, walk.pop());
-      case "pop" -> walk.pop();
+      case "store" -> walk.set(number, notAMethod(walk.pop()));
+      case "pop" -> notAMethod(walk.pop());
       case "swap" -> Collections.swap(walk.top(number), 0, number - 1);
       case "jump" -> walk.jumpIf(Terms.TRUE, number);
       case "jump_if" -> {
@@ -127,7 +132,7 @@ final class Interpreter {
     int count = argument.asInt();
     return switch (name) {
       case "const" -> constant(argument);
-      case "raise" -> raise();
+      case "raise" -> Scalar.FAILED;
       case "load" -> load(walk.get(count));
       case "copy" -> walk.top(count).get(0);
       case "unary" -> operators.unary(argument.asText(), readable(walk.pop()));
@@ -168,9 +173,12 @@ final class Interpreter {
     return value;
   }
 
-  private Value raise() {
-    scope.raises = true;
-    return Scalar.FAILED;
+  /** Looking a method up may fail, which only its call would show. */
+  private static Value notAMethod(Value value) {
+    if (value instanceof Value.Method method) {
+      throw new Untranslatable("the attribute " + method.name());
+    }
+    return value;
   }
 
   private List<Value> unpack(Value sequence, int count) {
@@ -183,7 +191,12 @@ final class Interpreter {
         && row.names().size() == count) {
       return IntStream.range(0, count).mapToObj(i -> operators.field(row, i)).toList();
     }
-    throw new Untranslatable("unpacking what may have another length");
+    if (!(sequence instanceof Scalar)) {
+      throw new Untranslatable("unpacking a collection of another length");
+    }
+    Value length = new Builtins(scope).call("len", List.of(sequence));
+    scope.guard.failIf(scope.truth(operators.binary("!=", length, Typed.integer(Terms.of(count), 0).always())));
+    return IntStream.range(0, count).mapToObj(i -> operators.binary("[]", sequence, Typed.integer(Terms.of(i), 0).always())).toList();
   }
 
   private Value constant(JsonNode node) {
@@ -197,7 +210,7 @@ final class Interpreter {
       case "builtin" -> new Value.Builtin(value.asText());
       case "function" -> new Value.Defined(value.asInt());
       case "huge" -> throw new Untranslatable("a constant beyond 64 bits");
-      case "error" -> raise();
+      case "error" -> Scalar.FAILED;
       default ->
           collection(
               node.get(0).asText(), Streams.stream(node).skip(1).map(this::constant).toList());

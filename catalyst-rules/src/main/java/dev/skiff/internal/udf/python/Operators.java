@@ -1,4 +1,6 @@
 package dev.skiff.internal.udf.python;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
@@ -92,7 +94,9 @@ record Operators(Scope scope) {
   /** Only None, True and False are sure to be one object. */
   private Value identical(Value left, Value right) {
     Typed constant = Value.constant(right);
-    if (constant != null && constant.type() == Kind.NONE) {
+    if (left instanceof Value.Builtin || left instanceof Value.Method) {
+      throw new Untranslatable("an attribute whose value is unknown");
+    } else if (constant != null && constant.type() == Kind.NONE) {
       return Typed.bool(
               left instanceof Scalar scalar
                   ? scalar.is(Kind.NONE)
@@ -132,13 +136,16 @@ record Operators(Scope scope) {
         });
   }
 
-  /** Python builds a long display of constants by extending an empty one. */
+  /** Python builds a long display by extending a shorter one. */
   private static Value extend(Value collection, Value more) {
     if (collection instanceof Value.Items first
         && first.items().isEmpty()
         && more instanceof Value.Items second
         && (first.kind().equals("set") || !second.kind().equals("set"))) {
       return new Value.Items(first.kind(), second.items());
+    }
+    if (collection instanceof Value.Dict first && more instanceof Value.Dict second) {
+      return new Value.Dict(ImmutableList.copyOf(Iterables.concat(first.keys(), second.keys())), ImmutableList.copyOf(Iterables.concat(first.values(), second.values())));
     }
     throw new Untranslatable("unpacking with *");
   }

@@ -1,4 +1,7 @@
 package dev.skiff.internal.udf.python;
+import dev.skiff.internal.spark.Lenient;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import dev.skiff.internal.udf.Untranslatable;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
@@ -49,8 +52,7 @@ final class Scope {
 
   boolean glibc;
 
-  /** Whether the function may raise an error of its own, whose message may be made of anything. */
-  boolean raises;
+  
 
   Scope(Bindings bindings) {
     this.bindings = bindings;
@@ -62,7 +64,16 @@ final class Scope {
 
   /** Calls one of Skiff's methods, and fails the rows for which it has no answer. */
   Expression attempt(Class<?> owner, String method, Expression... arguments) {
-    return guard.known(call(owner, method, arguments));
+    Expression result = call(owner, method, arguments);
+    guard.known(result);
+    return Terms.isNull(result).equals(Terms.TRUE) ? Lenient.placeholder(result.dataType()) : result;
+  }
+
+  /** Refuses a number that pandas may pass as a float, where only an integer would do. */
+  void requireWhole(Typed number) {
+    if (underPandas && number.isNumber() && !(number.value() instanceof Literal)) {
+      throw new Untranslatable("an index or count that may be a float");
+    }
   }
 
   Expression call(Class<?> owner, String method, Expression... arguments) {

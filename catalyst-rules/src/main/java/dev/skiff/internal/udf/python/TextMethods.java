@@ -1,4 +1,5 @@
 package dev.skiff.internal.udf.python;
+import java.util.stream.IntStream;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
@@ -158,6 +159,25 @@ public final class TextMethods {
   public static @Nullable UTF8String replace(
       UTF8String string, UTF8String old, UTF8String replacement) {
     return old.numBytes() == 0 ? null : string.replace(old, replacement);
+  }
+
+  public static UTF8String join(UTF8String separator, ArrayData words) {
+    return UTF8String.concatWs(separator, IntStream.range(0, words.numElements()).mapToObj(words::getUTF8String).toArray(UTF8String[]::new));
+  }
+
+  public static @Nullable UTF8String zfill(UTF8String string, long width) {
+    String text = string.toString();
+    int sign = text.startsWith("+") || text.startsWith("-") ? 1 : 0;
+    return width > Short.MAX_VALUE ? null
+        : UTF8String.fromString(text.substring(0, sign) + "0".repeat((int) Math.max(0, Math.max(0, width) - string.numChars())) + text.substring(sign));
+  }
+
+  public static UTF8String removeprefix(UTF8String string, UTF8String prefix) {
+    return string.startsWith(prefix) ? slice(string, prefix.numChars(), Long.MAX_VALUE) : string;
+  }
+
+  public static UTF8String removesuffix(UTF8String string, UTF8String suffix) {
+    return string.endsWith(suffix) ? slice(string, 0, (long) string.numChars() - suffix.numChars()) : string;
   }
 
   public static ArrayData split(UTF8String string) {

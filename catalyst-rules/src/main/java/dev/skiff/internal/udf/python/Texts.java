@@ -82,6 +82,7 @@ record Texts(Scope scope) {
             .skip(1)
             .map(operand -> Ascii.toLowerCase(operand.type().name()))
             .collect(Collectors.joining(", ", name + "(", ")"));
+    operands.forEach(scope::requireWhole);
     if (values.length == 1 && OF_ONE_STRING.contains(name)) {
       Expression result = scope.attempt(TextMethods.class, name, values);
       return name.startsWith("is") ? Typed.bool(result) : Typed.text(result);
@@ -98,7 +99,12 @@ record Texts(Scope scope) {
       case "startswith(str)", "endswith(str)" -> Typed.bool(hasEnd(name, values[0], values[1]));
       case "find(str)", "count(str)" ->
           Typed.integer(scope.attempt(TextMethods.class, name, values), Integer.SIZE - 1);
-      case "replace(str, str)" -> Typed.text(scope.attempt(TextMethods.class, name, values));
+      case "index(str)" -> {
+        Typed position = method("find", operands);
+        scope.guard.failIf(Terms.compare("<", position.value(), Terms.of(0)));
+        yield position;
+      }
+      case "replace(str, str)", "join(words)", "zfill(int)", "removeprefix(str)", "removesuffix(str)" -> Typed.text(scope.attempt(TextMethods.class, name, values));
       case "split()", "split(str)", "split(str, int)" ->
           new Typed(Kind.WORDS, scope.attempt(TextMethods.class, name, values), 0);
       default -> throw new Untranslatable("the method " + signature);
@@ -160,7 +166,8 @@ record Texts(Scope scope) {
         : Typed.text(scope.attempt(TextMethods.class, "item", sequence.value(), index));
   }
 
-  private static @Nullable Expression index(Typed position) {
+  private @Nullable Expression index(Typed position) {
+    scope.requireWhole(position);
     return position.type() == Kind.INT ? position.value() : null;
   }
 }

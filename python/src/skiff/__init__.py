@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from skiff._frame import LocalFrame
 
-__all__ = ["clear_cache", "configure", "frame", "history"]
+__all__ = ["clear_cache", "configure", "frame", "history", "rolling_corr", "rolling_cov"]
 
 
 def configure(builder: SparkSession.Builder) -> SparkSession.Builder:
@@ -41,6 +41,27 @@ def frame(df: DataFrame) -> LocalFrame:
     from skiff._frame import LocalFrame
 
     return LocalFrame(df)
+
+
+def rolling_corr(
+    df: DataFrame, order_column: str, window: int, min_periods: int | None = None
+) -> DataFrame:
+    """Returns, lazily, pandas' `rolling(window, min_periods).corr()` of each pair of columns.
+
+    Its columns are the order column, `left`, `right` and `corr`.
+    """
+    from skiff._rolling import pairs
+
+    return pairs("rollingCorr", df, order_column, window, min_periods)
+
+
+def rolling_cov(
+    df: DataFrame, order_column: str, window: int, min_periods: int | None = None
+) -> DataFrame:
+    """As `rolling_corr`, with the sample covariance in `cov`."""
+    from skiff._rolling import pairs
+
+    return pairs("rollingCov", df, order_column, window, min_periods)
 
 
 def clear_cache(spark: SparkSession) -> None:

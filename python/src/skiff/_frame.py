@@ -13,6 +13,7 @@ from pyspark.sql.pandas.types import from_arrow_type
 from pyspark.sql.types import DataType, StructField, StructType, _has_nulltype, _infer_type
 
 from skiff._columns import Column, NumberColumn, column_of, plain
+from skiff._rolling import RollingMatrices
 from skiff._transfer import arrow_schema, fetch, send
 
 if TYPE_CHECKING:
@@ -104,6 +105,18 @@ class LocalFrame:
     def drop_column(self, name: str) -> None:
         del self._columns[self._find(name)]
         del self._by_name[name]
+
+    def rolling_corr(
+        self, order_column: str, window: int, min_periods: int | None = None
+    ) -> RollingMatrices:
+        """Gives a correlation matrix of the numeric columns, as they are now, for each row."""
+        return RollingMatrices("CORR", self, order_column, window, min_periods)
+
+    def rolling_cov(
+        self, order_column: str, window: int, min_periods: int | None = None
+    ) -> RollingMatrices:
+        """As `rolling_corr`, for the sample covariance."""
+        return RollingMatrices("COV", self, order_column, window, min_periods)
 
     def to_spark(self) -> DataFrame:
         """Returns a copy of the rows as they are now, with the columns' Spark types."""

@@ -1,4 +1,5 @@
 package dev.skiff;
+import dev.skiff.internal.pairs.Rolling;
 
 import dev.skiff.internal.frame.FrameTable;
 import java.math.BigDecimal;
@@ -190,6 +191,30 @@ public final class LocalFrame implements AutoCloseable {
   public RowCursor cursor() {
     table.checkOpen();
     return new RowCursor(table);
+  }
+
+  /** As {@link #rollingCorr(String, int, int)}, where a pair needs all of a window's rows. */
+  public Iterable<WindowMatrix> rollingCorr(String orderColumn, int window) {
+    return rollingCorr(orderColumn, window, window);
+  }
+
+  /**
+   * Returns a correlation matrix of the numeric columns for each row, in the order of {@code
+   * orderColumn}, with the meaning of {@code Skiff.rollingCorr}. The values are copied now, and each
+   * matrix is computed when the iterator reaches it.
+   */
+  public Iterable<WindowMatrix> rollingCorr(String orderColumn, int window, int minPeriods) {
+    return WindowMatrix.each(table.rolling(orderColumn, new Rolling(Rolling.Statistic.CORR, window, minPeriods)));
+  }
+
+  /** As {@link #rollingCorr(String, int)}, for the sample covariance. */
+  public Iterable<WindowMatrix> rollingCov(String orderColumn, int window) {
+    return rollingCov(orderColumn, window, window);
+  }
+
+  /** As {@link #rollingCorr(String, int, int)}, for the sample covariance. */
+  public Iterable<WindowMatrix> rollingCov(String orderColumn, int window, int minPeriods) {
+    return WindowMatrix.each(table.rolling(orderColumn, new Rolling(Rolling.Statistic.COV, window, minPeriods)));
   }
 
   /** Returns a copy of the rows as they are now, which outlives the frame. */

@@ -1,4 +1,7 @@
 package dev.skiff;
+import dev.skiff.internal.pairs.Rolling;
+import dev.skiff.internal.spark.RollingFunctions;
+import org.apache.spark.sql.Row;
 
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.frame.FrameTable;
@@ -18,6 +21,34 @@ public final class Skiff {
    */
   public static LocalFrame frame(Dataset<?> df) {
     return new LocalFrame(FrameTable.of(df, LocalSettings.memoryBytes(df.sparkSession())));
+  }
+
+  /** As {@link #rollingCorr(Dataset, String, int, int)}, where a pair needs all of a window's rows. */
+  public static Dataset<Row> rollingCorr(Dataset<Row> df, String orderColumn, int window) {
+    return rollingCorr(df, orderColumn, window, window);
+  }
+
+  /**
+   * Returns, lazily, the correlation of each pair of numeric columns over the {@code window} rows
+   * that end with each row. Its columns are the order column, {@code left}, {@code right} and {@code
+   * corr}. A pair uses the rows in which both values are finite. With fewer than {@code minPeriods}
+   * of them, or no variance, {@code corr} is null.
+   *
+   * @throws IllegalArgumentException if the window is under 1, {@code minPeriods} is negative or
+   *     over the window, the order column is unknown, or fewer than two other columns are numeric
+   */
+  public static Dataset<Row> rollingCorr(Dataset<Row> df, String orderColumn, int window, int minPeriods) {
+    return RollingFunctions.of(df, orderColumn, new Rolling(Rolling.Statistic.CORR, window, minPeriods));
+  }
+
+  /** As {@link #rollingCorr(Dataset, String, int)}, with the sample covariance in {@code cov}. */
+  public static Dataset<Row> rollingCov(Dataset<Row> df, String orderColumn, int window) {
+    return rollingCov(df, orderColumn, window, window);
+  }
+
+  /** As {@link #rollingCorr(Dataset, String, int, int)}, with the sample covariance in {@code cov}. */
+  public static Dataset<Row> rollingCov(Dataset<Row> df, String orderColumn, int window, int minPeriods) {
+    return RollingFunctions.of(df, orderColumn, new Rolling(Rolling.Statistic.COV, window, minPeriods));
   }
 
   /**

@@ -1,4 +1,5 @@
 package dev.skiff;
+import dev.skiff.internal.spark.RollingFunctions;
 
 import dev.skiff.internal.history.Reports;
 import dev.skiff.internal.rewrite.Rewrites;
@@ -22,6 +23,7 @@ public final class SkiffExtensions implements SparkSessionExtensionsProvider {
     Router.install(hooks);
     Rewrites.install(hooks);
     Reports.install(hooks);
+RollingFunctions.install(hooks);
     SchemaInference.install(hooks);
     return BoxedUnit.UNIT;
   }

@@ -1,4 +1,5 @@
 package dev.skiff.internal.rewrite;
+import dev.skiff.internal.spark.SlidingWindowExec;
 
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
@@ -33,7 +34,8 @@ public final class Rewrites {
   /** Operators come first, since those rules look at Spark's expressions and write some too. */
   private static final List<Rewrite> ALL =
       List.of(
-          new MergeLiteralFrames(),
+          new PushFilterIntoRollingPairs(),
+new MergeLiteralFrames(),
           new MergeFilteredAggregates(),
           new MergeFilteredScans(),
           new ReplaceTailWithTopN(),
@@ -41,6 +43,7 @@ public final class Rewrites {
           new KeepTopRowsPerGroup(),
           new TranslatePythonUdfs(),
           new TranslateJvmUdfs(),
+new SlideWindowAggregates(),
           new CollapseReplacementChain(),
           new ReplaceCaseWithLookup(),
           new ReplaceCaseWithSearch(),
@@ -57,6 +60,7 @@ public final class Rewrites {
     }
     hooks.lateRules(rules);
     hooks.strategy((session, plan) -> JavaPlan.plan(plan));
+hooks.strategy((session, plan) -> SlidingWindowExec.plan(plan));
   }
 
   /** Returns the names of the rewrites that fired while this plan was optimised. */

@@ -1,4 +1,6 @@
 package dev.skiff.internal.spark;
+import org.apache.spark.sql.catalyst.plans.logical.AnalysisHelper;
+import java.util.List;
 
 import java.util.Map;
 import java.util.Optional;
@@ -67,13 +69,17 @@ public final class Hooks {
 
   /** Adds a table function that takes no arguments. */
   public void tableFunction(String name, String usage, Function<SparkSession, LogicalPlan> table) {
-    Function1<Seq<Expression>, LogicalPlan> builder =
-        arguments -> {
-          if (arguments.nonEmpty()) {
+    tableFunctionWithArguments(name, usage, arguments -> {
+          if (!arguments.isEmpty()) {
             throw new IllegalArgumentException(name + "() takes no arguments");
           }
           return table.apply(SparkSession.active());
-        };
+        });
+  }
+
+  /** Adds a table function. Its arguments are resolved by the time it is called. */
+  void tableFunctionWithArguments(String name, String usage, Function<List<Expression>, LogicalPlan> table) {
+    Function1<Seq<Expression>, LogicalPlan> builder = arguments -> table.apply(Scala.list(arguments));
     ExpressionInfo info =
         new ExpressionInfo(
             Report.class.getName(), null, name, usage, "", "", "", "", "", "", "built-in");

@@ -1,4 +1,6 @@
 package dev.skiff.internal.frame;
+import dev.skiff.internal.pairs.PairColumns;
+import dev.skiff.internal.pairs.Rolling;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
@@ -126,6 +128,10 @@ public final class FrameTable implements AutoCloseable {
     StructType schema = schema();
     return new GenericRowWithSchema(
         columns.stream().map(each -> each.getExternal(row)).toArray(), schema);
+  }
+
+  public synchronized RollingMatrices rolling(String orderColumn, Rolling rolling) {
+    return new RollingMatrices(rolling, PairColumns.of(schema(), orderColumn, caseSensitive), List.copyOf(columns), limit);
   }
 
   public synchronized Dataset<Row> toDataFrame() {

@@ -1,4 +1,5 @@
 package dev.skiff.internal.plan;
+import dev.skiff.internal.spark.RollingPairs;
 
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.ExpandOperator;
@@ -98,6 +99,8 @@ final class LocalPlanner {
       return JoinPlanner.plan(this, join, demand);
     } else if (node instanceof Window window) {
       return WindowPlanner.plan(this, window);
+    } else if (node instanceof RollingPairs pairs) {
+      return PairsPlanner.plan(this, pairs);
     } else if (node instanceof WindowGroupLimit limit) {
       return WindowPlanner.plan(this, limit);
     } else if (node instanceof GroupTopK top) {

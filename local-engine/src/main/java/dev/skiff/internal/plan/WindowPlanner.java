@@ -1,4 +1,5 @@
 package dev.skiff.internal.plan;
+import dev.skiff.internal.spark.Sliding;
 
 import dev.skiff.internal.operator.Preparation;
 import dev.skiff.internal.operator.ProjectOperator;
@@ -76,8 +77,7 @@ final class WindowPlanner {
           Expressions.replace(
               result,
               node ->
-                  node instanceof WindowExpression
-                      ? Objects.requireNonNull(results.get(node))
+                  Sliding.callOf(node) != null ? Objects.requireNonNull(results.get(Sliding.callOf(node)))
                       : node));
     }
     Layout layout = partitionKeys.isEmpty() ? child.layout().gathered() : Layout.SHUFFLED;

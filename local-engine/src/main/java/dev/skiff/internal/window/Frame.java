@@ -1,88 +1,110 @@
 package dev.skiff.internal.window;
-
-import dev.skiff.internal.aggregate.Accumulator;
+import java.util.ArrayList;
 import dev.skiff.internal.column.Batch;
-import dev.skiff.internal.column.Vector;
-import dev.skiff.internal.run.Run;
-import java.util.Arrays;
-import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.function.LongConsumer;
+import org.apache.spark.sql.types.DecimalType;
+import dev.skiff.internal.column.DoubleVector;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.RangeFrame$;
+import dev.skiff.internal.spark.Expressions;
+import java.util.List;
+import dev.skiff.internal.column.LongVector;
+import java.util.Optional;
+import dev.skiff.internal.spark.Scala;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SpecialFrameBoundary;
 import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
-import org.apache.spark.sql.catalyst.expressions.UnboundedFollowing$;
-import org.apache.spark.sql.catalyst.expressions.UnboundedPreceding$;
+import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import dev.skiff.internal.spark.WindowFrames;
 
-/**
- * A frame whose ends are counted in rows, or are the current row's ties, or are unbounded.
- *
- * @param ties whether an offset of zero takes in the current row's ties, as in RANGE
- */
-record Frame(long lower, long upper, boolean ties) {
-  private static final long UNBOUNDED = 1L << 40;
+import dev.skiff.internal.column.Vector;
 
-  static Optional<Frame> of(SpecifiedWindowFrame frame) {
-    boolean ties = frame.frameType() == RangeFrame$.MODULE$;
-    OptionalLong lower = offset(frame.lower(), ties);
-    OptionalLong upper = offset(frame.upper(), ties);
-    return lower.isPresent() && upper.isPresent()
-        ? Optional.of(new Frame(lower.getAsLong(), upper.getAsLong(), ties))
+/** Finds each row's frame, whose ends are counted in rows, or follow the values of the order key. */
+final class Frame {
+  private final SpecifiedWindowFrame frame;
+  private final List<SortOrder> order;
+
+  /** For an end with an offset in a RANGE: the key, and the value at which the end lies. */
+  private final List<Expression> columns = new ArrayList<>();
+
+  /** Finds an end for each row of a partition in turn, given where it was for the row before. */
+  private interface End {
+    int find(int row, int previous, int limit);
+  }
+
+  private Frame(SpecifiedWindowFrame frame, List<SortOrder> order) {
+    this.frame = frame;
+    this.order = order;
+    for (Expression end : List.of(frame.lower(), frame.upper())) {
+      if (isByValue(end)) {
+        columns.add(order.get(0).child());
+        columns.add(WindowFrames.value(order.get(0), end).orElseThrow());
+      }
+    }
+  }
+
+  static Optional<Frame> of(WindowExpression call) {
+    SpecifiedWindowFrame frame = WindowFrames.of(call);
+    List<SortOrder> order = Scala.list(call.windowSpec().orderSpec());
+    // An end may lie beyond a decimal's precision, where no column could hold it.
+    return WindowFrames.isUnderstood(frame, order)
+        ? Optional.of(new Frame(frame, order)).filter(found -> found.columns.stream().noneMatch(column -> column.dataType() instanceof DecimalType))
         : Optional.empty();
   }
 
-  private static OptionalLong offset(Expression bound, boolean ties) {
-    if (bound instanceof SpecialFrameBoundary) {
-      return OptionalLong.of(
-          bound == UnboundedPreceding$.MODULE$
-              ? -UNBOUNDED
-              : bound == UnboundedFollowing$.MODULE$ ? UNBOUNDED : 0);
-    }
-    return !ties && bound instanceof Literal literal && literal.value() instanceof Integer rows
-        ? OptionalLong.of(rows)
-        : OptionalLong.empty();
+  private boolean isByValue(Expression end) {
+    return WindowFrames.isRange(frame) && !(end instanceof SpecialFrameBoundary);
   }
 
-  /**
-   * Aggregates each row's frame, adding values in Spark's order. Each distinct frame is a group of
-   * the accumulator, and one that only grew starts from a copy of the one before.
-   */
-  Vector aggregate(Run run, Accumulator accumulator, Batch arguments, Peers peers) {
-    int[] frameOfRow = new int[peers.size()];
-    int[] groups = new int[peers.size()];
-    LongConsumer gauge = run.gauge();
-    int frames = 0;
-    int lastFrom = -1;
-    int lastTo = -1;
-    for (int row = 0; row < peers.size(); row++) {
-      int from = clamp(ties && lower == 0 ? peers.tieStart()[row] : row + lower, peers, row);
-      int to =
-          Math.max(
-              from, clamp(ties && upper == 0 ? peers.tieEnd()[row] : row + upper + 1, peers, row));
-      if (from != lastFrom || to != lastTo) {
-        accumulator.grow(++frames);
-        boolean grew = from == lastFrom && to > lastTo;
-        if (grew) {
-          accumulator.copy(frames - 1, frames - 2);
+  /** Returns the expressions whose values {@link #spans} needs. */
+  List<Expression> columns() {
+    return columns;
+  }
+
+  /** The frame's {@link #columns} are the last of the batch. */
+  Spans spans(Batch batch, Peers peers) {
+    End lower = end(frame.lower(), 0, batch, batch.width() - columns.size(), peers);
+    End upper = end(frame.upper(), 1, batch, batch.width() - 2, peers);
+    Spans spans = new Spans(peers.size());
+    for (int row = 0, from = 0, to = 0; row < peers.size(); row++) {
+      if (peers.position(row) == 0) {
+        from = row;
+        to = row;
+      }
+      to = upper.find(row, to, peers.partitionEnd()[row]);
+      from = lower.find(row, from, to);
+      spans.from[row] = from;
+      spans.to[row] = to;
+    }
+    return spans;
+  }
+
+  /** {@code past} is 1 for an upper end, which lies after the rows that it names, and else 0. */
+  private End end(Expression end, int past, Batch batch, int column, Peers peers) {
+    if (WindowFrames.isUnbounded(end)) {
+      return (row, previous, limit) -> past == 1 ? limit : previous;
+    } else if (isByValue(end)) {
+      Vector keys = batch.column(column);
+      Vector bounds = batch.column(column + 1);
+      int direction = order.get(0).isAscending() ? 1 : -1;
+      int nullSide = Expressions.nullsFirst(order.get(0)) ? -1 : 1;
+      return (row, previous, limit) -> {
+        int next = previous;
+        while (next < limit
+            && (keys.isNull(next) || bounds.isNull(row)
+                ? nullSide * Boolean.compare(keys.isNull(next), bounds.isNull(row))
+                : direction * Long.compare(rank(keys, next), rank(bounds, row))) < past) {
+          next++;
         }
-        Arrays.fill(groups, grew ? lastTo : from, to, frames - 1);
-        accumulator.add(groups, arguments, grew ? lastTo : from, to);
-        lastFrom = from;
-        lastTo = to;
-      }
-      frameOfRow[row] = frames - 1;
-      if (row % 1024 == 0) {
-        run.checkpoint();
-        gauge.accept(accumulator.bytes());
-      }
+        return next;
+      };
+    } else if (WindowFrames.isRange(frame)) {
+      int[] ties = past == 1 ? peers.tieEnd() : peers.tieStart();
+      return (row, previous, limit) -> Math.min(limit, ties[row]);
     }
-    return accumulator.result().gather(frameOfRow, frameOfRow.length);
+    long offset = (long) WindowFrames.rows(end).orElseThrow() + past;
+    return (row, previous, limit) -> (int) Math.max(previous, Math.min(limit, row + offset));
   }
 
-  private static int clamp(long position, Peers peers, int row) {
-    return (int)
-        Math.max(peers.partitionStart()[row], Math.min(peers.partitionEnd()[row], position));
+  private static long rank(Vector vector, int row) {
+    return vector instanceof DoubleVector doubles ? DoubleVector.ordinal(doubles.values[row]) : ((LongVector) vector).values[row];
   }
 }

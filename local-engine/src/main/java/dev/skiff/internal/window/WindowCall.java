@@ -1,4 +1,8 @@
 package dev.skiff.internal.window;
+import java.util.stream.IntStream;
+import dev.skiff.internal.spark.SlidingFunction;
+import java.util.stream.Stream;
+import dev.skiff.internal.spark.WindowFrames;
 
 import dev.skiff.internal.aggregate.NativeAggregate;
 import dev.skiff.internal.column.Batch;
@@ -55,17 +59,7 @@ public final class WindowCall {
       if (aggregate.isDistinct() || aggregate.filter().isDefined()) {
         return Optional.empty();
       }
-      return NativeAggregate.of(aggregate.aggregateFunction())
-          .flatMap(
-              kernel ->
-                  Frame.of((SpecifiedWindowFrame) call.windowSpec().frameSpecification())
-                      .map(
-                          frame ->
-                              new WindowCall(
-                                  kernel.arguments(),
-                                  (run, values, peers) ->
-                                      frame.aggregate(
-                                          run, kernel.accumulator().get(), values, peers))));
+      return Frame.of(call).flatMap(frame -> aggregate(call, aggregate, frame));
     }
     if (function instanceof FrameLessOffsetWindowFunction shift) {
       List<Expression> parts = Expressions.children(function);
@@ -83,6 +77,31 @@ public final class WindowCall {
               (run, values, peers) -> shifted(values, function.dataType(), offset, peers)));
     }
     return Optional.ofNullable(ranking(function)).map(body -> new WindowCall(List.of(), body));
+  }
+
+  /** An accumulator takes a frame that only grows, or is narrow, or has nothing better. */
+  private static Optional<WindowCall> aggregate(WindowExpression call, AggregateExpression aggregate, Frame frame) {
+    SpecifiedWindowFrame ends = WindowFrames.of(call);
+    Optional<WindowCall> accumulated =
+        NativeAggregate.of(aggregate.aggregateFunction())
+            .map(kernel -> framed(kernel.arguments(), frame, (run, spans, values) -> spans.aggregate(run, kernel.accumulator().get(), values)));
+    if (!WindowFrames.slides(ends) || (accumulated.isPresent() && WindowFrames.isNarrow(ends))) {
+      return accumulated;
+    }
+    return SlidingFunction.of(call)
+        .map(function -> framed(function.arguments(), frame, (run, spans, values) -> spans.slide(run, function, call.dataType(), values)))
+        .or(() -> accumulated);
+  }
+
+  private interface Aggregation {
+    Vector compute(Run run, Spans spans, Batch arguments);
+  }
+
+  private static WindowCall framed(List<Expression> arguments, Frame frame, Aggregation aggregation) {
+    int[] own = IntStream.range(0, arguments.size()).toArray();
+    return new WindowCall(
+        Stream.concat(arguments.stream(), frame.columns().stream()).toList(),
+        (run, values, peers) -> aggregation.compute(run, frame.spans(values, peers), values.project(own)));
   }
 
   private static boolean isNull(Expression expression) {

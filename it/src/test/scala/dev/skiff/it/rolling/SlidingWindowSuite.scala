@@ -1,0 +1,112 @@
+package dev.skiff.it.rolling
+
+import org.apache.spark.SparkThrowable
+import org.apache.spark.sql.{Row, SparkSession}
+
+import dev.skiff.it.rewrite.RewriteSuite
+
+class SlidingWindowSuite extends RewriteSuite {
+  private val Name = "SlideWindowAggregates"
+  private val LocalEngine = "spark.skiff.local.enabled"
+
+  private def moments(x: String, y: String) =
+    Seq(s"sum($x)", s"avg($x)", s"var_samp($x)", s"stddev_pop($x)", s"covar_samp($x, $y)",
+      s"covar_pop($y, $x)", s"corr($x, $y)")
+
+  private def select(calls: Seq[String], table: String, window: String) =
+    s"SELECT id, ${calls.map(_ + " OVER w").mkString(", ")} FROM $table WINDOW w AS ($window)"
+
+  for (window <- Seq(
+      "PARTITION BY status ORDER BY id ROWS BETWEEN 40 PRECEDING AND 3 PRECEDING",
+      "PARTITION BY status ORDER BY id ROWS BETWEEN 2 FOLLOWING AND UNBOUNDED FOLLOWING",
+      "ORDER BY quantity DESC NULLS FIRST RANGE BETWEEN 1 FOLLOWING AND 2 FOLLOWING",
+      "PARTITION BY upper(status) COLLATE UTF8_LCASE ORDER BY score RANGE 500 PRECEDING",
+      "ORDER BY total DESC RANGE BETWEEN 20.5 PRECEDING AND 1 PRECEDING",
+      "ORDER BY timestamp(day) RANGE BETWEEN INTERVAL 1 MONTH PRECEDING AND CURRENT ROW")) {
+    test(s"a small input matches to the last bit: $window") {
+      val calls = Seq("count(score, quantity)", "sum(quantity)", "sum(total)", "avg(total * total)",
+        "min(status)", "max(score)", "avg(score)", "stddev(score)", "covar_samp(score, id)")
+      rewrites(Name, query(select(calls, "orders", window)))
+    }
+  }
+
+  test("beside other calls and frames, with and without generated code") {
+    rewritesInEveryMode(
+      Name,
+      query("""SELECT id, row_number() OVER (ORDER BY id), first(span) OVER w, sum(span) OVER w,
+          avg(span) OVER w, sum(months) OVER w, avg(months) OVER w, max(point) OVER w,
+          min(items) OVER (ORDER BY id RANGE BETWEEN 1 PRECEDING AND 9 FOLLOWING)
+        FROM nested WINDOW w AS (ORDER BY id ROWS 11 PRECEDING)"""))
+  }
+
+  test("awkward values, and ends that wrap around") {
+    val calls = moments("double_a", "float_b") ++ Seq("sum(bigint_a)", "min(double_b)",
+      "max(float_a)", "sum(CAST(bigint_b AS DECIMAL(38, 0)) * 10000000000000000000)")
+    for (window <- Seq("ORDER BY id ROWS 9 PRECEDING",
+        "ORDER BY int_a RANGE BETWEEN 2 PRECEDING AND 2 FOLLOWING")) {
+      val legacy = query(select(calls, "edges", window)).onlyWithAnsi(false)
+      legacy.runsLocally()
+      fires(Name)(legacy.setting(LocalEngine, "false").runsOnSpark("disabled"))
+    }
+  }
+
+  for ((call, condition) <- Seq(
+      "sum(if(id % 3 = 2, -1, 1) * if(id BETWEEN 30 AND 32, 9000000000000000000, 1))" ->
+        "ARITHMETIC_OVERFLOW",
+      "sum(CAST(9e37 AS DECIMAL(38, 0)))" -> "NUMERIC_VALUE_OUT_OF_RANGE",
+      "corr(id, least(id, 100))" -> "DIVIDE_BY_ZERO")) {
+    test(s"$condition is Spark's") {
+      val sql = select(Seq(call), "orders", "ORDER BY id ROWS 20 PRECEDING")
+      query(sql).failsUnderAnsi(condition)
+      sessions.withSettings(LocalEngine -> "false", "spark.sql.ansi.enabled" -> "true") {
+        val error = intercept[Exception with SparkThrowable](skiff.sql(sql).collect())
+        assert(error.getCondition.startsWith(condition))
+      }
+    }
+  }
+
+  test("large values that never overflow in Spark's order, and try_sum of those that do") {
+    val calls = Seq("sum(if(id % 2 = 0, -1, 1) * 9000000000000000000)",
+      "try_sum(if(id % 30 < 2, 9000000000000000000, id))")
+    rewrites(Name, query(select(calls, "orders", "ORDER BY id ROWS 20 PRECEDING")))
+  }
+
+  /** Enough rows that states are merged from about the 2,700th on, with the hard cases after it. */
+  private def series(x: String) =
+    s"(SELECT id, $x AS x, nullif(hash(id, 2) % 50, 7) / 7D AS y FROM range(0, 6000, 1, 1))"
+
+  private def merged(calls: Seq[String], x: String)(check: (Seq[Row], Seq[Row]) => Unit): Unit = {
+    val sql = select(calls, series(x), "ORDER BY id ROWS 99 PRECEDING")
+    def rows(spark: SparkSession) = spark.sql(sql).collect().toSeq
+    sessions.withSettings("spark.sql.ansi.enabled" -> "false") {
+      val stock = rows(sessions.stock)
+      assert(verdictsOf(check(stock, rows(skiff))) == Seq("local"))
+      sessions.withSettings(LocalEngine -> "false")(fires(Name)(check(stock, rows(skiff))))
+    }
+  }
+
+  test("merged states forget NaN, infinities and huge values, and see constant windows") {
+    val x = """CASE WHEN id = 3000 THEN double('NaN') WHEN id IN (3250, 3500) THEN double('inf')
+      WHEN id = 3520 THEN double('-inf') WHEN id = 3700 THEN 1e30 WHEN id = 3900 THEN 1e200
+      WHEN id BETWEEN 4100 AND 4103 THEN if(id < 4102, 1e308, -1e308)
+      WHEN id BETWEEN 4300 AND 4600 THEN 0.1D WHEN id BETWEEN 4800 AND 5000 THEN NULL
+      ELSE hash(id) / 1e9 END"""
+    merged(moments("x", "y"), x) { (stock, actual) =>
+      assert(stock.size == actual.size)
+      for ((left, right) <- stock.zip(actual); pair <- left.toSeq.zip(right.toSeq)) pair match {
+        case (a: Double, b: Double) if a.isFinite && a != 0 =>
+          assert((a - b).abs <= 1e-10 * a.abs.max(1e-3), s"$left and $right")
+        case (a, b) => assert(String.valueOf(a) == String.valueOf(b), s"$left and $right")
+      }
+    }
+  }
+
+  test("prices near 1e9 with tiny variance are at least as accurate as in Spark") {
+    // Subtracting 1e9 is exact, and leaves values whose variance Spark gets right.
+    merged(Seq("variance(x)", "variance(x - 1e9)"), "1e9 + hash(id) / 1e12") { (stock, actual) =>
+      def error(rows: Seq[Row]) =
+        (3000 until 6000).map(i => (rows(i).getDouble(1) / stock(i).getDouble(2) - 1).abs).max
+      assert(error(actual) < 1e-12 && error(actual) < error(stock))
+    }
+  }
+}

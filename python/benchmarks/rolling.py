@@ -101,7 +101,7 @@ def main() -> int:
     parser.add_argument(
         "--pandas-series",
         type=int,
-        default=200,
+        default=100,
         help="how many of the series pandas gets; its time grows with their square",
     )
     series = min(SERIES, parser.parse_args().pandas_series)

@@ -18,20 +18,15 @@ import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
 /**
- * The same for an operator as {@link JavaPlan} is for a logical node. It keeps each row in its
- * partition, and takes part in whole-stage code generation.
+ * The operator of a {@link JavaPlan}. It keeps each row in its partition, and takes part in
+ * whole-stage code generation.
  */
-public abstract class JavaExec extends SparkPlan implements CodegenSupport {
-  final SparkPlan child;
+public abstract class JavaExec extends PlainExec implements CodegenSupport {
   private transient @Nullable CodegenSupport parent;
 
   JavaExec(SparkPlan child) {
-    this.child = child;
+    super(child);
   }
-
-  abstract List<Object> arguments();
-
-  abstract SparkPlan withChild(SparkPlan newChild);
 
   /** What a task does with its partition where no code is generated. */
   @FunctionalInterface
@@ -89,43 +84,5 @@ public abstract class JavaExec extends SparkPlan implements CodegenSupport {
     return child.outputPartitioning();
   }
 
-  @Override
-  public final Seq<SparkPlan> children() {
-    return Scala.seq(List.of(child));
-  }
-
-  @Override
-  public final SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> children) {
-    return withChild(children.head());
-  }
-
-  @Override
-  public final scala.collection.immutable.List<Tuple2<String, JValue>> jsonFields() {
-    return JavaExpression.noJsonFields();
-  }
-
-  @Override
-  public final int productArity() {
-    return arguments().size();
-  }
-
-  @Override
-  public final Object productElement(int index) {
-    return arguments().get(index);
-  }
-
-  @Override
-  public final boolean canEqual(Object other) {
-    return getClass().isInstance(other);
-  }
-
-  @Override
-  public final boolean equals(Object other) {
-    return other instanceof JavaExec that && canEqual(that) && arguments().equals(that.arguments());
-  }
-
-  @Override
-  public final int hashCode() {
-    return arguments().hashCode();
-  }
+  
 }

@@ -8,8 +8,7 @@ import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
 /**
- * Gives an operator written in Java what a Scala case class would have. It has one child, and takes
- * no part in whole-stage code generation.
+ * Gives an operator written in Java what a Scala case class would have. It has one child.
  */
 public abstract class PlainExec extends SparkPlan {
   final SparkPlan child;

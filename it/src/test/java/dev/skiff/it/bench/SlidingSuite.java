@@ -15,7 +15,7 @@ import dev.skiff.it.race.Sessions;
 final class SlidingSuite implements Suite {
   private static final int ROWS = 1_000_000;
   private static final List<Integer> WIDTHS = List.of(3, 10, 1000);
-  private static final int WARM_UPS = 2;
+  private static final int WARM_UPS = 4;
   private static final int TIMED_RUNS = 5;
 
   /** From this width on, stock Spark takes seconds and runs only once, warmed by the others. */

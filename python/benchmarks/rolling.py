@@ -108,7 +108,8 @@ def main() -> int:
     os.environ.update(SPARK_LOCAL_IP="127.0.0.1")
     spark = skiff.configure(SparkSession.builder.master("local[2]")).getOrCreate()
     spark.sparkContext.setLogLevel("OFF")
-    print(f"{'seconds':<17}{'first':>9}{'Skiff':>9}{'NumPy':>9}{'gain':>10}{f'pandas on {series}':>18}")
+    pandas = f"pandas on {series}"
+    print(f"{'seconds':<17}{'first':>9}{'Skiff':>9}{'NumPy':>9}{'gain':>10}{pandas:>18}")
     agree = True
     with tempfile.TemporaryDirectory() as folder:
         for number, (name, (gaps, least)) in enumerate(CASES.items()):

@@ -1,7 +1,7 @@
 package dev.skiff;
-import dev.skiff.internal.pairs.Rolling;
 
 import dev.skiff.internal.frame.FrameTable;
+import dev.skiff.internal.pairs.Rolling;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -200,11 +200,12 @@ public final class LocalFrame implements AutoCloseable {
 
   /**
    * Returns a correlation matrix of the numeric columns for each row, in the order of {@code
-   * orderColumn}, with the meaning of {@code Skiff.rollingCorr}. The values are copied now, and each
-   * matrix is computed when the iterator reaches it.
+   * orderColumn}, with the meaning of {@code Skiff.rollingCorr}. The values are copied now, and
+   * each matrix is computed when the iterator reaches it.
    */
   public Iterable<WindowMatrix> rollingCorr(String orderColumn, int window, int minPeriods) {
-    return WindowMatrix.each(table.rolling(orderColumn, new Rolling(Rolling.Statistic.CORR, window, minPeriods)));
+    return WindowMatrix.each(
+        table.rolling(orderColumn, new Rolling(Rolling.Statistic.CORR, window, minPeriods)));
   }
 
   /** As {@link #rollingCorr(String, int)}, for the sample covariance. */
@@ -214,7 +215,8 @@ public final class LocalFrame implements AutoCloseable {
 
   /** As {@link #rollingCorr(String, int, int)}, for the sample covariance. */
   public Iterable<WindowMatrix> rollingCov(String orderColumn, int window, int minPeriods) {
-    return WindowMatrix.each(table.rolling(orderColumn, new Rolling(Rolling.Statistic.COV, window, minPeriods)));
+    return WindowMatrix.each(
+        table.rolling(orderColumn, new Rolling(Rolling.Statistic.COV, window, minPeriods)));
   }
 
   /** Returns a copy of the rows as they are now, which outlives the frame. */

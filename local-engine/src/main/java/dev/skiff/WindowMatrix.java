@@ -1,8 +1,9 @@
 package dev.skiff;
-import java.util.stream.IntStream;
+
 import com.google.common.collect.Iterators;
-import java.util.List;
 import dev.skiff.internal.frame.RollingMatrices;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** The correlations or covariances of all pairs of a {@link LocalFrame}'s columns in one window. */
 public final class WindowMatrix {
@@ -17,7 +18,10 @@ public final class WindowMatrix {
   }
 
   static Iterable<WindowMatrix> each(RollingMatrices source) {
-    return () -> Iterators.transform(IntStream.range(0, source.size()).iterator(), window -> new WindowMatrix(source, window));
+    return () ->
+        Iterators.transform(
+            IntStream.range(0, source.size()).iterator(),
+            window -> new WindowMatrix(source, window));
   }
 
   /** Returns the frame's row with which the window ends. */

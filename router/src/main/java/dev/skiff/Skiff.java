@@ -1,12 +1,12 @@
 package dev.skiff;
-import dev.skiff.internal.pairs.Rolling;
-import dev.skiff.internal.spark.RollingFunctions;
-import org.apache.spark.sql.Row;
 
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.frame.FrameTable;
+import dev.skiff.internal.pairs.Rolling;
 import dev.skiff.internal.route.LocalSettings;
+import dev.skiff.internal.spark.RollingFunctions;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** What Skiff offers beyond running queries faster. */
@@ -23,22 +23,26 @@ public final class Skiff {
     return new LocalFrame(FrameTable.of(df, LocalSettings.memoryBytes(df.sparkSession())));
   }
 
-  /** As {@link #rollingCorr(Dataset, String, int, int)}, where a pair needs all of a window's rows. */
+  /**
+   * As {@link #rollingCorr(Dataset, String, int, int)}, where a pair needs all of a window's rows.
+   */
   public static Dataset<Row> rollingCorr(Dataset<Row> df, String orderColumn, int window) {
     return rollingCorr(df, orderColumn, window, window);
   }
 
   /**
    * Returns, lazily, the correlation of each pair of numeric columns over the {@code window} rows
-   * that end with each row. Its columns are the order column, {@code left}, {@code right} and {@code
-   * corr}. A pair uses the rows in which both values are finite. With fewer than {@code minPeriods}
-   * of them, or no variance, {@code corr} is null.
+   * that end with each row. Its columns are the order column, {@code left}, {@code right} and
+   * {@code corr}. A pair uses the rows in which both values are finite. With fewer than {@code
+   * minPeriods} of them, or no variance, {@code corr} is null.
    *
    * @throws IllegalArgumentException if the window is under 1, {@code minPeriods} is negative or
    *     over the window, the order column is unknown, or fewer than two other columns are numeric
    */
-  public static Dataset<Row> rollingCorr(Dataset<Row> df, String orderColumn, int window, int minPeriods) {
-    return RollingFunctions.of(df, orderColumn, new Rolling(Rolling.Statistic.CORR, window, minPeriods));
+  public static Dataset<Row> rollingCorr(
+      Dataset<Row> df, String orderColumn, int window, int minPeriods) {
+    return RollingFunctions.of(
+        df, orderColumn, new Rolling(Rolling.Statistic.CORR, window, minPeriods));
   }
 
   /** As {@link #rollingCorr(Dataset, String, int)}, with the sample covariance in {@code cov}. */
@@ -46,9 +50,13 @@ public final class Skiff {
     return rollingCov(df, orderColumn, window, window);
   }
 
-  /** As {@link #rollingCorr(Dataset, String, int, int)}, with the sample covariance in {@code cov}. */
-  public static Dataset<Row> rollingCov(Dataset<Row> df, String orderColumn, int window, int minPeriods) {
-    return RollingFunctions.of(df, orderColumn, new Rolling(Rolling.Statistic.COV, window, minPeriods));
+  /**
+   * As {@link #rollingCorr(Dataset, String, int, int)}, with the sample covariance in {@code cov}.
+   */
+  public static Dataset<Row> rollingCov(
+      Dataset<Row> df, String orderColumn, int window, int minPeriods) {
+    return RollingFunctions.of(
+        df, orderColumn, new Rolling(Rolling.Statistic.COV, window, minPeriods));
   }
 
   /**

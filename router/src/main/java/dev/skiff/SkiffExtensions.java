@@ -1,10 +1,10 @@
 package dev.skiff;
-import dev.skiff.internal.spark.RollingFunctions;
 
 import dev.skiff.internal.history.Reports;
 import dev.skiff.internal.rewrite.Rewrites;
 import dev.skiff.internal.route.Router;
 import dev.skiff.internal.spark.Hooks;
+import dev.skiff.internal.spark.RollingFunctions;
 import dev.skiff.internal.spark.inference.SchemaInference;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
@@ -23,7 +23,7 @@ public final class SkiffExtensions implements SparkSessionExtensionsProvider {
     Router.install(hooks);
     Rewrites.install(hooks);
     Reports.install(hooks);
-RollingFunctions.install(hooks);
+    RollingFunctions.install(hooks);
     SchemaInference.install(hooks);
     return BoxedUnit.UNIT;
   }

@@ -74,7 +74,9 @@ final class Block {
     return regular;
   }
 
-  /** Where the anchor is missing, a neighbour does. The kernel notices if that was a poor choice. */
+  /**
+   * Where the anchor is missing, a neighbour does. The kernel notices if that was a poor choice.
+   */
   private static double pivot(double[] values, Stretch stretch) {
     for (int row = stretch.anchor(); row < stretch.end(); row++) {
       if (Double.isFinite(values[row])) {

@@ -1,4 +1,5 @@
 package dev.skiff.internal.pairs;
+
 import java.util.List;
 
 /** All pairs of one window, as a symmetric matrix. */

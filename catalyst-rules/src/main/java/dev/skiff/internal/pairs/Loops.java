@@ -13,7 +13,8 @@ final class Loops {
     }
   }
 
-  static void addScaled(double[] out, double[] sum, double factor, double[] values, int from, int to) {
+  static void addScaled(
+      double[] out, double[] sum, double factor, double[] values, int from, int to) {
     for (int i = from; i < to; i++) {
       out[i] = sum[i] + factor * values[i];
     }
@@ -26,14 +27,31 @@ final class Loops {
   }
 
   /** Turns a sum of products, in two parts, into the count times the products about the means. */
-  static void center(double[] out, double[] count, double[] a, double[] b, double[] x, double[] y, int from, int to) {
+  static void center(
+      double[] out,
+      double[] count,
+      double[] a,
+      double[] b,
+      double[] x,
+      double[] y,
+      int from,
+      int to) {
     for (int i = from; i < to; i++) {
       out[i] = count[i] * (a[i] + b[i]) - x[i] * y[i];
     }
   }
 
   /** Centres and scales a sum of products, in two parts, of columns that have the same rows. */
-  static void normalize(double[] out, double[] a, double[] b, double sum, double[] means, double scale, double[] scales, int from, int to) {
+  static void normalize(
+      double[] out,
+      double[] a,
+      double[] b,
+      double sum,
+      double[] means,
+      double scale,
+      double[] scales,
+      int from,
+      int to) {
     for (int i = from; i < to; i++) {
       out[i] = (a[i] + b[i] - sum * means[i]) * scale * scales[i];
     }

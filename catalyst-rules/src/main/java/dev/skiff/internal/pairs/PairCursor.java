@@ -1,10 +1,11 @@
 package dev.skiff.internal.pairs;
-import java.util.BitSet;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
+
 import com.google.common.base.Suppliers;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Streams the wanted results of one tile for a range of rows. It belongs to one thread. */
 public final class PairCursor {
@@ -29,14 +30,22 @@ public final class PairCursor {
    *
    * @param checkpoint is called often, and throws to stop the work
    */
-  public PairCursor(Rolling rolling, double[][] columns, PairScope scope, int from, int to, Runnable checkpoint) {
+  public PairCursor(
+      Rolling rolling, double[][] columns, PairScope scope, int from, int to, Runnable checkpoint) {
     this.scope = scope;
     this.checkpoint = checkpoint;
     this.to = to;
     window = Math.min(rolling.window(), to - from);
     kernel = Suppliers.memoize(() -> new PairKernel(rolling, columns, scope.tile(), window));
-    capacity = (int) Math.min(PairBatch.CAPACITY, scope.tile().pairs() * (to - from) + scope.tile().rightWidth());
-    lefts = IntStream.range(0, scope.tile().leftWidth()).filter(place -> !scope.partners().get(place).isEmpty()).boxed().toList();
+    capacity =
+        (int)
+            Math.min(
+                PairBatch.CAPACITY, scope.tile().pairs() * (to - from) + scope.tile().rightWidth());
+    lefts =
+        IntStream.range(0, scope.tile().leftWidth())
+            .filter(place -> !scope.partners().get(place).isEmpty())
+            .boxed()
+            .toList();
     nextLeft = lefts.size();
     end = lefts.isEmpty() ? to : from;
     row = end;

@@ -1,4 +1,5 @@
 package dev.skiff.internal.pairs;
+
 import java.util.Arrays;
 
 /**
@@ -31,14 +32,19 @@ final class PairKernel {
   private int to;
   private int step;
 
-  /** Makes room for stretches of up to {@code steps} rows. NaN and infinities are missing values. */
+  /**
+   * Makes room for stretches of up to {@code steps} rows. NaN and infinities are missing values.
+   */
   PairKernel(Rolling rolling, double[][] columns, Tile tile, int steps) {
     this.rolling = rolling;
     this.columns = columns;
     this.tile = tile;
     int span = (int) Math.min(rows(), rolling.window() - 1L + steps);
     lefts = new Block(rolling, columns, tile.leftFrom(), tile.leftTo(), steps, span);
-    rights = tile.isDiagonal() ? lefts : new Block(rolling, columns, tile.rightFrom(), tile.rightTo(), steps, span);
+    rights =
+        tile.isDiagonal()
+            ? lefts
+            : new Block(rolling, columns, tile.rightFrom(), tile.rightTo(), steps, span);
     zero = new PairSums(tile.rightWidth());
     total = new PairSums(tile.rightWidth());
     forwardStore = new PairSums(tile.rightWidth());
@@ -89,12 +95,16 @@ final class PairKernel {
     } else if (regular) {
       target.addProducts(sums, lefts.shifted[slot][left], rights.shifted[slot], from, to);
     } else {
-      target.addRow(sums, lefts.shifted[slot][left], rights.shifted[slot], rights.present[slot], from, to);
+      target.addRow(
+          sums, lefts.shifted[slot][left], rights.shifted[slot], rights.present[slot], from, to);
     }
     return target;
   }
 
-  /** Returns the current row's results by place in the right block, NaN for null, until the next call. */
+  /**
+   * Returns the current row's results by place in the right block, NaN for null, until the next
+   * call.
+   */
   double[] results() {
     double[] results = total.xy;
     int rows = stretch.anchor() + step + 1 - stretch.start(step);
@@ -104,8 +114,16 @@ final class PairKernel {
       Arrays.fill(results, from, to, Double.NaN);
       return results;
     } else if (regular) {
-      Loops.normalize(results, backward[step].xy, forward.xy, rows * lefts.means[step][left], rights.means[step],
-          correlation ? scale : 1.0 / (rows - 1), rights.scales[step], from, to);
+      Loops.normalize(
+          results,
+          backward[step].xy,
+          forward.xy,
+          rows * lefts.means[step][left],
+          rights.means[step],
+          correlation ? scale : 1.0 / (rows - 1),
+          rights.scales[step],
+          from,
+          to);
     } else {
       combine(backward[step], forward, correlation);
       settle(correlation);
@@ -149,6 +167,10 @@ final class PairKernel {
   }
 
   private double onePair(int right) {
-    return OnePair.compute(rolling, columns[tile.leftFrom() + left], columns[tile.rightFrom() + right], stretch.anchor() + step);
+    return OnePair.compute(
+        rolling,
+        columns[tile.leftFrom() + left],
+        columns[tile.rightFrom() + right],
+        stretch.anchor() + step);
   }
 }

@@ -1,4 +1,5 @@
 package dev.skiff.internal.pairs;
+
 import java.util.BitSet;
 import java.util.List;
 

@@ -1,6 +1,8 @@
 package dev.skiff.internal.pairs;
 
-/** For one column against each of a block's, sums over some of the rows in which both are present. */
+/**
+ * For one column against each of a block's, sums over some of the rows in which both are present.
+ */
 final class PairSums {
   final double[] count;
   final double[] x;

@@ -1,9 +1,10 @@
 package dev.skiff.internal.pairs;
-import org.apache.spark.sql.types.Decimal;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
+
 import com.google.common.base.Preconditions;
 import java.io.Serializable;
+import java.util.Locale;
+import org.apache.spark.sql.types.Decimal;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What to compute for each pair of columns, with pandas' meaning.
@@ -30,7 +31,11 @@ public record Rolling(Statistic statistic, int window, int minPeriods) implement
 
   public Rolling {
     Preconditions.checkArgument(window >= 1, "The window must be at least 1, but is %s", window);
-    Preconditions.checkArgument(minPeriods >= 0 && minPeriods <= window, "minPeriods must be between 0 and the window, %s, but is %s", window, minPeriods);
+    Preconditions.checkArgument(
+        minPeriods >= 0 && minPeriods <= window,
+        "minPeriods must be between 0 and the window, %s, but is %s",
+        window,
+        minPeriods);
   }
 
   /** Returns how many columns a side of a {@link Tile} should have at most. */
@@ -45,6 +50,8 @@ public record Rolling(Statistic statistic, int window, int minPeriods) implement
 
   /** Returns a Catalyst number as the kernel takes it, which is NaN for null. */
   public static double valueOf(@Nullable Object number) {
-    return number == null ? Double.NaN : number instanceof Decimal decimal ? decimal.toDouble() : ((Number) number).doubleValue();
+    return number == null
+        ? Double.NaN
+        : number instanceof Decimal decimal ? decimal.toDouble() : ((Number) number).doubleValue();
   }
 }

@@ -1,15 +1,17 @@
 package dev.skiff.internal.pairs;
-import java.util.ArrayList;
-import java.util.stream.IntStream;
-import java.util.List;
+
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** The pairs of a column in one block with a later column in another, or in the same block. */
 public record Tile(int leftFrom, int leftTo, int rightFrom, int rightTo) implements Serializable {
   /** Returns tiles that have each pair once, from even blocks of at most {@code width} columns. */
   public static List<Tile> cover(int columns, int width) {
     int blocks = (columns - 1) / width + 1;
-    int[] bounds = IntStream.rangeClosed(0, blocks).map(i -> (int) ((long) i * columns / blocks)).toArray();
+    int[] bounds =
+        IntStream.rangeClosed(0, blocks).map(i -> (int) ((long) i * columns / blocks)).toArray();
     List<Tile> tiles = new ArrayList<>();
     for (int left = 0; left < blocks; left++) {
       for (int right = left; right < blocks; right++) {
@@ -38,7 +40,10 @@ public record Tile(int leftFrom, int leftTo, int rightFrom, int rightTo) impleme
 
   /** Returns the columns that the tile reads. */
   public int[] columns() {
-    return IntStream.concat(IntStream.range(leftFrom, leftTo), IntStream.range(Math.max(leftTo, rightFrom), rightTo)).toArray();
+    return IntStream.concat(
+            IntStream.range(leftFrom, leftTo),
+            IntStream.range(Math.max(leftTo, rightFrom), rightTo))
+        .toArray();
   }
 
   boolean isDiagonal() {

@@ -1,4 +1,5 @@
 package dev.skiff.internal.pairs;
+
 import com.google.common.collect.RangeSet;
 
 /**
@@ -12,17 +13,21 @@ public record ValueRange(double low, double high, double holeLow, double holeHig
     }
     double holeLow = 0;
     double holeHigh = 0;
-    for (com.google.common.collect.Range<Double> gap : closed.complement().subRangeSet(closed.span()).asRanges()) {
+    for (com.google.common.collect.Range<Double> gap :
+        closed.complement().subRangeSet(closed.span()).asRanges()) {
       if (gap.upperEndpoint() - gap.lowerEndpoint() > holeHigh - holeLow) {
         holeLow = gap.lowerEndpoint();
         holeHigh = gap.upperEndpoint();
       }
     }
-    return new ValueRange(closed.span().lowerEndpoint(), closed.span().upperEndpoint(), holeLow, holeHigh, nulls);
+    return new ValueRange(
+        closed.span().lowerEndpoint(), closed.span().upperEndpoint(), holeLow, holeHigh, nulls);
   }
 
   /** Takes NaN for null. */
   boolean contains(double value) {
-    return value >= low ? value <= high && (value <= holeLow || value >= holeHigh) : nulls && Double.isNaN(value);
+    return value >= low
+        ? value <= high && (value <= holeLow || value >= holeHigh)
+        : nulls && Double.isNaN(value);
   }
 }

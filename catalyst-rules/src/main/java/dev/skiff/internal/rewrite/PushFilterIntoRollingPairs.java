@@ -1,13 +1,13 @@
 package dev.skiff.internal.rewrite;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.skiff.internal.spark.Expressions;
+
 import dev.skiff.internal.analysis.Fallibility;
-import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.RollingPairs;
 import dev.skiff.internal.spark.Trees;
-
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 
 /**
@@ -26,11 +26,17 @@ final class PushFilterIntoRollingPairs implements Rewrite {
     return Trees.rewriteUp(
         plan,
         node -> node.containsPattern(TreePattern.FILTER()),
-        node -> node instanceof Filter filter && filter.child() instanceof RollingPairs pairs && pairs.query().filters().isEmpty() ? rewrite(filter, pairs) : node);
+        node ->
+            node instanceof Filter filter
+                    && filter.child() instanceof RollingPairs pairs
+                    && pairs.query().filters().isEmpty()
+                ? rewrite(filter, pairs)
+                : node);
   }
 
   private static LogicalPlan rewrite(Filter filter, RollingPairs pairs) {
-    List<Expression> safe = Expressions.conjuncts(filter.condition()).stream().takeWhile(Fallibility::isSafe).toList();
+    List<Expression> safe =
+        Expressions.conjuncts(filter.condition()).stream().takeWhile(Fallibility::isSafe).toList();
     return filter.mapChildren(child -> pairs.filtered(safe));
   }
 }

@@ -1,5 +1,4 @@
 package dev.skiff.internal.rewrite;
-import dev.skiff.internal.spark.SlidingWindowExec;
 
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
@@ -8,6 +7,7 @@ import dev.skiff.internal.spark.JavaPlan;
 import dev.skiff.internal.spark.PlanTag;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.SlidingWindowExec;
 import dev.skiff.internal.spark.Trees;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -35,7 +35,7 @@ public final class Rewrites {
   private static final List<Rewrite> ALL =
       List.of(
           new PushFilterIntoRollingPairs(),
-new MergeLiteralFrames(),
+          new MergeLiteralFrames(),
           new MergeFilteredAggregates(),
           new MergeFilteredScans(),
           new ReplaceTailWithTopN(),
@@ -43,7 +43,7 @@ new MergeLiteralFrames(),
           new KeepTopRowsPerGroup(),
           new TranslatePythonUdfs(),
           new TranslateJvmUdfs(),
-new SlideWindowAggregates(),
+          new SlideWindowAggregates(),
           new CollapseReplacementChain(),
           new ReplaceCaseWithLookup(),
           new ReplaceCaseWithSearch(),
@@ -60,7 +60,7 @@ new SlideWindowAggregates(),
     }
     hooks.lateRules(rules);
     hooks.strategy((session, plan) -> JavaPlan.plan(plan));
-hooks.strategy((session, plan) -> SlidingWindowExec.plan(plan));
+    hooks.strategy((session, plan) -> SlidingWindowExec.plan(plan));
   }
 
   /** Returns the names of the rewrites that fired while this plan was optimised. */

@@ -1,15 +1,15 @@
 package dev.skiff.internal.rewrite;
-import dev.skiff.internal.spark.Expressions;
+
 import dev.skiff.internal.analysis.Fallibility;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sliding;
 import dev.skiff.internal.spark.SlidingFunction;
-import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
 import dev.skiff.internal.spark.Trees;
-import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import dev.skiff.internal.spark.WindowFrames;
-
+import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
+import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 
@@ -36,19 +36,34 @@ final class SlideWindowAggregates implements Rewrite {
   /** Beside Spark's evaluator, a second pass over the rows pays only for a wide frame. */
   private static boolean gains(Window window) {
     return !Trees.hasExpression(window, Sliding.class::isInstance)
-        && (!Trees.hasExpression(window, node -> node instanceof WindowExpression call && !matches(call, window))
-            || Trees.hasExpression(window, node -> node instanceof WindowExpression call && matches(call, window) && !WindowFrames.isNarrow(WindowFrames.of(call))));
+        && (!Trees.hasExpression(
+                window, node -> node instanceof WindowExpression call && !matches(call, window))
+            || Trees.hasExpression(
+                window,
+                node ->
+                    node instanceof WindowExpression call
+                        && matches(call, window)
+                        && !WindowFrames.isNarrow(WindowFrames.of(call))));
   }
 
   private static boolean matches(WindowExpression call, Window window) {
     SpecifiedWindowFrame frame = WindowFrames.of(call);
     return WindowFrames.slides(frame)
-        && SlidingFunction.of(call).filter(function -> function.arguments().stream().allMatch(Fallibility::isSafe)).isPresent()
+        && SlidingFunction.of(call)
+            .filter(function -> function.arguments().stream().allMatch(Fallibility::isSafe))
+            .isPresent()
         && WindowFrames.isUnderstood(frame, Scala.list(window.orderSpec()));
   }
 
   private static LogicalPlan rewrite(Window window) {
-    return Trees.mapExpressions(window, root -> Expressions.replace(root,
-        node -> node instanceof WindowExpression call && matches(call, window) ? Sliding.of(call) : node));
+    return Trees.mapExpressions(
+        window,
+        root ->
+            Expressions.replace(
+                root,
+                node ->
+                    node instanceof WindowExpression call && matches(call, window)
+                        ? Sliding.of(call)
+                        : node));
   }
 }

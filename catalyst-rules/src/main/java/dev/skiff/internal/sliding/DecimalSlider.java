@@ -1,14 +1,14 @@
 package dev.skiff.internal.sliding;
-import java.util.ArrayDeque;
+
 import java.math.BigDecimal;
-import org.apache.spark.sql.types.Decimal;
-import org.apache.spark.sql.types.DecimalType;
+import java.math.RoundingMode;
+import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.math.RoundingMode;
-
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.jspecify.annotations.Nullable;
 
 /** Sums or averages decimals, exactly. Spark decides each frame that could overflow. */
 public final class DecimalSlider extends Slider {

@@ -1,10 +1,10 @@
 package dev.skiff.internal.sliding;
+
 import java.util.ArrayDeque;
 import java.util.Comparator;
-import org.apache.spark.sql.types.DataType;
 import java.util.Deque;
-
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.DataType;
 
 /**
  * The least value by some order. It keeps only the values that no later one beats. Of equal values,

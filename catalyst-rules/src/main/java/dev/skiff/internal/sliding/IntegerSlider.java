@@ -1,9 +1,9 @@
 package dev.skiff.internal.sliding;
-import org.jspecify.annotations.Nullable;
-import java.math.RoundingMode;
 
 import com.google.common.math.LongMath;
+import java.math.RoundingMode;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sums integers, and sums or averages intervals. Subtracting is exact here, even after a wrap. Only

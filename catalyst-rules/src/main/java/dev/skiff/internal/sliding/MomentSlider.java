@@ -1,7 +1,7 @@
 package dev.skiff.internal.sliding;
-import org.jspecify.annotations.Nullable;
 
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Variance, standard deviation, covariance and correlation. A state holds each mean as a distance
@@ -53,7 +53,8 @@ public final class MomentSlider extends MergingSlider {
    * @param nullForOneRow whether a sample of one row gives null, and not NaN
    * @param referee absent if a correlation without variance is null, and not an error
    */
-  public MomentSlider(Moment moment, boolean sample, boolean nullForOneRow, @Nullable Referee referee) {
+  public MomentSlider(
+      Moment moment, boolean sample, boolean nullForOneRow, @Nullable Referee referee) {
     super(moment.arity, XY + 1);
     this.moment = moment;
     this.sample = sample;
@@ -98,10 +99,13 @@ public final class MomentSlider extends MergingSlider {
     double added = s[later + COUNT];
     double share = added / (held + added);
     double weight = held * share;
-    double dx = (s[later + FIRST_X] - s[earlier + FIRST_X]) + (s[later + MEAN_X] - s[earlier + MEAN_X]);
-    double dy = (s[later + FIRST_Y] - s[earlier + FIRST_Y]) + (s[later + MEAN_Y] - s[earlier + MEAN_Y]);
+    double dx =
+        (s[later + FIRST_X] - s[earlier + FIRST_X]) + (s[later + MEAN_X] - s[earlier + MEAN_X]);
+    double dy =
+        (s[later + FIRST_Y] - s[earlier + FIRST_Y]) + (s[later + MEAN_Y] - s[earlier + MEAN_Y]);
     s[target + COUNT] = held + added;
-    s[target + TAINTED] = s[earlier + TAINTED] > 0 ? s[earlier + TAINTED] + added : s[later + TAINTED];
+    s[target + TAINTED] =
+        s[earlier + TAINTED] > 0 ? s[earlier + TAINTED] + added : s[later + TAINTED];
     s[target + FIRST_X] = s[earlier + FIRST_X];
     s[target + FIRST_Y] = s[earlier + FIRST_Y];
     s[target + MEAN_X] = s[earlier + MEAN_X] + dx * share;
@@ -186,7 +190,12 @@ public final class MomentSlider extends MergingSlider {
     } else if (spread != 0) {
       target.setDouble(ordinal, products / Math.sqrt(spread));
     } else {
-      set(target, ordinal, referee == null ? null : referee.evaluate(size(), i -> new Object[] {xs.getDouble(i), ys.getDouble(i)}));
+      set(
+          target,
+          ordinal,
+          referee == null
+              ? null
+              : referee.evaluate(size(), i -> new Object[] {xs.getDouble(i), ys.getDouble(i)}));
     }
   }
 }

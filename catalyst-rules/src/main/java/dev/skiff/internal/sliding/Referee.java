@@ -1,4 +1,5 @@
 package dev.skiff.internal.sliding;
+
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 

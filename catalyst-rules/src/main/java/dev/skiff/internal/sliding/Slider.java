@@ -1,7 +1,7 @@
 package dev.skiff.internal.sliding;
-import org.jspecify.annotations.Nullable;
 
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One aggregate function over a sliding frame. It belongs to one thread. As in SQL, a row with a

@@ -1,7 +1,6 @@
 package dev.skiff.internal.spark;
-import org.apache.spark.sql.catalyst.plans.logical.AnalysisHelper;
-import java.util.List;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -69,7 +68,10 @@ public final class Hooks {
 
   /** Adds a table function that takes no arguments. */
   public void tableFunction(String name, String usage, Function<SparkSession, LogicalPlan> table) {
-    tableFunctionWithArguments(name, usage, arguments -> {
+    tableFunctionWithArguments(
+        name,
+        usage,
+        arguments -> {
           if (!arguments.isEmpty()) {
             throw new IllegalArgumentException(name + "() takes no arguments");
           }
@@ -78,8 +80,10 @@ public final class Hooks {
   }
 
   /** Adds a table function. Its arguments are resolved by the time it is called. */
-  void tableFunctionWithArguments(String name, String usage, Function<List<Expression>, LogicalPlan> table) {
-    Function1<Seq<Expression>, LogicalPlan> builder = arguments -> table.apply(Scala.list(arguments));
+  void tableFunctionWithArguments(
+      String name, String usage, Function<List<Expression>, LogicalPlan> table) {
+    Function1<Seq<Expression>, LogicalPlan> builder =
+        arguments -> table.apply(Scala.list(arguments));
     ExpressionInfo info =
         new ExpressionInfo(
             Report.class.getName(), null, name, usage, "", "", "", "", "", "", "built-in");

@@ -2,7 +2,6 @@ package dev.skiff.internal.spark;
 
 import java.io.Serializable;
 import java.util.Iterator;
-import java.util.List;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -10,11 +9,8 @@ import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.json4s.JValue;
 import org.jspecify.annotations.Nullable;
 import scala.Function1;
-import scala.Tuple2;
-import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
 /**
@@ -83,6 +79,4 @@ public abstract class JavaExec extends PlainExec implements CodegenSupport {
   public final Partitioning outputPartitioning() {
     return child.outputPartitioning();
   }
-
-  
 }

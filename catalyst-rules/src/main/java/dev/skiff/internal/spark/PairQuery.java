@@ -1,21 +1,21 @@
 package dev.skiff.internal.spark;
+
+import dev.skiff.internal.pairs.Rolling;
+import dev.skiff.internal.pairs.Tile;
+import dev.skiff.internal.pairs.ValueRange;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntFunction;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import java.util.HashSet;
-import java.util.function.IntFunction;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.skiff.internal.pairs.Rolling;
-import java.io.Serializable;
-import java.util.Set;
-import dev.skiff.internal.pairs.Tile;
-import dev.skiff.internal.pairs.ValueRange;
-
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a {@link RollingPairs} computes, apart from its input.
@@ -24,7 +24,8 @@ import org.apache.spark.unsafe.types.UTF8String;
  * @param filters conjuncts that cannot fail, bound to the four output columns. A filter above tests
  *     them again, so they only tell what may be left out.
  */
-public record PairQuery(Rolling rolling, List<String> names, List<Expression> filters) implements Serializable {
+public record PairQuery(Rolling rolling, List<String> names, List<Expression> filters)
+    implements Serializable {
   static final int ORDER = 0;
   static final int LEFT = 1;
   static final int RIGHT = 2;
@@ -47,13 +48,18 @@ public record PairQuery(Rolling rolling, List<String> names, List<Expression> fi
     return rows;
   }
 
-  /** Returns the pairs of a tile that pass the filters on names, as a {@link PairScope} has them. */
+  /**
+   * Returns the pairs of a tile that pass the filters on names, as a {@link PairScope} has them.
+   */
   public List<BitSet> partners(Tile tile) {
     List<Expression> onLeft = filtersOn(Set.of(LEFT));
     List<Expression> onRight = filtersOn(Set.of(RIGHT));
     List<Expression> onBoth = filtersOn(Set.of(LEFT, RIGHT));
     InternalRow values = new GenericInternalRow(VALUE + 1);
-    List<UTF8String> rightNames = names.subList(tile.rightFrom(), tile.rightTo()).stream().map(UTF8String::fromString).toList();
+    List<UTF8String> rightNames =
+        names.subList(tile.rightFrom(), tile.rightTo()).stream()
+            .map(UTF8String::fromString)
+            .toList();
     BitSet rights = new BitSet();
     for (int right = 0; right < rightNames.size(); right++) {
       values.update(RIGHT, rightNames.get(right));
@@ -64,7 +70,9 @@ public record PairQuery(Rolling rolling, List<String> names, List<Expression> fi
       values.update(LEFT, UTF8String.fromString(names.get(tile.leftFrom() + left)));
       BitSet partners = passes(onLeft, values) ? (BitSet) rights.clone() : new BitSet();
       partners.clear(0, tile.firstPartner(left));
-      for (int right = partners.nextSetBit(0); right >= 0 && !onBoth.isEmpty(); right = partners.nextSetBit(right + 1)) {
+      for (int right = partners.nextSetBit(0);
+          right >= 0 && !onBoth.isEmpty();
+          right = partners.nextSetBit(right + 1)) {
         values.update(RIGHT, rightNames.get(right));
         partners.set(right, passes(onBoth, values));
       }
@@ -83,11 +91,13 @@ public record PairQuery(Rolling rolling, List<String> names, List<Expression> fi
 
   private static Set<Integer> ordinals(Expression filter) {
     Set<Integer> ordinals = new HashSet<>();
-    Expressions.forEach(filter, node -> {
-      if (node instanceof BoundReference column) {
-        ordinals.add(column.ordinal());
-      }
-    });
+    Expressions.forEach(
+        filter,
+        node -> {
+          if (node instanceof BoundReference column) {
+            ordinals.add(column.ordinal());
+          }
+        });
     return ordinals;
   }
 
@@ -102,6 +112,12 @@ public record PairQuery(Rolling rolling, List<String> names, List<Expression> fi
 
   @Override
   public String toString() {
-    return "%s of %s columns, window %s, minPeriods %s, filters %s".formatted(rolling.statistic().column(), names.size(), rolling.window(), rolling.minPeriods(), filters);
+    return "%s of %s columns, window %s, minPeriods %s, filters %s"
+        .formatted(
+            rolling.statistic().column(),
+            names.size(),
+            rolling.window(),
+            rolling.minPeriods(),
+            filters);
   }
 }

@@ -1,4 +1,9 @@
 package dev.skiff.internal.spark;
+
+import com.google.common.collect.ImmutableRangeSet;
+import com.google.common.collect.Range;
+import dev.skiff.internal.pairs.ValueRange;
+import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Abs;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
@@ -6,26 +11,24 @@ import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GreaterThan;
 import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
-import com.google.common.collect.ImmutableRangeSet;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.LessThan;
 import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
-import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Or;
-import dev.skiff.internal.pairs.ValueRange;
 
-import com.google.common.collect.Range;
-
-/** Some closed ranges of a double column, and perhaps null, outside which a condition is not true. */
+/**
+ * Some closed ranges of a double column, and perhaps null, outside which a condition is not true.
+ */
 record PassingValues(ImmutableRangeSet<Double> ranges, boolean nulls) {
   private static final double INFINITY = Double.POSITIVE_INFINITY;
   private static final PassingValues ANY = new PassingValues(between(-INFINITY, INFINITY), true);
 
   /** Finds the range that conjuncts leave to the column with this ordinal, which is never NaN. */
   static ValueRange of(List<Expression> conjuncts, int ordinal) {
-    PassingValues all = conjuncts.stream().map(conjunct -> of(conjunct, ordinal)).reduce(ANY, PassingValues::and);
+    PassingValues all =
+        conjuncts.stream().map(conjunct -> of(conjunct, ordinal)).reduce(ANY, PassingValues::and);
     return ValueRange.around(all.ranges, all.nulls);
   }
 
@@ -47,7 +50,8 @@ record PassingValues(ImmutableRangeSet<Double> ranges, boolean nulls) {
   private static PassingValues compared(BinaryComparison comparison, int ordinal) {
     boolean flipped = comparison.left() instanceof Literal;
     Expression subject = flipped ? comparison.right() : comparison.left();
-    if (!((flipped ? comparison.left() : comparison.right()) instanceof Literal literal && literal.value() instanceof Double bound)
+    if (!((flipped ? comparison.left() : comparison.right()) instanceof Literal literal
+            && literal.value() instanceof Double bound)
         || bound.isNaN()
         || !isColumn(subject instanceof Abs abs ? abs.child() : subject, ordinal)) {
       return ANY;
@@ -57,7 +61,10 @@ record PassingValues(ImmutableRangeSet<Double> ranges, boolean nulls) {
     double low = (flipped ? greater : less) ? -INFINITY : bound;
     double high = (flipped ? less : greater) ? INFINITY : bound;
     return new PassingValues(
-        subject instanceof Abs ? between(Math.max(low, 0), high).union(between(-high, -Math.max(low, 0))) : between(low, high), false);
+        subject instanceof Abs
+            ? between(Math.max(low, 0), high).union(between(-high, -Math.max(low, 0)))
+            : between(low, high),
+        false);
   }
 
   private PassingValues and(PassingValues other) {
@@ -70,6 +77,8 @@ record PassingValues(ImmutableRangeSet<Double> ranges, boolean nulls) {
 
   /** Adding zero turns -0.0, which a boxed double holds to be smaller, into 0.0. */
   private static ImmutableRangeSet<Double> between(double low, double high) {
-    return low > high ? ImmutableRangeSet.of() : ImmutableRangeSet.of(Range.closed(low + 0.0, high + 0.0));
+    return low > high
+        ? ImmutableRangeSet.of()
+        : ImmutableRangeSet.of(Range.closed(low + 0.0, high + 0.0));
   }
 }

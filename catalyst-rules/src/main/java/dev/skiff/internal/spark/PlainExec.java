@@ -1,15 +1,13 @@
 package dev.skiff.internal.spark;
+
 import java.util.List;
 import org.apache.spark.sql.execution.SparkPlan;
-
 import org.json4s.JValue;
 import scala.Tuple2;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
-/**
- * Gives an operator written in Java what a Scala case class would have. It has one child.
- */
+/** Gives an operator written in Java what a Scala case class would have. It has one child. */
 public abstract class PlainExec extends SparkPlan {
   final SparkPlan child;
 
@@ -54,7 +52,9 @@ public abstract class PlainExec extends SparkPlan {
 
   @Override
   public final boolean equals(Object other) {
-    return other instanceof PlainExec that && canEqual(that) && arguments().equals(that.arguments());
+    return other instanceof PlainExec that
+        && canEqual(that)
+        && arguments().equals(that.arguments());
   }
 
   @Override

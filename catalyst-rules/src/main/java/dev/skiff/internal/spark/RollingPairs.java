@@ -1,16 +1,16 @@
 package dev.skiff.internal.spark;
+
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.analysis.MultiInstanceRelation;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import java.util.HashMap;
-import java.util.List;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import java.util.Map;
-import java.io.Serializable;
-
-import org.apache.spark.sql.catalyst.analysis.MultiInstanceRelation;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.json4s.JValue;
 import scala.Option;
@@ -33,7 +33,8 @@ public final class RollingPairs extends LogicalPlan implements MultiInstanceRela
   private final LogicalPlan child;
 
   /** {@code inputs} are the order column and then the paired columns. */
-  public RollingPairs(Seq<Attribute> output, Seq<Attribute> inputs, PairQuery query, LogicalPlan child) {
+  public RollingPairs(
+      Seq<Attribute> output, Seq<Attribute> inputs, PairQuery query, LogicalPlan child) {
     this.output = output;
     this.inputs = inputs;
     this.query = query;
@@ -56,22 +57,33 @@ public final class RollingPairs extends LogicalPlan implements MultiInstanceRela
   public RollingPairs filtered(List<Expression> conjuncts) {
     Map<ExprId, Expression> bound = new HashMap<>();
     for (Attribute column : Scala.list(output)) {
-      bound.put(column.exprId(), new BoundReference(bound.size(), column.dataType(), column.nullable()));
+      bound.put(
+          column.exprId(), new BoundReference(bound.size(), column.dataType(), column.nullable()));
     }
-    List<Expression> filters = conjuncts.stream().map(conjunct -> Trees.substitute(conjunct, bound)).toList();
-    return new RollingPairs(output, inputs, new PairQuery(query.rolling(), query.names(), filters), child);
+    List<Expression> filters =
+        conjuncts.stream().map(conjunct -> Trees.substitute(conjunct, bound)).toList();
+    return new RollingPairs(
+        output, inputs, new PairQuery(query.rolling(), query.names(), filters), child);
   }
 
   /** Spark would take the child's size, and so broadcast a result that is far larger. */
   @Override
   public Statistics stats() {
     BigInt growth = BigInt.apply((long) BYTES_PER_INPUT_BYTE * query.names().size() / 2);
-    return new Statistics(child.stats().sizeInBytes().$times(growth), Option.empty(), Statistics.apply$default$3(), false);
+    return new Statistics(
+        child.stats().sizeInBytes().$times(growth),
+        Option.empty(),
+        Statistics.apply$default$3(),
+        false);
   }
 
   @Override
   public LogicalPlan newInstance() {
-    return new RollingPairs(Scala.seq(Scala.list(output).stream().map(Attribute::newInstance).toList()), inputs, query, child);
+    return new RollingPairs(
+        Scala.seq(Scala.list(output).stream().map(Attribute::newInstance).toList()),
+        inputs,
+        query,
+        child);
   }
 
   @Override

@@ -1,26 +1,24 @@
 package dev.skiff.internal.spark;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.AttributeSet;
-import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import java.util.Optional;
-import org.apache.spark.sql.execution.RDDScanExec;
-import org.apache.spark.sql.execution.SortExec;
-import org.apache.spark.sql.execution.SparkPlan;
-import dev.skiff.internal.pairs.Tile;
-import org.apache.spark.sql.execution.UnsafeRowSerializer;
 
+import dev.skiff.internal.pairs.Tile;
+import java.util.List;
+import java.util.Optional;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.api.java.JavaSparkContext$;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.rdd.ShuffledRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
-import org.json4s.JValue;
+import org.apache.spark.sql.execution.RDDScanExec;
+import org.apache.spark.sql.execution.SortExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.UnsafeRowSerializer;
 import scala.Option;
 import scala.Product2;
 import scala.Tuple2;
-import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
 /**
@@ -37,19 +35,23 @@ public final class RollingPairsExec extends PlainExec {
   private final Seq<Attribute> output;
   private final Seq<Attribute> inputs;
   private final PairQuery query;
-  
 
-  public RollingPairsExec(Seq<Attribute> output, Seq<Attribute> inputs, PairQuery query, SparkPlan child) {
+  public RollingPairsExec(
+      Seq<Attribute> output, Seq<Attribute> inputs, PairQuery query, SparkPlan child) {
     super(child);
-this.output = output;
+    this.output = output;
     this.inputs = inputs;
     this.query = query;
-    
   }
 
   static Optional<SparkPlan> plan(LogicalPlan plan) {
     return plan instanceof RollingPairs pairs
-        ? Optional.of(new RollingPairsExec(pairs.output(), Scala.seq(pairs.inputs()), pairs.query(), Hooks.planLater(pairs.child())))
+        ? Optional.of(
+            new RollingPairsExec(
+                pairs.output(),
+                Scala.seq(pairs.inputs()),
+                pairs.query(),
+                Hooks.planLater(pairs.child())))
         : Optional.empty();
   }
 
@@ -60,23 +62,40 @@ this.output = output;
     TileSlices slices = new TileSlices(tiles, columns, Scala.list(child.output()));
     RDD<InternalRow> shuffled =
         new ShuffledRDD<Integer, InternalRow, InternalRow>(
-                child.execute().mapPartitionsWithIndex(slices, false, JavaSparkContext$.MODULE$.<Product2<Integer, InternalRow>>fakeClassTag()),
-                new HashPartitioner(tiles.size()), Scala.tag(Integer.class), Scala.tag(InternalRow.class), Scala.tag(InternalRow.class))
+                child
+                    .execute()
+                    .mapPartitionsWithIndex(
+                        slices,
+                        false,
+                        JavaSparkContext$.MODULE$.<Product2<Integer, InternalRow>>fakeClassTag()),
+                new HashPartitioner(tiles.size()),
+                Scala.tag(Integer.class),
+                Scala.tag(InternalRow.class),
+                Scala.tag(InternalRow.class))
             .setSerializer(new UnsafeRowSerializer(slices.output().size(), null))
             .toJavaRDD()
             .map(Tuple2::_2)
             .rdd();
-    SparkPlan scan = new RDDScanExec(Scala.seq(slices.output()), shuffled, "slices", new UnknownPartitioning(tiles.size()), Scala.seq(List.of()), Option.empty());
+    SparkPlan scan =
+        new RDDScanExec(
+            Scala.seq(slices.output()),
+            shuffled,
+            "slices",
+            new UnknownPartitioning(tiles.size()),
+            Scala.seq(List.of()),
+            Option.empty());
     return new SortExec(Scala.seq(slices.order()), false, scan, 0)
         .execute()
-        .mapPartitionsWithIndex(new TileRows.Task(query, tiles, schema()), false, Scala.tag(InternalRow.class));
+        .mapPartitionsWithIndex(
+            new TileRows.Task(query, tiles, schema()), false, Scala.tag(InternalRow.class));
   }
 
   /** Aims at two tasks for each core. */
   private List<Tile> tiles() {
     int columns = query.names().size();
     int even = (int) Math.ceil(columns / Math.sqrt(4.0 * sparkContext().defaultParallelism()));
-    return Tile.cover(columns, Math.min(query.rolling().blockWidth(), Math.max(NARROWEST_BLOCK, even)));
+    return Tile.cover(
+        columns, Math.min(query.rolling().blockWidth(), Math.max(NARROWEST_BLOCK, even)));
   }
 
   @Override

@@ -1,10 +1,10 @@
 package dev.skiff.internal.spark;
+
 import java.util.Arrays;
 import java.util.Iterator;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Predicate;
-
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
 
 /** Copies of consecutive rows of one window partition, read from a stream as they are asked for. */
 final class RowRing {

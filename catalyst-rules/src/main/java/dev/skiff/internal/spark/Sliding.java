@@ -1,11 +1,11 @@
 package dev.skiff.internal.spark;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 
+import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
 
 /** Marks a window call for {@link SlidingWindowExec}. Its value is the call's. */
 public final class Sliding extends JavaExpression {
@@ -19,7 +19,9 @@ public final class Sliding extends JavaExpression {
 
   /** Returns the call that a node is or marks, or null. */
   public static @Nullable WindowExpression callOf(Expression node) {
-    return (node instanceof Sliding mark ? mark.operand() : node) instanceof WindowExpression call ? call : null;
+    return (node instanceof Sliding mark ? mark.operand() : node) instanceof WindowExpression call
+        ? call
+        : null;
   }
 
   private Expression operand() {
@@ -44,7 +46,8 @@ public final class Sliding extends JavaExpression {
   @Override
   protected String generate(JavaSource source, String isNull, String value) {
     JavaSource.Operand result = source.compute(operand());
-    return String.format("%s\n%s = %s;\n%s = %s;\n", result.code(), isNull, result.isNull(), value, result.value());
+    return String.format(
+        "%s\n%s = %s;\n%s = %s;\n", result.code(), isNull, result.isNull(), value, result.value());
   }
 
   @Override

@@ -1,21 +1,22 @@
 package dev.skiff.internal.spark;
-import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
+import org.apache.spark.sql.catalyst.expressions.MutableProjection;
+import java.util.Objects;
+
+import dev.skiff.internal.sliding.Slider;
+import java.util.List;
 import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.MutableProjection$;
+import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.MutableProjection;
-import org.jspecify.annotations.Nullable;
+import org.apache.spark.sql.catalyst.expressions.MutableProjection$;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
-import dev.skiff.internal.sliding.Slider;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
-
-import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
 /**
@@ -37,17 +38,30 @@ final class SlidingFrame {
   private long end;
 
   /** The calls' results go to consecutive fields from {@code ordinal} on. */
-  SlidingFrame(SpecifiedWindowFrame frame, Seq<SortOrder> order, Seq<Attribute> input, List<WindowExpression> expressions, int ordinal) {
+  SlidingFrame(
+      SpecifiedWindowFrame frame,
+      Seq<SortOrder> order,
+      Seq<Attribute> input,
+      List<WindowExpression> expressions,
+      int ordinal) {
     lower = ordering(frame, frame.lower(), order, input);
-    upper = WindowFrames.isUnbounded(frame.upper()) ? null : ordering(frame, frame.upper(), order, input);
+    upper =
+        WindowFrames.isUnbounded(frame.upper())
+            ? null
+            : ordering(frame, frame.upper(), order, input);
     calls = new Call[expressions.size()];
     for (int i = 0; i < calls.length; i++) {
       SlidingFunction function = SlidingFunction.of(expressions.get(i)).orElseThrow();
-      calls[i] = new Call(UnsafeProjection.create(Scala.seq(function.arguments()), input), function.newSlider(function.newReferee()), ordinal + i);
+      calls[i] =
+          new Call(
+              UnsafeProjection.create(Scala.seq(function.arguments()), input),
+              function.newSlider(function.newReferee()),
+              ordinal + i);
     }
   }
 
-  private static End ordering(SpecifiedWindowFrame frame, Expression end, Seq<SortOrder> order, Seq<Attribute> input) {
+  private static End ordering(
+      SpecifiedWindowFrame frame, Expression end, Seq<SortOrder> order, Seq<Attribute> input) {
     if (!WindowFrames.isRange(frame)) {
       long offset = WindowFrames.rows(end).orElseThrow();
       return (row, distance, current) -> Long.compare(distance, offset);
@@ -56,10 +70,16 @@ final class SlidingFrame {
       return (row, distance, current) -> rows.compare(row, current);
     }
     SortOrder key = order.head();
-    SortOrder first = new SortOrder(new BoundReference(0, key.dataType(), key.nullable()), key.direction(), key.nullOrdering(), Scala.seq(List.of()));
+    SortOrder first =
+        new SortOrder(
+            new BoundReference(0, key.dataType(), key.nullable()),
+            key.direction(),
+            key.nullOrdering(),
+            Scala.seq(List.of()));
     BaseOrdering values = RowOrdering.create(Scala.seq(List.of(first)), Scala.seq(List.of()));
     UnaryOperator<InternalRow> keyOf = projection(key.child(), input);
-    UnaryOperator<InternalRow> endOf = projection(WindowFrames.value(key, end).orElseThrow(), input);
+    UnaryOperator<InternalRow> endOf =
+        projection(WindowFrames.value(key, end).orElseThrow(), input);
     return (row, distance, current) -> values.compare(keyOf.apply(row), endOf.apply(current));
   }
 
@@ -78,7 +98,7 @@ final class SlidingFrame {
   }
 
   void write(RowRing ring, InternalRow current, long position, InternalRow results) {
-    while (start < end && lower.compare(ring.get(start), start - position, current) < 0) {
+    while (start < end && lower.compare(Objects.requireNonNull(ring.get(start)), start - position, current) < 0) {
       start++;
     }
     for (InternalRow row = ring.get(end); row != null; row = ring.get(++end)) {

@@ -1,47 +1,47 @@
 package dev.skiff.internal.spark;
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+
+import com.google.common.base.Suppliers;
+import dev.skiff.internal.sliding.CountSlider;
+import dev.skiff.internal.sliding.DecimalSlider;
+import dev.skiff.internal.sliding.DoubleSlider;
+import dev.skiff.internal.sliding.ExtremeSlider;
+import dev.skiff.internal.sliding.IntegerSlider;
+import dev.skiff.internal.sliding.MomentSlider;
+import dev.skiff.internal.sliding.MomentSlider.Moment;
+import dev.skiff.internal.sliding.Referee;
+import dev.skiff.internal.sliding.Slider;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
 import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Divide;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Corr;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
-import dev.skiff.internal.sliding.CountSlider;
 import org.apache.spark.sql.catalyst.expressions.aggregate.CovPopulation;
 import org.apache.spark.sql.catalyst.expressions.aggregate.CovSample;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DayTimeIntervalType;
-import dev.skiff.internal.sliding.DecimalSlider;
-import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
-import org.apache.spark.sql.catalyst.expressions.Divide;
-import dev.skiff.internal.sliding.DoubleSlider;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.skiff.internal.sliding.ExtremeSlider;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import dev.skiff.internal.sliding.IntegerSlider;
-import java.util.List;
-import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
-import dev.skiff.internal.sliding.MomentSlider;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.skiff.internal.sliding.Referee;
-import java.io.Serializable;
-import dev.skiff.internal.sliding.Slider;
 import org.apache.spark.sql.catalyst.expressions.aggregate.StddevPop;
 import org.apache.spark.sql.catalyst.expressions.aggregate.StddevSamp;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
-import java.util.function.Supplier;
-import com.google.common.base.Suppliers;
 import org.apache.spark.sql.catalyst.expressions.aggregate.VariancePop;
 import org.apache.spark.sql.catalyst.expressions.aggregate.VarianceSamp;
-import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DayTimeIntervalType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.YearMonthIntervalType;
-
-import dev.skiff.internal.sliding.MomentSlider.Moment;
-import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
 
 /** An aggregate function that has a {@link Slider}. */
 public final class SlidingFunction implements Serializable {
@@ -59,7 +59,12 @@ public final class SlidingFunction implements Serializable {
   private SlidingFunction(Expression function, List<Expression> arguments, Factory factory) {
     this.arguments = arguments;
     this.factory = factory;
-    columns = arguments.stream().map(value -> value instanceof Attribute column ? column : Expressions.attributeFor(value)).toList();
+    columns =
+        arguments.stream()
+            .map(
+                value ->
+                    value instanceof Attribute column ? column : Expressions.attributeFor(value))
+            .toList();
     original = (DeclarativeAggregate) Expressions.withChildren(function, List.copyOf(columns));
   }
 
@@ -75,12 +80,19 @@ public final class SlidingFunction implements Serializable {
     List<Expression> children = Expressions.children(function);
     if (function instanceof Count) {
       int arity = children.size();
-      return arity == 0 ? null : new SlidingFunction(function, children, referee -> new CountSlider(arity));
+      return arity == 0
+          ? null
+          : new SlidingFunction(function, children, referee -> new CountSlider(arity));
     } else if (function instanceof Min || function instanceof Max) {
       DataType type = function.dataType();
       boolean maximum = function instanceof Max;
-      return new SlidingFunction(function, children,
-          referee -> new ExtremeSlider(Values.storageType(type), maximum ? Values.ordering(type).reversed() : Values.ordering(type)));
+      return new SlidingFunction(
+          function,
+          children,
+          referee ->
+              new ExtremeSlider(
+                  Values.storageType(type),
+                  maximum ? Values.ordering(type).reversed() : Values.ordering(type)));
     } else if (function instanceof Sum sum) {
       return sum(function, sum.child(), false, Expressions.overflow(sum));
     } else if (function instanceof Average average) {
@@ -98,33 +110,47 @@ public final class SlidingFunction implements Serializable {
     } else if (function instanceof StddevPop) {
       return moment(function, Moment.DEVIATION, false, true);
     }
-    return function instanceof CovPopulation ? moment(function, Moment.COVARIANCE, false, true) : null;
+    return function instanceof CovPopulation
+        ? moment(function, Moment.COVARIANCE, false, true)
+        : null;
   }
 
   private static @Nullable SlidingFunction sum(
       Expression function, Expression input, boolean average, Expressions.Overflow overflow) {
     DataType result = function.dataType();
     if (result instanceof DoubleType) {
-      return new SlidingFunction(function, List.of(Expressions.toDouble(input)), referee -> new DoubleSlider(average));
+      return new SlidingFunction(
+          function, List.of(Expressions.toDouble(input)), referee -> new DoubleSlider(average));
     } else if (result instanceof DecimalType to && input.dataType() instanceof DecimalType from) {
-      return new SlidingFunction(function, List.of(input), referee -> new DecimalSlider(from, to, average, referee));
+      return new SlidingFunction(
+          function, List.of(input), referee -> new DecimalSlider(from, to, average, referee));
     } else if (result instanceof LongType) {
       boolean wraps = overflow == Expressions.Overflow.LEGACY;
-      Expression wide = input.dataType() instanceof LongType ? input : new Cast(input, result, Scala.option(null));
-      return new SlidingFunction(function, List.of(wide), referee -> new IntegerSlider(false, false, wraps ? null : referee));
+      Expression wide =
+          input.dataType() instanceof LongType
+              ? input
+              : new Cast(input, result, Scala.option(null));
+      return new SlidingFunction(
+          function,
+          List.of(wide),
+          referee -> new IntegerSlider(false, false, wraps ? null : referee));
     }
     boolean narrow = result instanceof YearMonthIntervalType;
     return narrow || result instanceof DayTimeIntervalType
-        ? new SlidingFunction(function, List.of(input), referee -> new IntegerSlider(narrow, average, referee))
+        ? new SlidingFunction(
+            function, List.of(input), referee -> new IntegerSlider(narrow, average, referee))
         : null;
   }
 
-  private static SlidingFunction moment(Expression function, Moment moment, boolean sample, boolean nullForOneRow) {
+  private static SlidingFunction moment(
+      Expression function, Moment moment, boolean sample, boolean nullForOneRow) {
     boolean fails =
         Expressions.exists(
             ((DeclarativeAggregate) function).evaluateExpression(),
             node -> node instanceof Divide divide && Expressions.isAnsi(divide));
-    return new SlidingFunction(function, Expressions.children(function),
+    return new SlidingFunction(
+        function,
+        Expressions.children(function),
         referee -> new MomentSlider(moment, sample, nullForOneRow, fails ? referee : null));
   }
 
@@ -139,7 +165,8 @@ public final class SlidingFunction implements Serializable {
 
   /** Returns a referee for one thread. It generates no code until it is asked. */
   public Referee newReferee() {
-    Supplier<AggregateDriver> lazy = Suppliers.memoize(() -> AggregateDriver.of(original, columns, true));
+    Supplier<AggregateDriver> lazy =
+        Suppliers.memoize(() -> AggregateDriver.of(original, columns, true));
     return (rows, argumentsOf) -> {
       AggregateDriver driver = lazy.get();
       InternalRow buffer = driver.newBuffer();

@@ -1,30 +1,30 @@
 package dev.skiff.internal.spark;
+
+import java.io.Serializable;
 import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import java.util.stream.Collectors;
 import java.util.Comparator;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.InterpretedOrdering;
 import java.util.Iterator;
-import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.function.Predicate;
-import java.io.Serializable;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.InterpretedOrdering;
+import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
-
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.util.UnsafeRowUtils;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
 import scala.Function1;
 import scala.collection.immutable.Seq;
 
@@ -35,10 +35,18 @@ final class SlidingRows implements Iterator<InternalRow> {
    *
    * @param calls each call, with the column by which {@code selected} refers to it
    */
-  record Task(Seq<Attribute> input, Seq<Expression> keys, Seq<SortOrder> order, Map<WindowExpression, Attribute> calls, List<Expression> selected)
-      implements Function1<scala.collection.Iterator<InternalRow>, scala.collection.Iterator<InternalRow>>, Serializable {
+  record Task(
+      Seq<Attribute> input,
+      Seq<Expression> keys,
+      Seq<SortOrder> order,
+      Map<WindowExpression, Attribute> calls,
+      List<Expression> selected)
+      implements Function1<
+              scala.collection.Iterator<InternalRow>, scala.collection.Iterator<InternalRow>>,
+          Serializable {
     @Override
-    public scala.collection.Iterator<InternalRow> apply(scala.collection.Iterator<InternalRow> rows) {
+    public scala.collection.Iterator<InternalRow> apply(
+        scala.collection.Iterator<InternalRow> rows) {
       return Scala.scalaIterator(new SlidingRows(this, Scala.iterator(rows)));
     }
   }
@@ -53,13 +61,16 @@ final class SlidingRows implements Iterator<InternalRow> {
   private SlidingRows(Task task, Iterator<InternalRow> input) {
     ring = new RowRing(input, partitionStarts(task));
     Map<SpecifiedWindowFrame, List<WindowExpression>> byFrame =
-        task.calls.keySet().stream().collect(Collectors.groupingBy(WindowFrames::of, LinkedHashMap::new, Collectors.toList()));
+        task.calls.keySet().stream()
+            .collect(
+                Collectors.groupingBy(WindowFrames::of, LinkedHashMap::new, Collectors.toList()));
     List<Attribute> columns = new ArrayList<>();
     List<SlidingFrame> all = new ArrayList<>();
-    byFrame.forEach((frame, calls) -> {
-      all.add(new SlidingFrame(frame, task.order, task.input, calls, columns.size()));
-      calls.forEach(call -> columns.add(Objects.requireNonNull(task.calls.get(call))));
-    });
+    byFrame.forEach(
+        (frame, calls) -> {
+          all.add(new SlidingFrame(frame, task.order, task.input, calls, columns.size()));
+          calls.forEach(call -> columns.add(Objects.requireNonNull(task.calls.get(call))));
+        });
     frames = all.toArray(SlidingFrame[]::new);
     results = new SpecificInternalRow(Expressions.schema(columns));
     columns.addAll(0, Scala.list(task.input));
@@ -70,7 +81,10 @@ final class SlidingRows implements Iterator<InternalRow> {
   private static Predicate<InternalRow> partitionStarts(Task task) {
     UnsafeProjection keyOf = UnsafeProjection.create(task.keys, task.input);
     List<DataType> types = Scala.list(task.keys).stream().map(Expression::dataType).toList();
-    Comparator<InternalRow> order = types.stream().allMatch(UnsafeRowUtils::isBinaryStable) ? null : InterpretedOrdering.forSchema(Scala.seq(types));
+    Comparator<InternalRow> order =
+        types.stream().allMatch(UnsafeRowUtils::isBinaryStable)
+            ? null
+            : InterpretedOrdering.forSchema(Scala.seq(types));
     return new Predicate<>() {
       private @Nullable UnsafeRow last;
 

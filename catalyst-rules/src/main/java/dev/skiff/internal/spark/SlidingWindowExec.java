@@ -1,28 +1,26 @@
 package dev.skiff.internal.spark;
-import org.apache.spark.sql.catalyst.expressions.Alias;
+
 import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import java.util.LinkedHashMap;
 import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import java.util.Map;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import java.util.Optional;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.catalyst.expressions.WindowExpression;
-
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.execution.window.WindowEvaluatorFactory;
 import org.apache.spark.sql.execution.window.WindowExec;
-import org.json4s.JValue;
-import scala.Tuple2;
 import scala.collection.immutable.Seq;
 
 /**
@@ -34,20 +32,24 @@ public final class SlidingWindowExec extends PlainExec {
   private final Seq<Expression> keys;
   private final Seq<SortOrder> order;
   private final WindowExec stock;
-  
 
-  public SlidingWindowExec(Seq<NamedExpression> results, Seq<Expression> keys, Seq<SortOrder> order, SparkPlan child) {
+  public SlidingWindowExec(
+      Seq<NamedExpression> results, Seq<Expression> keys, Seq<SortOrder> order, SparkPlan child) {
     super(child);
     this.results = results;
     this.keys = keys;
     this.order = order;
     stock = new WindowExec(results, keys, order, child);
-    
   }
 
   public static Optional<SparkPlan> plan(LogicalPlan plan) {
     return plan instanceof Window window && Trees.hasExpression(window, Sliding.class::isInstance)
-        ? Optional.of(new SlidingWindowExec(window.windowExpressions(), window.partitionSpec(), window.orderSpec(), Hooks.planLater(window.child())))
+        ? Optional.of(
+            new SlidingWindowExec(
+                window.windowExpressions(),
+                window.partitionSpec(),
+                window.orderSpec(),
+                Hooks.planLater(window.child())))
         : Optional.empty();
   }
 
@@ -57,28 +59,42 @@ public final class SlidingWindowExec extends PlainExec {
     List<NamedExpression> others = new ArrayList<>();
     List<Expression> selected = new ArrayList<>(Scala.list(child.output()));
     for (Expression result : Expressions.upcast(results)) {
-      selected.add(Expressions.replace(result, node -> {
-        WindowExpression call = Sliding.callOf(node);
-        if (call == null) {
-          return node;
-        } else if (node instanceof Sliding) {
-          return sliding.computeIfAbsent(call, Expressions::attributeFor);
-        }
-        NamedExpression other = new Alias(call, "value", NamedExpression.newExprId(), Scala.seq(List.of()), Scala.option(null), Scala.seq(List.of()));
-        others.add(other);
-        return other.toAttribute();
-      }));
+      selected.add(
+          Expressions.replace(
+              result,
+              node -> {
+                WindowExpression call = Sliding.callOf(node);
+                if (call == null) {
+                  return node;
+                } else if (node instanceof Sliding) {
+                  return sliding.computeIfAbsent(call, Expressions::attributeFor);
+                }
+                NamedExpression other =
+                    new Alias(
+                        call,
+                        "value",
+                        NamedExpression.newExprId(),
+                        Scala.seq(List.of()),
+                        Scala.option(null),
+                        Scala.seq(List.of()));
+                others.add(other);
+                return other.toAttribute();
+              }));
     }
     RDD<InternalRow> rows = child.execute();
     List<Attribute> input = Scala.list(child.output());
     if (!others.isEmpty()) {
-      rows = rows.mapPartitionsWithEvaluator(
-          new WindowEvaluatorFactory(Scala.seq(others), keys, order, child.output(), longMetric("spillSize")),
-          Scala.tag(InternalRow.class));
+      rows =
+          rows.mapPartitionsWithEvaluator(
+              new WindowEvaluatorFactory(
+                  Scala.seq(others), keys, order, child.output(), longMetric("spillSize")),
+              Scala.tag(InternalRow.class));
       others.forEach(other -> input.add(other.toAttribute()));
     }
     return rows.mapPartitionsInternal(
-        new SlidingRows.Task(Scala.seq(input), keys, order, sliding, selected), true, Scala.tag(InternalRow.class));
+        new SlidingRows.Task(Scala.seq(input), keys, order, sliding, selected),
+        true,
+        Scala.tag(InternalRow.class));
   }
 
   @Override

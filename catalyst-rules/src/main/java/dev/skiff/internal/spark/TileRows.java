@@ -1,23 +1,23 @@
 package dev.skiff.internal.spark;
+
 import com.google.common.collect.AbstractIterator;
-import java.util.ArrayList;
-import java.util.BitSet;
-import org.apache.spark.sql.types.DataType;
-import java.util.Iterator;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.skiff.internal.pairs.PairBatch;
 import dev.skiff.internal.pairs.PairCursor;
 import dev.skiff.internal.pairs.PairScope;
-import java.io.Serializable;
-import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
-import org.apache.spark.sql.types.StructType;
 import dev.skiff.internal.pairs.Tile;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.List;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 import scala.Function2;
 
 /**
@@ -29,10 +29,16 @@ final class TileRows extends AbstractIterator<InternalRow> {
 
   /** What a task needs, without the plan. Its partition's index is its tile's. */
   record Task(PairQuery query, List<Tile> tiles, StructType schema)
-      implements Function2<Object, scala.collection.Iterator<InternalRow>, scala.collection.Iterator<InternalRow>>, Serializable {
+      implements Function2<
+              Object,
+              scala.collection.Iterator<InternalRow>,
+              scala.collection.Iterator<InternalRow>>,
+          Serializable {
     @Override
-    public scala.collection.Iterator<InternalRow> apply(Object partition, scala.collection.Iterator<InternalRow> slices) {
-      return Scala.scalaIterator(new TileRows(query, tiles.get((Integer) partition), schema, Scala.iterator(slices)));
+    public scala.collection.Iterator<InternalRow> apply(
+        Object partition, scala.collection.Iterator<InternalRow> slices) {
+      return Scala.scalaIterator(
+          new TileRows(query, tiles.get((Integer) partition), schema, Scala.iterator(slices)));
     }
   }
 
@@ -102,8 +108,11 @@ final class TileRows extends AbstractIterator<InternalRow> {
     if (chunk.size() == from) {
       return false;
     }
-    PairScope scope = new PairScope(tile, query.rows(chunk.size(), this::order), partners, query.values());
-    cursor = new PairCursor(query.rolling(), columns(), scope, from, chunk.size(), context::killTaskIfInterrupted);
+    PairScope scope =
+        new PairScope(tile, query.rows(chunk.size(), this::order), partners, query.values());
+    cursor =
+        new PairCursor(
+            query.rolling(), columns(), scope, from, chunk.size(), context::killTaskIfInterrupted);
     lastRow = -1;
     return true;
   }

@@ -1,23 +1,23 @@
 package dev.skiff.internal.spark;
+
+import dev.skiff.internal.pairs.Rolling;
+import dev.skiff.internal.pairs.Tile;
+import java.io.Serializable;
 import java.util.Arrays;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.skiff.internal.pairs.Rolling;
-import java.io.Serializable;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import dev.skiff.internal.pairs.Tile;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-
-import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.DataTypes;
 import scala.Function2;
 import scala.Product2;
 import scala.Tuple2;
@@ -27,7 +27,11 @@ import scala.Tuple2;
  * column, the row's place in the input, so that all tasks break ties alike, and the tile's values.
  */
 final class TileSlices
-    implements Function2<Object, scala.collection.Iterator<InternalRow>, scala.collection.Iterator<Product2<Integer, InternalRow>>>, Serializable {
+    implements Function2<
+            Object,
+            scala.collection.Iterator<InternalRow>,
+            scala.collection.Iterator<Product2<Integer, InternalRow>>>,
+        Serializable {
   static final int ORDER = 0;
   static final int VALUES = 2;
 
@@ -45,11 +49,21 @@ final class TileSlices
     for (int i = 0; i < childOutput.size(); i++) {
       ordinals.put(childOutput.get(i).exprId(), i);
     }
-    inputs = columns.stream().map(column -> new BoundReference(Objects.requireNonNull(ordinals.get(column.exprId())), column.dataType(), true)).toList();
-    output = List.of(
-        Expressions.attributeFor(inputs.get(0)),
-        Expressions.attribute("place", DataTypes.LongType, false),
-        Expressions.attribute("values", DataTypes.createArrayType(DataTypes.DoubleType, false), false));
+    inputs =
+        columns.stream()
+            .map(
+                column ->
+                    new BoundReference(
+                        Objects.requireNonNull(ordinals.get(column.exprId())),
+                        column.dataType(),
+                        true))
+            .toList();
+    output =
+        List.of(
+            Expressions.attributeFor(inputs.get(0)),
+            Expressions.attribute("place", DataTypes.LongType, false),
+            Expressions.attribute(
+                "values", DataTypes.createArrayType(DataTypes.DoubleType, false), false));
   }
 
   List<Attribute> output() {
@@ -61,20 +75,28 @@ final class TileSlices
   }
 
   @Override
-  public scala.collection.Iterator<Product2<Integer, InternalRow>> apply(Object partition, scala.collection.Iterator<InternalRow> rows) {
+  public scala.collection.Iterator<Product2<Integer, InternalRow>> apply(
+      Object partition, scala.collection.Iterator<InternalRow> rows) {
     UnsafeProjection pack = UnsafeProjection.create(Expressions.schema(output));
     long[] nextPlace = {((Integer) partition).longValue() << BITS_PER_PARTITION};
-    return rows.flatMap(row -> {
-      long place = nextPlace[0]++;
-      Object order = inputs.get(0).eval(row);
-      double[] all = new double[inputs.size() - 1];
-      Arrays.setAll(all, i -> Rolling.valueOf(inputs.get(i + 1).eval(row)));
-      return Scala.scalaIterator(
-          IntStream.range(0, tiles.size())
-              .<Product2<Integer, InternalRow>>mapToObj(tile ->
-                  new Tuple2<>(tile, pack.apply(new GenericInternalRow(new Object[] {order, place, slice(all, tiles.get(tile))})).copy()))
-              .iterator());
-    });
+    return rows.flatMap(
+        row -> {
+          long place = nextPlace[0]++;
+          Object order = inputs.get(0).eval(row);
+          double[] all = new double[inputs.size() - 1];
+          Arrays.setAll(all, i -> Rolling.valueOf(inputs.get(i + 1).eval(row)));
+          return Scala.scalaIterator(
+              IntStream.range(0, tiles.size())
+                  .<Product2<Integer, InternalRow>>mapToObj(
+                      tile ->
+                          new Tuple2<>(
+                              tile,
+                              pack.apply(
+                                      new GenericInternalRow(
+                                          new Object[] {order, place, slice(all, tiles.get(tile))}))
+                                  .copy()))
+                  .iterator());
+        });
   }
 
   private static UnsafeArrayData slice(double[] all, Tile tile) {

@@ -1,26 +1,29 @@
 package dev.skiff.internal.pairs;
-import java.math.BigDecimal;
-import java.util.BitSet;
-import java.util.HashSet;
-import com.google.common.collect.ImmutableRangeSet;
-import java.util.stream.IntStream;
-import java.util.function.IntToDoubleFunction;
-import java.util.List;
-import java.math.MathContext;
-import java.util.Random;
-import java.util.Set;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Range;
 import dev.skiff.internal.pairs.Rolling.Statistic;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Compares the kernel, streamed and dense, with exact arithmetic. */
 class PairKernelTest {
   private static final int ROWS = 45;
-  private static final ValueRange ANY = ValueRange.around(ImmutableRangeSet.of(Range.closed(Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY)), true);
+  private static final ValueRange ANY =
+      ValueRange.around(
+          ImmutableRangeSet.of(Range.closed(Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY)),
+          true);
 
   private final Random random = new Random(9);
 
@@ -31,7 +34,12 @@ class PairKernelTest {
 
   @Test
   void gapsAndInfinitiesAreMissing() {
-    check(gapped(noise()), gapped(noise()), noise(), column(row -> Double.NaN), column(row -> row < 20 ? Double.NaN : row * row),
+    check(
+        gapped(noise()),
+        gapped(noise()),
+        noise(),
+        column(row -> Double.NaN),
+        column(row -> row < 20 ? Double.NaN : row * row),
         column(row -> row % 9 == 0 ? Double.NEGATIVE_INFINITY : random.nextDouble()));
   }
 
@@ -50,14 +58,20 @@ class PairKernelTest {
 
   @Test
   void valuesWhoseSquaresOverflowOrUnderflow() {
-    check(column(row -> 1e200 * random.nextGaussian()), column(row -> 1e-200 * random.nextGaussian()),
-        column(row -> row == 21 ? -1e100 : random.nextGaussian()), gapped(noise()));
+    check(
+        column(row -> 1e200 * random.nextGaussian()),
+        column(row -> 1e-200 * random.nextGaussian()),
+        column(row -> row == 21 ? -1e100 : random.nextGaussian()),
+        gapped(noise()));
   }
 
   @Test
   void constantWindows() {
     check(column(row -> 0.1), column(row -> row < 25 ? 1e9 + 0.1 : random.nextDouble()), noise());
-    check(gapped(column(row -> row < 20 ? 0.1 : 0.7)), column(row -> row % 2 == 0 ? 0.3 : row), column(row -> row % 2 == 0 ? row : Double.NaN));
+    check(
+        gapped(column(row -> row < 20 ? 0.1 : 0.7)),
+        column(row -> row % 2 == 0 ? 0.3 : row),
+        column(row -> row % 2 == 0 ? row : Double.NaN));
   }
 
   private double[] column(IntToDoubleFunction value) {
@@ -89,9 +103,15 @@ class PairKernelTest {
     }
   }
 
-  private static void checkTile(Rolling rolling, double[][] columns, Tile tile, Set<List<Integer>> seen) {
-    List<BitSet> partners = IntStream.range(0, tile.leftWidth()).mapToObj(left -> bits(tile.firstPartner(left), tile.rightWidth())).toList();
-    PairCursor cursor = new PairCursor(rolling, columns, new PairScope(tile, bits(0, ROWS), partners, ANY), 0, ROWS, () -> {});
+  private static void checkTile(
+      Rolling rolling, double[][] columns, Tile tile, Set<List<Integer>> seen) {
+    List<BitSet> partners =
+        IntStream.range(0, tile.leftWidth())
+            .mapToObj(left -> bits(tile.firstPartner(left), tile.rightWidth()))
+            .toList();
+    PairCursor cursor =
+        new PairCursor(
+            rolling, columns, new PairScope(tile, bits(0, ROWS), partners, ANY), 0, ROWS, () -> {});
     for (PairBatch batch = cursor.next(); batch != null; batch = cursor.next()) {
       for (int i = 0; i < batch.size(); i++) {
         int row = batch.rows[i];
@@ -101,7 +121,11 @@ class PairKernelTest {
         Exact exact = Exact.of(rolling, columns[left], columns[right], row);
         String where = rolling + " at " + List.of(row, left, right);
         assertEquals(exact.value, batch.values[i], exact.tolerance, where);
-        assertEquals(exact.value, DenseMatrix.of(rolling, columns, row)[right][left], exact.tolerance, where);
+        assertEquals(
+            exact.value,
+            DenseMatrix.of(rolling, columns, row)[right][left],
+            exact.tolerance,
+            where);
       }
     }
   }
@@ -114,16 +138,24 @@ class PairKernelTest {
 
   private record Exact(double value, double tolerance) {
     static Exact of(Rolling rolling, double[] xs, double[] ys, int last) {
-      int[] rows = IntStream.rangeClosed(Math.max(0, last - rolling.window() + 1), last).filter(row -> Double.isFinite(xs[row]) && Double.isFinite(ys[row])).toArray();
+      int[] rows =
+          IntStream.rangeClosed(Math.max(0, last - rolling.window() + 1), last)
+              .filter(row -> Double.isFinite(xs[row]) && Double.isFinite(ys[row]))
+              .toArray();
       if (rows.length < Math.max(2, rolling.minPeriods())) {
         return new Exact(Double.NaN, 0);
       }
       BigDecimal xy = covariance(xs, ys, rows);
-      BigDecimal spread = covariance(xs, xs, rows).multiply(covariance(ys, ys, rows)).sqrt(MathContext.DECIMAL64);
+      BigDecimal spread =
+          covariance(xs, xs, rows).multiply(covariance(ys, ys, rows)).sqrt(MathContext.DECIMAL64);
       if (rolling.statistic() == Statistic.COV) {
         return new Exact(xy.doubleValue(), 1e-11 * spread.doubleValue());
       }
-      return new Exact(spread.signum() == 0 ? Double.NaN : xy.divide(spread, MathContext.DECIMAL64).doubleValue(), 1e-11);
+      return new Exact(
+          spread.signum() == 0
+              ? Double.NaN
+              : xy.divide(spread, MathContext.DECIMAL64).doubleValue(),
+          1e-11);
     }
 
     private static BigDecimal covariance(double[] xs, double[] ys, int[] rows) {
@@ -135,7 +167,8 @@ class PairKernelTest {
         y = y.add(new BigDecimal(ys[row]));
         xy = xy.add(new BigDecimal(xs[row]).multiply(new BigDecimal(ys[row])));
       }
-      return xy.multiply(BigDecimal.valueOf(rows.length)).subtract(x.multiply(y))
+      return xy.multiply(BigDecimal.valueOf(rows.length))
+          .subtract(x.multiply(y))
           .divide(BigDecimal.valueOf(rows.length * (rows.length - 1L)), MathContext.DECIMAL64);
     }
   }

@@ -30,7 +30,7 @@ public final class Bench {
               "each rewrite where it does worst",
               numbers -> new RewritesSuite(RewriteQueries.worstCases(), numbers)),
           new Entry("sliding", "[QUERY...]", "sliding aggregates, by width", SlidingSuite::new),
-new Entry("frame", "", "LocalFrame beside plain arrays", FrameSuite::new),
+          new Entry("frame", "", "LocalFrame beside plain arrays", FrameSuite::new),
           new Entry("rule-time", "", "what the rewrites cost the optimizer", RuleTimeSuite::new),
           new Entry("crossover", "[SCALE...]", "where Spark catches up", CrossoverSuite::new));
 

@@ -25,13 +25,15 @@ class RollingPairsSuite extends RewriteSuite {
     "wide",
     s"""SELECT nullif(id * 7 % 20, 5) AS day, 'text' AS note,
       ${repeat(40, ", ", "if(hash(id, #) % 9 = 0, NULL, hash(#, id) / 1e9) AS s#")}
-      FROM range(0, 24, 1, 2)""")
+      FROM range(0, 24, 1, 2)"""
+  )
 
   /** Several chunks on Spark, and every numeric type. */
   private lazy val long = table(
     "long",
     """SELECT date_add(DATE'2020-01-01', int(-id)) AS day, nullif(tinyint(hash(id) % 9), 3) AS a,
-      CAST(hash(id, 1) / 100 AS DECIMAL(20, 2)) AS b, float(sin(id)) AS c FROM range(0, 2500, 1, 2)""")
+      CAST(hash(id, 1) / 100 AS DECIMAL(20, 2)) AS b, float(sin(id)) AS c FROM range(0, 2500, 1, 2)"""
+  )
 
   private def onSpark[T](body: => T): T =
     sessions.withSettings("spark.skiff.local.enabled" -> "false")(body)
@@ -54,7 +56,8 @@ class RollingPairsSuite extends RewriteSuite {
 
   test("the schema, and a row for each input row and pair") {
     val result = Skiff.rollingCorr(wide, "DAY", 5)
-    assert(result.schema.toDDL == "day BIGINT,left STRING NOT NULL,right STRING NOT NULL,corr DOUBLE")
+    assert(
+      result.schema.toDDL == "day BIGINT,left STRING NOT NULL,right STRING NOT NULL,corr DOUBLE")
     assert(result.count() == 24 * 40 * 39 / 2)
   }
 
@@ -78,15 +81,23 @@ class RollingPairsSuite extends RewriteSuite {
     assert(onSpark(result.rdd.getNumPartitions) == 3)
     val expected = locally(result)
     assertClose(expected, onSpark(result.collect().toSeq))
-    assertClose(expected, sessions.withSettings("spark.skiff.enabled" -> "false")(result.collect().toSeq))
+    assertClose(
+      expected,
+      sessions.withSettings("spark.skiff.enabled" -> "false")(result.collect().toSeq))
   }
 
   test("a pushed filter keeps the rows that it would keep above") {
     def result(condition: String) = Skiff.rollingCorr(wide, "day", 6, 3).filter(condition)
-    val conditions = Seq("corr > 0.85", "-0.5 >= corr OR corr IS NULL", "abs(corr) < 0.1",
-      "corr BETWEEN 0.9 AND 0.1 OR day = 3", "day > 12 AND day <> 14", "day IS NULL",
+    val conditions = Seq(
+      "corr > 0.85",
+      "-0.5 >= corr OR corr IS NULL",
+      "abs(corr) < 0.1",
+      "corr BETWEEN 0.9 AND 0.1 OR day = 3",
+      "day > 12 AND day <> 14",
+      "day IS NULL",
       "left = 's3' OR right = 's3'",
-      "abs(corr) > 0.7 AND left LIKE 's1%' AND right IN ('s12', 's39') AND day >= 9")
+      "abs(corr) > 0.7 AND left LIKE 's1%' AND right IN ('s12', 's39') AND day >= 9"
+    )
     for (condition <- conditions) {
       val expected = sessions.withSettings("spark.sql.optimizer.excludedRules" -> Pushdown) {
         locally(result(condition))
@@ -100,9 +111,15 @@ class RollingPairsSuite extends RewriteSuite {
   }
 
   test("a stream stays local however long it is, but what is kept must fit") {
-    def result = Skiff.rollingCorr(skiff.range(3000).select(
-      col("id") +: (1 to 40).map(i => (col("id") % (i + 1)).as(s"s$i")): _*), "id", 5)
-    sessions.withSettings("spark.skiff.local.maxBytes" -> "1m", "spark.skiff.memory.maxBytes" -> "16m") {
+    def result = Skiff.rollingCorr(
+      skiff
+        .range(3000)
+        .select(col("id") +: (1 to 40).map(i => (col("id") % (i + 1)).as(s"s$i")): _*),
+      "id",
+      5)
+    sessions.withSettings(
+      "spark.skiff.local.maxBytes" -> "1m",
+      "spark.skiff.memory.maxBytes" -> "16m") {
       assert(locally(result.groupBy().count()) == Seq(Row(3000L * 780)))
       assert(verdictsOf(result.filter("id < 200").collect()) == Seq("fallback/over_budget"))
     }
@@ -126,12 +143,17 @@ class RollingPairsSuite extends RewriteSuite {
       val rows = frame.rollingCov("day", 6, 3).asScala.toSeq.flatMap { matrix =>
         for (i <- 0 until 40; j <- 0 until i) yield {
           val value = matrix.values()(i)(j)
-          Row(frame.column("day").get(matrix.row), matrix.columns.get(j), matrix.columns.get(i),
+          Row(
+            frame.column("day").get(matrix.row),
+            matrix.columns.get(j),
+            matrix.columns.get(i),
             if (value.isNaN) null else value)
         }
       }
       assertClose(locally(Skiff.rollingCov(wide, "day", 6, 3)), rows)
-      assert(intercept[IllegalArgumentException](frame.rollingCorr("day", 0)).getMessage.contains("window"))
+      assert(
+        intercept[IllegalArgumentException](frame.rollingCorr("day", 0)).getMessage
+          .contains("window"))
     }
   }
 
@@ -148,8 +170,11 @@ class RollingPairsSuite extends RewriteSuite {
     refused("two numeric")(Skiff.rollingCorr(source.select("day", "note", "s0"), "day", 5))
     refused("positional")(skiff.sql("SELECT * FROM rolling_corr('wide', 'day', 5)"))
     refused("constant integers")(skiff.sql("SELECT * FROM rolling_corr(TABLE(wide), 'day', 1.5)"))
-    refused("PARTITION BY")(skiff.sql("SELECT * FROM rolling_cov(TABLE(wide) WITH SINGLE PARTITION, 'day', 5)"))
+    refused("PARTITION BY")(
+      skiff.sql("SELECT * FROM rolling_cov(TABLE(wide) WITH SINGLE PARTITION, 'day', 5)"))
     val stock = sessions.stock.table("wide")
-    assert(intercept[IllegalStateException](Skiff.rollingCorr(stock, "day", 5)).getMessage.contains("without Skiff"))
+    assert(
+      intercept[IllegalStateException](Skiff.rollingCorr(stock, "day", 5)).getMessage
+        .contains("without Skiff"))
   }
 }

@@ -10,8 +10,14 @@ class SlidingWindowSuite extends RewriteSuite {
   private val LocalEngine = "spark.skiff.local.enabled"
 
   private def moments(x: String, y: String) =
-    Seq(s"sum($x)", s"avg($x)", s"var_samp($x)", s"stddev_pop($x)", s"covar_samp($x, $y)",
-      s"covar_pop($y, $x)", s"corr($x, $y)")
+    Seq(
+      s"sum($x)",
+      s"avg($x)",
+      s"var_samp($x)",
+      s"stddev_pop($x)",
+      s"covar_samp($x, $y)",
+      s"covar_pop($y, $x)",
+      s"corr($x, $y)")
 
   private def select(calls: Seq[String], table: String, window: String) =
     s"SELECT id, ${calls.map(_ + " OVER w").mkString(", ")} FROM $table WINDOW w AS ($window)"
@@ -22,10 +28,20 @@ class SlidingWindowSuite extends RewriteSuite {
       "PARTITION BY id % 2 ORDER BY quantity DESC NULLS FIRST RANGE BETWEEN 1 FOLLOWING AND 2 FOLLOWING",
       "PARTITION BY upper(status) COLLATE UTF8_LCASE ORDER BY score RANGE 500 PRECEDING",
       "ORDER BY total DESC RANGE BETWEEN 20.5 PRECEDING AND 1 PRECEDING",
-      "ORDER BY timestamp(day) RANGE BETWEEN INTERVAL 1 MONTH PRECEDING AND CURRENT ROW")) {
+      "ORDER BY timestamp(day) RANGE BETWEEN INTERVAL 1 MONTH PRECEDING AND CURRENT ROW"
+    )) {
     test(s"a small input matches to the last bit: $window") {
-      val calls = Seq("count(score, quantity)", "sum(quantity)", "sum(total)", "avg(total * total)",
-        "min(status)", "max(score)", "avg(score)", "stddev(score)", "covar_samp(score, id)")
+      val calls = Seq(
+        "count(score, quantity)",
+        "sum(quantity)",
+        "sum(total)",
+        "avg(total * total)",
+        "min(status)",
+        "max(score)",
+        "avg(score)",
+        "stddev(score)",
+        "covar_samp(score, id)"
+      )
       rewrites(Name, query(select(calls, "orders", window)))
     }
   }
@@ -36,13 +52,18 @@ class SlidingWindowSuite extends RewriteSuite {
       query("""SELECT id, row_number() OVER (ORDER BY id), first(span) OVER w, sum(span) OVER w,
           avg(span) OVER w, sum(months) OVER w, avg(months) OVER w, max(point) OVER w,
           min(items) OVER (ORDER BY id RANGE BETWEEN 1 PRECEDING AND 9 FOLLOWING)
-        FROM nested WINDOW w AS (ORDER BY id ROWS 11 PRECEDING)"""))
+        FROM nested WINDOW w AS (ORDER BY id ROWS 11 PRECEDING)""")
+    )
   }
 
   test("awkward values, and ends that wrap around") {
-    val calls = moments("double_a", "float_b") ++ Seq("sum(bigint_a)", "min(double_b)",
-      "max(float_a)", "sum(CAST(bigint_b AS DECIMAL(38, 0)) * 10000000000000000000)")
-    for (window <- Seq("ORDER BY id ROWS 9 PRECEDING",
+    val calls = moments("double_a", "float_b") ++ Seq(
+      "sum(bigint_a)",
+      "min(double_b)",
+      "max(float_a)",
+      "sum(CAST(bigint_b AS DECIMAL(38, 0)) * 10000000000000000000)")
+    for (window <- Seq(
+        "ORDER BY id ROWS 9 PRECEDING",
         "ORDER BY int_a RANGE BETWEEN 2 PRECEDING AND 2 FOLLOWING")) {
       val legacy = query(select(calls, "edges", window)).onlyWithAnsi(false)
       legacy.runsLocally()
@@ -54,7 +75,8 @@ class SlidingWindowSuite extends RewriteSuite {
       "sum(if(id % 3 = 2, -1, 1) * if(id BETWEEN 30 AND 32, 9000000000000000000, 1))" ->
         "ARITHMETIC_OVERFLOW",
       "sum(CAST(9e37 AS DECIMAL(38, 0)))" -> "NUMERIC_VALUE_OUT_OF_RANGE",
-      "corr(id, least(id, 100))" -> "DIVIDE_BY_ZERO")) {
+      "corr(id, least(id, 100))" -> "DIVIDE_BY_ZERO"
+    )) {
     test(s"$condition is Spark's") {
       val sql = select(Seq(call), "orders", "ORDER BY id ROWS 20 PRECEDING")
       query(sql).failsUnderAnsi(condition)
@@ -66,7 +88,8 @@ class SlidingWindowSuite extends RewriteSuite {
   }
 
   test("large values that never overflow in Spark's order, and try_sum of those that do") {
-    val calls = Seq("sum(if(id % 2 = 0, -1, 1) * 9000000000000000000)",
+    val calls = Seq(
+      "sum(if(id % 2 = 0, -1, 1) * 9000000000000000000)",
       "try_sum(if(id % 30 < 2, 9000000000000000000, id))")
     rewrites(Name, query(select(calls, "orders", "ORDER BY id ROWS 20 PRECEDING")))
   }

@@ -1,10 +1,10 @@
 package dev.skiff.internal.frame;
-import dev.skiff.internal.pairs.PairColumns;
-import dev.skiff.internal.pairs.Rolling;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import dev.skiff.internal.cache.ArrowMemory;
+import dev.skiff.internal.pairs.PairColumns;
+import dev.skiff.internal.pairs.Rolling;
 import dev.skiff.internal.spark.Exports;
 import dev.skiff.internal.spark.ExternalValues;
 import dev.skiff.internal.spark.Sessions;
@@ -131,7 +131,8 @@ public final class FrameTable implements AutoCloseable {
   }
 
   public synchronized RollingMatrices rolling(String orderColumn, Rolling rolling) {
-    return new RollingMatrices(rolling, PairColumns.of(schema(), orderColumn, caseSensitive), List.copyOf(columns), limit);
+    return new RollingMatrices(
+        rolling, PairColumns.of(schema(), orderColumn, caseSensitive), List.copyOf(columns), limit);
   }
 
   public synchronized Dataset<Row> toDataFrame() {

@@ -1,15 +1,16 @@
 package dev.skiff.internal.frame;
-import java.util.Arrays;
-import java.util.Comparator;
-import dev.skiff.internal.pairs.DenseMatrix;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.skiff.internal.pairs.PairColumns;
+
 import com.google.common.base.Preconditions;
+import dev.skiff.internal.pairs.DenseMatrix;
+import dev.skiff.internal.pairs.PairColumns;
 import dev.skiff.internal.pairs.Rolling;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Values;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A sorted copy of a frame's numeric columns, from which each window's matrix is computed. */
 public final class RollingMatrices {
@@ -23,16 +24,31 @@ public final class RollingMatrices {
     Cells key = all.get(picked.order());
     List<Cells> series = picked.series().stream().map(all::get).toList();
     long bytes = (long) Double.BYTES * series.size() * ((long) series.size() + key.size);
-    Preconditions.checkArgument(bytes <= limit,
+    Preconditions.checkArgument(
+        bytes <= limit,
         "A copy of %s columns and one matrix of them take %s, over spark.skiff.memory.maxBytes (%s)",
-        series.size(), Sessions.formatBytes(bytes), Sessions.formatBytes(limit));
+        series.size(),
+        Sessions.formatBytes(bytes),
+        Sessions.formatBytes(limit));
     names = series.stream().map(column -> column.field().name()).toList();
     @Nullable Object[] keys = new Object[key.size];
     Arrays.setAll(keys, key::get);
     Comparator<@Nullable Object> order = Comparator.nullsFirst(Values.ordering(key.type));
-    int[] sorted = IntStream.range(0, key.size).boxed().sorted((a, b) -> order.compare(keys[a], keys[b])).mapToInt(Integer::intValue).toArray();
+    int[] sorted =
+        IntStream.range(0, key.size)
+            .boxed()
+            .sorted((a, b) -> order.compare(keys[a], keys[b]))
+            .mapToInt(Integer::intValue)
+            .toArray();
     rows = sorted;
-    columns = series.stream().map(column -> Arrays.stream(sorted).mapToDouble(row -> Rolling.valueOf(column.get(row))).toArray()).toArray(double[][]::new);
+    columns =
+        series.stream()
+            .map(
+                column ->
+                    Arrays.stream(sorted)
+                        .mapToDouble(row -> Rolling.valueOf(column.get(row)))
+                        .toArray())
+            .toArray(double[][]::new);
   }
 
   public List<String> names() {

@@ -1,5 +1,4 @@
 package dev.skiff.internal.plan;
-import dev.skiff.internal.spark.RollingPairs;
 
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.ExpandOperator;
@@ -17,6 +16,7 @@ import dev.skiff.internal.spark.FixedFilter;
 import dev.skiff.internal.spark.GroupTopK;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.PythonGuard;
+import dev.skiff.internal.spark.RollingPairs;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import java.util.IdentityHashMap;

@@ -1,13 +1,14 @@
 package dev.skiff.internal.plan;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import dev.skiff.internal.spark.Expressions;
-import java.util.List;
-import dev.skiff.internal.window.PairsOperator;
-import dev.skiff.internal.spark.Plans;
+
 import dev.skiff.internal.operator.Preparation;
+import dev.skiff.internal.sort.SortKey;
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.RollingPairs;
 import dev.skiff.internal.spark.Sessions;
-import dev.skiff.internal.sort.SortKey;
+import dev.skiff.internal.window.PairsOperator;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 
 /** Plans the rolling correlation or covariance of all pairs. */
 final class PairsPlanner {
@@ -18,12 +19,21 @@ final class PairsPlanner {
     // Under a local master, Spark's tasks would run the same kernel on the same cores.
     boolean counted = !Sessions.isLocal(planner.session);
     if (counted) {
-      planner.estimate.add(child.rows() * (double) pairs.query().pairs() * Estimate.BYTES_PER_MADE_ROW);
+      planner.estimate.add(
+          child.rows() * (double) pairs.query().pairs() * Estimate.BYTES_PER_MADE_ROW);
     }
     List<Attribute> inputs = pairs.inputs();
     Preparation prepared = new Preparation(child.operator());
     List<SortKey> order = prepared.groupKeys(List.of(inputs.get(0)));
-    List<Integer> series = inputs.stream().skip(1).map(column -> prepared.index(Expressions.toDouble(column))).toList();
-    return new Planned(new PairsOperator(prepared.operator(), order, series, pairs.query(), counted, Plans.output(pairs)), Layout.SHUFFLED, 1);
+    List<Integer> series =
+        inputs.stream()
+            .skip(1)
+            .map(column -> prepared.index(Expressions.toDouble(column)))
+            .toList();
+    return new Planned(
+        new PairsOperator(
+            prepared.operator(), order, series, pairs.query(), counted, Plans.output(pairs)),
+        Layout.SHUFFLED,
+        1);
   }
 }

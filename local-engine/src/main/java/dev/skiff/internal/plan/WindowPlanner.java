@@ -1,5 +1,4 @@
 package dev.skiff.internal.plan;
-import dev.skiff.internal.spark.Sliding;
 
 import dev.skiff.internal.operator.Preparation;
 import dev.skiff.internal.operator.ProjectOperator;
@@ -9,6 +8,7 @@ import dev.skiff.internal.sort.SortKey;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sliding;
 import dev.skiff.internal.window.GroupLimit;
 import dev.skiff.internal.window.WindowCall;
 import dev.skiff.internal.window.WindowOperator;
@@ -77,7 +77,8 @@ final class WindowPlanner {
           Expressions.replace(
               result,
               node ->
-                  Sliding.callOf(node) != null ? Objects.requireNonNull(results.get(Sliding.callOf(node)))
+                  Sliding.callOf(node) != null
+                      ? Objects.requireNonNull(results.get(Sliding.callOf(node)))
                       : node));
     }
     Layout layout = partitionKeys.isEmpty() ? child.layout().gathered() : Layout.SHUFFLED;

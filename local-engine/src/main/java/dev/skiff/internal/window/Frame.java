@@ -1,23 +1,25 @@
 package dev.skiff.internal.window;
-import java.util.ArrayList;
+
 import dev.skiff.internal.column.Batch;
-import org.apache.spark.sql.types.DecimalType;
 import dev.skiff.internal.column.DoubleVector;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.skiff.internal.spark.Expressions;
-import java.util.List;
 import dev.skiff.internal.column.LongVector;
-import java.util.Optional;
+import dev.skiff.internal.column.Vector;
+import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.WindowFrames;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SpecialFrameBoundary;
 import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
-import dev.skiff.internal.spark.WindowFrames;
+import org.apache.spark.sql.types.DecimalType;
 
-import dev.skiff.internal.column.Vector;
-
-/** Finds each row's frame, whose ends are counted in rows, or follow the values of the order key. */
+/**
+ * Finds each row's frame, whose ends are counted in rows, or follow the values of the order key.
+ */
 final class Frame {
   private final SpecifiedWindowFrame frame;
   private final List<SortOrder> order;
@@ -46,7 +48,11 @@ final class Frame {
     List<SortOrder> order = Scala.list(call.windowSpec().orderSpec());
     // An end may lie beyond a decimal's precision, where no column could hold it.
     return WindowFrames.isUnderstood(frame, order)
-        ? Optional.of(new Frame(frame, order)).filter(found -> found.columns.stream().noneMatch(column -> column.dataType() instanceof DecimalType))
+        ? Optional.of(new Frame(frame, order))
+            .filter(
+                found ->
+                    found.columns.stream()
+                        .noneMatch(column -> column.dataType() instanceof DecimalType))
         : Optional.empty();
   }
 
@@ -90,8 +96,9 @@ final class Frame {
         int next = previous;
         while (next < limit
             && (keys.isNull(next) || bounds.isNull(row)
-                ? nullSide * Boolean.compare(keys.isNull(next), bounds.isNull(row))
-                : direction * Long.compare(rank(keys, next), rank(bounds, row))) < past) {
+                    ? nullSide * Boolean.compare(keys.isNull(next), bounds.isNull(row))
+                    : direction * Long.compare(rank(keys, next), rank(bounds, row)))
+                < past) {
           next++;
         }
         return next;
@@ -105,6 +112,8 @@ final class Frame {
   }
 
   private static long rank(Vector vector, int row) {
-    return vector instanceof DoubleVector doubles ? DoubleVector.ordinal(doubles.values[row]) : ((LongVector) vector).values[row];
+    return vector instanceof DoubleVector doubles
+        ? DoubleVector.ordinal(doubles.values[row])
+        : ((LongVector) vector).values[row];
   }
 }

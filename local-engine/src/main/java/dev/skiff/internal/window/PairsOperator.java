@@ -1,36 +1,36 @@
 package dev.skiff.internal.window;
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
+
+import com.google.common.base.Suppliers;
 import dev.skiff.internal.column.Batch;
-import dev.skiff.internal.run.Batches;
-import java.util.BitSet;
-import java.io.ByteArrayOutputStream;
-import org.apache.spark.sql.types.DataType;
 import dev.skiff.internal.column.DoubleVector;
-import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.column.Kind;
-import java.util.List;
-import dev.skiff.internal.run.Operator;
-import dev.skiff.internal.pairs.PairBatch;
-import dev.skiff.internal.pairs.PairCursor;
-import dev.skiff.internal.spark.PairQuery;
-import dev.skiff.internal.pairs.PairScope;
-import dev.skiff.internal.pairs.Rolling;
-import dev.skiff.internal.sort.RowOrder;
-import dev.skiff.internal.run.Run;
 import dev.skiff.internal.column.Selection;
-import dev.skiff.internal.sort.SortKey;
-import dev.skiff.internal.run.Split;
 import dev.skiff.internal.column.StringPool;
 import dev.skiff.internal.column.StringVector;
-import java.util.function.Supplier;
-import com.google.common.base.Suppliers;
+import dev.skiff.internal.column.Vector;
+import dev.skiff.internal.pairs.PairBatch;
+import dev.skiff.internal.pairs.PairCursor;
+import dev.skiff.internal.pairs.PairScope;
+import dev.skiff.internal.pairs.Rolling;
 import dev.skiff.internal.pairs.Tile;
 import dev.skiff.internal.pairs.ValueRange;
-
-import dev.skiff.internal.column.Vector;
+import dev.skiff.internal.run.Batches;
+import dev.skiff.internal.run.Flow;
+import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.Run;
+import dev.skiff.internal.run.Split;
+import dev.skiff.internal.sort.RowOrder;
+import dev.skiff.internal.sort.SortKey;
+import dev.skiff.internal.spark.PairQuery;
+import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.types.DataType;
 
 /**
  * Holds its input, sorted, and streams the rolling results of all pairs of columns.
@@ -38,7 +38,13 @@ import java.nio.charset.StandardCharsets;
  * @param series the input columns that are paired, all doubles
  * @param counted whether the results count against the run's limit on rows
  */
-public record PairsOperator(Operator child, List<SortKey> order, List<Integer> series, PairQuery query, boolean counted, List<Attribute> output)
+public record PairsOperator(
+    Operator child,
+    List<SortKey> order,
+    List<Integer> series,
+    PairQuery query,
+    boolean counted,
+    List<Attribute> output)
     implements Operator {
   /** Enough splits that the threads end together, though a filter may make some far cheaper. */
   private static final int SPLITS_PER_THREAD = 16;
@@ -54,9 +60,12 @@ public record PairsOperator(Operator child, List<SortKey> order, List<Integer> s
     }
     Rolling rolling = query.rolling();
     int threads = run.limits().threads();
-    run.reserve((long) Double.BYTES * series.size() * all.size + threads * PairCursor.bytes(rolling, series.size(), all.size));
+    run.reserve(
+        (long) Double.BYTES * series.size() * all.size
+            + threads * PairCursor.bytes(rolling, series.size(), all.size));
     Batch sorted = all.select(new RowOrder(run, all, order).first(all.size));
-    double[][] columns = series.stream().map(column -> doubles(sorted, column)).toArray(double[][]::new);
+    double[][] columns =
+        series.stream().map(column -> doubles(sorted, column)).toArray(double[][]::new);
     Vector keyValues = sorted.column(order.get(0).column());
     Batch keys = Batch.of(all.size, keyValues);
     DataType keyType = output.get(0).dataType();
@@ -68,20 +77,30 @@ public record PairsOperator(Operator child, List<SortKey> order, List<Integer> s
     long share = Math.max(Split.ROWS, query.pairs() * all.size / threads / SPLITS_PER_THREAD);
     List<Split> splits = new ArrayList<>();
     for (Tile tile : Tile.cover(series.size(), rolling.blockWidth())) {
-      Supplier<PairScope> scope = Suppliers.memoize(() -> new PairScope(tile, rows, query.partners(tile), values));
-      long step = rolling.window() * Math.max(1, share / Math.max(1, tile.pairs()) / rolling.window());
+      Supplier<PairScope> scope =
+          Suppliers.memoize(() -> new PairScope(tile, rows, query.partners(tile), values));
+      long step =
+          rolling.window() * Math.max(1, share / Math.max(1, tile.pairs()) / rolling.window());
       for (long start = 0; start < all.size; start += step) {
         int from = (int) start;
         int to = (int) Math.min(all.size, start + step);
         int wanted = rows.nextSetBit(from);
         if (wanted >= 0 && wanted < to) {
-          splits.add(new Split(splits.size(), tile.pairs() * (to - from),
-              () -> batches(new PairCursor(rolling, columns, scope.get(), from, to, run::checkpoint), keys, names)));
+          splits.add(
+              new Split(
+                  splits.size(),
+                  tile.pairs() * (to - from),
+                  () ->
+                      batches(
+                          new PairCursor(rolling, columns, scope.get(), from, to, run::checkpoint),
+                          keys,
+                          names)));
         }
       }
     }
     int partitions = Math.max(1, Math.min(splits.size(), threads * SPLITS_PER_THREAD));
-    return new Flow(splits.size(), splits).renumber(partitions, split -> (int) ((long) split * partitions / splits.size()));
+    return new Flow(splits.size(), splits)
+        .renumber(partitions, split -> (int) ((long) split * partitions / splits.size()));
   }
 
   private static double[] doubles(Batch batch, int column) {
@@ -115,7 +134,12 @@ public record PairsOperator(Operator child, List<SortKey> order, List<Integer> s
         any |= nulls[i];
       }
       return keys.select(new Selection(pairs.rows, pairs.size()))
-          .beside(Batch.of(pairs.size(), new StringVector(names, pairs.lefts, null), new StringVector(names, pairs.rights, null), new DoubleVector(pairs.values, any ? nulls : null)));
+          .beside(
+              Batch.of(
+                  pairs.size(),
+                  new StringVector(names, pairs.lefts, null),
+                  new StringVector(names, pairs.rights, null),
+                  new DoubleVector(pairs.values, any ? nulls : null)));
     };
   }
 }

@@ -1,22 +1,22 @@
 package dev.skiff.internal.window;
+
 import dev.skiff.internal.aggregate.Accumulator;
-import java.util.Arrays;
 import dev.skiff.internal.column.Batch;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+import dev.skiff.internal.column.Vector;
+import dev.skiff.internal.column.VectorBuilder;
+import dev.skiff.internal.kernel.RowView;
 import dev.skiff.internal.run.GiveUp;
+import dev.skiff.internal.run.Run;
+import dev.skiff.internal.sliding.Referee;
+import dev.skiff.internal.sliding.Slider;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.SlidingFunction;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongConsumer;
-import dev.skiff.internal.sliding.Referee;
-import dev.skiff.internal.kernel.RowView;
-import dev.skiff.internal.run.Run;
-import dev.skiff.internal.spark.Scala;
-import dev.skiff.internal.sliding.Slider;
-import dev.skiff.internal.spark.SlidingFunction;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
-import dev.skiff.internal.column.VectorBuilder;
-
-import dev.skiff.internal.column.Vector;
+import org.apache.spark.sql.types.DataType;
 
 /** For each sorted row, the rows of its frame. Ends are exclusive, and neither array descends. */
 final class Spans {
@@ -69,7 +69,8 @@ final class Spans {
   /** Aggregates each row's frame from the one before, in time that does not grow with its width. */
   Vector slide(Run run, SlidingFunction function, DataType type, Batch arguments) {
     Referee referee = function.newReferee();
-    Slider slider = function.newSlider((rows, values) -> GiveUp.onError(() -> referee.evaluate(rows, values)));
+    Slider slider =
+        function.newSlider((rows, values) -> GiveUp.onError(() -> referee.evaluate(rows, values)));
     RowView view = new RowView(function.arguments().stream().map(Expression::dataType).toList());
     SpecificInternalRow result = new SpecificInternalRow(Scala.<DataType>seq(List.of(type)));
     VectorBuilder results = VectorBuilder.of(type, from.length);

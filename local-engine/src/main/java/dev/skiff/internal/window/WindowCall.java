@@ -1,8 +1,4 @@
 package dev.skiff.internal.window;
-import java.util.stream.IntStream;
-import dev.skiff.internal.spark.SlidingFunction;
-import java.util.stream.Stream;
-import dev.skiff.internal.spark.WindowFrames;
 
 import dev.skiff.internal.aggregate.NativeAggregate;
 import dev.skiff.internal.column.Batch;
@@ -13,11 +9,15 @@ import dev.skiff.internal.column.VectorBuilder;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.SlidingFunction;
+import dev.skiff.internal.spark.WindowFrames;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.CumeDist;
 import org.apache.spark.sql.catalyst.expressions.DenseRank;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -80,16 +80,28 @@ public final class WindowCall {
   }
 
   /** An accumulator takes a frame that only grows, or is narrow, or has nothing better. */
-  private static Optional<WindowCall> aggregate(WindowExpression call, AggregateExpression aggregate, Frame frame) {
+  private static Optional<WindowCall> aggregate(
+      WindowExpression call, AggregateExpression aggregate, Frame frame) {
     SpecifiedWindowFrame ends = WindowFrames.of(call);
     Optional<WindowCall> accumulated =
         NativeAggregate.of(aggregate.aggregateFunction())
-            .map(kernel -> framed(kernel.arguments(), frame, (run, spans, values) -> spans.aggregate(run, kernel.accumulator().get(), values)));
+            .map(
+                kernel ->
+                    framed(
+                        kernel.arguments(),
+                        frame,
+                        (run, spans, values) ->
+                            spans.aggregate(run, kernel.accumulator().get(), values)));
     if (!WindowFrames.slides(ends) || (accumulated.isPresent() && WindowFrames.isNarrow(ends))) {
       return accumulated;
     }
     return SlidingFunction.of(call)
-        .map(function -> framed(function.arguments(), frame, (run, spans, values) -> spans.slide(run, function, call.dataType(), values)))
+        .map(
+            function ->
+                framed(
+                    function.arguments(),
+                    frame,
+                    (run, spans, values) -> spans.slide(run, function, call.dataType(), values)))
         .or(() -> accumulated);
   }
 
@@ -97,11 +109,13 @@ public final class WindowCall {
     Vector compute(Run run, Spans spans, Batch arguments);
   }
 
-  private static WindowCall framed(List<Expression> arguments, Frame frame, Aggregation aggregation) {
+  private static WindowCall framed(
+      List<Expression> arguments, Frame frame, Aggregation aggregation) {
     int[] own = IntStream.range(0, arguments.size()).toArray();
     return new WindowCall(
         Stream.concat(arguments.stream(), frame.columns().stream()).toList(),
-        (run, values, peers) -> aggregation.compute(run, frame.spans(values, peers), values.project(own)));
+        (run, values, peers) ->
+            aggregation.compute(run, frame.spans(values, peers), values.project(own)));
   }
 
   private static boolean isNull(Expression expression) {

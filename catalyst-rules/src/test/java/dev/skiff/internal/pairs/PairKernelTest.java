@@ -1,4 +1,5 @@
 package dev.skiff.internal.pairs;
+import java.util.stream.Stream;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -72,6 +73,18 @@ class PairKernelTest {
         gapped(column(row -> row < 20 ? 0.1 : 0.7)),
         column(row -> row % 2 == 0 ? 0.3 : row),
         column(row -> row % 2 == 0 ? row : Double.NaN));
+  }
+
+  @Test
+  void aMatrixOfSeveralTiles() {
+    double[][] columns = Stream.generate(() -> gapped(noise())).limit(300).toArray(double[][]::new);
+    Rolling rolling = new Rolling(Statistic.CORR, 12, 6);
+    double[][] matrix = DenseMatrix.of(rolling, columns, 30);
+    for (int i = 0; i < columns.length; i++) {
+      for (int j = 0; j < columns.length; j++) {
+        assertEquals(OnePair.compute(rolling, columns[i], columns[j], 30), matrix[i][j], 1e-11);
+      }
+    }
   }
 
   private double[] column(IntToDoubleFunction value) {

@@ -1,9 +1,8 @@
 package dev.skiff.internal.spark;
-import org.apache.spark.sql.catalyst.expressions.MutableProjection;
-import java.util.Objects;
 
 import dev.skiff.internal.sliding.Slider;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -98,7 +97,8 @@ final class SlidingFrame {
   }
 
   void write(RowRing ring, InternalRow current, long position, InternalRow results) {
-    while (start < end && lower.compare(Objects.requireNonNull(ring.get(start)), start - position, current) < 0) {
+    while (start < end
+        && lower.compare(Objects.requireNonNull(ring.get(start)), start - position, current) < 0) {
       start++;
     }
     for (InternalRow row = ring.get(end); row != null; row = ring.get(++end)) {

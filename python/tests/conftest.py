@@ -22,6 +22,7 @@ def spark(tmp_path_factory):
     builder = (
         SparkSession.builder.master("local[2]")
         .config("spark.skiff.strict", True)
+        .config("spark.skiff.think.enabled", False)
         .config("spark.sql.shuffle.partitions", 2)
         .config("spark.sql.session.timeZone", "America/New_York")
         .config("spark.sql.warehouse.dir", str(tmp_path_factory.mktemp("warehouse")))

@@ -7,6 +7,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 from pyspark.sql import SparkSession
 
+from skiff._cells import follow_cells
 from skiff._jvm import has_skiff
 from skiff._report import CellReport
 from skiff._watch import HistoryWatch
@@ -20,6 +21,8 @@ def register(shell: InteractiveShell) -> None:
         run_and_report(shell, cell)
 
     shell.register_magic_function(skiff, "cell")
+    if active_session():
+        follow_cells()
 
 
 def run_and_report(shell: InteractiveShell, cell: str) -> None:

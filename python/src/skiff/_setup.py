@@ -60,9 +60,10 @@ def configure_builder(builder: SparkSession.Builder) -> SparkSession.Builder:
 
 
 def speed_up(context: "pyspark.SparkContext") -> None:
-    from skiff import _patches  # It imports internals that only the supported PySpark has.
+    from skiff import _cells, _patches  # They use internals that only the supported PySpark has.
 
     _patches.apply(context)
+    _cells.follow_cells()
 
 
 def version_problem() -> str | None:

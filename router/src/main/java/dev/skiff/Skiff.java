@@ -1,4 +1,5 @@
 package dev.skiff;
+import dev.skiff.internal.think.Thinker;
 
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.frame.FrameTable;
@@ -21,10 +22,11 @@ public final class Skiff {
   }
 
   /**
-   * Frees the columns that Skiff has decoded for this session's application. Spark's own cache is
+   * Frees the columns and statistics that Skiff holds or has queued for this session's application. Spark's own cache is
    * left alone.
    */
   public static void clearCache(SparkSession spark) {
-    ColumnCache.INSTANCE.clear(spark.sparkContext().applicationId());
+    Thinker.of(spark.sparkContext()).forget();
+ColumnCache.INSTANCE.clear(spark.sparkContext().applicationId());
   }
 }

@@ -1,4 +1,6 @@
 package dev.skiff;
+import dev.skiff.internal.think.Thinker;
+import dev.skiff.internal.think.ThinkTime;
 
 import dev.skiff.internal.history.Reports;
 import dev.skiff.internal.rewrite.Rewrites;
@@ -19,9 +21,10 @@ public final class SkiffExtensions implements SparkSessionExtensionsProvider {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     Hooks hooks = new Hooks(extensions);
-    Router.install(hooks);
+    ThinkTime.install(hooks);
+Router.install(hooks);
     Rewrites.install(hooks);
-    Reports.install(hooks);
+    Reports.install(hooks, session -> Thinker.of(session.sparkContext()).queued());
     SchemaInference.install(hooks);
     return BoxedUnit.UNIT;
   }

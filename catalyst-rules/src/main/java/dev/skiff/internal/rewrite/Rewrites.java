@@ -41,6 +41,7 @@ public final class Rewrites {
           new KeepTopRowsPerGroup(),
           new TranslatePythonUdfs(),
           new TranslateJvmUdfs(),
+new DropWeakerBounds(), new OrderConjuncts(), new OrderJoins(), new ChooseBuildSide(),
           new CollapseReplacementChain(),
           new ReplaceCaseWithLookup(),
           new ReplaceCaseWithSearch(),

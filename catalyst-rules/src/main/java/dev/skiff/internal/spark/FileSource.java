@@ -2,6 +2,7 @@ package dev.skiff.internal.spark;
 import com.google.common.collect.MapMaker;
 import org.apache.spark.sql.internal.SQLConf;
 import java.util.function.Supplier;
+import java.util.LinkedHashMap;
 
 import com.google.common.collect.Iterables;
 import java.io.Closeable;
@@ -112,6 +113,15 @@ public final class FileSource {
       Scala.list(directory.files()).forEach(file -> files.add(file.fileStatus()));
     }
     return files;
+  }
+
+  /** Returns the bytes in the files that have each combination of partition values. */
+  public Map<InternalRow, Long> bytesByPartition() {
+    Map<InternalRow, Long> bytes = new LinkedHashMap<>();
+    for (PartitionDirectory directory : Scala.list(directories)) {
+      Scala.list(directory.files()).forEach(file -> bytes.merge(directory.values(), file.getLen(), Long::sum));
+    }
+    return bytes;
   }
 
   /** Returns the file splits of each partition that Spark's scan would have. */

@@ -2,6 +2,7 @@ package dev.skiff.internal.spark;
 
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -78,6 +79,25 @@ public final class Hooks {
         new ExpressionInfo(
             Report.class.getName(), null, name, usage, "", "", "", "", "", "", "built-in");
     extensions.injectTableFunction(new Tuple3<>(new FunctionIdentifier(name), info, builder));
+  }
+
+  /** Runs while a session's state is being built, so it must not ask for the session's settings. */
+  public void onSessionCreation(Consumer<SparkSession> action) {
+    extensions.injectParser(
+        (session, parser) -> {
+          action.accept(session);
+          return parser;
+        });
+  }
+
+  /** Runs on each plan that has been analysed, as that of every new Dataset is. */
+  public void afterAnalysis(BiConsumer<SparkSession, LogicalPlan> action) {
+    extensions.injectCheckRule(
+        session ->
+            plan -> {
+              action.accept(session, plan);
+              return BoxedUnit.UNIT;
+            });
   }
 
   /** Runs when a session builds its analyzer, before it has analysed anything. */

@@ -28,6 +28,9 @@ import org.apache.spark.sql.catalyst.plans.logical.BatchEvalPython;
 import org.apache.spark.sql.catalyst.plans.logical.Expand;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.HintInfo;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.JoinHint;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -56,6 +59,26 @@ public final class Nodes {
 
   public static Union union(List<LogicalPlan> branches) {
     return new Union(Scala.seq(branches), false, false);
+  }
+
+  public static Join innerJoin(LogicalPlan left, LogicalPlan right, Expression condition) {
+    return new Join(
+        left,
+        right,
+        org.apache.spark.sql.catalyst.plans.Inner$.MODULE$,
+        Option.apply(condition),
+        JoinHint.NONE());
+  }
+
+  /** Returns the join with a hint to broadcast one side. */
+  public static Join broadcasting(Join join, boolean left) {
+    Option<HintInfo> broadcast =
+        Option.apply(
+            new HintInfo(
+                Option.apply(org.apache.spark.sql.catalyst.plans.logical.BROADCAST$.MODULE$)));
+    JoinHint hint =
+        left ? new JoinHint(broadcast, Option.empty()) : new JoinHint(Option.empty(), broadcast);
+    return new Join(join.left(), join.right(), join.joinType(), join.condition(), hint);
   }
 
   public static Sort sort(List<SortOrder> order, LogicalPlan child) {

@@ -43,6 +43,10 @@ public final class Scala {
     return CollectionConverters.asJava(values);
   }
 
+  public static <K, V> scala.collection.immutable.Map<K, V> emptyMap() {
+    return scala.collection.immutable.Map$.MODULE$.empty();
+  }
+
   public static <T> Optional<T> optional(Option<T> value) {
     return OptionConverters.toJava(value);
   }

@@ -32,6 +32,10 @@ public final class Trees {
         : expression;
   }
 
+  public static LogicalPlan mapChildren(LogicalPlan node, UnaryOperator<LogicalPlan> rule) {
+    return node.mapChildren(rule::apply);
+  }
+
   public static List<Expression> expressions(LogicalPlan node) {
     return Scala.list(node.expressions());
   }

@@ -9,7 +9,7 @@ import org.apache.spark.sql.SparkSession;
 public record Sessions(SparkSession stock, SparkSession skiff) implements AutoCloseable {
   public static final int THREADS = 2;
 
-  /** Starts Spark with default settings, apart from opening no web UI. */
+  /** Starts Spark with default settings, apart from opening no web UI and not using pauses. */
   public static Sessions start() {
     return start(Map.of());
   }
@@ -21,6 +21,8 @@ public record Sessions(SparkSession stock, SparkSession skiff) implements AutoCl
             .appName("skiff")
             .config("spark.ui.enabled", false)
             .config("spark.ui.showConsoleProgress", false)
+// Background work would run during other contenders' laps.
+.config("spark.skiff.think.enabled", false)
             .config("spark.sql.warehouse.dir", DataFolder.root().resolve("warehouse").toString())
             .config(settings)
             .getOrCreate();

@@ -32,6 +32,7 @@ class SettingsSuite extends ParitySuite {
       ("spark.skiff.enabled", "maybe", "true"),
       ("spark.skiff.local.enabled", "1", "true"),
       ("spark.skiff.strict", "", "true"),
+      ("spark.skiff.think.enabled", "later", "false"),
       ("spark.skiff.local.maxBytes", "lots", "64m"),
       ("spark.skiff.local.maxBytes", "-5m", "64m"),
       ("spark.skiff.memory.maxBytes", "1.5 gigs", "64m")

@@ -31,7 +31,7 @@ class ColumnCacheSuite extends ParitySuite {
   test("skiff_cache() lists the columns that were read, until clearCache") {
     query("SELECT sum(total) FROM orders WHERE quantity > 7").onlyWithAnsi(true).runsLocally()
     val listing = skiff.sql("SELECT * FROM skiff_cache()")
-    assert(listing.columns.toSeq == Seq("source", "column", "rows", "bytes"))
+    assert(listing.columns.toSeq == Seq("source", "column", "rows", "bytes", "state"))
     assert(cachedRows == Map("total" -> 300, "quantity" -> 300))
     for (row <- listing.collect()) {
       assert(row.getAs[String]("source").contains("orders"))

@@ -10,14 +10,18 @@ import java.util.Set;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
-/** The decoded columns of this JVM, least recently used out first. */
+/**
+ * The decoded columns of this JVM. Guesses, which were loaded in a pause and have not been read since,
+ * go out first, and then the least recently used.
+ */
 public final class ColumnCache {
   public static final ColumnCache INSTANCE = new ColumnCache();
 
   private static final int REMEMBERED_READS = 10_000;
 
   static {
-    Memory.evictWith(INSTANCE::evictOne);
+    // A draft calls the cache under its own lock, so the cache's is not held around it.
+    Memory.evictWith(() -> INSTANCE.evictGuessBelow(Long.MAX_VALUE) || Draft.discardOne() || INSTANCE.evictOne());
   }
 
   /**
@@ -30,12 +34,15 @@ public final class ColumnCache {
   public record Key(String application, String source, Object part, StructField column) {}
 
   /** What is held of one column of one source. */
-  public record Usage(String source, String column, long rows, long bytes) {}
+  public record Usage(String source, String column, long rows, long bytes, boolean guessed) {}
 
   private record Entry(Object version, StoredColumn column) {}
 
+private record Guess(Entry entry, long rank) {}
+
   private final Map<Key, Entry> entries = new LinkedHashMap<>(64, 0.75f, true);
-  private final Set<Object> read =
+  private final Map<Key, Guess> guesses = new LinkedHashMap<>();
+private final Set<Object> read =
       Collections.newSetFromMap(
           com.google.common.cache.CacheBuilder.newBuilder()
               .maximumSize(REMEMBERED_READS)
@@ -46,7 +53,8 @@ public final class ColumnCache {
 
   /** Returns a column that the caller must release, or null. One of another version is dropped. */
   public synchronized @Nullable StoredColumn acquire(Key key, Object version) {
-    Entry entry = entries.get(key);
+    adopt(key);
+Entry entry = entries.get(key);
     if (entry == null) {
       return null;
     }
@@ -61,11 +69,66 @@ public final class ColumnCache {
 
   /** Keeps a column, which the caller still holds too. */
   public synchronized void put(Key key, Object version, StoredColumn column) {
-    column.retain();
+    adopt(key);
+column.retain();
     Entry replaced = entries.put(key, new Entry(version, column));
     if (replaced != null) {
       replaced.column().release();
     }
+  }
+
+  private void adopt(Key key) {
+    Guess guess = guesses.remove(key);
+    if (guess != null) {
+      entries.put(key, guess.entry());
+    }
+  }
+
+  /** Keeps a column that no query has asked for, unless a query has loaded it meanwhile. */
+  synchronized void putGuess(Key key, Object version, StoredColumn column, long rank) {
+    if (!renewGuess(key, version, rank)) {
+      column.retain();
+      guesses.put(key, new Guess(new Entry(version, column), rank));
+    }
+  }
+
+  /**
+   * Returns whether a column is held, and gives it this rank if it is a guess. One of another version
+   * is dropped.
+   */
+  public synchronized boolean renewGuess(Key key, Object version, long rank) {
+    Guess guess = guesses.computeIfPresent(key, (same, old) -> new Guess(old.entry(), rank));
+    Entry entry = guess != null ? guess.entry() : entries.get(key);
+    if (entry != null && !entry.version().equals(version)) {
+      guesses.remove(key);
+      entries.remove(key);
+      entry.column().release();
+      return false;
+    }
+    return entry != null;
+  }
+
+  /** Like {@link #acquire}, but a guess stays one. */
+  public synchronized @Nullable StoredColumn peek(Key key, Object version) {
+    Guess guess = guesses.get(key);
+    Entry entry = guess != null ? guess.entry() : entries.get(key);
+    if (entry == null || !entry.version().equals(version)) {
+      return null;
+    }
+    entry.column().retain();
+    return entry.column();
+  }
+
+  synchronized boolean evictGuessBelow(long rank) {
+    for (Iterator<Guess> oldestFirst = guesses.values().iterator(); oldestFirst.hasNext(); ) {
+      Guess guess = oldestFirst.next();
+      if (guess.rank() < rank) {
+        oldestFirst.remove();
+        guess.entry().column().release();
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Notes that something happened, and returns whether it was noted before. */
@@ -79,6 +142,7 @@ public final class ColumnCache {
 
   /** Drops the columns whose keys pass the test. Running queries keep theirs until they end. */
   public synchronized void drop(java.util.function.Predicate<Key> test) {
+guesses.keySet().stream().filter(test).toList().forEach(this::adopt);
     entries
         .entrySet()
         .removeIf(
@@ -99,18 +163,15 @@ public final class ColumnCache {
 
   public synchronized List<Usage> usage(String application) {
     Map<List<String>, Usage> totals = new LinkedHashMap<>();
-    entries.forEach(
+    Map<Key, Entry> all = new LinkedHashMap<>(entries);
+    guesses.forEach((key, guess) -> all.put(key, guess.entry()));
+    all.forEach(
         (key, entry) -> {
           if (key.application().equals(application)) {
             totals.merge(
                 List.of(key.source(), key.column().name()),
-                new Usage(
-                    key.source(),
-                    key.column().name(),
-                    entry.column().rows(),
-                    entry.column().bytes()),
-                (a, b) ->
-                    new Usage(a.source(), a.column(), a.rows() + b.rows(), a.bytes() + b.bytes()));
+                new Usage(key.source(), key.column().name(), entry.column().rows(), entry.column().bytes(), guesses.containsKey(key)),
+                (a, b) -> new Usage(a.source(), a.column(), a.rows() + b.rows(), a.bytes() + b.bytes(), a.guessed() && b.guessed()));
           }
         });
     return List.copyOf(totals.values());

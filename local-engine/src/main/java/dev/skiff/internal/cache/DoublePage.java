@@ -7,8 +7,33 @@ import org.apache.spark.unsafe.Platform;
 
 /** A page of a {@code Float8Vector}. */
 final class DoublePage extends ArrowPage {
+  private final long min;
+  private final long max;
+
   DoublePage(FieldVector arrow, Vector values, int first, int size) {
     super(arrow, values, first, size);
+    double[] doubles = ((DoubleVector) values).values;
+    long low = Long.MAX_VALUE;
+    long high = Long.MIN_VALUE;
+    for (int i = first; i < first + size; i++) {
+      if (!values.isNull(i)) {
+        long ordinal = DoubleVector.ordinal(doubles[i]);
+        low = Math.min(low, ordinal);
+        high = Math.max(high, ordinal);
+      }
+    }
+    min = low <= high ? low : 0;
+    max = low <= high ? high : 0;
+  }
+
+  @Override
+  public long min() {
+    return min;
+  }
+
+  @Override
+  public long max() {
+    return max;
   }
 
   @Override

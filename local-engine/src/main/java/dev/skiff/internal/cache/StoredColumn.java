@@ -1,4 +1,5 @@
 package dev.skiff.internal.cache;
+import java.util.function.LongPredicate;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Column;
@@ -73,8 +74,12 @@ public final class StoredColumn {
    * @return false if they do not fit within {@code limit}, after which the column is of no use
    */
   public boolean append(Vector values, int size, long limit) {
+    return append(values, size, needed -> Memory.tryReserve(needed, limit));
+  }
+
+  boolean append(Vector values, int size, LongPredicate reserve) {
     long needed = OVERHEAD_BYTES + storedBytes(values, size);
-    if (!Memory.tryReserve(needed, limit)) {
+    if (!reserve.test(needed)) {
       return false;
     }
     bytes += needed;

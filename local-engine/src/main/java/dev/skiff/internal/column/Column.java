@@ -11,12 +11,12 @@ public interface Column {
   /** False if it is known, without reading them, that no value is null. */
   boolean mayHaveNulls();
 
-  /** A lower bound on the values of a column of longs. */
+  /** A lower bound on the values of a column of longs, or on the ordinals of one of doubles. */
   default long min() {
     return Long.MIN_VALUE;
   }
 
-  /** An upper bound on the values of a column of longs. */
+  /** An upper bound, like {@link #min}. */
   default long max() {
     return Long.MAX_VALUE;
   }

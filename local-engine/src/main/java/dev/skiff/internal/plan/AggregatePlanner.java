@@ -54,11 +54,13 @@ final class AggregatePlanner {
       calls.add(Call.of(call, prepared::column));
       output.add(call.resultAttribute());
     }
+    double groups = keys.isEmpty() ? 1 : KnownSizes.rows(aggregate).orElse(1.0);
+    planner.estimate.requireRoom(groups, output.size());
     Operator grouped = new HashAggregate(prepared.operator(), keys, calls, output);
     return new Planned(
         new ProjectOperator(grouped, parts.results(), Plans.output(aggregate), Demand.ALL),
         keys.isEmpty() ? Layout.SINGLE : Layout.SHUFFLED,
-        1);
+        groups);
   }
 
   /** Whether some grouping key is a different constant in each copy, as a grouping id is. */

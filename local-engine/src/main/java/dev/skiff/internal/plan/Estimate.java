@@ -16,11 +16,18 @@ public final class Estimate {
   private static final double REREAD = 0.25;
 
   private final long limit;
+private final long memoryBytes;
   private final Set<Object> sources = new HashSet<>();
   private double bytes;
 
+  /** Takes any amount of memory to be there. */
   public Estimate(long limit) {
+    this(limit, Long.MAX_VALUE);
+  }
+
+  public Estimate(long limit, long memoryBytes) {
     this.limit = limit;
+    this.memoryBytes = memoryBytes;
   }
 
   /** Returns the total so far, which after a refusal leaves out the rest of the plan. */
@@ -34,6 +41,15 @@ public final class Estimate {
 
   void addSource(Object source, double size) {
     add(sources.add(source) ? size : REREAD * size);
+  }
+
+  /** Refuses an aggregate whose groups cannot fit in memory, at eight bytes a value. */
+  void requireRoom(double groups, int width) {
+    if (groups * width * Long.BYTES > memoryBytes) {
+      throw new Refusal(
+          Reason.Code.TOO_LARGE,
+          "statistics show about " + (long) groups + " groups, which need more than spark.skiff.memory.maxBytes (" + Sessions.formatBytes(memoryBytes) + ")");
+    }
   }
 
   void add(double size) {

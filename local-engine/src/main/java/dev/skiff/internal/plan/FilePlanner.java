@@ -1,4 +1,5 @@
 package dev.skiff.internal.plan;
+import dev.skiff.internal.scan.FileCost;
 
 import com.google.common.io.Files;
 import dev.skiff.internal.run.Demand;
@@ -21,19 +22,7 @@ import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /** Plans a scan of files, and estimates it from the files that partition pruning leaves. */
 final class FilePlanner {
-  /**
-   * Opening a file takes about as long as reading this many bytes. The first few are free, so that
-   * a low limit means what it says.
-   */
-  private static final long BYTES_PER_FILE = 64 << 10;
-
-  private static final int FREE_FILES = 32;
-
-  /** How much a compressed text file is taken to grow. */
-  private static final int TEXT_EXPANSION = 5;
-
-  private static final Set<String> COMPRESSED =
-      Set.of("gz", "bz2", "deflate", "snappy", "lz4", "zst", "zstd");
+  
 
   /**
    * A generous width for a row, so that a count of rows from bytes is low, and the bytes under a
@@ -76,19 +65,10 @@ final class FilePlanner {
         list(
             FileSource.partitionFilters(
                 filters, Plans.output(table).stream().filter(this::isPartitionColumn).toList()));
-    double bytes = 0;
-    int files = 0;
-    long largest = 0;
-    for (FileStatus file : source.files()) {
-      bytes +=
-          (double) file.getLen()
-              * (COMPRESSED.contains(Files.getFileExtension(file.getPath().getName()))
-                  ? TEXT_EXPANSION
-                  : 1);
-      files++;
-      largest = Math.max(largest, file.getLen());
-    }
-    double cost = bytes + Math.max(0, files - FREE_FILES) * BYTES_PER_FILE;
+    List<FileStatus> files = source.files();
+    FileCost size = FileCost.of(files);
+    double cost = size.total();
+    long largest = files.stream().mapToLong(FileStatus::getLen).max().orElse(0);
     // A reader may buffer a whole row group for one row, which a cluster's driver has no room for.
     double least = Sessions.isLocal(planner.session) ? 0 : largest;
     planner.estimate.addSource(
@@ -118,7 +98,7 @@ final class FilePlanner {
     return new Planned(
         scan,
         relation.bucketSpec().isDefined() ? Layout.SHUFFLED : Layout.EXACT,
-        bytes / BYTES_PER_ROW);
+        size.bytes() / BYTES_PER_ROW);
   }
 
   private FileSource list(List<Expression> partitionFilters) {

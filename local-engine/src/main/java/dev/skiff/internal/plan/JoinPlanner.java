@@ -67,6 +67,9 @@ final class JoinPlanner {
     planner.estimate.add(
         Estimate.BYTES_PER_MADE_ROW
             * (everyPair && demand.bounded() ? Math.min(pairs, (double) demand.rows()) : pairs));
+    if (!product && !demand.stopsEarly()) {
+      planner.estimate.add(Estimate.BYTES_PER_MADE_ROW * KnownSizes.rowsMadeBy(join));
+    }
     return new Planned(operator, Layout.SHUFFLED, everyPair ? Math.max(1, pairs) : 1);
   }
 

@@ -30,6 +30,11 @@ public final class Memory {
     return true;
   }
 
+  /** Takes bytes if the total stays within the limit as it is. */
+  public static boolean tryReserveFree(long bytes, long limit) {
+    return USED.getAndUpdate(used -> used + bytes <= limit ? used + bytes : used) + bytes <= limit;
+  }
+
   public static void release(long bytes) {
     USED.addAndGet(-bytes);
   }

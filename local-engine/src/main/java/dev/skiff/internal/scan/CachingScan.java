@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads pieces from the column cache, and decodes into it the columns that it lacks. */
 final class CachingScan {
   /** Stands for the row count in a scan of no columns. */
-  private static final StructField ROW_COUNT =
+  static final StructField ROW_COUNT =
       new StructField("(row count)", DataTypes.BooleanType, true, Metadata.empty());
 
   private static final int PAGES_PER_SPLIT = Split.ROWS / Batch.ROWS;

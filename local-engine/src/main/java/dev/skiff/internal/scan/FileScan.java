@@ -50,7 +50,7 @@ public final class FileScan implements Operator {
   /** Decoding this much whole takes less time than Spark needs to start a job. */
   private static final long QUICK_BYTES = 4 << 20;
 
-  private static final Interner<Decoding> DECODINGS = Interners.newWeakInterner();
+  static final Interner<Decoding> DECODINGS = Interners.newWeakInterner();
 
   private final FileSource source;
   private final List<Attribute> output;
@@ -162,7 +162,7 @@ public final class FileScan implements Operator {
     }
   }
 
-  private record Range(long start, long length, Decoding decoding) {}
+  record Range(long start, long length, Decoding decoding) {}
 
   private final class FilePiece implements Piece {
     private final Reading reading;

@@ -99,6 +99,34 @@ class KernelsTest {
   }
 
   @Test
+  void runsTheMostSelectiveConjunctFirst() {
+    EdgeTable table = new EdgeTable("a bigint, b bigint");
+    Vector rising = new LongVector(LongStream.range(0, Batch.ROWS).toArray(), null);
+    int[] read = {0};
+    Column counted =
+        new Column() {
+          @Override
+          public Vector load(int size) {
+            read[0] += size;
+            return rising;
+          }
+
+          @Override
+          public Vector gather(int[] rows, int size) {
+            read[0] += size;
+            return rising.gather(rows, size);
+          }
+
+          @Override
+          public boolean mayHaveNulls() {
+            return false;
+          }
+        };
+    assertEquals(94, filter(table, "a > 5 AND b < 100", Batch.of(Batch.ROWS, counted, rising)).size);
+    assertTrue(read[0] < 200, read[0] + " rows of a were read");
+  }
+
+  @Test
   void keepsFallibleConjunctsInPlace() {
     EdgeTable table = new EdgeTable("a bigint");
     assertEquals(1, filter(table, "a <> 0 AND 6 / a > 2 AND a > 1", longs(0, 1, 2, 3)).size);

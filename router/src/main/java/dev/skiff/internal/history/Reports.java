@@ -1,5 +1,9 @@
 package dev.skiff.internal.history;
 import org.apache.spark.sql.types.DataTypes;
+import java.util.function.Function;
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.Multimap;
+import java.util.ArrayList;
 
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.spark.Hooks;
@@ -22,18 +26,21 @@ public final class Reports {
           .add("column", DataTypes.StringType, false)
           .add("rows", DataTypes.LongType, false)
           .add("bytes", DataTypes.LongType, false);
+      StructType.fromDDL(
+          "source STRING NOT NULL, column STRING NOT NULL, rows BIGINT NOT NULL, bytes BIGINT NOT NULL, state STRING NOT NULL");
 
   private Reports() {}
 
-  public static void install(Hooks hooks) {
+  /** {@code queue} gives the columns of each source that wait for a pause. */
+public static void install(Hooks hooks, Function<SparkSession, Multimap<String, String>> queue) {
     hooks.tableFunction(
         "skiff_history",
         "_FUNC_() - The session's recent queries, with where each ran and why.",
         session -> Report.of(History.SCHEMA, () -> historyRows(session)));
     hooks.tableFunction(
         "skiff_cache",
-        "_FUNC_() - The columns that Skiff has decoded and holds.",
-        session -> Report.of(CACHE_SCHEMA, () -> cacheRows(session)));
+        "_FUNC_() - The columns that Skiff has decoded and holds, or has queued.",
+        session -> Report.of(CACHE_SCHEMA, () -> cacheRows(session, queue.apply(session))));
     hooks.strategy(
         (session, plan) ->
             plan instanceof Report report
@@ -52,15 +59,22 @@ public final class Reports {
     return History.of(session).rows(text -> Sessions.redact(session, text));
   }
 
-  private static List<Row> cacheRows(SparkSession session) {
-    return ColumnCache.INSTANCE.usage(session.sparkContext().applicationId()).stream()
-        .map(
-            usage ->
-                RowFactory.create(
-                    Sessions.redact(session, usage.source()),
-                    usage.column(),
-                    usage.rows(),
-                    usage.bytes()))
-        .toList();
+  private static List<Row> cacheRows(SparkSession session, Multimap<String, String> queue) {
+    List<Row> rows = new ArrayList<>();
+    List<ColumnCache.Usage> held = ColumnCache.INSTANCE.usage(session.sparkContext().applicationId());
+    for (ColumnCache.Usage usage : held) {
+      String state = usage.guessed() ? "preloaded" : "used";
+      rows.add(RowFactory.create(Sessions.redact(session, usage.source()), usage.column(), usage.rows(), usage.bytes(), state));
+    }
+    // Each query queues its sources again, to have them checked.
+    Multimap<String, String> loaded = HashMultimap.create();
+    held.forEach(usage -> loaded.put(usage.column(), usage.source() + "/"));
+    queue.forEach(
+        (source, column) -> {
+          if (loaded.get(column).stream().noneMatch(file -> file.startsWith(source + "/"))) {
+            rows.add(RowFactory.create(Sessions.redact(session, source), column, 0L, 0L, "queued"));
+          }
+        });
+    return rows;
   }
 }

@@ -1,4 +1,5 @@
 package dev.skiff.internal.route;
+import dev.skiff.internal.statistics.StatisticsStore;
 
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.scan.CachedTableScan;
@@ -39,5 +40,6 @@ final class CacheJanitor extends SparkListener {
   @Override
   public void onApplicationEnd(SparkListenerApplicationEnd event) {
     ColumnCache.INSTANCE.clear(application);
+StatisticsStore.INSTANCE.clear(application);
   }
 }

@@ -1,4 +1,5 @@
 package dev.skiff.internal.route;
+import dev.skiff.internal.idle.Foreground;
 
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
@@ -73,7 +74,7 @@ final class RoutedQuery implements DriverQuery {
         entry = query.onSpark(gaveUpBefore().reason());
       } else {
         try {
-          return local.rows(limits, limit).iterator();
+          return Foreground.during(() -> local.rows(limits, limit)).iterator();
         } catch (RuntimeException | LinkageError | StackOverflowError | OutOfMemoryError e) {
           entry = entry.fellBack(reason(e, limits, strict));
         }

@@ -51,7 +51,7 @@ public final class Router {
     }
     boolean strict = Switches.strict(Sessions.conf(session));
     Limits limits = LocalSettings.limits(session);
-    Estimate estimate = new Estimate(limits.inputBytes());
+    Estimate estimate = new Estimate(limits.inputBytes(), limits.memoryBytes());
     Reason reason;
     try {
       screen(session, plan, caller, limits);

@@ -1,4 +1,6 @@
 package dev.skiff.internal.spark.inference;
+import dev.skiff.internal.idle.Foreground;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 import dev.skiff.internal.route.LocalSettings;
 import dev.skiff.internal.setting.Switches;
@@ -44,7 +46,7 @@ public final class SchemaInference {
   public static void install(Hooks hooks) {
     hooks.beforeResolution(
         (session, node) ->
-            node instanceof UnresolvedDataSource read ? resolve(session, read) : node);
+            node instanceof UnresolvedDataSource read ? Foreground.during(() -> resolve(session, read)) : node);
   }
 
   private static LogicalPlan resolve(SparkSession session, UnresolvedDataSource read) {

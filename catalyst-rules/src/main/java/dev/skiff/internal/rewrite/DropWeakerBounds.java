@@ -1,0 +1,77 @@
+package dev.skiff.internal.rewrite;
+import java.util.ArrayList;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
+import org.apache.spark.sql.types.DatetimeType;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GreaterThan;
+import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
+import java.util.HashMap;
+import org.apache.spark.sql.catalyst.expressions.LessThan;
+import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.apache.spark.sql.types.NumericType;
+import dev.skiff.internal.spark.Values;
+
+/**
+ * Keeps only the tightest lower and upper bound on a column.
+ *
+ * <pre>x &gt; 100 AND x &gt; 200  ->  x &gt; 200</pre>
+ *
+ * <p>The tighter bound implies the other, and both are null for the same rows. It would be wrong
+ * with {@code 1 / (x - 50) > 0} between the two, which the first bound guards.
+ */
+final class DropWeakerBounds implements Rewrite {
+  private record Side(ExprId column, boolean lower) {}
+
+  private record Bound(Expression test, Side side, Literal limit, boolean strict) {
+    boolean isTighterThan(Bound other) {
+      int order = Values.ordering(limit.dataType()).compare(limit.value(), other.limit.value());
+      return order == 0 ? strict && !other.strict : (order > 0) == side.lower();
+    }
+  }
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    return Conjunctions.rewrite(plan, (filter, conjuncts) -> tightest(conjuncts));
+  }
+
+  private static List<Expression> tightest(List<Expression> conjuncts) {
+    List<Expression> kept = new ArrayList<>();
+    Map<Side, Bound> tightest = new HashMap<>();
+    for (Expression conjunct : conjuncts) {
+      Bound bound = bound(conjunct);
+      Bound earlier = bound == null ? null : tightest.putIfAbsent(bound.side(), bound);
+      if (bound == null || earlier == null) {
+        kept.add(conjunct);
+      } else if (bound.isTighterThan(earlier)) {
+        kept.set(kept.indexOf(earlier.test()), conjunct);
+        tightest.put(bound.side(), bound);
+      }
+    }
+    return kept;
+  }
+
+  private static @Nullable Bound bound(Expression test) {
+    boolean greater = test instanceof GreaterThan || test instanceof GreaterThanOrEqual;
+    if (!greater && !(test instanceof LessThan || test instanceof LessThanOrEqual)) {
+      return null;
+    }
+    BinaryComparison comparison = (BinaryComparison) test;
+    boolean mirrored = comparison.left() instanceof Literal;
+    return (mirrored ? comparison.right() : comparison.left()) instanceof Attribute column
+            && (mirrored ? comparison.left() : comparison.right()) instanceof Literal limit
+            && limit.value() != null
+            && limit.dataType().equals(column.dataType())
+            && (column.dataType() instanceof NumericType || column.dataType() instanceof DatetimeType)
+        ? new Bound(test, new Side(column.exprId(), greater != mirrored), limit, test instanceof GreaterThan || test instanceof LessThan)
+        : null;
+  }
+
+  
+}

@@ -1,0 +1,94 @@
+package dev.skiff.internal.statistics;
+
+import com.google.common.base.Suppliers;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import dev.skiff.internal.spark.FileListing;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+
+/** The statistics of this JVM's sources, least recently used out first. */
+public final class StatisticsStore {
+  public static final StatisticsStore INSTANCE = new StatisticsStore();
+
+  private static final int MOST_COLUMNS = 2048;
+
+  /** One query asks several times, and need look at the files only once. */
+  private static final Duration RECHECK = Duration.ofMillis(25);
+
+  private record Entry(SourceStatistics statistics, long listing, Supplier<Boolean> unchanged) {}
+
+  private final Cache<SourceName, Entry> entries =
+      CacheBuilder.newBuilder()
+          .concurrencyLevel(1)
+          .maximumWeight(MOST_COLUMNS)
+          .<SourceName, Entry>weigher((name, entry) -> 1 + entry.statistics().columns().size())
+          .build();
+
+  private StatisticsStore() {}
+
+  public boolean isEmpty() {
+    return entries.size() == 0;
+  }
+
+  /**
+   * Keeps a source's statistics.
+   *
+   * @param listing the {@link FileListing#signature} of the files that were read
+   * @param unchanged whether those files are still as they were
+   */
+  public void put(
+      SourceName name, SourceStatistics statistics, long listing, BooleanSupplier unchanged) {
+    entries.put(
+        name,
+        new Entry(
+            statistics,
+            listing,
+            Suppliers.memoizeWithExpiration(
+                    unchanged::getAsBoolean, RECHECK.toNanos(), TimeUnit.NANOSECONDS)
+                ::get));
+  }
+
+  /** Returns the statistics of the files that a relation lists, unless those have changed. */
+  public Optional<SourceStatistics> get(HadoopFsRelation relation) {
+    if (isEmpty() || !FileListing.isInMemory(relation)) {
+      return Optional.empty();
+    }
+    SourceName name = SourceName.of(relation);
+    return Optional.ofNullable(entries.getIfPresent(name))
+        .filter(
+            entry -> isCurrent(name, entry) && entry.listing() == FileListing.signature(relation))
+        .map(Entry::statistics);
+  }
+
+  public Map<SourceName, SourceStatistics> all(String application) {
+    Map<SourceName, SourceStatistics> all = new LinkedHashMap<>();
+    entries
+        .asMap()
+        .forEach(
+            (name, entry) -> {
+              if (name.application().equals(application) && isCurrent(name, entry)) {
+                all.put(name, entry.statistics());
+              }
+            });
+    return all;
+  }
+
+  public void clear(String application) {
+    entries.asMap().keySet().removeIf(name -> name.application().equals(application));
+  }
+
+  private boolean isCurrent(SourceName name, Entry entry) {
+    boolean unchanged = entry.unchanged().get();
+    if (!unchanged) {
+      entries.asMap().remove(name, entry);
+    }
+    return unchanged;
+  }
+}

@@ -1,0 +1,37 @@
+"""Tells the JVM when IPython runs a cell, so that background work waits for a real pause."""
+
+import contextlib
+import sys
+from typing import Any, cast
+
+from py4j.protocol import Py4JError
+from pyspark import SparkContext
+
+FOREGROUND = "dev.skiff.internal.idle.Foreground"
+
+
+def follow_cells() -> None:
+    """Does nothing outside IPython. Only for a JVM that is known to have the jar."""
+    ipython = sys.modules.get("IPython")
+    shell = ipython.get_ipython() if ipython else None
+    if shell is None or cell_started in shell.events.callbacks["pre_run_cell"]:
+        return
+    shell.events.register("pre_run_cell", cell_started)
+    shell.events.register("post_run_cell", cell_ended)
+    # This call is itself part of a cell.
+    cell_started()
+
+
+def cell_started(info: object = None) -> None:
+    set_running(True)
+
+
+def cell_ended(result: object = None) -> None:
+    set_running(False)
+
+
+def set_running(running: bool) -> None:
+    # A JVM that has died is for the user's next query to report.
+    with contextlib.suppress(Py4JError, OSError):
+        if (jvm := cast(Any, SparkContext._jvm)) is not None:
+            getattr(jvm, FOREGROUND).setCellRunning(running)

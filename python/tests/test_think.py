@@ -1,0 +1,49 @@
+import ast
+import contextlib
+
+from jupyter_client.manager import start_new_kernel
+
+START = """
+import pathlib, time
+import skiff
+from pyspark.sql import SparkSession
+
+builder = SparkSession.builder.master("local[2]").config("spark.skiff.strict", True)
+spark = skiff.configure(builder).getOrCreate()
+thinker = getattr(spark._jvm, "dev.skiff.internal.think.Thinker").of(spark._jsc.sc())
+pathlib.Path("numbers.csv").write_text("".join(f"{n},{n % 3}\\n" for n in range(1000)))
+numbers = spark.read.csv("numbers.csv", schema="n INT, k INT")
+time.sleep(0.6)
+"""
+STATES = "sorted({row.state for row in spark.sql('SELECT * FROM skiff_cache()').collect()})"
+JOBS = "spark._jsc.sc().dagScheduler().numTotalJobs()"
+
+
+@contextlib.contextmanager
+def kernel(folder):
+    manager, client = start_new_kernel(cwd=folder)
+
+    def run(cell, value="None", silent=False):
+        reply = client.execute_interactive(
+            cell, silent=silent, user_expressions={"value": value}, timeout=120
+        )["content"]
+        assert reply["status"] == "ok", reply
+        return ast.literal_eval(reply["user_expressions"]["value"]["data"]["text/plain"])
+
+    try:
+        yield run
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+
+
+def test_a_kernel_thinks_between_cells_and_never_during_one(tmp_path):
+    with kernel(tmp_path) as run:
+        assert run(START + "during = thinker.workedMillis()", "during") == 0
+        # A silent request is no cell, so the pause goes on.
+        wait = "for _ in range(1200):\n  if thinker.queued().isEmpty(): break\n  time.sleep(0.05)"
+        assert run(wait, STATES, silent=True) == ["preloaded"]
+        assert run("total = numbers.where('k = 1').groupBy().sum('n').first()[0]", "total") == sum(
+            range(1, 1000, 3)
+        )
+        assert run("", JOBS) == 0

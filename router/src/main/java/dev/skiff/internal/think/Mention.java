@@ -1,0 +1,69 @@
+package dev.skiff.internal.think;
+import java.util.ArrayList;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import java.util.stream.Collectors;
+import dev.skiff.internal.study.Columns;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import dev.skiff.internal.spark.FileListing;
+import java.util.HashSet;
+import com.google.common.collect.Iterables;
+import java.util.List;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import dev.skiff.internal.spark.Plans;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import dev.skiff.internal.spark.Scala;
+import java.util.Set;
+import com.google.common.collect.Sets;
+
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+/**
+ * A source that a plan reads.
+ *
+ * @param named the columns that the plan picks out
+ */
+record Mention(HadoopFsRelation relation, List<Attribute> output, Set<String> named) {
+  /** A loop that adds to a DataFrame has each version analysed, so only the top is looked at. */
+  private static final int MOST_NODES = 200;
+
+  /** Until a plan is optimised, its select lists name columns that nothing will read. */
+  static List<Mention> in(LogicalPlan plan, boolean optimized) {
+    List<LogicalPlan> nodes = new ArrayList<>(List.of(plan));
+    List<LogicalRelation> tables = new ArrayList<>();
+    for (int i = 0; i < nodes.size() && i < MOST_NODES; i++) {
+      LogicalPlan node = nodes.get(i);
+      nodes.addAll(Plans.children(node));
+      nodes.addAll(Plans.subqueryPlans(node));
+      if (node instanceof LogicalRelation table
+          && !table.isStreaming()
+          && table.relation() instanceof HadoopFsRelation files
+          && FileListing.isInMemory(files)) {
+        tables.add(table);
+      }
+    }
+    Set<ExprId> read = new HashSet<>();
+    for (LogicalPlan node : tables.isEmpty() ? List.<LogicalPlan>of() : Iterables.limit(nodes, MOST_NODES)) {
+      if (!node.children().isEmpty() && (optimized || !(node instanceof Project))) {
+        Scala.list(node.references()).forEach(column -> read.add(column.exprId()));
+      }
+    }
+    return tables.stream().map(table -> of(table, read)).toList();
+  }
+
+  private static Mention of(LogicalRelation table, Set<ExprId> read) {
+    List<Attribute> output = Plans.output(table);
+    return new Mention(
+        (HadoopFsRelation) table.relation(),
+        output,
+        output.stream().filter(column -> read.contains(column.exprId())).map(Attribute::name).collect(Collectors.toSet()));
+  }
+
+  /** Adds the columns of an earlier mention of the same source. */
+  Mention after(Mention earlier) {
+    return new Mention(relation, output, Sets.union(named, earlier.named).immutableCopy());
+  }
+
+  Columns columns() {
+    return Columns.of(relation, output, named);
+  }
+}

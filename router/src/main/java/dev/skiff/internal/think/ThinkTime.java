@@ -1,0 +1,58 @@
+package dev.skiff.internal.think;
+import dev.skiff.internal.spark.FileListing;
+import dev.skiff.internal.idle.Foreground;
+import dev.skiff.internal.spark.Hooks;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import java.util.Optional;
+import dev.skiff.internal.spark.Plans;
+import org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.setting.Setting;
+import dev.skiff.internal.setting.ThinkSettings;
+
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.internal.SQLConf;
+/** Tells the {@link Thinker} what a session does. This is all that think time costs a query. */
+public final class ThinkTime {
+  private ThinkTime() {}
+
+  /** Must come before the router, whose strategy keeps later ones from seeing a query. */
+  public static void install(Hooks hooks) {
+    hooks.onSessionCreation(session -> Thinker.of(session.sparkContext()).warmUp(session));
+    hooks.afterAnalysis(ThinkTime::analysed);
+    hooks.strategy(
+        (session, plan) -> {
+          if (plan instanceof ReturnAnswer answer && !Plans.isAdministrative(answer.child())) {
+            notice(session, answer.child(), true);
+          }
+          return Optional.empty();
+        });
+    StatisticsReport.install(hooks);
+  }
+
+  /** A bad setting fails the query when it is planned, since SET must still be analysed. */
+  private static void analysed(SparkSession session, LogicalPlan plan) {
+    try {
+      notice(session, plan, false);
+    } catch (Setting.Invalid e) {
+      Foreground.touch();
+    }
+  }
+
+  private static void notice(SparkSession session, LogicalPlan plan, boolean optimized) {
+    Foreground.touch();
+    SQLConf conf = Sessions.conf(session);
+    if (!ThinkSettings.enabled(conf)) {
+      return;
+    }
+    boolean remote = ThinkSettings.remote(conf);
+    Thinker thinker = Thinker.of(session.sparkContext());
+    thinker.warmUp(session);
+    for (Mention mention : Mention.in(plan, optimized)) {
+      // Only the relation's own session finds the columns that are decoded with its settings.
+      if (mention.relation().sparkSession() == session && (remote || FileListing.isLocal(mention.relation()))) {
+        thinker.study(mention);
+      }
+    }
+  }
+}

@@ -1,0 +1,225 @@
+package dev.skiff.internal.think;
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.Multimap;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import dev.skiff.internal.idle.Chore;
+import dev.skiff.internal.cache.ColumnCache;
+import java.util.function.Consumer;
+import java.time.Duration;
+import dev.skiff.internal.spark.FileListing;
+import dev.skiff.internal.idle.Foreground;
+import java.util.List;
+import dev.skiff.internal.route.LocalSettings;
+import java.util.function.LongSupplier;
+import java.util.Map;
+import com.google.common.collect.MapMaker;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.Predicate;
+import dev.skiff.internal.idle.Scheduler;
+import dev.skiff.internal.idle.Sequence;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.statistics.SourceName;
+import dev.skiff.internal.spark.SparkActivity;
+import dev.skiff.internal.statistics.StatisticsStore;
+import dev.skiff.internal.study.Study;
+import java.util.function.Supplier;
+import dev.skiff.internal.setting.ThinkSettings;
+
+import com.google.common.annotations.VisibleForTesting;
+import org.apache.spark.SparkContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.internal.SQLConf;
+/**
+ * The background work of one application. Its daemon thread exists only while something is queued,
+ * and no other thread ever waits for it.
+ */
+public final class Thinker {
+  private static final Map<SparkContext, Thinker> ALL = new MapMaker().weakKeys().makeMap();
+  private static final Duration POLL = Duration.ofMillis(50);
+
+  
+
+  private record SourceTask(SourceName key, Mention mention, long rank) implements Scheduler.Task {
+    @Override
+    public Chore start() {
+      SparkSession session = mention.relation().sparkSession();
+      boolean local = FileListing.isLocal(mention.relation());
+      return whileAllowed(
+          session,
+          conf -> local || ThinkSettings.remote(conf),
+          () ->
+              new Study(
+                  mention.relation(),
+                  mention.columns(),
+                  // Half of the memory stays free, so that a query seldom has to evict a guess.
+                  new Study.Budget(LocalSettings.enabled(session) ? LocalSettings.maxBytes(session) : -1, LocalSettings.memoryBytes(session) / 2),
+                  rank));
+    }
+  }
+
+  private final class WarmUpTask implements Scheduler.Task {
+    private final SparkSession session;
+    private @Nullable WarmUp warmUp;
+
+    WarmUpTask(SparkSession session) {
+      this.session = session;
+    }
+
+    @Override
+    public Object key() {
+      return this;
+    }
+
+    /** A warm-up holds nothing, so one that was overtaken carries on. */
+    @Override
+    public Chore start() {
+      return whileAllowed(
+          session,
+          conf -> true,
+          () -> {
+            warmUp = warmUp == null ? new WarmUp(session) : warmUp;
+            return warmUp;
+          });
+    }
+  }
+
+  private final java.lang.ref.WeakReference<SparkContext> context;
+  private final String application;
+  private final Scheduler<Scheduler.Task> scheduler;
+  private final AtomicLong mentions = new AtomicLong();
+  private final AtomicBoolean warmUpQueued = new AtomicBoolean();
+  private final AtomicBoolean hasThread = new AtomicBoolean();
+
+  private Thinker(SparkContext spark, LongSupplier nanoClock) {
+    context = new java.lang.ref.WeakReference<>(spark);
+    application = spark.applicationId();
+    scheduler =
+        new Scheduler<>(
+            nanoClock,
+            () -> Foreground.isBusy() || running().filter(SparkActivity::isBusy).isPresent(),
+            () -> Foreground.events() + running().map(SparkActivity::jobsStarted).orElse(0));
+  }
+
+  public static Thinker of(SparkContext context) {
+    return ALL.computeIfAbsent(context, absent -> new Thinker(context, System::nanoTime));
+  }
+
+  /** Runs a test in which the application has a thinker with no thread, and no warm-up. */
+  @VisibleForTesting
+  public static void driven(SparkContext context, LongSupplier nanoClock, Consumer<Scheduler<?>> test) {
+    Thinker usual = of(context);
+    Thinker driven = new Thinker(context, nanoClock);
+    driven.hasThread.set(true);
+    driven.warmUpQueued.set(true);
+    ALL.put(context, driven);
+    try {
+      test.accept(driven.scheduler);
+    } finally {
+      ALL.put(context, usual);
+      driven.stop();
+    }
+  }
+
+  void study(Mention mention) {
+    SourceName name = SourceName.of(mention.relation());
+    long rank = mentions.incrementAndGet();
+    scheduler.addFirst(
+        name,
+        earlier -> new SourceTask(name, earlier.map(task -> mention.after(((SourceTask) task).mention())).orElse(mention), rank));
+    wake();
+  }
+
+  void warmUp(SparkSession session) {
+    if (!warmUpQueued.get() && warmUpQueued.compareAndSet(false, true)) {
+      scheduler.addLast(new WarmUpTask(session));
+      wake();
+    }
+  }
+
+  /** Returns the columns of the sources that are not finished, in the order of their turns. */
+  public Multimap<String, String> queued() {
+    Multimap<String, String> queued = LinkedHashMultimap.create();
+    for (Scheduler.Task task : scheduler.queued()) {
+      if (task instanceof SourceTask source) {
+        source.mention().columns().likeliestFirst().forEach(column -> queued.put(source.key().text(), column.name()));
+      }
+    }
+    return queued;
+  }
+
+  /** Returns the time that background work has taken. */
+  public long workedMillis() {
+    return scheduler.worked().toMillis();
+  }
+
+  /** Drops the queued sources and all statistics. */
+  public void forget() {
+    scheduler.removeIf(SourceTask.class::isInstance);
+    StatisticsStore.INSTANCE.clear(application);
+  }
+
+  private Optional<SparkContext> running() {
+    return Optional.ofNullable(context.get()).filter(spark -> !spark.isStopped());
+  }
+
+  private void wake() {
+    if (!hasThread.get() && hasThread.compareAndSet(false, true)) {
+      // It must not inherit the job group or the active session of whoever caused it.
+      Thread thread = new Thread(null, this::work, QuietThread.NAME, 0, false);
+      thread.setDaemon(true);
+      thread.start();
+    }
+  }
+
+  private void work() {
+    try {
+      QuietThread.silence();
+      while (running().isPresent()) {
+        Scheduler.Outcome outcome = scheduler.tick();
+        if (outcome == Scheduler.Outcome.EMPTY) {
+          break;
+        } else if (outcome == Scheduler.Outcome.WAITING) {
+          com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly(POLL);
+        }
+      }
+      if (running().isEmpty()) {
+        stop();
+        // The last step may have ended after the application's columns were freed.
+        ColumnCache.INSTANCE.clear(application);
+      }
+    } finally {
+      hasThread.set(false);
+    }
+    if (!scheduler.queued().isEmpty()) {
+      wake();
+    }
+  }
+
+  /** For the thread that ticks. A tick on an empty queue closes the open chore. */
+  private void stop() {
+    scheduler.removeIf(task -> true);
+    scheduler.tick();
+    StatisticsStore.INSTANCE.clear(application);
+  }
+
+  /** Returns a chore that ends as soon as the session's switches forbid it. */
+  private static Chore whileAllowed(SparkSession session, Predicate<SQLConf> allowed, Supplier<Chore> chore) {
+    SQLConf conf = Sessions.conf(session);
+    Sequence inner = new Sequence();
+    inner.add(chore);
+    return new Chore() {
+      @Override
+      public boolean step() {
+        return ThinkSettings.enabled(conf) && allowed.test(conf) && inner.step();
+      }
+
+      @Override
+      public void close() {
+        inner.close();
+      }
+    };
+  }
+}

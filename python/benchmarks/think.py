@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 ROWS = 200_000
 FIRST_PAUSE = 6
-CELL_PAUSE = 3
+CELL_PAUSE = 2
 CELLS = {
     "open the orders": "orders = spark.read.csv(path, header=True, inferSchema=True)",
     "first rows": "value = orders.take(5)",
@@ -76,7 +76,7 @@ def write_orders(path: Path, seed: int) -> Path:
                     draw.randrange(100, 20_000),
                     round(draw.uniform(0, 30), 3),
                     f"customer{customer}@example.org",
-                    f"gift {draw.randrange(10**6)} to be left at door {draw.randrange(10**4)}",
+                    f"gift {draw.randrange(10**6)} to be left at back door {draw.randrange(10**4)}",
                 ]
             )
     return path
@@ -146,7 +146,7 @@ def in_new_process(function: Callable[..., T], *arguments: object) -> T:
 def race_first(folder: Path) -> bool:
     paths = [write_orders(folder / f"orders{seed}.csv", seed) for seed in range(2)]
     print(f"{ROWS:,} rows, {paths[1].stat().st_size / 1e6:.1f} MB, a pause of {FIRST_PAUSE} s")
-    contenders = {"stock": None, "Skiff, think off": False, "Skiff": True}
+    contenders = {"stock": None, "Skiff": True}
     laps = {name: in_new_process(first_queries, on, paths) for name, on in contenders.items()}
     print(f"{'':<18}{'1st file ms':>12}{'2nd file ms':>12}{'x stock':>9}{'jobs':>6}")
     for name, (one, two) in laps.items():

@@ -16,6 +16,11 @@ numbers = spark.read.csv("numbers.csv", schema="n INT, k INT")
 time.sleep(0.6)
 """
 STATES = "sorted({row.state for row in spark.sql('SELECT * FROM skiff_cache()').collect()})"
+THREADS = """
+spark.read.csv("numbers.csv", schema="other INT")
+find = spark._jvm.org.apache.commons.lang3.ThreadUtils.findThreadsByName
+threads = lambda: list(find("skiff-think").toArray())
+"""
 JOBS = "spark._jsc.sc().dagScheduler().numTotalJobs()"
 
 
@@ -47,3 +52,6 @@ def test_a_kernel_thinks_between_cells_and_never_during_one(tmp_path):
             range(1, 1000, 3)
         )
         assert run("", JOBS) == 0
+        assert run(THREADS + "daemon = [each.isDaemon() for each in threads()]", "daemon") == [True]
+        stop = "spark.stop()\nfor _ in range(1200):\n  if not threads(): break\n  time.sleep(0.05)"
+        assert run(stop, "len(threads())") == 0

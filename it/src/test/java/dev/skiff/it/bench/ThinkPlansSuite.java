@@ -26,8 +26,8 @@ final class ThinkPlansSuite implements Suite {
       List.of(
           new Orders(
               "filters",
-              "SELECT count(*), sum(cents) FROM sales WHERE code RLIKE '[0-9]+-[a-f0-9]*[0-7]' AND cents % 1000 = #",
-              "SELECT count(*), sum(cents) FROM sales WHERE cents % 1000 = # AND code RLIKE '[0-9]+-[a-f0-9]*[0-7]'"),
+              "SELECT count(*), sum(cents) FROM sales WHERE code LIKE '%-%_a%' AND cents % 1000 = #",
+              "SELECT count(*), sum(cents) FROM sales WHERE cents % 1000 = # AND code LIKE '%-%_a%'"),
           new Orders(
               "joins",
               "SELECT count(*), sum(age + price) FROM sales JOIN buyers USING (buyer) JOIN items USING (item) JOIN shops USING (shop) WHERE town = #",

@@ -46,7 +46,7 @@ class StatisticsSuite extends ThinkSuite with PredicateHelper {
   studied("conjuncts are ordered and collapsed, and never cross one that can fail") {
     assert(order("id > 100 AND shop = 3") == Seq("shop", "id"))
     assert(order("item < 490 AND id % 101 = 1") == Seq("id", "item"))
-    assert(order("code RLIKE '^1.*[0-4]' AND item < 250") == Seq("item", "code"))
+    assert(order("code LIKE '1%_4' AND item < 250") == Seq("item", "code"))
     assert(order("id > 100 AND 1 / buyer > 0 AND item > 5 AND shop = 3").mkString(" ") ==
       "id buyer shop item")
     assert(order("id > 100 AND shop > 1 AND 200 < id AND id >= 200").sorted == Seq("id", "shop"))

@@ -25,9 +25,7 @@ public final class Reports {
           .add("source", DataTypes.StringType, false)
           .add("column", DataTypes.StringType, false)
           .add("rows", DataTypes.LongType, false)
-          .add("bytes", DataTypes.LongType, false);
-      StructType.fromDDL(
-          "source STRING NOT NULL, column STRING NOT NULL, rows BIGINT NOT NULL, bytes BIGINT NOT NULL, state STRING NOT NULL");
+          .add("bytes", DataTypes.LongType, false).add("state", DataTypes.StringType, false);
 
   private Reports() {}
 

@@ -24,7 +24,8 @@ import org.apache.spark.sql.internal.SQLConf;
  * a session of their own and bypass the router and Spark's actions, so nothing records them.
  */
 public final class WarmUp implements Chore {
-  private static final int ROUNDS = 12;
+  /** The JVM compiles a method after 200 calls, and much of Catalyst is called once a query. */
+  private static final int ROUNDS = 40;
 
   /** Spark's planner and its code generator have much to load, and little to gain after that. */
   private static final int THOROUGH_ROUNDS = 2;

@@ -1,9 +1,9 @@
 package dev.skiff;
-import dev.skiff.internal.think.Thinker;
 
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.frame.FrameTable;
 import dev.skiff.internal.route.LocalSettings;
+import dev.skiff.internal.think.Thinker;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 
@@ -22,11 +22,11 @@ public final class Skiff {
   }
 
   /**
-   * Frees the columns and statistics that Skiff holds or has queued for this session's application. Spark's own cache is
-   * left alone.
+   * Frees the columns and statistics that Skiff holds or has queued for this session's application.
+   * Spark's own cache is left alone.
    */
   public static void clearCache(SparkSession spark) {
     Thinker.of(spark.sparkContext()).forget();
-ColumnCache.INSTANCE.clear(spark.sparkContext().applicationId());
+    ColumnCache.INSTANCE.clear(spark.sparkContext().applicationId());
   }
 }

@@ -1,12 +1,12 @@
 package dev.skiff;
-import dev.skiff.internal.think.Thinker;
-import dev.skiff.internal.think.ThinkTime;
 
 import dev.skiff.internal.history.Reports;
 import dev.skiff.internal.rewrite.Rewrites;
 import dev.skiff.internal.route.Router;
 import dev.skiff.internal.spark.Hooks;
 import dev.skiff.internal.spark.inference.SchemaInference;
+import dev.skiff.internal.think.ThinkTime;
+import dev.skiff.internal.think.Thinker;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.runtime.BoxedUnit;
@@ -22,7 +22,7 @@ public final class SkiffExtensions implements SparkSessionExtensionsProvider {
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     Hooks hooks = new Hooks(extensions);
     ThinkTime.install(hooks);
-Router.install(hooks);
+    Router.install(hooks);
     Rewrites.install(hooks);
     Reports.install(hooks, session -> Thinker.of(session.sparkContext()).queued());
     SchemaInference.install(hooks);

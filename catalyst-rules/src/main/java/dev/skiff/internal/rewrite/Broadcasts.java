@@ -1,8 +1,9 @@
 package dev.skiff.internal.rewrite;
+
 import dev.skiff.internal.statistics.Cardinality;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-
 import org.apache.spark.sql.internal.SQLConf;
+
 /** Tells which inputs of a join can be sent whole to every task. */
 final class Broadcasts {
   /** How far over the user's threshold a broadcast can be if the statistics are wholly wrong. */

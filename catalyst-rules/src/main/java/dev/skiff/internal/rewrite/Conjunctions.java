@@ -1,29 +1,35 @@
 package dev.skiff.internal.rewrite;
-import org.apache.spark.sql.catalyst.expressions.And;
-import java.util.ArrayList;
-import java.util.function.BiFunction;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.skiff.internal.spark.Expressions;
-import dev.skiff.internal.analysis.Fallibility;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
-import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import dev.skiff.internal.spark.Trees;
 
+import dev.skiff.internal.analysis.Fallibility;
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
+
 /** Changes filters without moving any conjunct across one that can fail. */
 final class Conjunctions {
   private Conjunctions() {}
 
   /** Applies a rule to each stretch of two or more conjuncts, of any filter, that cannot fail. */
-  static LogicalPlan rewrite(LogicalPlan plan, BiFunction<Filter, List<Expression>, List<Expression>> rule) {
+  static LogicalPlan rewrite(
+      LogicalPlan plan, BiFunction<Filter, List<Expression>, List<Expression>> rule) {
     return Trees.rewriteUp(
         plan,
         node -> node.containsPattern(TreePattern.FILTER()),
-        node -> node instanceof Filter filter && filter.condition() instanceof And ? rewrite(filter, rule) : node);
+        node ->
+            node instanceof Filter filter && filter.condition() instanceof And
+                ? rewrite(filter, rule)
+                : node);
   }
 
-  private static Filter rewrite(Filter filter, BiFunction<Filter, List<Expression>, List<Expression>> rule) {
+  private static Filter rewrite(
+      Filter filter, BiFunction<Filter, List<Expression>, List<Expression>> rule) {
     List<Expression> conjuncts = Expressions.conjuncts(filter.condition());
     List<Expression> rewritten = new ArrayList<>();
     for (int from = 0, to = 0; to <= conjuncts.size(); to++) {
@@ -42,6 +48,8 @@ final class Conjunctions {
     int half = conjuncts.size() / 2;
     return half == 0
         ? conjuncts.get(0)
-        : new And(balanced(conjuncts.subList(0, half)), balanced(conjuncts.subList(half, conjuncts.size())));
+        : new And(
+            balanced(conjuncts.subList(0, half)),
+            balanced(conjuncts.subList(half, conjuncts.size())));
   }
 }

@@ -1,22 +1,23 @@
 package dev.skiff.internal.rewrite;
+
+import dev.skiff.internal.spark.Values;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
-import org.apache.spark.sql.types.DatetimeType;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GreaterThan;
 import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
-import java.util.HashMap;
 import org.apache.spark.sql.catalyst.expressions.LessThan;
 import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
-import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import org.apache.spark.sql.types.DatetimeType;
 import org.apache.spark.sql.types.NumericType;
-import dev.skiff.internal.spark.Values;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps only the tightest lower and upper bound on a column.
@@ -68,10 +69,13 @@ final class DropWeakerBounds implements Rewrite {
             && (mirrored ? comparison.left() : comparison.right()) instanceof Literal limit
             && limit.value() != null
             && limit.dataType().equals(column.dataType())
-            && (column.dataType() instanceof NumericType || column.dataType() instanceof DatetimeType)
-        ? new Bound(test, new Side(column.exprId(), greater != mirrored), limit, test instanceof GreaterThan || test instanceof LessThan)
+            && (column.dataType() instanceof NumericType
+                || column.dataType() instanceof DatetimeType)
+        ? new Bound(
+            test,
+            new Side(column.exprId(), greater != mirrored),
+            limit,
+            test instanceof GreaterThan || test instanceof LessThan)
         : null;
   }
-
-  
 }

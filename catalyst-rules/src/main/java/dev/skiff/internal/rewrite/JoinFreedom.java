@@ -1,19 +1,20 @@
 package dev.skiff.internal.rewrite;
+
 import dev.skiff.internal.analysis.Fallibility;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.statistics.StatisticsStore;
+import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.JoinHint;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import dev.skiff.internal.spark.Plans;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sample;
-import dev.skiff.internal.statistics.StatisticsStore;
-import dev.skiff.internal.spark.Trees;
-
-import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+
 /** Tells where the order and the sides of inner joins are Skiff's to choose. */
 final class JoinFreedom {
   /** Below this many rows in the largest input, any plan is as quick as another on Spark. */
@@ -30,7 +31,9 @@ final class JoinFreedom {
   }
 
   static boolean isUnhintedInner(LogicalPlan node) {
-    return node instanceof Join join && join.joinType() instanceof InnerLike && join.hint().equals(JoinHint.NONE());
+    return node instanceof Join join
+        && join.joinType() instanceof InnerLike
+        && join.hint().equals(JoinHint.NONE());
   }
 
   /**

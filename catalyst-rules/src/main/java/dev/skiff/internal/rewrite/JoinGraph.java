@@ -1,37 +1,46 @@
 package dev.skiff.internal.rewrite;
-import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.statistics.Cardinality;
-import java.util.stream.Collectors;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.skiff.internal.spark.Expressions;
-import com.google.common.collect.Iterables;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
-import java.util.List;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import dev.skiff.internal.spark.Nodes;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.skiff.internal.spark.Plans;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import dev.skiff.internal.spark.Scala;
-import java.util.Set;
-import com.google.common.collect.Sets;
-import java.util.stream.Stream;
-import dev.skiff.internal.spark.Trees;
+import org.jspecify.annotations.Nullable;
 
-/** The inputs and conjuncts of some nested inner joins, with what each order would cost on Spark. */
+/**
+ * The inputs and conjuncts of some nested inner joins, with what each order would cost on Spark.
+ */
 final class JoinGraph {
   /** Putting a row in a broadcast table, and shuffling and sorting one, each in probes. */
   private static final int BUILD_COST = 4;
+
   private static final int SHUFFLE_COST = 10;
 
   /** Some inputs joined, with the cost of all their joins. */
-  private record Tree(Set<ExprId> columns, Cardinality size, double cost, boolean broadcastable, List<LogicalPlan> inputs) {}
+  private record Tree(
+      Set<ExprId> columns,
+      Cardinality size,
+      double cost,
+      boolean broadcastable,
+      List<LogicalPlan> inputs) {}
 
   private final LogicalPlan top;
   private final List<Tree> inputs = new ArrayList<>();
@@ -56,7 +65,8 @@ final class JoinGraph {
   private @Nullable Tree add(LogicalPlan node) {
     LogicalPlan below =
         node instanceof Project project
-                && Expressions.upcast(project.projectList()).stream().allMatch(Attribute.class::isInstance)
+                && Expressions.upcast(project.projectList()).stream()
+                    .allMatch(Attribute.class::isInstance)
             ? project.child()
             : node;
     if (below instanceof Join join && JoinFreedom.isUnhintedInner(join)) {
@@ -65,7 +75,8 @@ final class JoinGraph {
       if (left == null || right == null) {
         return null;
       }
-      List<Expression> condition = Scala.optional(join.condition()).map(Expressions::conjuncts).orElse(List.of());
+      List<Expression> condition =
+          Scala.optional(join.condition()).map(Expressions::conjuncts).orElse(List.of());
       conjuncts.addAll(condition);
       return join(left, right, condition);
     }
@@ -146,13 +157,16 @@ final class JoinGraph {
   /** Returns the conjuncts that both sides together can decide, and neither alone. */
   private List<Expression> between(Set<ExprId> left, Set<ExprId> right) {
     return conjuncts.stream()
-        .filter(test -> reads(test, Sets.union(left, right)) && !reads(test, left) && !reads(test, right))
+        .filter(
+            test ->
+                reads(test, Sets.union(left, right)) && !reads(test, left) && !reads(test, right))
         .toList();
   }
 
   private static boolean equatesKeys(Expression test, Set<ExprId> left, Set<ExprId> right) {
     return (test instanceof EqualTo || test instanceof EqualNullSafe)
-        && Expressions.children(test).stream().allMatch(key -> reads(key, left) || reads(key, right));
+        && Expressions.children(test).stream()
+            .allMatch(key -> reads(key, left) || reads(key, right));
   }
 
   /** Builds the joins, each with every conjunct that it is the first to be able to decide. */
@@ -163,13 +177,16 @@ final class JoinGraph {
       Set<ExprId> columns = Sets.union(ids(Plans.output(joined)), ids(Plans.output(order.get(i))));
       List<Expression> condition = pending.stream().filter(test -> reads(test, columns)).toList();
       pending.removeAll(condition);
-      LogicalPlan join = Nodes.innerJoin(joined, order.get(i), Expressions.and(condition).orElseThrow());
+      LogicalPlan join =
+          Nodes.innerJoin(joined, order.get(i), Expressions.and(condition).orElseThrow());
       Set<ExprId> needed = Sets.union(ids(Plans.output(top)), ids(Trees.references(pending)));
       joined =
           Nodes.project(
               i + 1 == order.size()
                   ? Plans.output(top)
-                  : Plans.output(join).stream().filter(column -> needed.contains(column.exprId())).toList(),
+                  : Plans.output(join).stream()
+                      .filter(column -> needed.contains(column.exprId()))
+                      .toList(),
               join);
     }
     return joined;

@@ -1,17 +1,18 @@
 package dev.skiff.internal.rewrite;
-import dev.skiff.internal.statistics.Cardinality;
-import java.util.Comparator;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+
 import dev.skiff.internal.spark.Expressions;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
-import java.util.IdentityHashMap;
-import org.apache.spark.sql.catalyst.expressions.IsNotNull;
-import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import dev.skiff.internal.statistics.Cardinality;
 import dev.skiff.internal.statistics.Selectivity;
 import dev.skiff.internal.statistics.StatisticsStore;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.StringRegexExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.StringType;
 
 /**
@@ -31,12 +32,15 @@ final class OrderConjuncts implements Rewrite {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    return StatisticsStore.INSTANCE.isEmpty() ? plan : Conjunctions.rewrite(plan, OrderConjuncts::order);
+    return StatisticsStore.INSTANCE.isEmpty()
+        ? plan
+        : Conjunctions.rewrite(plan, OrderConjuncts::order);
   }
 
   /** Tests for null stay in front, since Spark places each where its column is first read. */
   private static List<Expression> order(Filter filter, List<Expression> conjuncts) {
-    List<Expression> tests = conjuncts.stream().filter(test -> !(test instanceof IsNotNull)).toList();
+    List<Expression> tests =
+        conjuncts.stream().filter(test -> !(test instanceof IsNotNull)).toList();
     Cardinality input = tests.size() < 2 ? null : Cardinality.of(filter.child()).orElse(null);
     if (input == null || input.rows() < LEAST_ROWS) {
       return conjuncts;
@@ -46,10 +50,14 @@ final class OrderConjuncts implements Rewrite {
       double dropped = 1 - Selectivity.of(List.of(test), input.columns()).share();
       ranks.put(test, cost(test) / Math.max(dropped, 1e-3));
     }
-    List<Expression> ordered = tests.stream().sorted(Comparator.comparingDouble(test -> ranks.getOrDefault(test, 0.0))).toList();
+    List<Expression> ordered =
+        tests.stream()
+            .sorted(Comparator.comparingDouble(test -> ranks.getOrDefault(test, 0.0)))
+            .toList();
     return ordered.equals(tests)
         ? conjuncts
-        : Stream.concat(conjuncts.stream().filter(IsNotNull.class::isInstance), ordered.stream()).toList();
+        : Stream.concat(conjuncts.stream().filter(IsNotNull.class::isInstance), ordered.stream())
+            .toList();
   }
 
   /** Returns about how many comparisons of numbers take as long. */

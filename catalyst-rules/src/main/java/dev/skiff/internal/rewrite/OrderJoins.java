@@ -1,12 +1,14 @@
 package dev.skiff.internal.rewrite;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import dev.skiff.internal.spark.Trees;
 
+import dev.skiff.internal.spark.Trees;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
+
 /**
  * Orders nested inner joins so that the fewest rows pass between them.
  *
- * <pre>sales JOIN days JOIN (shops WHERE id = 7)  ->  sales JOIN (shops WHERE id = 7) JOIN days</pre>
+ * <pre>sales JOIN days JOIN (shops WHERE id = 7)  ->  sales JOIN (shops WHERE id = 7) JOIN days
+ * </pre>
  *
  * <p>Inner joins give the same rows in any order. It would be wrong for a condition that can fail,
  * since the order decides which pairs it sees.
@@ -34,7 +36,9 @@ final class OrderJoins implements Rewrite {
     if (JoinFreedom.isUnhintedInner(node) && JoinFreedom.isHarmless(node)) {
       JoinGraph graph = JoinGraph.of(node).orElse(null);
       if (graph != null) {
-        return graph.size() < 3 || graph.size() > MOST_INPUTS || graph.largestInput() < JoinFreedom.LEAST_ROWS
+        return graph.size() < 3
+                || graph.size() > MOST_INPUTS
+                || graph.largestInput() < JoinFreedom.LEAST_ROWS
             ? node
             : graph.cheaperBy(LEAST_GAIN).orElse(node);
       }

@@ -3,6 +3,7 @@ package dev.skiff.internal.spark;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
+
 /** What a relation already knows about its files, without asking a store or a catalog. */
 public final class FileListing {
   private FileListing() {}

@@ -1,10 +1,7 @@
 package dev.skiff.internal.spark;
-import com.google.common.collect.MapMaker;
-import org.apache.spark.sql.internal.SQLConf;
-import java.util.function.Supplier;
-import java.util.LinkedHashMap;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.MapMaker;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,10 +10,12 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.InputFileBlockHolder;
@@ -42,6 +41,7 @@ import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
 import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.execution.datasources.text.TextFileFormat;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.TaskCompletionListener;
@@ -63,7 +63,8 @@ public final class FileSource {
       Set.of(InMemoryFileIndex.class, CatalogFileIndex.class);
 
   /** Saves each lookup splitting its file again. An index keeps its statuses until a refresh. */
-  private static final Map<FileStatus, List<List<PartitionedFile>>> LONE_FILES = new MapMaker().weakKeys().makeMap();
+  private static final Map<FileStatus, List<List<PartitionedFile>>> LONE_FILES =
+      new MapMaker().weakKeys().makeMap();
 
   private final HadoopFsRelation relation;
   private final Seq<PartitionDirectory> directories;
@@ -119,7 +120,8 @@ public final class FileSource {
   public Map<InternalRow, Long> bytesByPartition() {
     Map<InternalRow, Long> bytes = new LinkedHashMap<>();
     for (PartitionDirectory directory : Scala.list(directories)) {
-      Scala.list(directory.files()).forEach(file -> bytes.merge(directory.values(), file.getLen(), Long::sum));
+      Scala.list(directory.files())
+          .forEach(file -> bytes.merge(directory.values(), file.getLen(), Long::sum));
     }
     return bytes;
   }
@@ -127,11 +129,16 @@ public final class FileSource {
   /** Returns the file splits of each partition that Spark's scan would have. */
   public List<List<PartitionedFile>> partitions() {
     Supplier<List<List<PartitionedFile>>> split =
-        () -> partitions(relation.sparkSession(), directories, relation.fileFormat(), relation.options());
+        () ->
+            partitions(
+                relation.sparkSession(), directories, relation.fileFormat(), relation.options());
     List<FileStatus> files = files();
     SQLConf conf = Sessions.conf(relation.sparkSession());
-    boolean neverSplit = files.size() == 1 && relation.partitionSchema().isEmpty()
-        && files.get(0).getLen() <= Math.min(conf.filesMaxPartitionBytes(), conf.filesOpenCostInBytes());
+    boolean neverSplit =
+        files.size() == 1
+            && relation.partitionSchema().isEmpty()
+            && files.get(0).getLen()
+                <= Math.min(conf.filesMaxPartitionBytes(), conf.filesOpenCostInBytes());
     return neverSplit ? LONE_FILES.computeIfAbsent(files.get(0), file -> split.get()) : split.get();
   }
 

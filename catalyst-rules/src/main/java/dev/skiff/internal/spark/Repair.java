@@ -1,5 +1,4 @@
 package dev.skiff.internal.spark;
-import scala.runtime.BoxedUnit;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.AbstractIterator;
@@ -23,6 +22,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
+import scala.runtime.BoxedUnit;
 
 /**
  * Gets one partition's rows that failed a guard their results from Python. From the first such row
@@ -94,7 +94,10 @@ public final class Repair {
     this.plan = plan;
     packer = Suppliers.memoize(() -> Values.packer(plan.types));
     inPlace = plan.results.stream().map(plan.types::get).allMatch(UnsafeRow::isFixedLength);
-    writers = plan.results.stream().map(column -> InternalRow.getWriter(column, plan.types.get(column))).toList();
+    writers =
+        plan.results.stream()
+            .map(column -> InternalRow.getWriter(column, plan.types.get(column)))
+            .toList();
   }
 
   /** Whether a row that passed the guard may go straight on. If not, it must be added. */

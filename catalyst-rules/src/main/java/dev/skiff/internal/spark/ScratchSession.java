@@ -28,7 +28,7 @@ public final class ScratchSession extends SparkSession {
         extensions(install),
         scala.collection.immutable.Map$.MODULE$.empty(),
         scala.collection.immutable.Map$.MODULE$.empty());
-    state = Suppliers.memoize(() -> build(settings))::get;
+    state = Suppliers.memoize(() -> build(settings));
   }
 
   private static SparkSessionExtensions extensions(Consumer<Hooks> install) {

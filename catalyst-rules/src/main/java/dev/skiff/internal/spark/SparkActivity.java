@@ -1,9 +1,9 @@
 package dev.skiff.internal.spark;
-import org.apache.spark.sql.execution.SQLExecution;
 
 import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.DAGScheduler;
 import org.apache.spark.sql.execution.SQLExecution$;
+
 /** Tells what Spark is doing, without the delay of its listener bus. Any thread may ask. */
 public final class SparkActivity {
   private SparkActivity() {}

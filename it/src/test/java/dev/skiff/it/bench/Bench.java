@@ -30,8 +30,8 @@ public final class Bench {
               "each rewrite where it does worst",
               numbers -> new RewritesSuite(RewriteQueries.worstCases(), numbers)),
           new Entry("think-plans", "", "worst orders beside the best", ThinkPlansSuite::new),
-new Entry("think-cost", "", "what background work costs queries", ThinkCostSuite::new),
-new Entry("frame", "", "LocalFrame beside plain arrays", FrameSuite::new),
+          new Entry("think-cost", "", "what background work costs queries", ThinkCostSuite::new),
+          new Entry("frame", "", "LocalFrame beside plain arrays", FrameSuite::new),
           new Entry("rule-time", "", "what the rewrites cost the optimizer", RuleTimeSuite::new),
           new Entry("crossover", "[SCALE...]", "where Spark catches up", CrossoverSuite::new));
 

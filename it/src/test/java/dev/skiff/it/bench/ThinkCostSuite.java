@@ -1,22 +1,23 @@
 package dev.skiff.it.bench;
+
+import com.google.common.base.Verify;
+import com.google.common.math.Quantiles;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.skiff.internal.think.Thinker;
 import dev.skiff.it.race.Answer;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import dev.skiff.it.race.DataFolder;
+import dev.skiff.it.race.Sessions;
+import dev.skiff.it.race.UsageException;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.skiff.it.race.Sessions;
-import dev.skiff.internal.think.Thinker;
-import dev.skiff.it.race.UsageException;
-import com.google.common.base.Verify;
-
-import com.google.common.math.Quantiles;
-import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
+
 /** What background work costs a query that interrupts it, and a script that leaves it no pause. */
 final class ThinkCostSuite implements Suite {
   private static final String SWITCH = "spark.skiff.think.enabled";
@@ -47,8 +48,14 @@ final class ThinkCostSuite implements Suite {
   }
 
   private static void write(SparkSession spark, Path into) {
-    spark.sql("SELECT id % 7 k, id % 1000 n, id v FROM range(0, 60000, 1, 1)").write().parquet(into.resolve("small").toString());
-    spark.sql("SELECT id a, md5(string(id)) b, id / 7 c FROM range(0, 1000000, 1, 1)").write().csv(into.resolve("large").toString());
+    spark
+        .sql("SELECT id % 7 k, id % 1000 n, id v FROM range(0, 60000, 1, 1)")
+        .write()
+        .parquet(into.resolve("small").toString());
+    spark
+        .sql("SELECT id a, md5(string(id)) b, id / 7 c FROM range(0, 1000000, 1, 1)")
+        .write()
+        .csv(into.resolve("large").toString());
   }
 
   private record Timing(boolean think, double millis, Answer answer) {}
@@ -74,7 +81,10 @@ final class ThinkCostSuite implements Suite {
         spark.read().schema("a LONG, b STRING, c" + run + " DOUBLE").csv(large);
         long worked = thinker.workedMillis();
         Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(400 + 10L * run));
-        Verify.verify(!think || (thinker.workedMillis() > worked && thinker.queued().containsValue("c" + run)), "no work was under way");
+        Verify.verify(
+            !think
+                || (thinker.workedMillis() > worked && thinker.queued().containsValue("c" + run)),
+            "no work was under way");
         timings.add(time(spark, think, run));
       }
     }
@@ -89,18 +99,28 @@ final class ThinkCostSuite implements Suite {
   }
 
   private static boolean report(String name, List<Timing> timings) {
-    Map<Boolean, List<Timing>> sides = timings.stream().collect(Collectors.partitioningBy(Timing::think));
+    Map<Boolean, List<Timing>> sides =
+        timings.stream().collect(Collectors.partitioningBy(Timing::think));
     List<Timing> off = sides.get(false);
     List<Timing> on = sides.get(true);
     for (int percentile : List.of(50, 90, 100)) {
       double without = percentile(off, percentile);
       double with = percentile(on, percentile);
-      System.out.printf(Locale.ROOT, "%-32s%10.2f%10.2f%+12.2f%n", name + ", percentile " + percentile, without, with, with - without);
+      System.out.printf(
+          Locale.ROOT,
+          "%-32s%10.2f%10.2f%+12.2f%n",
+          name + ", percentile " + percentile,
+          without,
+          with,
+          with - without);
     }
-    return IntStream.range(0, on.size()).allMatch(run -> on.get(run).answer().matches(off.get(run).answer()));
+    return IntStream.range(0, on.size())
+        .allMatch(run -> on.get(run).answer().matches(off.get(run).answer()));
   }
 
   private static double percentile(List<Timing> timings, int index) {
-    return Quantiles.percentiles().index(index).compute(timings.stream().mapToDouble(Timing::millis).toArray());
+    return Quantiles.percentiles()
+        .index(index)
+        .compute(timings.stream().mapToDouble(Timing::millis).toArray());
   }
 }

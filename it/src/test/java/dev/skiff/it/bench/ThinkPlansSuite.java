@@ -1,20 +1,21 @@
 package dev.skiff.it.bench;
+
+import dev.skiff.internal.think.Thinker;
 import dev.skiff.it.race.Answer;
 import dev.skiff.it.race.DataFolder;
-import java.time.Duration;
-import java.util.stream.IntStream;
 import dev.skiff.it.race.Lap;
 import dev.skiff.it.race.Laps;
+import dev.skiff.it.race.Runner;
+import dev.skiff.it.race.Sessions;
+import dev.skiff.it.race.UsageException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.skiff.it.race.Runner;
-import dev.skiff.it.race.Sessions;
-import dev.skiff.internal.think.Thinker;
-import dev.skiff.it.race.UsageException;
-
+import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
+
 /** Two filters and a join of four tables, each written in its worst and its best order. */
 final class ThinkPlansSuite implements Suite {
   private static final int ROWS = 3_000_000;
@@ -36,7 +37,9 @@ final class ThinkPlansSuite implements Suite {
   private static final Map<String, String> TABLES =
       Map.of(
           "sales",
-          "SELECT pmod(hash(id, 1), 50000) buyer, pmod(hash(id, 2), 20000) item, pmod(hash(id, 3), 1000) shop, pmod(hash(id, 4), 20000) cents, concat(id % 997, '-', left(md5(string(id % 9973)), 12)) code FROM range(0, " + ROWS + ", 1, 2)",
+          "SELECT pmod(hash(id, 1), 50000) buyer, pmod(hash(id, 2), 20000) item, pmod(hash(id, 3), 1000) shop, pmod(hash(id, 4), 20000) cents, concat(id % 997, '-', left(md5(string(id % 9973)), 12)) code FROM range(0, "
+              + ROWS
+              + ", 1, 2)",
           "buyers",
           "SELECT int(id) buyer, int(id % 80) age FROM range(0, 50000, 1, 1)",
           "items",
@@ -56,7 +59,14 @@ final class ThinkPlansSuite implements Suite {
       Path folder =
           DataFolder.generated(
               "think-plans",
-              into -> TABLES.forEach((name, sql) -> sessions.stock().sql(sql).write().parquet(into.resolve(name).toString())));
+              into ->
+                  TABLES.forEach(
+                      (name, sql) ->
+                          sessions
+                              .stock()
+                              .sql(sql)
+                              .write()
+                              .parquet(into.resolve(name).toString())));
       sessions.both().forEach(new Tables(folder, List.copyOf(TABLES.keySet()))::register);
       awaitStudies(sessions.skiff());
       System.out.printf("%-20s%10s%10s%12s%n", "", "worst ms", "best ms", "worst/best");
@@ -79,21 +89,30 @@ final class ThinkPlansSuite implements Suite {
 
   static void awaitStudies(SparkSession spark) {
     while (!Thinker.of(spark.sparkContext()).queued().isEmpty()) {
-      com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
+      com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly(
+          Duration.ofMillis(100));
     }
   }
 
   /** The two orders take turns to go first, and each run of either has a new literal. */
-  private static List<Laps> race(Orders orders, String where, Runner runner, int warmUps, int timed) {
+  private static List<Laps> race(
+      Orders orders, String where, Runner runner, int warmUps, int timed) {
     for (int run = 0; run < 2 * (warmUps + timed); run++) {
       String sql = isWorst(run) ? orders.worst() : orders.best();
-      runner.run(dev.skiff.it.race.Query.sql(orders.name(), number -> sql.replace("#", "" + number)), run);
+      runner.run(
+          dev.skiff.it.race.Query.sql(orders.name(), number -> sql.replace("#", "" + number)), run);
     }
     List<Lap> laps = runner.laps();
     Laps worst = laps(laps, true, warmUps);
     Laps best = laps(laps, false, warmUps);
     System.out.printf(
-        Locale.ROOT, "%-20s%10.1f%10.1f%11.2fx  %s%n", orders.name() + ", " + where, worst.millis(), best.millis(), worst.millis() / best.millis(), worst.routes());
+        Locale.ROOT,
+        "%-20s%10.1f%10.1f%11.2fx  %s%n",
+        orders.name() + ", " + where,
+        worst.millis(),
+        best.millis(),
+        worst.millis() / best.millis(),
+        worst.routes());
     return List.of(worst, best);
   }
 
@@ -102,6 +121,11 @@ final class ThinkPlansSuite implements Suite {
   }
 
   private static Laps laps(List<Lap> all, boolean worst, int warmUps) {
-    return new Laps(IntStream.range(0, all.size()).filter(run -> isWorst(run) == worst).mapToObj(all::get).toList(), warmUps);
+    return new Laps(
+        IntStream.range(0, all.size())
+            .filter(run -> isWorst(run) == worst)
+            .mapToObj(all::get)
+            .toList(),
+        warmUps);
   }
 }

@@ -21,8 +21,8 @@ public record Sessions(SparkSession stock, SparkSession skiff) implements AutoCl
             .appName("skiff")
             .config("spark.ui.enabled", false)
             .config("spark.ui.showConsoleProgress", false)
-// Background work would run during other contenders' laps.
-.config("spark.skiff.think.enabled", false)
+            // Background work would run during other contenders' laps.
+            .config("spark.skiff.think.enabled", false)
             .config("spark.sql.warehouse.dir", DataFolder.root().resolve("warehouse").toString())
             .config(settings)
             .getOrCreate();

@@ -10,7 +10,7 @@ import dev.skiff.it.fixture.DataFiles
 class StatisticsSuite extends ThinkSuite with PredicateHelper {
   private lazy val tables = Map(
     "facts" -> """SELECT id, int(id % 2000) buyer, int(id % 500) item, int(id % 97) shop,
-                 |  string(id % 1000) code FROM range(0, 120000, 1, 1)""".stripMargin,
+      |  string(id % 1000) code FROM range(0, 120000, 1, 1)""".stripMargin,
     "buyers" -> "SELECT int(id) buyer, int(id % 80) age FROM range(0, 2000, 1, 1)",
     "goods" -> "SELECT int(id) item, int(id % 9) price FROM range(0, 500, 1, 1)",
     "shops" -> "SELECT int(id) shop, int(id % 50) town FROM range(0, 97, 1, 1)"
@@ -47,14 +47,16 @@ class StatisticsSuite extends ThinkSuite with PredicateHelper {
     assert(order("id > 100 AND shop = 3") == Seq("shop", "id"))
     assert(order("item < 490 AND id % 101 = 1") == Seq("id", "item"))
     assert(order("code LIKE '1%_4' AND item < 250") == Seq("item", "code"))
-    assert(order("id > 100 AND 1 / buyer > 0 AND item > 5 AND shop = 3").mkString(" ") ==
-      "id buyer shop item")
+    assert(
+      order("id > 100 AND 1 / buyer > 0 AND item > 5 AND shop = 3").mkString(" ") ==
+        "id buyer shop item")
     assert(order("id > 100 AND shop > 1 AND 200 < id AND id >= 200").sorted == Seq("id", "shop"))
     assert(order("id > 0 AND 1 / id > 0 AND id > 200").size == 3)
-    agrees("SELECT id FROM facts WHERE id > 100 AND id >= 194 AND id > 194 AND id < 900 AND " +
-      "id <= 970 AND shop = 0")
-    query("SELECT id FROM facts WHERE id > 5 AND 1 / item > 0 AND shop = 3 AND buyer = 1")
-      .keepingCache
+    agrees(
+      "SELECT id FROM facts WHERE id > 100 AND id >= 194 AND id > 194 AND id < 900 AND " +
+        "id <= 970 AND shop = 0")
+    query(
+      "SELECT id FROM facts WHERE id > 5 AND 1 / item > 0 AND shop = 3 AND buyer = 1").keepingCache
       .onlyWithAnsi(true)
       .fails("DIVIDE_BY_ZERO")
     sessions.withSettings("spark.skiff.think.enabled" -> "false") {
@@ -90,7 +92,8 @@ class StatisticsSuite extends ThinkSuite with PredicateHelper {
     assert(broadcasts(size / 2, sql))
     assert(!broadcasts(size / 8, sql) && !broadcasts(-1, sql))
     assert(!broadcasts(size / 2, sql.replace("= 3", "> 3")))
-    sessions.withSettings("spark.sql.autoBroadcastJoinThreshold" -> (size / 2).toString)(agrees(sql))
+    sessions.withSettings("spark.sql.autoBroadcastJoinThreshold" -> (size / 2).toString)(
+      agrees(sql))
   }
 
   studied("the router foresees a join that multiplies rows, and groups that cannot fit") {

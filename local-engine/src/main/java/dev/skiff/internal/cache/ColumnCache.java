@@ -11,8 +11,8 @@ import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The decoded columns of this JVM. Guesses, which were loaded in a pause and have not been read since,
- * go out first, and then the least recently used.
+ * The decoded columns of this JVM. Guesses, which were loaded in a pause and have not been read
+ * since, go out first, and then the least recently used.
  */
 public final class ColumnCache {
   public static final ColumnCache INSTANCE = new ColumnCache();
@@ -21,7 +21,9 @@ public final class ColumnCache {
 
   static {
     // A draft calls the cache under its own lock, so the cache's is not held around it.
-    Memory.evictWith(() -> INSTANCE.evictGuessBelow(Long.MAX_VALUE) || Draft.discardOne() || INSTANCE.evictOne());
+    Memory.evictWith(
+        () ->
+            INSTANCE.evictGuessBelow(Long.MAX_VALUE) || Draft.discardOne() || INSTANCE.evictOne());
   }
 
   /**
@@ -38,11 +40,11 @@ public final class ColumnCache {
 
   private record Entry(Object version, StoredColumn column) {}
 
-private record Guess(Entry entry, long rank) {}
+  private record Guess(Entry entry, long rank) {}
 
   private final Map<Key, Entry> entries = new LinkedHashMap<>(64, 0.75f, true);
   private final Map<Key, Guess> guesses = new LinkedHashMap<>();
-private final Set<Object> read =
+  private final Set<Object> read =
       Collections.newSetFromMap(
           com.google.common.cache.CacheBuilder.newBuilder()
               .maximumSize(REMEMBERED_READS)
@@ -54,7 +56,7 @@ private final Set<Object> read =
   /** Returns a column that the caller must release, or null. One of another version is dropped. */
   public synchronized @Nullable StoredColumn acquire(Key key, Object version) {
     adopt(key);
-Entry entry = entries.get(key);
+    Entry entry = entries.get(key);
     if (entry == null) {
       return null;
     }
@@ -70,7 +72,7 @@ Entry entry = entries.get(key);
   /** Keeps a column, which the caller still holds too. */
   public synchronized void put(Key key, Object version, StoredColumn column) {
     adopt(key);
-column.retain();
+    column.retain();
     Entry replaced = entries.put(key, new Entry(version, column));
     if (replaced != null) {
       replaced.column().release();
@@ -93,8 +95,8 @@ column.retain();
   }
 
   /**
-   * Returns whether a column is held, and gives it this rank if it is a guess. One of another version
-   * is dropped.
+   * Returns whether a column is held, and gives it this rank if it is a guess. One of another
+   * version is dropped.
    */
   public synchronized boolean renewGuess(Key key, Object version, long rank) {
     Guess guess = guesses.computeIfPresent(key, (same, old) -> new Guess(old.entry(), rank));
@@ -142,7 +144,7 @@ column.retain();
 
   /** Drops the columns whose keys pass the test. Running queries keep theirs until they end. */
   public synchronized void drop(java.util.function.Predicate<Key> test) {
-guesses.keySet().stream().filter(test).toList().forEach(this::adopt);
+    guesses.keySet().stream().filter(test).toList().forEach(this::adopt);
     entries
         .entrySet()
         .removeIf(
@@ -170,8 +172,19 @@ guesses.keySet().stream().filter(test).toList().forEach(this::adopt);
           if (key.application().equals(application)) {
             totals.merge(
                 List.of(key.source(), key.column().name()),
-                new Usage(key.source(), key.column().name(), entry.column().rows(), entry.column().bytes(), guesses.containsKey(key)),
-                (a, b) -> new Usage(a.source(), a.column(), a.rows() + b.rows(), a.bytes() + b.bytes(), a.guessed() && b.guessed()));
+                new Usage(
+                    key.source(),
+                    key.column().name(),
+                    entry.column().rows(),
+                    entry.column().bytes(),
+                    guesses.containsKey(key)),
+                (a, b) ->
+                    new Usage(
+                        a.source(),
+                        a.column(),
+                        a.rows() + b.rows(),
+                        a.bytes() + b.bytes(),
+                        a.guessed() && b.guessed()));
           }
         });
     return List.copyOf(totals.values());

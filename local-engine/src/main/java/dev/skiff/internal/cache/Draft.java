@@ -1,11 +1,12 @@
 package dev.skiff.internal.cache;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.List;
+
+import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.run.Memory;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import dev.skiff.internal.column.Vector;
 
 /**
  * Columns that are being decoded on a guess. They take only memory that is free or holds older

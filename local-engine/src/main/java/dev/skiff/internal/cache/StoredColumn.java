@@ -1,5 +1,4 @@
 package dev.skiff.internal.cache;
-import java.util.function.LongPredicate;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Column;
@@ -14,6 +13,7 @@ import dev.skiff.internal.run.Memory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongPredicate;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.BaseFixedWidthVector;

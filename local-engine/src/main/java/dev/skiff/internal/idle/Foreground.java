@@ -1,4 +1,5 @@
 package dev.skiff.internal.idle;
+
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;

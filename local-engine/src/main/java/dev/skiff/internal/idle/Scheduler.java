@@ -1,18 +1,19 @@
 package dev.skiff.internal.idle;
+
+import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
-import java.util.Deque;
-import java.time.Duration;
 import java.util.function.Function;
-import java.util.List;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.util.function.Predicate;
-
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+
 /**
  * Decides when a chore takes its next step, and which. Any thread may queue work, and one thread
  * calls {@link #tick}. No lock is held during a step.
@@ -88,8 +89,9 @@ public final class Scheduler<T extends Scheduler.Task> {
   }
 
   /**
-   * Takes one step, if there is a pause. A chore carries on while its key is first in the queue. One
-   * that is overtaken is closed, so that only one holds files and memory, and starts anew later.
+   * Takes one step, if there is a pause. A chore carries on while its key is first in the queue.
+   * One that is overtaken is closed, so that only one holds files and memory, and starts anew
+   * later.
    */
   public Outcome tick() {
     T first = first();

@@ -1,8 +1,9 @@
 package dev.skiff.internal.idle;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Chores one after another, each made when its turn comes. More may be added on the way. */
 public final class Sequence implements Chore {

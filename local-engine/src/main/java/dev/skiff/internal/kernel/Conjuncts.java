@@ -1,14 +1,14 @@
 package dev.skiff.internal.kernel;
-import java.util.Arrays;
-import java.util.IdentityHashMap;
-import dev.skiff.internal.column.Selection;
 
 import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.column.Batch;
+import dev.skiff.internal.column.Selection;
 import dev.skiff.internal.spark.Expressions;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -20,7 +20,8 @@ import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 
 /**
  * A WHERE clause as tests that narrow a batch one after another. A test that can fail sees exactly
- * the rows that it would in Spark's generated code; between such tests, those go first that drop the most rows of a sample for their cost.
+ * the rows that it would in Spark's generated code; between such tests, those go first that drop
+ * the most rows of a sample for their cost.
  */
 final class Conjuncts implements UnaryOperator<Batch> {
   private static final int SAMPLED_ROWS = 64;
@@ -78,7 +79,9 @@ final class Conjuncts implements UnaryOperator<Batch> {
         break;
       }
     }
-    cheapestFirst.subList(0, ranks.size()).sort(Comparator.comparingDouble(test -> ranks.getOrDefault(test, 0.0)));
+    cheapestFirst
+        .subList(0, ranks.size())
+        .sort(Comparator.comparingDouble(test -> ranks.getOrDefault(test, 0.0)));
   }
 
   /**
@@ -133,7 +136,9 @@ final class Conjuncts implements UnaryOperator<Batch> {
     movable.clear();
   }
 
-  /** Returns about how long a test takes a row. Among the quickest, the likeliest to drop one leads. */
+  /**
+   * Returns about how long a test takes a row. Among the quickest, the likeliest to drop one leads.
+   */
   private static int cost(Kernel test) {
     if (test instanceof RangeTest range && range.operand() instanceof ColumnKernel) {
       return range.low() == range.high() && !range.outside() ? 10 : 11;

@@ -16,7 +16,7 @@ public final class Estimate {
   private static final double REREAD = 0.25;
 
   private final long limit;
-private final long memoryBytes;
+  private final long memoryBytes;
   private final Set<Object> sources = new HashSet<>();
   private double bytes;
 
@@ -48,7 +48,11 @@ private final long memoryBytes;
     if (groups * width * Long.BYTES > memoryBytes) {
       throw new Refusal(
           Reason.Code.TOO_LARGE,
-          "statistics show about " + (long) groups + " groups, which need more than spark.skiff.memory.maxBytes (" + Sessions.formatBytes(memoryBytes) + ")");
+          "statistics show about "
+              + (long) groups
+              + " groups, which need more than spark.skiff.memory.maxBytes ("
+              + Sessions.formatBytes(memoryBytes)
+              + ")");
     }
   }
 

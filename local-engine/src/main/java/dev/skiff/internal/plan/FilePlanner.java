@@ -1,9 +1,8 @@
 package dev.skiff.internal.plan;
-import dev.skiff.internal.scan.FileCost;
 
-import com.google.common.io.Files;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.GiveUp;
+import dev.skiff.internal.scan.FileCost;
 import dev.skiff.internal.scan.FileScan;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.FileSource;
@@ -11,7 +10,6 @@ import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -22,7 +20,6 @@ import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /** Plans a scan of files, and estimates it from the files that partition pruning leaves. */
 final class FilePlanner {
-  
 
   /**
    * A generous width for a row, so that a count of rows from bytes is low, and the bytes under a

@@ -1,13 +1,14 @@
 package dev.skiff.internal.plan;
+
 import dev.skiff.internal.statistics.Cardinality;
+import java.util.Optional;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import java.util.Optional;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 
 /**
- * The sizes that statistics give the router. Too high a figure would send a quick query to Spark, so
- * one that rests on a guess is not used.
+ * The sizes that statistics give the router. Too high a figure would send a quick query to Spark,
+ * so one that rests on a guess is not used.
  */
 final class KnownSizes {
   private KnownSizes() {}

@@ -1,9 +1,10 @@
 package dev.skiff.internal.scan;
-import java.util.List;
-import java.util.Set;
 
 import com.google.common.io.Files;
+import java.util.List;
+import java.util.Set;
 import org.apache.hadoop.fs.FileStatus;
+
 /**
  * What reading some files amounts to.
  *
@@ -28,7 +29,11 @@ public record FileCost(double bytes, double total) {
   public static FileCost of(List<FileStatus> files) {
     double bytes = 0;
     for (FileStatus file : files) {
-      bytes += (double) file.getLen() * (COMPRESSED.contains(Files.getFileExtension(file.getPath().getName())) ? TEXT_EXPANSION : 1);
+      bytes +=
+          (double) file.getLen()
+              * (COMPRESSED.contains(Files.getFileExtension(file.getPath().getName()))
+                  ? TEXT_EXPANSION
+                  : 1);
     }
     return new FileCost(bytes, bytes + Math.max(0, files.size() - FREE_FILES) * BYTES_PER_FILE);
   }

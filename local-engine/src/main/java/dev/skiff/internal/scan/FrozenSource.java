@@ -1,26 +1,23 @@
 package dev.skiff.internal.scan;
-import dev.skiff.internal.column.Batch;
-import java.util.function.BiFunction;
+
+import com.google.common.base.Suppliers;
 import dev.skiff.internal.cache.ColumnCache;
-import org.apache.spark.sql.types.DataType;
+import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Decoder;
 import dev.skiff.internal.spark.DriverTask;
 import dev.skiff.internal.spark.FileSource;
-import java.util.function.Function;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.ScratchSession;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.TaskEnvironment;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.skiff.internal.spark.Scala;
-import dev.skiff.internal.spark.ScratchSession;
-import dev.skiff.internal.spark.Sessions;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import com.google.common.base.Suppliers;
-import dev.skiff.internal.spark.TaskEnvironment;
-
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.paths.SparkPath;
@@ -29,9 +26,14 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
 /**
  * A relation's files under a copy of its session's settings. The user may change those at any
- * moment, and a column that is decoded in the background must match the key that it is stored under.
+ * moment, and a column that is decoded in the background must match the key that it is stored
+ * under.
  */
 public final class FrozenSource {
   /** Stands for the row count, which a scan of no columns reads. */
@@ -41,12 +43,22 @@ public final class FrozenSource {
   private final HadoopFsRelation relation;
   private final FileSource source;
   private final TaskEnvironment environment;
-  private final Map<List<StructField>, Function<PartitionedFile, Iterator<?>>> readers = new HashMap<>();
+  private final Map<List<StructField>, Function<PartitionedFile, Iterator<?>>> readers =
+      new HashMap<>();
 
   public FrozenSource(HadoopFsRelation live) {
-    session = new ScratchSession(live.sparkSession(), Sessions.conf(live.sparkSession()).clone(), hooks -> {});
+    session =
+        new ScratchSession(
+            live.sparkSession(), Sessions.conf(live.sparkSession()).clone(), hooks -> {});
     relation =
-        new HadoopFsRelation(live.location(), live.partitionSchema(), live.dataSchema(), live.bucketSpec(), live.fileFormat(), live.options(), session);
+        new HadoopFsRelation(
+            live.location(),
+            live.partitionSchema(),
+            live.dataSchema(),
+            live.bucketSpec(),
+            live.fileFormat(),
+            live.options(),
+            session);
     environment = new TaskEnvironment(session);
     source = environment.call(() -> new FileSource(relation, List.of()));
   }
@@ -92,7 +104,11 @@ public final class FrozenSource {
     Decoding decoding = FileScan.DECODINGS.intern(Decoding.of(session, relation, read));
     String application = session.sparkContext().applicationId();
     return (split, column) ->
-        new ColumnCache.Key(application, split.toPath().toString(), new FileScan.Range(split.start(), split.length(), decoding), column);
+        new ColumnCache.Key(
+            application,
+            split.toPath().toString(),
+            new FileScan.Range(split.start(), split.length(), decoding),
+            column);
   }
 
   /** Returns what changes whenever a file does, or nothing if its columns cannot be cached now. */
@@ -103,15 +119,28 @@ public final class FrozenSource {
   /** Returns a range of a file, which need not be one of its splits. */
   public static PartitionedFile range(FileStatus file, long start, long length) {
     return new PartitionedFile(
-        InternalRow.empty(), SparkPath.fromFileStatus(file), start, length, new String[0], file.getModificationTime(), file.getLen(), Scala.emptyMap());
+        InternalRow.empty(),
+        SparkPath.fromFileStatus(file),
+        start,
+        length,
+        new String[0],
+        file.getModificationTime(),
+        file.getLen(),
+        Scala.emptyMap());
   }
 
   /** Prepares to read some columns, which must be in the files' order. */
   public Rows open(PartitionedFile split, List<StructField> columns) {
     var read =
         readers.computeIfAbsent(
-            columns, absent -> source.reader(new StructType(columns.toArray(StructField[]::new)), List.of(), environment));
-    return new Rows(environment.newTask(0, 1), () -> read.apply(split), columns.stream().map(StructField::dataType).toList());
+            columns,
+            absent ->
+                source.reader(
+                    new StructType(columns.toArray(StructField[]::new)), List.of(), environment));
+    return new Rows(
+        environment.newTask(0, 1),
+        () -> read.apply(split),
+        columns.stream().map(StructField::dataType).toList());
   }
 
   /** The rows of one split, in a task of their own. */
@@ -121,10 +150,12 @@ public final class FrozenSource {
 
     private Rows(DriverTask task, Supplier<Iterator<?>> open, List<DataType> types) {
       this.task = task;
-      decoder = Suppliers.memoize(() -> new Decoder(open.get(), types, bytes -> {}))::get;
+      decoder = Suppliers.memoize(() -> new Decoder(open.get(), types, bytes -> {}));
     }
 
-    /** Returns exactly {@code rows} rows, or fewer at the end, after which it must not be called. */
+    /**
+     * Returns exactly {@code rows} rows, or fewer at the end, after which it must not be called.
+     */
     public Optional<Batch> next(int rows) {
       return task.call(() -> Optional.ofNullable(decoder.get().next(rows)));
     }

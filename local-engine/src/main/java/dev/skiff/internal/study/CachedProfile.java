@@ -1,15 +1,18 @@
 package dev.skiff.internal.study;
-import java.util.ArrayDeque;
-import dev.skiff.internal.idle.Chore;
+
 import dev.skiff.internal.cache.ColumnCache;
-import java.util.function.Consumer;
-import org.apache.spark.sql.types.DataType;
-import java.util.Deque;
-import java.util.List;
 import dev.skiff.internal.cache.StoredColumn;
 import dev.skiff.internal.column.Vector;
+import dev.skiff.internal.idle.Chore;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.spark.sql.types.DataType;
 
-/** Feeds a column that is in the cache to its sketch, a page a step. It holds nothing between steps. */
+/**
+ * Feeds a column that is in the cache to its sketch, a page a step. It holds nothing between steps.
+ */
 final class CachedProfile implements Chore {
   /** One split's part of the column. */
   record Part(ColumnCache.Key key, Object version) {}

@@ -1,25 +1,23 @@
 package dev.skiff.internal.study;
-import dev.skiff.internal.statistics.ColumnStatistics;
-import java.util.Comparator;
-import org.apache.spark.sql.types.DataType;
-import dev.skiff.internal.column.DoubleVector;
-import java.util.function.Function;
-import java.util.stream.IntStream;
+
 import dev.skiff.internal.cache.KeyRanges;
+import dev.skiff.internal.column.DoubleVector;
 import dev.skiff.internal.column.Kind;
-import java.util.LinkedHashMap;
-import java.util.List;
 import dev.skiff.internal.column.LongVector;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.SplittableRandom;
-import java.util.stream.Stream;
 import dev.skiff.internal.column.StringPool;
 import dev.skiff.internal.column.StringVector;
-import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.column.Vector;
-
+import dev.skiff.internal.spark.Values;
+import dev.skiff.internal.statistics.ColumnStatistics;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SplittableRandom;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.datasketches.common.ArrayOfItemsSerDe;
 import org.apache.datasketches.common.ArrayOfLongsSerDe;
 import org.apache.datasketches.common.ArrayOfStringsSerDe;
@@ -30,11 +28,14 @@ import org.apache.datasketches.hll.TgtHllType;
 import org.apache.datasketches.kll.KllItemsSketch;
 import org.apache.datasketches.quantilescommon.QuantileSearchCriteria;
 import org.apache.spark.sql.catalyst.expressions.XXH64;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
 /**
- * Summarises the values of one column as they pass. Every row counts towards the nulls, the extremes
- * and the distinct values. Ever fewer, picked at random, go into the other sketches.
+ * Summarises the values of one column as they pass. Every row counts towards the nulls, the
+ * extremes and the distinct values. Ever fewer, picked at random, go into the other sketches.
  */
 final class ColumnSketch {
   private static final int ROWS_BEFORE_THINNING = 8192;
@@ -60,15 +61,21 @@ final class ColumnSketch {
       Map<Object, Double> frequent = new LinkedHashMap<>();
       long total = counts.getStreamLength();
       // A value that is rarer than this may owe its place to the weight of one pick.
-      Stream.of(counts.getFrequentItems(Math.max(total / 100, counts.getMaximumError()), ErrorType.NO_FALSE_POSITIVES))
+      Stream.of(
+              counts.getFrequentItems(
+                  Math.max(total / 100, counts.getMaximumError()), ErrorType.NO_FALSE_POSITIVES))
           .limit(MOST_FREQUENT)
-          .forEach(row -> frequent.put(box.apply(row.getItem()), (double) row.getEstimate() / total));
+          .forEach(
+              row -> frequent.put(box.apply(row.getItem()), (double) row.getEstimate() / total));
       return frequent;
     }
 
     List<Object> histogram(int buckets, Function<T, Object> box) {
       return IntStream.range(0, buckets)
-          .mapToObj(i -> box.apply(quantiles.getQuantile((i + 0.5) / buckets, QuantileSearchCriteria.INCLUSIVE)))
+          .mapToObj(
+              i ->
+                  box.apply(
+                      quantiles.getQuantile((i + 0.5) / buckets, QuantileSearchCriteria.INCLUSIVE)))
           .toList();
     }
   }
@@ -125,7 +132,12 @@ final class ColumnSketch {
   }
 
   private void add(StringPool pool, int entry) {
-    distinct.update(XXH64.hashUnsafeBytes(pool.bytes, Platform.BYTE_ARRAY_OFFSET + (long) pool.offsets[entry], pool.length(entry), 0));
+    distinct.update(
+        XXH64.hashUnsafeBytes(
+            pool.bytes,
+            Platform.BYTE_ARRAY_OFFSET + (long) pool.offsets[entry],
+            pool.length(entry),
+            0));
     UTF8String text = pool.get(entry);
     if (first == null || text.binaryCompare(first) < 0) {
       first = text.copy();
@@ -156,13 +168,29 @@ final class ColumnSketch {
     double count = sampled ? extrapolate(seen, allRows * (1 - nulls)) : seen;
     if (first != null && last != null) {
       return new ColumnStatistics(
-          type, nulls, count, shorten(first), shorten(last), strings.frequent(UTF8String::fromString), strings.histogram(STRING_BUCKETS, UTF8String::fromString), sampled);
+          type,
+          nulls,
+          count,
+          shorten(first),
+          shorten(last),
+          strings.frequent(UTF8String::fromString),
+          strings.histogram(STRING_BUCKETS, UTF8String::fromString),
+          sampled);
     }
     return new ColumnStatistics(
-        type, nulls, count, box(min), box(max), numbers.frequent(this::box), numbers.histogram(NUMBER_BUCKETS, this::box), sampled);
+        type,
+        nulls,
+        count,
+        box(min),
+        box(max),
+        numbers.frequent(this::box),
+        numbers.histogram(NUMBER_BUCKETS, this::box),
+        sampled);
   }
 
-  /** Finds how many equally common values would show as many distinct ones in a sample this large. */
+  /**
+   * Finds how many equally common values would show as many distinct ones in a sample this large.
+   */
   private double extrapolate(double seen, double allValues) {
     // Within the sketch's error, no value came twice.
     if (seen > 0.95 * values) {
@@ -190,7 +218,8 @@ final class ColumnSketch {
     // Taking the ordinal flips the same bits both ways.
     Vector one =
         kind.isFloating()
-            ? new DoubleVector(new double[] {Double.longBitsToDouble(key ^ ((key >> 63) >>> 1))}, null)
+            ? new DoubleVector(
+                new double[] {Double.longBitsToDouble(key ^ ((key >> 63) >>> 1))}, null)
             : new LongVector(new long[] {key}, null);
     return Objects.requireNonNull(kind.box(one, 0, type));
   }

@@ -1,17 +1,18 @@
 package dev.skiff.internal.study;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import java.util.Comparator;
+
+import dev.skiff.internal.column.Kind;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.FileSource;
-import dev.skiff.internal.column.Kind;
+import java.util.Comparator;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.MetadataAttribute;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.MetadataAttribute;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.UserDefinedType;
 
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 /**
  * The columns in a source's files, by how likely the next query is to read them.
  *
@@ -25,16 +26,25 @@ public record Columns(List<StructField> all, List<StructField> wanted) {
         output.stream()
             .filter(column -> FileSource.partitionIndex(relation, column) < 0)
             .filter(column -> !MetadataAttribute.isValid(column.metadata()))
-            .filter(column -> !column.dataType().existsRecursively(type -> type instanceof UserDefinedType<?>))
+            .filter(
+                column ->
+                    !column
+                        .dataType()
+                        .existsRecursively(type -> type instanceof UserDefinedType<?>))
             .toList();
     List<StructField> all = List.of(Expressions.schema(data).fields());
     return new Columns(all, all.stream().filter(column -> named.contains(column.name())).toList());
   }
 
-  /** Returns the others: numbers and dates first, as they are small, then strings, then the rest. */
+  /**
+   * Returns the others: numbers and dates first, as they are small, then strings, then the rest.
+   */
   List<StructField> unnamed() {
     Set<StructField> named = Set.copyOf(wanted);
-    return all.stream().filter(column -> !named.contains(column)).sorted(Comparator.comparingInt(Columns::bulk)).toList();
+    return all.stream()
+        .filter(column -> !named.contains(column))
+        .sorted(Comparator.comparingInt(Columns::bulk))
+        .toList();
   }
 
   public List<StructField> likeliestFirst() {

@@ -1,18 +1,19 @@
 package dev.skiff.internal.study;
-import java.util.Arrays;
-import dev.skiff.internal.column.Batch;
-import dev.skiff.internal.idle.Chore;
+
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.cache.Draft;
-import dev.skiff.internal.scan.FrozenSource;
-import java.util.List;
+import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.LongVector;
-import java.util.Optional;
-import dev.skiff.internal.run.Split;
-import org.apache.spark.sql.types.StructField;
 import dev.skiff.internal.column.VectorBuilder;
-
+import dev.skiff.internal.idle.Chore;
+import dev.skiff.internal.run.Split;
+import dev.skiff.internal.scan.FrozenSource;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.types.StructField;
+
 /** Decodes some columns of one split into the cache, exactly as a query's scan would. */
 final class Preload implements Chore {
   /** About a millisecond of CSV. It divides {@link Split#ROWS}. */
@@ -31,6 +32,7 @@ final class Preload implements Chore {
 
   /** How many of the builders have been appended, or -1 while they are being filled. */
   private int appended = -1;
+
   private boolean ended;
 
   /**
@@ -39,7 +41,14 @@ final class Preload implements Chore {
    * @param read no columns, to count the rows
    * @param onFull is called if the columns do not fit
    */
-  Preload(FrozenSource source, PartitionedFile split, Object version, List<StructField> read, long rank, long limit, Runnable onFull) {
+  Preload(
+      FrozenSource source,
+      PartitionedFile split,
+      Object version,
+      List<StructField> read,
+      long rank,
+      long limit,
+      Runnable onFull) {
     this.source = source;
     this.split = split;
     this.version = version;
@@ -77,7 +86,9 @@ final class Preload implements Chore {
     }
     appended = -1;
     // The JVM's time zone and Hadoop's settings are part of the keys, and are not frozen.
-    if (ended && FrozenSource.version(split.pathUri()).equals(Optional.of(version)) && keys.equals(keys())) {
+    if (ended
+        && FrozenSource.version(split.pathUri()).equals(Optional.of(version))
+        && keys.equals(keys())) {
       draft.publish(keys, version);
     }
     return !ended;
@@ -87,7 +98,9 @@ final class Preload implements Chore {
     Batch batch = rows.next(ROWS_PER_STEP).orElse(null);
     long bytes = 0;
     for (int i = 0; batch != null && i < builders.length; i++) {
-      builders[i].addAll(read.isEmpty() ? new LongVector(new long[batch.size], null) : batch.column(i), batch.size);
+      builders[i].addAll(
+          read.isEmpty() ? new LongVector(new long[batch.size], null) : batch.column(i),
+          batch.size);
       bytes += builders[i].bytes();
     }
     ended = batch == null || batch.size < ROWS_PER_STEP;

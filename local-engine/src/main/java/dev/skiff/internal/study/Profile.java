@@ -1,32 +1,35 @@
 package dev.skiff.internal.study;
-import java.util.ArrayList;
-import java.util.function.BiFunction;
-import java.util.function.BooleanSupplier;
-import dev.skiff.internal.idle.Chore;
-import dev.skiff.internal.cache.ColumnCache;
-import dev.skiff.internal.statistics.ColumnStatistics;
-import org.apache.spark.sql.types.DataType;
-import dev.skiff.internal.spark.FileListing;
-import dev.skiff.internal.scan.FrozenSource;
-import java.util.HashMap;
+
 import com.google.common.collect.ImmutableMap;
+import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.column.Kind;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import dev.skiff.internal.column.VectorBuilder;
+import dev.skiff.internal.idle.Chore;
 import dev.skiff.internal.idle.Sequence;
+import dev.skiff.internal.scan.FrozenSource;
+import dev.skiff.internal.spark.FileListing;
+import dev.skiff.internal.statistics.ColumnStatistics;
 import dev.skiff.internal.statistics.SourceName;
 import dev.skiff.internal.statistics.SourceStatistics;
 import dev.skiff.internal.statistics.StatisticsStore;
-import org.apache.spark.sql.types.StructField;
-import dev.skiff.internal.column.VectorBuilder;
-
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
-/** Collects the statistics that a source lacks: from the cache where it can, and else from a sample. */
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collects the statistics that a source lacks: from the cache where it can, and else from a sample.
+ */
 final class Profile implements Chore {
   private static final int MOST_COLUMNS = 128;
 
@@ -36,7 +39,11 @@ final class Profile implements Chore {
   /** How many rows stand for the source in the sketch of a partition column. */
   private static final int PARTITION_ROWS = 4096;
 
-  private record Tried(SourceName name, long listing, Map<java.net.URI, Optional<Object>> versions, List<StructField> columns) {}
+  private record Tried(
+      SourceName name,
+      long listing,
+      Map<java.net.URI, Optional<Object>> versions,
+      List<StructField> columns) {}
 
   private final FrozenSource source;
   private final SourceName name;
@@ -56,13 +63,19 @@ final class Profile implements Chore {
     HadoopFsRelation relation = source.relation();
     name = SourceName.of(relation);
     listing = FileListing.signature(relation);
-    Sample.spread(source.files(), WATCHED_FILES).forEach(file -> versions.put(file.getPath().toUri(), FrozenSource.version(file.getPath().toUri())));
+    Sample.spread(source.files(), WATCHED_FILES)
+        .forEach(
+            file ->
+                versions.put(file.getPath().toUri(), FrozenSource.version(file.getPath().toUri())));
     Optional<SourceStatistics> known = StatisticsStore.INSTANCE.get(relation);
     known.ifPresent(statistics -> columns.putAll(statistics.columns()));
     List<StructField> missing =
         (known.isPresent() ? candidates.wanted() : candidates.likeliestFirst())
             .stream()
-                .filter(column -> Kind.of(column.dataType()) != Kind.OBJECT && !columns.containsKey(column.name()))
+                .filter(
+                    column ->
+                        Kind.of(column.dataType()) != Kind.OBJECT
+                            && !columns.containsKey(column.name()))
                 .limit(MOST_COLUMNS)
                 .toList();
     if (!splits.isEmpty() && !missing.isEmpty()) {
@@ -72,18 +85,27 @@ final class Profile implements Chore {
     steps.add(() -> fromSample(candidates.all(), missing));
   }
 
-  private Chore fromCache(StructField column, List<PartitionedFile> splits, BiFunction<PartitionedFile, StructField, ColumnCache.Key> keys) {
+  private Chore fromCache(
+      StructField column,
+      List<PartitionedFile> splits,
+      BiFunction<PartitionedFile, StructField, ColumnCache.Key> keys) {
     List<CachedProfile.Part> parts = new ArrayList<>();
     for (PartitionedFile split : splits) {
-      FrozenSource.version(split.pathUri()).ifPresent(version -> parts.add(new CachedProfile.Part(keys.apply(split, column), version)));
+      FrozenSource.version(split.pathUri())
+          .ifPresent(
+              version -> parts.add(new CachedProfile.Part(keys.apply(split, column), version)));
     }
     return parts.size() < splits.size()
         ? Chore.NONE
-        : new CachedProfile(column.dataType(), parts, sketch -> publish((double) sketch.rows(), Map.of(column, sketch)));
+        : new CachedProfile(
+            column.dataType(),
+            parts,
+            sketch -> publish((double) sketch.rows(), Map.of(column, sketch)));
   }
 
   private Chore fromSample(List<StructField> fileOrder, List<StructField> wanted) {
-    List<StructField> missing = wanted.stream().filter(column -> !columns.containsKey(column.name())).toList();
+    List<StructField> missing =
+        wanted.stream().filter(column -> !columns.containsKey(column.name())).toList();
     Tried tried = new Tried(name, listing, versions, missing);
     if (missing.isEmpty() || ColumnCache.INSTANCE.isNoted(tried)) {
       return Chore.NONE;
@@ -97,15 +119,22 @@ final class Profile implements Chore {
     StructField[] partitionColumns = source.relation().partitionSchema().fields();
     for (int i = 0; i < partitionColumns.length; i++) {
       if (!columns.containsKey(partitionColumns[i].name())) {
-        columns.put(partitionColumns[i].name(), ofPartitionColumn(i, partitionColumns[i].dataType()));
+        columns.put(
+            partitionColumns[i].name(), ofPartitionColumn(i, partitionColumns[i].dataType()));
       }
     }
-    StatisticsStore.INSTANCE.put(name, new SourceStatistics(rows, ImmutableMap.copyOf(columns)), listing, unchanged(versions));
+    StatisticsStore.INSTANCE.put(
+        name,
+        new SourceStatistics(rows, ImmutableMap.copyOf(columns)),
+        listing,
+        unchanged(versions));
   }
 
   /** Static, so that the store does not hold on to the source. */
   private static BooleanSupplier unchanged(Map<java.net.URI, Optional<Object>> versions) {
-    return () -> versions.entrySet().stream().allMatch(file -> FrozenSource.version(file.getKey()).equals(file.getValue()));
+    return () ->
+        versions.entrySet().stream()
+            .allMatch(file -> FrozenSource.version(file.getKey()).equals(file.getValue()));
   }
 
   /** Each value has about the share of the rows that its folders have of the bytes. */
@@ -129,7 +158,9 @@ final class Profile implements Chore {
       more = steps.step();
       return more;
     } finally {
-      if (!more && trying != null && !trying.columns().stream().allMatch(column -> columns.containsKey(column.name()))) {
+      if (!more
+          && trying != null
+          && !trying.columns().stream().allMatch(column -> columns.containsKey(column.name()))) {
         ColumnCache.INSTANCE.note(trying);
       }
     }

@@ -1,24 +1,27 @@
 package dev.skiff.internal.study;
-import java.util.ArrayList;
+
 import dev.skiff.internal.column.Batch;
-import java.util.function.BiFunction;
 import dev.skiff.internal.idle.Chore;
-import java.util.function.DoubleSupplier;
+import dev.skiff.internal.idle.Sequence;
 import dev.skiff.internal.scan.FrozenSource;
-import java.util.stream.IntStream;
+import dev.skiff.internal.spark.RowGroup;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.skiff.internal.spark.RowGroup;
-import dev.skiff.internal.idle.Sequence;
-import org.apache.spark.sql.types.StructField;
-
+import java.util.function.BiFunction;
+import java.util.function.DoubleSupplier;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
-/** Sketches columns from stretches that are spread evenly over a source, within a budget of bytes. */
+import org.apache.spark.sql.types.StructField;
+
+/**
+ * Sketches columns from stretches that are spread evenly over a source, within a budget of bytes.
+ */
 final class Sample implements Chore {
   private static final long COLUMNAR_BYTES = 32 << 20;
 
@@ -43,8 +46,14 @@ final class Sample implements Chore {
   private final Map<StructField, ColumnSketch> sketches = new LinkedHashMap<>();
   private long rowsRead;
 
-  /** Columns that the budget has no room for are left out, from the end of {@code likeliestFirst}. */
-  Sample(FrozenSource source, List<StructField> fileOrder, List<StructField> likeliestFirst, Result result) {
+  /**
+   * Columns that the budget has no room for are left out, from the end of {@code likeliestFirst}.
+   */
+  Sample(
+      FrozenSource source,
+      List<StructField> fileOrder,
+      List<StructField> likeliestFirst,
+      Result result) {
     this.source = source;
     this.fileOrder = fileOrder;
     this.result = result;
@@ -79,7 +88,8 @@ final class Sample implements Chore {
     read(stretches, columns, Long.MAX_VALUE, () -> rowsRead * scale);
   }
 
-  private void planColumnar(BiFunction<FileStatus, Configuration, List<RowGroup>> footer, List<StructField> columns) {
+  private void planColumnar(
+      BiFunction<FileStatus, Configuration, List<RowGroup>> footer, List<StructField> columns) {
     Configuration hadoop = source.hadoop();
     List<FileStatus> chosen = spread(files, MOST_STRETCHES);
     List<RowGroup> groups = new ArrayList<>();
@@ -98,7 +108,9 @@ final class Sample implements Chore {
     }
     List<RowGroup> chosen = spread(candidates, COLUMNAR_BYTES / largest(candidates, columns));
     read(
-        chosen.stream().map(group -> FrozenSource.range(group.file(), group.start(), group.length())).toList(),
+        chosen.stream()
+            .map(group -> FrozenSource.range(group.file(), group.start(), group.length()))
+            .toList(),
         columns,
         MOST_ROWS / Math.max(1, chosen.size()),
         () -> groups.stream().mapToLong(RowGroup::rows).sum() * scale);
@@ -108,9 +120,15 @@ final class Sample implements Chore {
     return groups.stream().mapToLong(group -> group.bytes(columns)).reduce(1, Math::max);
   }
 
-  private void read(List<PartitionedFile> stretches, List<StructField> columns, long mostRows, DoubleSupplier allRows) {
+  private void read(
+      List<PartitionedFile> stretches,
+      List<StructField> columns,
+      long mostRows,
+      DoubleSupplier allRows) {
     if (!stretches.isEmpty() && !columns.isEmpty()) {
-      fileOrder.stream().filter(columns::contains).forEach(column -> sketches.put(column, new ColumnSketch(column.dataType())));
+      fileOrder.stream()
+          .filter(columns::contains)
+          .forEach(column -> sketches.put(column, new ColumnSketch(column.dataType())));
       stretches.forEach(stretch -> steps.add(() -> new Stretch(stretch, mostRows)));
       steps.addStep(() -> result.accept(allRows.getAsDouble(), sketches));
     }
@@ -123,7 +141,9 @@ final class Sample implements Chore {
   /** Picks at most {@code most} items, evenly spaced. */
   static <T> List<T> spread(List<T> items, long most) {
     int count = (int) Math.min(items.size(), most);
-    return IntStream.range(0, count).mapToObj(i -> items.get((int) ((i + 0.5) * items.size() / count))).toList();
+    return IntStream.range(0, count)
+        .mapToObj(i -> items.get((int) ((i + 0.5) * items.size() / count)))
+        .toList();
   }
 
   @Override

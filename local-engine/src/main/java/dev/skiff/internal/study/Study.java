@@ -1,27 +1,29 @@
 package dev.skiff.internal.study;
-import java.util.ArrayList;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
 import dev.skiff.internal.cache.ArrowMemory;
-import java.util.function.BiFunction;
-import dev.skiff.internal.idle.Chore;
 import dev.skiff.internal.cache.ColumnCache;
+import dev.skiff.internal.idle.Chore;
+import dev.skiff.internal.idle.Sequence;
 import dev.skiff.internal.scan.FileCost;
+import dev.skiff.internal.scan.FrozenSource;
 import dev.skiff.internal.spark.FileListing;
 import dev.skiff.internal.spark.FileSource;
-import dev.skiff.internal.scan.FrozenSource;
+import java.util.ArrayList;
 import java.util.List;
-import com.google.common.collect.Lists;
-import org.jspecify.annotations.Nullable;
-import dev.skiff.internal.idle.Sequence;
-import org.apache.spark.sql.types.StructField;
-import com.google.common.base.Suppliers;
-
+import java.util.function.BiFunction;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
+import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
+
 /** All that is done for one source: whatever the cache lacks of it, and then its statistics. */
 public final class Study implements Chore {
   /** How many columns are decoded in one pass. Each pass over CSV splits every line again. */
   private static final int CSV_PASS = 32;
+
   private static final int COLUMNAR_PASS = 4;
 
   /**
@@ -79,7 +81,8 @@ public final class Study implements Chore {
     if (source.decodesTogether(columns.all())) {
       passes.add(columns.all());
     } else {
-      int width = source.relation().fileFormat() instanceof CSVFileFormat ? CSV_PASS : COLUMNAR_PASS;
+      int width =
+          source.relation().fileFormat() instanceof CSVFileFormat ? CSV_PASS : COLUMNAR_PASS;
       for (List<StructField> group : List.of(columns.wanted(), columns.unnamed())) {
         Lists.partition(group, width).forEach(pass -> passes.add(columns.inFileOrder(pass)));
       }
@@ -88,14 +91,21 @@ public final class Study implements Chore {
     return passes;
   }
 
-  private Chore preload(PartitionedFile split, List<StructField> pass, BiFunction<PartitionedFile, StructField, ColumnCache.Key> keys) {
+  private Chore preload(
+      PartitionedFile split,
+      List<StructField> pass,
+      BiFunction<PartitionedFile, StructField, ColumnCache.Key> keys) {
     loading = null;
     Object version = full ? null : FrozenSource.version(split.pathUri()).orElse(null);
     if (version == null) {
       return Chore.NONE;
     }
     List<StructField> missing =
-        Preload.stored(pass).stream().filter(column -> !ColumnCache.INSTANCE.renewGuess(keys.apply(split, column), version, rank)).toList();
+        Preload.stored(pass).stream()
+            .filter(
+                column ->
+                    !ColumnCache.INSTANCE.renewGuess(keys.apply(split, column), version, rank))
+            .toList();
     if (missing.isEmpty()) {
       return Chore.NONE;
     }
@@ -105,7 +115,14 @@ public final class Study implements Chore {
     }
     loading = failure;
     boolean whole = pass.isEmpty() || source.decodesTogether(pass);
-    return new Preload(source, split, version, whole ? pass : missing, rank, budget.memoryBytes(), () -> full = true);
+    return new Preload(
+        source,
+        split,
+        version,
+        whole ? pass : missing,
+        rank,
+        budget.memoryBytes(),
+        () -> full = true);
   }
 
   /** A split that cannot be decoded is left to queries, until its file changes. */
@@ -117,7 +134,8 @@ public final class Study implements Chore {
       if (loading == null) {
         throw e;
       }
-      org.slf4j.LoggerFactory.getLogger(Study.class).debug("Could not decode a file in the background", e);
+      org.slf4j.LoggerFactory.getLogger(Study.class)
+          .debug("Could not decode a file in the background", e);
       ColumnCache.INSTANCE.note(loading);
       loading = null;
       steps.close();

@@ -1,17 +1,20 @@
 package dev.skiff.internal.idle;
-import java.util.ArrayList;
-import java.util.stream.IntStream;
-import com.google.common.collect.Iterables;
-import java.util.List;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import com.google.common.collect.Iterables;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+
 class SchedulerTest {
   private final List<String> log = new ArrayList<>();
   private long now;
   private long events;
   private boolean busy;
-  private final Scheduler<Counting> scheduler = new Scheduler<>(() -> now, () -> busy, () -> events);
+  private final Scheduler<Counting> scheduler =
+      new Scheduler<>(() -> now, () -> busy, () -> events);
 
   /** Logs each step. With no steps it fails. */
   private final class Counting implements Scheduler.Task {

@@ -122,7 +122,8 @@ class KernelsTest {
             return false;
           }
         };
-    assertEquals(94, filter(table, "a > 5 AND b < 100", Batch.of(Batch.ROWS, counted, rising)).size);
+    assertEquals(
+        94, filter(table, "a > 5 AND b < 100", Batch.of(Batch.ROWS, counted, rising)).size);
     assertTrue(read[0] < 200, read[0] + " rows of a were read");
   }
 

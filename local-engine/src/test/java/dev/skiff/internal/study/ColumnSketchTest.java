@@ -1,15 +1,17 @@
 package dev.skiff.internal.study;
-import dev.skiff.internal.statistics.ColumnStatistics;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Set;
-import dev.skiff.internal.column.VectorBuilder;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.skiff.internal.column.VectorBuilder;
+import dev.skiff.internal.statistics.ColumnStatistics;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.Test;
+
 class ColumnSketchTest {
   private static ColumnSketch sketch(DataType type, int rows, IntFunction<Object> value) {
     VectorBuilder values = VectorBuilder.of(type, rows);
@@ -22,7 +24,11 @@ class ColumnSketchTest {
   @Test
   void findsTheShapeOfASkewedColumn() {
     ColumnStatistics column =
-        sketch(DataTypes.IntegerType, 200_000, row -> row % 10 == 0 ? null : (Object) (row % 2 == 1 ? -1 : row)).finish(200_000);
+        sketch(
+                DataTypes.IntegerType,
+                200_000,
+                row -> row % 10 == 0 ? null : (Object) (row % 2 == 1 ? -1 : row))
+            .finish(200_000);
     assertEquals(0.1, column.nulls(), 1e-9);
     assertEquals(List.of(-1, 199_998), List.of(column.min(), column.max()));
     assertEquals(80_001, column.distinct(), 5000);
@@ -42,6 +48,7 @@ class ColumnSketchTest {
   @Test
   void scalesUpASampleOnlyWhereItsValuesDoNotRepeat() {
     assertEquals(1e7, sketch(DataTypes.IntegerType, 20_000, row -> row).finish(1e7).distinct(), 1);
-    assertEquals(50, sketch(DataTypes.IntegerType, 20_000, row -> row % 50).finish(1e7).distinct(), 1);
+    assertEquals(
+        50, sketch(DataTypes.IntegerType, 20_000, row -> row % 50).finish(1e7).distinct(), 1);
   }
 }

@@ -1,5 +1,4 @@
 package dev.skiff.internal.history;
-import org.apache.spark.sql.types.DataTypes;
 
 import com.google.common.collect.EvictingQueue;
 import dev.skiff.internal.spark.Sessions;
@@ -13,6 +12,7 @@ import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /** The most recent queries of one session. */

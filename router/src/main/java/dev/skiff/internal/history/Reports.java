@@ -1,21 +1,21 @@
 package dev.skiff.internal.history;
-import org.apache.spark.sql.types.DataTypes;
-import java.util.function.Function;
+
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Multimap;
-import java.util.ArrayList;
-
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.spark.Hooks;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Report;
 import dev.skiff.internal.spark.Sessions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /** The table functions {@code skiff_history()} and {@code skiff_cache()}. */
@@ -25,12 +25,13 @@ public final class Reports {
           .add("source", DataTypes.StringType, false)
           .add("column", DataTypes.StringType, false)
           .add("rows", DataTypes.LongType, false)
-          .add("bytes", DataTypes.LongType, false).add("state", DataTypes.StringType, false);
+          .add("bytes", DataTypes.LongType, false)
+          .add("state", DataTypes.StringType, false);
 
   private Reports() {}
 
   /** {@code queue} gives the columns of each source that wait for a pause. */
-public static void install(Hooks hooks, Function<SparkSession, Multimap<String, String>> queue) {
+  public static void install(Hooks hooks, Function<SparkSession, Multimap<String, String>> queue) {
     hooks.tableFunction(
         "skiff_history",
         "_FUNC_() - The session's recent queries, with where each ran and why.",
@@ -59,10 +60,17 @@ public static void install(Hooks hooks, Function<SparkSession, Multimap<String, 
 
   private static List<Row> cacheRows(SparkSession session, Multimap<String, String> queue) {
     List<Row> rows = new ArrayList<>();
-    List<ColumnCache.Usage> held = ColumnCache.INSTANCE.usage(session.sparkContext().applicationId());
+    List<ColumnCache.Usage> held =
+        ColumnCache.INSTANCE.usage(session.sparkContext().applicationId());
     for (ColumnCache.Usage usage : held) {
       String state = usage.guessed() ? "preloaded" : "used";
-      rows.add(RowFactory.create(Sessions.redact(session, usage.source()), usage.column(), usage.rows(), usage.bytes(), state));
+      rows.add(
+          RowFactory.create(
+              Sessions.redact(session, usage.source()),
+              usage.column(),
+              usage.rows(),
+              usage.bytes(),
+              state));
     }
     // Each query queues its sources again, to have them checked.
     Multimap<String, String> loaded = HashMultimap.create();

@@ -1,8 +1,8 @@
 package dev.skiff.internal.route;
-import dev.skiff.internal.statistics.StatisticsStore;
 
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.scan.CachedTableScan;
+import dev.skiff.internal.statistics.StatisticsStore;
 import java.util.Collections;
 import java.util.Set;
 import java.util.WeakHashMap;
@@ -40,6 +40,6 @@ final class CacheJanitor extends SparkListener {
   @Override
   public void onApplicationEnd(SparkListenerApplicationEnd event) {
     ColumnCache.INSTANCE.clear(application);
-StatisticsStore.INSTANCE.clear(application);
+    StatisticsStore.INSTANCE.clear(application);
   }
 }

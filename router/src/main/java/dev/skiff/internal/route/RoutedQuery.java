@@ -1,5 +1,4 @@
 package dev.skiff.internal.route;
-import dev.skiff.internal.idle.Foreground;
 
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
@@ -7,6 +6,7 @@ import com.google.common.collect.Iterables;
 import dev.skiff.internal.history.Entry;
 import dev.skiff.internal.history.History;
 import dev.skiff.internal.history.Query;
+import dev.skiff.internal.idle.Foreground;
 import dev.skiff.internal.plan.LocalPlan;
 import dev.skiff.internal.plan.Reason;
 import dev.skiff.internal.plan.Refusal;

@@ -1,22 +1,23 @@
 package dev.skiff.internal.think;
-import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import java.util.stream.Collectors;
-import dev.skiff.internal.study.Columns;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
-import dev.skiff.internal.spark.FileListing;
-import java.util.HashSet;
-import com.google.common.collect.Iterables;
-import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import dev.skiff.internal.spark.Plans;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
-import dev.skiff.internal.spark.Scala;
-import java.util.Set;
-import com.google.common.collect.Sets;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
+import dev.skiff.internal.spark.FileListing;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.study.Columns;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+
 /**
  * A source that a plan reads.
  *
@@ -42,7 +43,8 @@ record Mention(HadoopFsRelation relation, List<Attribute> output, Set<String> na
       }
     }
     Set<ExprId> read = new HashSet<>();
-    for (LogicalPlan node : tables.isEmpty() ? List.<LogicalPlan>of() : Iterables.limit(nodes, MOST_NODES)) {
+    for (LogicalPlan node :
+        tables.isEmpty() ? List.<LogicalPlan>of() : Iterables.limit(nodes, MOST_NODES)) {
       if (!node.children().isEmpty() && (optimized || !(node instanceof Project))) {
         Scala.list(node.references()).forEach(column -> read.add(column.exprId()));
       }
@@ -55,7 +57,10 @@ record Mention(HadoopFsRelation relation, List<Attribute> output, Set<String> na
     return new Mention(
         (HadoopFsRelation) table.relation(),
         output,
-        output.stream().filter(column -> read.contains(column.exprId())).map(Attribute::name).collect(Collectors.toSet()));
+        output.stream()
+            .filter(column -> read.contains(column.exprId()))
+            .map(Attribute::name)
+            .collect(Collectors.toSet()));
   }
 
   /** Adds the columns of an earlier mention of the same source. */

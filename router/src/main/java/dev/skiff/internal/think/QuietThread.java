@@ -1,13 +1,14 @@
 package dev.skiff.internal.think;
-import java.util.Collections;
-import com.google.common.collect.MapMaker;
-import java.util.Set;
 
+import com.google.common.collect.MapMaker;
+import java.util.Collections;
+import java.util.Set;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.core.LogEvent;
 import org.apache.logging.log4j.core.LoggerContext;
 import org.apache.logging.log4j.core.config.LoggerConfig;
 import org.apache.logging.log4j.core.filter.AbstractFilter;
+
 /**
  * Drops what Spark's readers log on the background thread. A warning about a file that nobody has
  * queried would appear in the middle of the user's typing.
@@ -26,7 +27,8 @@ final class QuietThread {
   }
 
   private static final class Silencer extends AbstractFilter {
-    private static final Set<LoggerConfig> FILTERED = Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+    private static final Set<LoggerConfig> FILTERED =
+        Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
 
     static void install() {
       if (LogManager.getContext(false) instanceof LoggerContext logging) {
@@ -39,7 +41,8 @@ final class QuietThread {
 
     @Override
     public org.apache.logging.log4j.core.Filter.Result filter(LogEvent event) {
-      return NAME.equals(event.getThreadName()) && !String.valueOf(event.getLoggerName()).startsWith("dev.skiff.")
+      return NAME.equals(event.getThreadName())
+              && !String.valueOf(event.getLoggerName()).startsWith("dev.skiff.")
           ? org.apache.logging.log4j.core.Filter.Result.DENY
           : org.apache.logging.log4j.core.Filter.Result.NEUTRAL;
     }

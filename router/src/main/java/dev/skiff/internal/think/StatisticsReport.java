@@ -1,39 +1,40 @@
 package dev.skiff.internal.think;
-import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.Cast;
-import dev.skiff.internal.statistics.ColumnStatistics;
-import org.apache.spark.sql.types.DataTypes;
-import java.util.function.Function;
+
 import dev.skiff.internal.spark.Hooks;
-import java.util.LinkedHashMap;
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import java.util.Map;
-import java.util.Optional;
 import dev.skiff.internal.spark.Report;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.statistics.ColumnStatistics;
 import dev.skiff.internal.statistics.SourceName;
 import dev.skiff.internal.statistics.StatisticsStore;
-import org.apache.spark.sql.types.StructType;
-
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
 /** The table function {@code skiff_statistics()}. */
 final class StatisticsReport {
   private static final StructType SCHEMA =
       new StructType()
- .add("source", DataTypes.StringType, false)
- .add("column", DataTypes.StringType, false)
- .add("rows", DataTypes.LongType, false)
- .add("nulls", DataTypes.LongType, false)
- .add("distinct_values", DataTypes.LongType)
- .add("min", DataTypes.StringType)
- .add("max", DataTypes.StringType)
- .add("frequent", DataTypes.createMapType(DataTypes.StringType, DataTypes.LongType), false)
- .add("histogram", DataTypes.createArrayType(DataTypes.StringType), false)
- .add("sampled", DataTypes.BooleanType, false);
+          .add("source", DataTypes.StringType, false)
+          .add("column", DataTypes.StringType, false)
+          .add("rows", DataTypes.LongType, false)
+          .add("nulls", DataTypes.LongType, false)
+          .add("distinct_values", DataTypes.LongType)
+          .add("min", DataTypes.StringType)
+          .add("max", DataTypes.StringType)
+          .add("frequent", DataTypes.createMapType(DataTypes.StringType, DataTypes.LongType), false)
+          .add("histogram", DataTypes.createArrayType(DataTypes.StringType), false)
+          .add("sampled", DataTypes.BooleanType, false);
 
   private StatisticsReport() {}
 
@@ -48,16 +49,34 @@ final class StatisticsReport {
     List<Row> rows = new ArrayList<>();
     StatisticsStore.INSTANCE
         .all(session.sparkContext().applicationId())
-        .forEach((name, source) -> source.columns().forEach((column, summary) -> rows.add(row(session, name, column, source.rows(), summary))));
+        .forEach(
+            (name, source) ->
+                source
+                    .columns()
+                    .forEach(
+                        (column, summary) ->
+                            rows.add(row(session, name, column, source.rows(), summary))));
     return rows;
   }
 
-  private static Row row(SparkSession session, SourceName source, String name, double rows, ColumnStatistics column) {
+  private static Row row(
+      SparkSession session, SourceName source, String name, double rows, ColumnStatistics column) {
     String zone = Sessions.conf(session).sessionLocalTimeZone();
     Function<Object, String> text =
-        value -> Sessions.redact(session, new Cast(new Literal(value, column.type()), DataTypes.StringType, Scala.option(zone)).eval(null).toString());
+        value ->
+            Sessions.redact(
+                session,
+                new Cast(
+                        new Literal(value, column.type()), DataTypes.StringType, Scala.option(zone))
+                    .eval(null)
+                    .toString());
     Map<String, Long> frequent = new LinkedHashMap<>();
-    column.frequent().forEach((value, share) -> frequent.merge(text.apply(value), Math.round(share * (1 - column.nulls()) * rows), Long::sum));
+    column
+        .frequent()
+        .forEach(
+            (value, share) ->
+                frequent.merge(
+                    text.apply(value), Math.round(share * (1 - column.nulls()) * rows), Long::sum));
     return RowFactory.create(
         Sessions.redact(session, source.text()),
         name,

@@ -1,17 +1,18 @@
 package dev.skiff.internal.think;
-import dev.skiff.internal.spark.FileListing;
+
 import dev.skiff.internal.idle.Foreground;
-import dev.skiff.internal.spark.Hooks;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import java.util.Optional;
-import dev.skiff.internal.spark.Plans;
-import org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer;
-import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.ThinkSettings;
-
+import dev.skiff.internal.spark.FileListing;
+import dev.skiff.internal.spark.Hooks;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Sessions;
+import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer;
 import org.apache.spark.sql.internal.SQLConf;
+
 /** Tells the {@link Thinker} what a session does. This is all that think time costs a query. */
 public final class ThinkTime {
   private ThinkTime() {}
@@ -50,7 +51,8 @@ public final class ThinkTime {
     thinker.warmUp(session);
     for (Mention mention : Mention.in(plan, optimized)) {
       // Only the relation's own session finds the columns that are decoded with its settings.
-      if (mention.relation().sparkSession() == session && (remote || FileListing.isLocal(mention.relation()))) {
+      if (mention.relation().sparkSession() == session
+          && (remote || FileListing.isLocal(mention.relation()))) {
         thinker.study(mention);
       }
     }

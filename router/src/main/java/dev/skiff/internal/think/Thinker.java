@@ -1,37 +1,36 @@
 package dev.skiff.internal.think;
-import com.google.common.collect.LinkedHashMultimap;
-import com.google.common.collect.Multimap;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
-import dev.skiff.internal.idle.Chore;
-import dev.skiff.internal.cache.ColumnCache;
-import java.util.function.Consumer;
-import java.time.Duration;
-import dev.skiff.internal.spark.FileListing;
-import dev.skiff.internal.idle.Foreground;
-import java.util.List;
-import dev.skiff.internal.route.LocalSettings;
-import java.util.function.LongSupplier;
-import java.util.Map;
-import com.google.common.collect.MapMaker;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.function.Predicate;
-import dev.skiff.internal.idle.Scheduler;
-import dev.skiff.internal.idle.Sequence;
-import dev.skiff.internal.spark.Sessions;
-import dev.skiff.internal.statistics.SourceName;
-import dev.skiff.internal.spark.SparkActivity;
-import dev.skiff.internal.statistics.StatisticsStore;
-import dev.skiff.internal.study.Study;
-import java.util.function.Supplier;
-import dev.skiff.internal.setting.ThinkSettings;
 
 import com.google.common.annotations.VisibleForTesting;
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.MapMaker;
+import com.google.common.collect.Multimap;
+import dev.skiff.internal.cache.ColumnCache;
+import dev.skiff.internal.idle.Chore;
+import dev.skiff.internal.idle.Foreground;
+import dev.skiff.internal.idle.Scheduler;
+import dev.skiff.internal.idle.Sequence;
+import dev.skiff.internal.route.LocalSettings;
+import dev.skiff.internal.setting.ThinkSettings;
+import dev.skiff.internal.spark.FileListing;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.SparkActivity;
+import dev.skiff.internal.statistics.SourceName;
+import dev.skiff.internal.statistics.StatisticsStore;
+import dev.skiff.internal.study.Study;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.internal.SQLConf;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The background work of one application. Its daemon thread exists only while something is queued,
  * and no other thread ever waits for it.
@@ -39,8 +38,6 @@ import org.apache.spark.sql.internal.SQLConf;
 public final class Thinker {
   private static final Map<SparkContext, Thinker> ALL = new MapMaker().weakKeys().makeMap();
   private static final Duration POLL = Duration.ofMillis(50);
-
-  
 
   private record SourceTask(SourceName key, Mention mention, long rank) implements Scheduler.Task {
     @Override
@@ -55,12 +52,14 @@ public final class Thinker {
                   mention.relation(),
                   mention.columns(),
                   // Half of the memory stays free, so that a query seldom has to evict a guess.
-                  new Study.Budget(LocalSettings.enabled(session) ? LocalSettings.maxBytes(session) : -1, LocalSettings.memoryBytes(session) / 2),
+                  new Study.Budget(
+                      LocalSettings.enabled(session) ? LocalSettings.maxBytes(session) : -1,
+                      LocalSettings.memoryBytes(session) / 2),
                   rank));
     }
   }
 
-  private final class WarmUpTask implements Scheduler.Task {
+  private static final class WarmUpTask implements Scheduler.Task {
     private final SparkSession session;
     private @Nullable WarmUp warmUp;
 
@@ -109,7 +108,8 @@ public final class Thinker {
 
   /** Runs a test in which the application has a thinker with no thread, and no warm-up. */
   @VisibleForTesting
-  public static void driven(SparkContext context, LongSupplier nanoClock, Consumer<Scheduler<?>> test) {
+  public static void driven(
+      SparkContext context, LongSupplier nanoClock, Consumer<Scheduler<?>> test) {
     Thinker usual = of(context);
     Thinker driven = new Thinker(context, nanoClock);
     driven.hasThread.set(true);
@@ -128,7 +128,11 @@ public final class Thinker {
     long rank = mentions.incrementAndGet();
     scheduler.addFirst(
         name,
-        earlier -> new SourceTask(name, earlier.map(task -> mention.after(((SourceTask) task).mention())).orElse(mention), rank));
+        earlier ->
+            new SourceTask(
+                name,
+                earlier.map(task -> mention.after(((SourceTask) task).mention())).orElse(mention),
+                rank));
     wake();
   }
 
@@ -144,7 +148,11 @@ public final class Thinker {
     Multimap<String, String> queued = LinkedHashMultimap.create();
     for (Scheduler.Task task : scheduler.queued()) {
       if (task instanceof SourceTask source) {
-        source.mention().columns().likeliestFirst().forEach(column -> queued.put(source.key().text(), column.name()));
+        source
+            .mention()
+            .columns()
+            .likeliestFirst()
+            .forEach(column -> queued.put(source.key().text(), column.name()));
       }
     }
     return queued;
@@ -206,7 +214,8 @@ public final class Thinker {
   }
 
   /** Returns a chore that ends as soon as the session's switches forbid it. */
-  private static Chore whileAllowed(SparkSession session, Predicate<SQLConf> allowed, Supplier<Chore> chore) {
+  private static Chore whileAllowed(
+      SparkSession session, Predicate<SQLConf> allowed, Supplier<Chore> chore) {
     SQLConf conf = Sessions.conf(session);
     Sequence inner = new Sequence();
     inner.add(chore);

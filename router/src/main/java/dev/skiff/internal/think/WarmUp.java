@@ -1,27 +1,28 @@
 package dev.skiff.internal.think;
+
+import com.google.common.base.Suppliers;
 import dev.skiff.internal.cache.ArrowMemory;
 import dev.skiff.internal.idle.Chore;
-import java.time.Duration;
-import dev.skiff.internal.plan.Estimate;
-import dev.skiff.internal.run.Limits;
-import java.util.List;
-import dev.skiff.internal.plan.LocalPlan;
-import dev.skiff.internal.spark.Rehearsal;
-import dev.skiff.internal.rewrite.Rewrites;
-import dev.skiff.internal.spark.ScratchSession;
 import dev.skiff.internal.idle.Sequence;
-import java.util.function.Supplier;
-import com.google.common.base.Suppliers;
+import dev.skiff.internal.plan.Estimate;
+import dev.skiff.internal.plan.LocalPlan;
+import dev.skiff.internal.rewrite.Rewrites;
+import dev.skiff.internal.run.Limits;
+import dev.skiff.internal.spark.Rehearsal;
+import dev.skiff.internal.spark.ScratchSession;
 import dev.skiff.internal.spark.TaskEnvironment;
-
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.internal.SQLConf;
+
 /**
- * Loads and compiles the code that everyday queries run, by running some on generated rows. They have
- * a session of their own and bypass the router and Spark's actions, so nothing records them.
+ * Loads and compiles the code that everyday queries run, by running some on generated rows. They
+ * have a session of their own and bypass the router and Spark's actions, so nothing records them.
  */
 public final class WarmUp implements Chore {
   /** The JVM compiles a method after 200 calls, and much of Catalyst is called once a query. */
@@ -57,7 +58,10 @@ public final class WarmUp implements Chore {
       boolean thorough = round < THOROUGH_ROUNDS;
       add(session, thorough, () -> chained(session.sql("SELECT * FROM " + TABLE), number));
       for (String query : QUERIES) {
-        add(session, thorough, () -> session.sql("WITH t AS " + TABLE + query.replace("#", Integer.toString(number))));
+        add(
+            session,
+            thorough,
+            () -> session.sql("WITH t AS " + TABLE + query.replace("#", Integer.toString(number))));
       }
     }
   }
@@ -74,7 +78,7 @@ public final class WarmUp implements Chore {
 
   /** Each of Catalyst's phases is a step. */
   private void add(SparkSession session, boolean thorough, Supplier<Dataset<Row>> query) {
-    Supplier<Dataset<Row>> frame = Suppliers.memoize(query::get)::get;
+    Supplier<Dataset<Row>> frame = Suppliers.memoize(query::get);
     steps.addStep(() -> frame.get().queryExecution().assertAnalyzed());
     steps.addStep(() -> frame.get().queryExecution().assertOptimized());
     steps.addStep(() -> run(session, frame.get()));
@@ -87,7 +91,13 @@ public final class WarmUp implements Chore {
   private static void run(SparkSession session, Dataset<Row> frame) {
     if (ArrowMemory.isAvailable()) {
       new TaskEnvironment(session)
-          .call(() -> new LocalPlan(session, frame.queryExecution().optimizedPlan(), new Estimate(Long.MAX_VALUE)).rows(LIMITS, Integer.MAX_VALUE));
+          .call(
+              () ->
+                  new LocalPlan(
+                          session,
+                          frame.queryExecution().optimizedPlan(),
+                          new Estimate(Long.MAX_VALUE))
+                      .rows(LIMITS, Integer.MAX_VALUE));
     }
   }
 

@@ -1,7 +1,6 @@
 package dev.skiff.internal.spark.inference;
-import dev.skiff.internal.idle.Foreground;
-import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
+import dev.skiff.internal.idle.Foreground;
 import dev.skiff.internal.route.LocalSettings;
 import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.Hooks;
@@ -46,7 +45,9 @@ public final class SchemaInference {
   public static void install(Hooks hooks) {
     hooks.beforeResolution(
         (session, node) ->
-            node instanceof UnresolvedDataSource read ? Foreground.during(() -> resolve(session, read)) : node);
+            node instanceof UnresolvedDataSource read
+                ? Foreground.during(() -> resolve(session, read))
+                : node);
   }
 
   private static LogicalPlan resolve(SparkSession session, UnresolvedDataSource read) {

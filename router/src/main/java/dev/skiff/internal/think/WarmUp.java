@@ -25,8 +25,7 @@ import org.apache.spark.sql.internal.SQLConf;
  * have a session of their own and bypass the router and Spark's actions, so nothing records them.
  */
 public final class WarmUp implements Chore {
-  /** The JVM compiles a method after 200 calls, and much of Catalyst is called once a query. */
-  private static final int ROUNDS = 40;
+  private static final int ROUNDS = 12;
 
   /** Spark's planner and its code generator have much to load, and little to gain after that. */
   private static final int THOROUGH_ROUNDS = 2;

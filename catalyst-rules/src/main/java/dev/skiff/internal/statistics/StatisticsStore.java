@@ -51,7 +51,7 @@ public final class StatisticsStore {
             statistics,
             listing,
             Suppliers.memoizeWithExpiration(
-                    unchanged::getAsBoolean, RECHECK.toNanos(), TimeUnit.NANOSECONDS)));
+                unchanged::getAsBoolean, RECHECK.toNanos(), TimeUnit.NANOSECONDS)));
   }
 
   /** Returns the statistics of the files that a relation lists, unless those have changed. */

@@ -5,6 +5,7 @@ import dev.skiff.internal.frame.FrameTable;
 import dev.skiff.internal.pairs.Rolling;
 import dev.skiff.internal.route.LocalSettings;
 import dev.skiff.internal.spark.RollingFunctions;
+import dev.skiff.internal.think.Thinker;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -60,10 +61,11 @@ public final class Skiff {
   }
 
   /**
-   * Frees the columns that Skiff has decoded for this session's application. Spark's own cache is
-   * left alone.
+   * Frees the columns and statistics that Skiff holds or has queued for this session's application.
+   * Spark's own cache is left alone.
    */
   public static void clearCache(SparkSession spark) {
+    Thinker.of(spark.sparkContext()).forget();
     ColumnCache.INSTANCE.clear(spark.sparkContext().applicationId());
   }
 }

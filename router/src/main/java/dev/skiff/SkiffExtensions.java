@@ -6,6 +6,8 @@ import dev.skiff.internal.route.Router;
 import dev.skiff.internal.spark.Hooks;
 import dev.skiff.internal.spark.RollingFunctions;
 import dev.skiff.internal.spark.inference.SchemaInference;
+import dev.skiff.internal.think.ThinkTime;
+import dev.skiff.internal.think.Thinker;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.runtime.BoxedUnit;
@@ -20,10 +22,11 @@ public final class SkiffExtensions implements SparkSessionExtensionsProvider {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     Hooks hooks = new Hooks(extensions);
+    ThinkTime.install(hooks);
     Router.install(hooks);
     Rewrites.install(hooks);
-    Reports.install(hooks);
     RollingFunctions.install(hooks);
+    Reports.install(hooks, session -> Thinker.of(session.sparkContext()).queued());
     SchemaInference.install(hooks);
     return BoxedUnit.UNIT;
   }

@@ -13,6 +13,7 @@ import dev.skiff.internal.run.Memory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongPredicate;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.BaseFixedWidthVector;
@@ -73,8 +74,12 @@ public final class StoredColumn {
    * @return false if they do not fit within {@code limit}, after which the column is of no use
    */
   public boolean append(Vector values, int size, long limit) {
+    return append(values, size, needed -> Memory.tryReserve(needed, limit));
+  }
+
+  boolean append(Vector values, int size, LongPredicate reserve) {
     long needed = OVERHEAD_BYTES + storedBytes(values, size);
-    if (!Memory.tryReserve(needed, limit)) {
+    if (!reserve.test(needed)) {
       return false;
     }
     bytes += needed;

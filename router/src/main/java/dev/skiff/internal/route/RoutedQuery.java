@@ -6,6 +6,7 @@ import com.google.common.collect.Iterables;
 import dev.skiff.internal.history.Entry;
 import dev.skiff.internal.history.History;
 import dev.skiff.internal.history.Query;
+import dev.skiff.internal.idle.Foreground;
 import dev.skiff.internal.plan.LocalPlan;
 import dev.skiff.internal.plan.Reason;
 import dev.skiff.internal.plan.Refusal;
@@ -73,7 +74,7 @@ final class RoutedQuery implements DriverQuery {
         entry = query.onSpark(gaveUpBefore().reason());
       } else {
         try {
-          return local.rows(limits, limit).iterator();
+          return Foreground.during(() -> local.rows(limits, limit)).iterator();
         } catch (RuntimeException | LinkageError | StackOverflowError | OutOfMemoryError e) {
           entry = entry.fellBack(reason(e, limits, strict));
         }

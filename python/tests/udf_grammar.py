@@ -84,7 +84,12 @@ FORMS = {
         ),
         *("S.split(',')[-1]", "S.split()[0]", "S.split(S, 1)[j]", "f'{s}-{i}{b}'", "str(j)"),
         *(
-            "(S if B else S)", "' '.join(S.split())", "S.zfill(4)", "S.removeprefix(S)", "S.removesuffix(S)", "str(i & j | 5)",
+            "(S if B else S)",
+            "' '.join(S.split())",
+            "S.zfill(4)",
+            "S.removeprefix(S)",
+            "S.removesuffix(S)",
+            "str(i & j | 5)",
             "(S and S)",
             "NAMES.get(N, S)",
             "('x', 'y', 'z')[j]",

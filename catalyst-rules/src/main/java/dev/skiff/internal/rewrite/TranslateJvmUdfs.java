@@ -21,7 +21,6 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.KnownNotNull;
 import org.apache.spark.sql.catalyst.expressions.KnownNullable;
-import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -95,8 +94,7 @@ final class TranslateJvmUdfs extends UdfRewrite {
     List<Attribute> read = Trees.references(List.of(inlined.result(), inlined.failed()));
     Map<ExprId, Expression> constants = new HashMap<>();
     for (Attribute column : columns) {
-      if (!readsAll && !read.contains(column)
-          && column.dataType() instanceof AtomicType) {
+      if (!readsAll && !read.contains(column) && column.dataType() instanceof AtomicType) {
         constants.put(column.exprId(), Lenient.placeholder(column.dataType()));
       }
     }

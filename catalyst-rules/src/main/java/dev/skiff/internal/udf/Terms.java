@@ -79,7 +79,9 @@ public final class Terms {
   }
 
   public static Expression isNull(Expression value) {
-    if (value instanceof Cast cast && !cast.isTryCast() && !Cast.forceNullable(cast.child().dataType(), cast.dataType())) {
+    if (value instanceof Cast cast
+        && !cast.isTryCast()
+        && !Cast.forceNullable(cast.child().dataType(), cast.dataType())) {
       return isNull(cast.child());
     }
     return value.nullable() ? fold(new IsNull(value)) : FALSE;

@@ -1,14 +1,14 @@
 package dev.skiff.internal.udf;
-import java.util.Collections;
-import java.util.stream.Stream;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Streams;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.jspecify.annotations.Nullable;
@@ -90,7 +90,8 @@ public final class Walk<V> {
   /** Whether no row that took a path has returned, or is on its way to a later step. */
   private boolean hasAllRows(List<Expression> path) {
     List<Expression> opposites = path.stream().map(Terms::not).toList();
-    return Stream.<Arm<?>>concat(jumps.values().stream(), returns.stream()).noneMatch(arm -> Collections.disjoint(arm.path, opposites));
+    return Stream.<Arm<?>>concat(jumps.values().stream(), returns.stream())
+        .noneMatch(arm -> Collections.disjoint(arm.path, opposites));
   }
 
   private List<V> chooseEach(Expression test, List<V> ifTrue, List<V> ifFalse) {

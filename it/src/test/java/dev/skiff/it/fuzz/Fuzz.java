@@ -1,11 +1,6 @@
 package dev.skiff.it.fuzz;
-import java.util.concurrent.CompletableFuture;
-import com.google.common.collect.ConcurrentHashMultiset;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.stream.IntStream;
 
-import com.google.common.collect.EnumMultiset;
+import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.hash.Hashing;
 import dev.skiff.it.fuzz.Trial.Verdict;
@@ -17,7 +12,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
 
 /** A run of the fuzzer. A query follows from the seed and its number alone. */
@@ -67,8 +66,16 @@ public final class Fuzz {
     ExecutorService threads = Executors.newFixedThreadPool(Sessions.THREADS);
     // Each schema has sessions of its own, so several can run at once.
     IntStream.rangeClosed(first / QUERIES_PER_SCHEMA, (end - 1) / QUERIES_PER_SCHEMA)
-        .mapToObj(schema -> CompletableFuture.runAsync(() -> runOnOneSchema(
-            Math.max(first, schema * QUERIES_PER_SCHEMA), Math.min(end, (schema + 1) * QUERIES_PER_SCHEMA), start, queries), threads))
+        .mapToObj(
+            schema ->
+                CompletableFuture.runAsync(
+                    () ->
+                        runOnOneSchema(
+                            Math.max(first, schema * QUERIES_PER_SCHEMA),
+                            Math.min(end, (schema + 1) * QUERIES_PER_SCHEMA),
+                            start,
+                            queries),
+                    threads))
         .toList()
         .forEach(CompletableFuture::join);
     threads.shutdown();

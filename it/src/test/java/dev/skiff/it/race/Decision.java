@@ -1,11 +1,11 @@
 package dev.skiff.it.race;
-import dev.skiff.internal.history.History;
-import java.util.Objects;
-import dev.skiff.internal.history.Reports;
-import com.google.common.base.Strings;
 
+import com.google.common.base.Strings;
+import dev.skiff.internal.history.History;
+import dev.skiff.internal.history.Reports;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Objects;
 import org.apache.spark.sql.SparkSession;
 
 /** A row of skiff_history(). The reason is empty for the local route. */
@@ -17,12 +17,15 @@ public record Decision(long id, String route, String reason, long estimatedBytes
   /** The session's history, oldest first. It is read without a query, which would take time. */
   public static List<Decision> history(SparkSession skiff) {
     return Reports.historyRows(skiff).stream()
-        .map(row -> new Decision(
-            row.getLong(History.SCHEMA.fieldIndex("id")),
-            row.getString(History.SCHEMA.fieldIndex("route")),
-            Strings.nullToEmpty(row.getString(History.SCHEMA.fieldIndex("reason"))),
-            row.getLong(History.SCHEMA.fieldIndex("estimated_bytes")),
-            Objects.requireNonNullElse(row.<Double>getAs(History.SCHEMA.fieldIndex("millis")), 0.0)))
+        .map(
+            row ->
+                new Decision(
+                    row.getLong(History.SCHEMA.fieldIndex("id")),
+                    row.getString(History.SCHEMA.fieldIndex("route")),
+                    Strings.nullToEmpty(row.getString(History.SCHEMA.fieldIndex("reason"))),
+                    row.getLong(History.SCHEMA.fieldIndex("estimated_bytes")),
+                    Objects.requireNonNullElse(
+                        row.<Double>getAs(History.SCHEMA.fieldIndex("millis")), 0.0)))
         .toList();
   }
 

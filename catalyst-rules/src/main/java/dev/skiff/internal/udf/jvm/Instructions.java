@@ -1,7 +1,4 @@
 package dev.skiff.internal.udf.jvm;
-import org.apache.spark.sql.types.FractionalType;
-import org.apache.spark.sql.catalyst.expressions.KnownNullable;
-import java.util.stream.Stream;
 
 import dev.skiff.internal.analysis.StaticCall;
 import dev.skiff.internal.spark.Nodes;
@@ -9,13 +6,16 @@ import dev.skiff.internal.udf.Guard;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.jvm.Slot.Primitive;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.KnownNullable;
 import org.apache.spark.sql.catalyst.expressions.ShiftLeft;
 import org.apache.spark.sql.catalyst.expressions.ShiftRight;
 import org.apache.spark.sql.catalyst.expressions.ShiftRightUnsigned;
 import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.FractionalType;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.xbean.asm9.Opcodes;
 
@@ -129,8 +129,12 @@ record Instructions(Guard guard) {
       return Terms.not(compare(test ^ 1, left, right));
     }
     // Parquet's filters put -0.0 below 0.0, so such a test must not reach a scan.
-    boolean withZero = left.dataType() instanceof FractionalType
-        && Stream.of(left, right).anyMatch(side -> Terms.constant(side) instanceof Number number && number.doubleValue() == 0);
+    boolean withZero =
+        left.dataType() instanceof FractionalType
+            && Stream.of(left, right)
+                .anyMatch(
+                    side ->
+                        Terms.constant(side) instanceof Number number && number.doubleValue() == 0);
     Expression result = Terms.compare(operator, left, right);
     return withZero ? Terms.fold(new KnownNullable(result)) : result;
   }

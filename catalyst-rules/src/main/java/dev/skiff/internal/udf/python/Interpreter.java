@@ -64,7 +64,9 @@ final class Interpreter {
         && (arguments.size() == 1 || arguments.size() == 2)) {
       return new Containers(scope)
           .get(dict, arguments.get(0), Iterables.get(arguments, 1, Scalar.NONE));
-    } else if (method.receiver() instanceof Value.Dict dict && method.name().equals("keys") && arguments.isEmpty()) {
+    } else if (method.receiver() instanceof Value.Dict dict
+        && method.name().equals("keys")
+        && arguments.isEmpty()) {
       return new Value.Items("set", dict.keys());
     } else {
       throw new Untranslatable("the method " + method.name());
@@ -195,8 +197,11 @@ final class Interpreter {
       throw new Untranslatable("unpacking a collection of another length");
     }
     Value length = new Builtins(scope).call("len", List.of(sequence));
-    scope.guard.failIf(scope.truth(operators.binary("!=", length, Typed.integer(Terms.of(count), 0).always())));
-    return IntStream.range(0, count).mapToObj(i -> operators.binary("[]", sequence, Typed.integer(Terms.of(i), 0).always())).toList();
+    scope.guard.failIf(
+        scope.truth(operators.binary("!=", length, Typed.integer(Terms.of(count), 0).always())));
+    return IntStream.range(0, count)
+        .mapToObj(i -> operators.binary("[]", sequence, Typed.integer(Terms.of(i), 0).always()))
+        .toList();
   }
 
   private Value constant(JsonNode node) {

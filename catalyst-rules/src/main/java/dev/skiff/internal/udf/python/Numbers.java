@@ -33,8 +33,11 @@ record Numbers(Scope scope) {
               ? Terms.and(a, b)
               : operator.equals("|") ? Terms.or(a, b) : Terms.not(Terms.compare("==", a, b)));
     } else if ("&|^".contains(operator) && !scope.underPandas) {
-      return left.type() == Kind.FLOAT || right.type() == Kind.FLOAT ? null
-          : Typed.integer(Terms.arithmetic(operator, integer(left).value(), integer(right).value()), Math.min(Long.SIZE - 1, Math.max(left.bits(), right.bits()) + 1));
+      return left.type() == Kind.FLOAT || right.type() == Kind.FLOAT
+          ? null
+          : Typed.integer(
+              Terms.arithmetic(operator, integer(left).value(), integer(right).value()),
+              Math.min(Long.SIZE - 1, Math.max(left.bits(), right.bits()) + 1));
     } else if (!List.of("+", "-", "*", "/", "//", "%", "**").contains(operator)) {
       throw new Untranslatable("the operator " + operator + " on numbers");
     } else if (booleans) {

@@ -1,7 +1,7 @@
 package dev.skiff.internal.udf.python;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
-
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
 import dev.skiff.internal.udf.python.Value.Kind;
@@ -145,7 +145,9 @@ record Operators(Scope scope) {
       return new Value.Items(first.kind(), second.items());
     }
     if (collection instanceof Value.Dict first && more instanceof Value.Dict second) {
-      return new Value.Dict(ImmutableList.copyOf(Iterables.concat(first.keys(), second.keys())), ImmutableList.copyOf(Iterables.concat(first.values(), second.values())));
+      return new Value.Dict(
+          ImmutableList.copyOf(Iterables.concat(first.keys(), second.keys())),
+          ImmutableList.copyOf(Iterables.concat(first.values(), second.values())));
     }
     throw new Untranslatable("unpacking with *");
   }

@@ -1,14 +1,13 @@
 package dev.skiff.internal.udf.python;
-import dev.skiff.internal.spark.Lenient;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import dev.skiff.internal.udf.Untranslatable;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import dev.skiff.internal.analysis.StaticCall;
+import dev.skiff.internal.spark.Lenient;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.udf.Guard;
 import dev.skiff.internal.udf.Terms;
+import dev.skiff.internal.udf.Untranslatable;
 import dev.skiff.internal.udf.python.Value.Case;
 import dev.skiff.internal.udf.python.Value.Kind;
 import dev.skiff.internal.udf.python.Value.Scalar;
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Size;
 import org.jspecify.annotations.Nullable;
 
@@ -52,8 +52,6 @@ final class Scope {
 
   boolean glibc;
 
-  
-
   Scope(Bindings bindings) {
     this.bindings = bindings;
   }
@@ -66,7 +64,9 @@ final class Scope {
   Expression attempt(Class<?> owner, String method, Expression... arguments) {
     Expression result = call(owner, method, arguments);
     guard.known(result);
-    return Terms.isNull(result).equals(Terms.TRUE) ? Lenient.placeholder(result.dataType()) : result;
+    return Terms.isNull(result).equals(Terms.TRUE)
+        ? Lenient.placeholder(result.dataType())
+        : result;
   }
 
   /** Refuses a number that pandas may pass as a float, where only an integer would do. */

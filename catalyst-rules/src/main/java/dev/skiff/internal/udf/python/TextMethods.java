@@ -1,10 +1,10 @@
 package dev.skiff.internal.udf.python;
-import java.util.stream.IntStream;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
@@ -162,14 +162,22 @@ public final class TextMethods {
   }
 
   public static UTF8String join(UTF8String separator, ArrayData words) {
-    return UTF8String.concatWs(separator, IntStream.range(0, words.numElements()).mapToObj(words::getUTF8String).toArray(UTF8String[]::new));
+    return UTF8String.concatWs(
+        separator,
+        IntStream.range(0, words.numElements())
+            .mapToObj(words::getUTF8String)
+            .toArray(UTF8String[]::new));
   }
 
   public static @Nullable UTF8String zfill(UTF8String string, long width) {
     String text = string.toString();
     int sign = text.startsWith("+") || text.startsWith("-") ? 1 : 0;
-    return width > Short.MAX_VALUE ? null
-        : UTF8String.fromString(text.substring(0, sign) + "0".repeat((int) Math.max(0, Math.max(0, width) - string.numChars())) + text.substring(sign));
+    return width > Short.MAX_VALUE
+        ? null
+        : UTF8String.fromString(
+            text.substring(0, sign)
+                + "0".repeat((int) Math.max(0, Math.max(0, width) - string.numChars()))
+                + text.substring(sign));
   }
 
   public static UTF8String removeprefix(UTF8String string, UTF8String prefix) {
@@ -177,7 +185,9 @@ public final class TextMethods {
   }
 
   public static UTF8String removesuffix(UTF8String string, UTF8String suffix) {
-    return string.endsWith(suffix) ? slice(string, 0, (long) string.numChars() - suffix.numChars()) : string;
+    return string.endsWith(suffix)
+        ? slice(string, 0, (long) string.numChars() - suffix.numChars())
+        : string;
   }
 
   public static ArrayData split(UTF8String string) {

@@ -104,7 +104,12 @@ record Texts(Scope scope) {
         scope.guard.failIf(Terms.compare("<", position.value(), Terms.of(0)));
         yield position;
       }
-      case "replace(str, str)", "join(words)", "zfill(int)", "removeprefix(str)", "removesuffix(str)" -> Typed.text(scope.attempt(TextMethods.class, name, values));
+      case "replace(str, str)",
+          "join(words)",
+          "zfill(int)",
+          "removeprefix(str)",
+          "removesuffix(str)" ->
+          Typed.text(scope.attempt(TextMethods.class, name, values));
       case "split()", "split(str)", "split(str, int)" ->
           new Typed(Kind.WORDS, scope.attempt(TextMethods.class, name, values), 0);
       default -> throw new Untranslatable("the method " + signature);

@@ -50,7 +50,9 @@ public record Translation(List<Expression> results, Expression failed, List<Attr
       throw new Untranslatable("a function that fails on every row");
     }
     return new Translation(
-        results, failed, Trees.references(scope.guard.hasSkippedCode() ? List.of(udf) : arguments.read()));
+        results,
+        failed,
+        Trees.references(scope.guard.hasSkippedCode() ? List.of(udf) : arguments.read()));
   }
 
   private static void checkSettings(PythonUDF udf) {

@@ -43,11 +43,11 @@ class RandomFunctionsTest {
   private static final Map<String, String> FORMS =
       Map.of(
           "I",
-              "I + I; I - I; I * I; I / I; I % I; - I; I << I; I >>> I; I & I; (int) L; (int) D; (byte) I; (char) I; B ? I : I;"
-                  + " Math.abs(I); Math.max(I, I); S.length(); S.indexOf(S); S.charAt(I); S.compareTo(S); Integer.parseInt(S)",
+              "I + I; I - I; I * I; I / I; I % I; - I; I << I; I >>> I; I & I; (int) L; (int) D; 0 + (byte) I; 0 + (char) I; B ? I : I;"
+                  + " Math.abs(I); Math.max(I, I); S.length(); S.indexOf(S); 0 + S.charAt(I); S.compareTo(S); Integer.parseInt(S)",
           "L", "L + I; L * L; L / L; L % L; L >> I; L ^ L; (long) D; Math.round(D); B ? L : L",
           "D",
-              "D + D; D - L; D * D; D / D; D % D; - D; (float) D / 3f; Math.min(D, D); Math.sqrt(D); B ? D : D",
+              "D + D; D - L; D * D; D / D; D % D; - D; (double) ((float) D / 3f); Math.min(D, D); Math.sqrt(D); B ? D : D",
           "S",
               "S + S; S + I; S + D + B; S.trim(); S.toUpperCase(); S.substring(I); S.replace(S, S); B ? S : S",
           "B",

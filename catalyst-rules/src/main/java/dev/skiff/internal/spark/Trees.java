@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 
 /** Walks over plans and expressions. A part in which nothing changes keeps its identity. */
@@ -56,7 +57,7 @@ public final class Trees {
     UnaryOperator<Expression> inSubquery =
         node ->
             node instanceof SubqueryExpression subquery
-                ? subquery.withNewPlan(rewriteWithSubqueries(subquery.plan(), rule))
+                ? withPlan(subquery, rewriteWithSubqueries(subquery.plan(), rule))
                 : node;
     return rule.apply(
         rewriteUp(
@@ -65,6 +66,13 @@ public final class Trees {
             node ->
                 mapExpressions(
                     node, root -> rewriteUp(root, Expressions::containsSubquery, inSubquery))));
+  }
+
+  /** Keeps the subquery's place in the SQL text, which its errors quote. */
+  private static Expression withPlan(SubqueryExpression subquery, LogicalPlan plan) {
+    return plan == subquery.plan()
+        ? subquery
+        : CurrentOrigin.withOrigin(subquery.origin(), () -> subquery.withNewPlan(plan));
   }
 
   /** Puts expressions in place of columns. */

@@ -17,6 +17,8 @@ enum SetUp {
   SHUFFLED_JOINS("shuffle.partitions=3", "adaptive.enabled=false", "autoBroadcastJoinThreshold=-1"),
   /** Breaks ties in another way than the radix sort, which moves rows to make room for nulls. */
   STABLE_SORT("shuffle.partitions=1", "sort.enableRadixSort=false"),
+  /** Past 128 groups of objects Spark sorts the rest, and the ties then decide {@code last}. */
+  HASHED_OBJECTS("shuffle.partitions=1", "objectHashAggregate.sortBased.fallbackThreshold=1000000"),
   ONE_CORE("shuffle.partitions=1", "leafNodeDefaultParallelism=1"),
   ONE_CORE_NOT_ADAPTIVE(
       "shuffle.partitions=1", "leafNodeDefaultParallelism=1", "adaptive.enabled=false"),
@@ -58,9 +60,15 @@ enum SetUp {
   /** The other stock set-ups whose outcome the parity contract accepts for this query. */
   static List<SetUp> alternativesFor(FuzzQuery query) {
     return query.seesPartitions()
-        ? List.of(COMPILED, SHUFFLED_JOINS, STABLE_SORT)
+        ? List.of(COMPILED, SHUFFLED_JOINS, STABLE_SORT, HASHED_OBJECTS)
         : List.of(
-            COMPILED, SHUFFLED_JOINS, STABLE_SORT, ONE_CORE, ONE_CORE_NOT_ADAPTIVE, MANY_CORES);
+            COMPILED,
+            SHUFFLED_JOINS,
+            STABLE_SORT,
+            HASHED_OBJECTS,
+            ONE_CORE,
+            ONE_CORE_NOT_ADAPTIVE,
+            MANY_CORES);
   }
 
   void apply(SparkSession spark) {

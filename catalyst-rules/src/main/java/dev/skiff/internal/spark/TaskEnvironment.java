@@ -42,6 +42,7 @@ public final class TaskEnvironment {
   /**
    * Serialises a value as Spark does to ship it to a task. Each call of the result gives a copy.
    */
+  @SuppressWarnings("ReachabilityFenceUsage") // It only makes the supplier hold on to the value.
   public <T> Supplier<T> ship(T value) {
     ClassTag<Object> tag = Scala.tag(Object.class);
     java.nio.ByteBuffer bytes =
@@ -55,6 +56,8 @@ public final class TaskEnvironment {
                   .closureSerializer()
                   .newInstance()
                   .deserialize(bytes.duplicate(), classLoader, tag);
+      // Spark destroys a broadcast once its original, which the value may hold, is unreachable.
+      java.lang.ref.Reference.reachabilityFence(value);
       return copy;
     };
   }

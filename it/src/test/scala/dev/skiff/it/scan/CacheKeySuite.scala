@@ -76,14 +76,14 @@ class CacheKeySuite extends ParitySuite {
 
   test("a collection of garbage between two files leaves the reader its broadcast") {
     val folder =
-      DataFiles.written(sessions.stock, "SELECT id FROM range(0, 4, 1, 4)")(_.format("parquet"))
+      DataFiles.written(sessions.stock, "SELECT id FROM range(0, 9, 1, 9)")(_.format("parquet"))
     val collecting = udf { (id: Long) =>
       System.gc()
       Thread.sleep(150)
       id
     }
     val rows = skiff.read.parquet(folder).select(collecting(col("id")))
-    assert(verdictsOf(assert(rows.collect().length == 4)) == Seq("local"))
+    assert(verdictsOf(assert(rows.collect().length == 9)) == Seq("local"))
   }
 
   test("a UDF that writes into its binary argument") {

@@ -83,8 +83,8 @@ public final class GroupTopKExec extends JavaExec {
       @Override
       protected @Nullable InternalRow computeNext() {
         UnsafeRow row = selector.poll();
-        for (; row == null && input.hasNext(); row = selector.poll()) {
-          selector.add((UnsafeRow) input.next());
+        while (row == null && input.hasNext()) {
+          row = selector.add((UnsafeRow) input.next());
         }
         if (row == null) {
           selector.release();
@@ -110,9 +110,8 @@ public final class GroupTopKExec extends JavaExec {
             function,
             String.format(
                 """
-                private void %1$s() throws java.io.IOException {
-                  UnsafeRow %2$s;
-                  while ((%2$s = %3$s.poll()) != null) {
+                private void %1$s(UnsafeRow %2$s) throws java.io.IOException {
+                  for (; %2$s != null; %2$s = %3$s.poll()) {
                     %4$s.add(1);
                     %5$s
                   }
@@ -120,18 +119,15 @@ public final class GroupTopKExec extends JavaExec {
                 """,
                 function, row, selector, count, consume(context, null, row)),
             false);
-    return ((CodegenSupport) child).produce(context, this)
-        + "\n"
-        + selector
-        + ".release();\n"
-        + drain
-        + "();\n";
+    return String.format(
+        "%1$s\n%2$s.release();\n%3$s(%2$s.poll());\n",
+        ((CodegenSupport) child).produce(context, this), selector, drain);
   }
 
   @Override
   public String doConsume(CodegenContext context, Seq<ExprCode> input, ExprCode row) {
     return String.format(
-        "%s\n%s.add((UnsafeRow) %s);\n%s();\n", row.code(), selector, row.value(), drain);
+        "%s\n%s(%s.add((UnsafeRow) %s));\n", row.code(), drain, selector, row.value());
   }
 
   @Override

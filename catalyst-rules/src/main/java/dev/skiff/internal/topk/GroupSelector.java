@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
  * Drops rows that cannot rank within a limit in their group. It may let others through too, but
  * rows of a group that tie come out in the order in which they went in.
  *
- * <p>When memory is full it releases what it holds and starts again. If it has not dropped most
- * rows by then, the groups are too many or too small, and it lets the rest of the input pass.
+ * <p>When memory is full, or would be with a full set of leaders in every group seen so far, it
+ * releases what it holds and starts again. If it has not dropped most rows by then, the groups are
+ * too many or too small, and it lets the rest of the input pass.
  */
 public final class GroupSelector {
   /** What a group takes besides its key and its rows: a map entry, and a list with its owner. */
@@ -30,6 +31,7 @@ public final class GroupSelector {
   private final Map<UnsafeRow, Leaders> groups = new HashMap<>();
   private final Deque<UnsafeRow> ready = new ArrayDeque<>();
   private long bytes;
+  private long bytesWhenFull;
   private long offered;
   private boolean passing;
 
@@ -45,26 +47,32 @@ public final class GroupSelector {
     this.mostBytes = mostBytes;
   }
 
-  /** Takes a row. Call {@link #poll} until it gives null before changing it or adding another. */
-  public void add(UnsafeRow row) {
-    if (passing) {
-      ready.add(row);
-      return;
-    }
+  /**
+   * Takes a row, and returns the first that is ready, or null. Call {@link #poll} for the others
+   * before changing the row or adding another.
+   */
+  public @Nullable UnsafeRow add(UnsafeRow row) {
+    // Even queueing a row that only passes would cost a write barrier.
+    return passing ? row : select(row);
+  }
+
+  private @Nullable UnsafeRow select(UnsafeRow row) {
     UnsafeRow key = keyOf.apply(row);
     Leaders leaders = groups.get(key);
     if (leaders == null) {
       leaders = new Leaders(rules);
       groups.put(key.copy(), leaders);
       bytes += GROUP_OVERHEAD + Leaders.bytes(key);
+      bytesWhenFull += rules.limit() * Leaders.bytes(row);
     }
     bytes += leaders.offer(row);
     offered++;
-    if (bytes > mostBytes || groups.size() > MOST_GROUPS) {
+    if (Math.max(bytes, bytesWhenFull) > mostBytes || groups.size() > MOST_GROUPS) {
       release();
       passing = 2L * ready.size() > offered;
       offered = 0;
     }
+    return poll();
   }
 
   /** Makes every row that is held ready, as at the end of the input. */
@@ -72,6 +80,7 @@ public final class GroupSelector {
     groups.values().forEach(leaders -> leaders.finish().forEach(ready::add));
     groups.clear();
     bytes = 0;
+    bytesWhenFull = 0;
   }
 
   /** Returns the next row that is ready, or null. */

@@ -42,12 +42,19 @@ class GroupSelectorTest {
     GroupSelector selector = selector(Ranking.RANK, 1, 10_000);
     int passed = 0;
     for (int i = 0; i < 1000; i++) {
-      selector.add(row(i, 0, i));
-      while (selector.poll() != null) {
-        passed++;
-      }
+      passed += add(selector, row(i, 0, i)).size();
     }
     assertEquals(1000, passed);
+  }
+
+  @Test
+  void givesUpBeforeItFillsGroupsThatCannotFit() {
+    GroupSelector selector = selector(Ranking.RANK, 50, 100_000);
+    assertEquals(30, IntStream.range(0, 30).map(i -> add(selector, row(i, 0, i)).size()).sum());
+  }
+
+  private static List<UnsafeRow> add(GroupSelector selector, UnsafeRow row) {
+    return Stream.iterate(selector.add(row), Objects::nonNull, last -> selector.poll()).toList();
   }
 
   private static GroupSelector selector(Ranking ranking, int limit, long bytes) {
@@ -58,7 +65,7 @@ class GroupSelectorTest {
       List<UnsafeRow> input, Ranking ranking, int limit, long bytes) {
     GroupSelector selector = selector(ranking, limit, bytes);
     List<UnsafeRow> output = new ArrayList<>();
-    input.forEach(selector::add);
+    input.forEach(row -> output.addAll(add(selector, row)));
     selector.release();
     Stream.generate(selector::poll).takeWhile(Objects::nonNull).forEach(output::add);
     return output;

@@ -16,14 +16,16 @@ import org.apache.spark.sql.SparkSession;
 /** The rewrites on their own: the local engine is off, so both sides run Spark's jobs. */
 final class RewritesSuite implements Suite {
   private static final int WARM_UPS = 2;
-  private static final int TIMED_RUNS = 3;
+  
 
   private final List<Query> queries;
+  private final int timedRuns;
 
   /** For each session, the time that each run of the current query took to build its DataFrame. */
   private final Map<SparkSession, List<Double>> building = new HashMap<>();
 
-  RewritesSuite(List<Query> all, List<String> numbers) {
+  RewritesSuite(List<Query> all, int timedRuns, List<String> numbers) {
+    this.timedRuns = timedRuns;
     queries = Bench.chosen(all, numbers);
   }
 
@@ -42,7 +44,7 @@ final class RewritesSuite implements Suite {
               .column("rewrites", race -> String.valueOf(lastRewrites(sessions.skiff())));
       for (Query query : queries) {
         building.clear();
-        report.add(Race.interleaved(sessions, timed(query), WARM_UPS, TIMED_RUNS));
+        report.add(Race.interleaved(sessions, timed(query), WARM_UPS, timedRuns));
       }
       return report.finish();
     }

@@ -36,6 +36,11 @@ public abstract class Accumulator {
 
   public abstract Vector result();
 
+  /** Whether it may copy each value that it is given, whatever the value's size. */
+  boolean copiesValues() {
+    return false;
+  }
+
   /** Returns roughly the heap bytes held. */
   public long bytes() {
     return 24L * capacity;

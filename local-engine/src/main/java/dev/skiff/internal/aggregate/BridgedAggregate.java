@@ -1,4 +1,5 @@
 package dev.skiff.internal.aggregate;
+import dev.skiff.internal.column.Weights;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Vector;
@@ -88,8 +89,10 @@ final class BridgedAggregate extends Accumulator {
         && function instanceof TypedImperativeAggregate<?>) {
       weighBuffers();
     }
-    for (int i = 0; keepsValues && i < arguments.width(); i++) {
-      valueBytes += 32L * (to - from) + arguments.column(i).charge();
+    if (keepsValues) {
+      valueBytes +=
+          (long) BYTES_PER_FIELD * arguments.width() * (to - from)
+              + Weights.ofCopies(arguments.slice(from, to - from));
     }
   }
 
@@ -128,6 +131,11 @@ final class BridgedAggregate extends Accumulator {
           }
           return results.build();
         });
+  }
+
+  @Override
+  boolean copiesValues() {
+    return keepsValues;
   }
 
   @Override

@@ -1,4 +1,5 @@
 package dev.skiff.internal.aggregate;
+import dev.skiff.internal.column.Weights;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Column;
@@ -70,6 +71,10 @@ final class Groups {
     int[] groups = number(batch.project(keyColumns));
     // Reading through one batch gathers an argument once for all the calls that share it.
     for (State state : states) {
+      if (state.accumulator().copiesValues()) {
+        Arrays.stream(state.arguments()).forEach(batch::column);
+        gauge.accept(bytes() + Weights.ofCopies(batch.project(state.arguments())));
+      }
       if (state.filter() == null && state.seen() == null) {
         if (!(state.accumulator() instanceof CountAccumulator)) {
           Arrays.stream(state.arguments()).forEach(batch::column);

@@ -1,4 +1,5 @@
 package dev.skiff.internal.aggregate;
+import dev.skiff.internal.column.Weights;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Kind;
@@ -23,7 +24,7 @@ final class Pick extends Accumulator {
 
   private @Nullable Object[] values = new Object[0];
   private boolean[] present = new boolean[0];
-  private long textBytes;
+  private long valueBytes;
 
   private Pick(
       DataType type,
@@ -67,12 +68,11 @@ final class Pick extends Accumulator {
   private void offer(int group, @Nullable Object value) {
     if (!present[group] || (replaces != null && replaces.test(value, values[group]))) {
       // A view would keep its whole batch alive.
-      if (value instanceof UTF8String view) {
-        textBytes += present[group] ? 0 : view.numBytes();
-        values[group] = view.clone();
-      } else {
-        values[group] = value;
+      Object kept = value instanceof UTF8String view ? view.clone() : value;
+      if (copiesValues()) {
+        valueBytes += Weights.of(kept) - (present[group] ? Weights.of(values[group]) : 0);
       }
+      values[group] = kept;
       present[group] = true;
     }
   }
@@ -95,6 +95,12 @@ final class Pick extends Accumulator {
 
   @Override
   public long bytes() {
-    return 2 * super.bytes() + textBytes;
+    // The result is a second copy.
+    return 2 * (super.bytes() + valueBytes);
+  }
+
+  @Override
+  boolean copiesValues() {
+    return kind == Kind.STRING || kind == Kind.OBJECT;
   }
 }

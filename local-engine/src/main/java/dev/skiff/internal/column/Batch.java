@@ -38,7 +38,7 @@ public final class Batch {
   /**
    * Returns all the rows as one batch of any size. Each column is copied when it is first read.
    *
-   * @param reserve is told of the bytes that each copy takes
+   * @param reserve is told of the bytes that each copy takes, and below zero of those it gives back
    */
   public static Batch concat(List<Batch> batches, List<DataType> types, LongConsumer reserve) {
     if (batches.size() == 1) {

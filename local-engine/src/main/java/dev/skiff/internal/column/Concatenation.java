@@ -8,6 +8,8 @@ import org.apache.spark.sql.types.DataType;
 
 /** One column of several batches, copied into one vector when it is first read. */
 final class Concatenation implements Column {
+  private static final int BYTES_PER_ROW = 9;
+
   private final Supplier<Vector> whole;
   private final boolean mayHaveNulls;
 
@@ -20,13 +22,20 @@ final class Concatenation implements Column {
     whole =
         Suppliers.memoize(
             () -> {
-              VectorBuilder builder = VectorBuilder.of(type, size);
-              long reserved = 0;
+              long[] reserved = {0};
+              LongConsumer resize =
+                  bytes -> {
+                    reserve.accept(bytes - reserved[0]);
+                    reserved[0] = bytes;
+                  };
+              resize.accept((long) BYTES_PER_ROW * size);
+              // A full array lives until it is copied into one of twice the size.
+              VectorBuilder builder =
+                  VectorBuilder.of(type, size).gauged(bytes -> resize.accept(3 * bytes));
               for (Batch batch : batches) {
                 builder.addAll(batch.read(index), batch.size);
-                reserve.accept(builder.bytes() - reserved);
-                reserved = builder.bytes();
               }
+              resize.accept(builder.bytes());
               Vector vector = builder.build();
               vector.charge();
               return vector;

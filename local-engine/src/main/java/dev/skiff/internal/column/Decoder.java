@@ -31,17 +31,20 @@ public final class Decoder {
   /** Returns exactly {@code rows} rows, or the last few, or null when there are none. */
   public @Nullable Batch next(int rows) {
     VectorBuilder[] builders = new VectorBuilder[types.size()];
-    Arrays.setAll(builders, i -> VectorBuilder.of(types.get(i), Math.min(rows, 16)));
+    Arrays.setAll(builders, i -> VectorBuilder.of(types.get(i), Math.min(rows, 16)).gauged(gauge));
     int size = 0;
     while (size < rows) {
       if (current != null && position < current.numRows()) {
         int count = Math.min(rows - size, current.numRows() - position);
+        long bytes = 0;
         for (int i = 0; i < builders.length; i++) {
           builders[i].addAll(current.column(i), position, count);
+          bytes += builders[i].bytes();
+          gauge.accept(bytes);
         }
         position += count;
         size += count;
-        gauge(builders);
+        gauge.accept(bytes);
         continue;
       }
       // A reader frees its batch when it is asked for one past the last.

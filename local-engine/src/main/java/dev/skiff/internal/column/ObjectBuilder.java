@@ -31,33 +31,14 @@ final class ObjectBuilder extends VectorBuilder {
 
   @Override
   boolean set(Object value) {
+    // A view of a reader's batch has a weight only once it is copied.
+    expect(Weights.of(value));
     values[size] = value instanceof byte[] bytes ? bytes.clone() : InternalRow.copyValue(value);
-    valueBytes += weigh(values[size]);
+    valueBytes += Weights.of(values[size]);
     return true;
   }
 
-  /** A cheap estimate, which takes the first element of a boxed array for all of them. */
-  private static long weigh(@Nullable Object value) {
-    long contents = 0;
-    if (value instanceof byte[] bytes) {
-      contents = bytes.length;
-    } else if (value instanceof UTF8String string) {
-      contents = 32L + string.numBytes();
-    } else if (value instanceof UnsafeArrayData array) {
-      contents = array.getSizeInBytes();
-    } else if (value instanceof UnsafeRow row) {
-      contents = row.getSizeInBytes();
-    } else if (value instanceof GenericArrayData array && array.numElements() > 0) {
-      contents = array.numElements() * weigh(array.array()[0]);
-    } else if (value instanceof MapData map) {
-      contents = weigh(map.keyArray()) + weigh(map.valueArray());
-    } else if (value instanceof GenericInternalRow row) {
-      contents = Arrays.stream(row.values()).mapToLong(ObjectBuilder::weigh).sum();
-    } else if (value instanceof VariantVal variant) {
-      contents = (long) variant.getValue().length + variant.getMetadata().length;
-    }
-    return 24 + contents;
-  }
+  
 
   @Override
   void copy(Vector vector, int count) {
@@ -74,7 +55,8 @@ final class ObjectBuilder extends VectorBuilder {
       if (nulls == null || !nulls[size + i]) {
         row.rowId = from + i;
         values[size + i] = InternalRow.copyValue(packer.apply(row).get(0, type));
-        valueBytes += weigh(values[size + i]);
+        valueBytes += Weights.of(values[size + i]);
+        expect(0);
       }
     }
   }

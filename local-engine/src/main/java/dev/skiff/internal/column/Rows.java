@@ -16,19 +16,8 @@ public final class Rows {
 
   /** Reads every column, and returns about how many more heap bytes the batch takes as rows. */
   public static long bytes(Batch batch) {
-    long bytes = (BYTES_PER_ROW + (long) BYTES_PER_VALUE * batch.width()) * batch.size;
-    for (int i = 0; i < batch.width(); i++) {
-      Vector values = batch.column(i);
-      if (values instanceof StringVector strings) {
-        // Rows share a dictionary's text, but the caller is about to decode a copy for each.
-        for (int row = 0; row < batch.size; row++) {
-          bytes += strings.pool.length(strings.entries[row]);
-        }
-      } else if (values instanceof ObjectVector) {
-        bytes += values.bytes();
-      }
-    }
-    return bytes;
+    return (BYTES_PER_ROW + (long) BYTES_PER_VALUE * batch.width()) * batch.size
+        + Weights.ofCopies(batch);
   }
 
   /** Returns the rows of a batch. They do not refer to the cache, so they outlive the query. */

@@ -22,6 +22,10 @@ public final class StringTable {
     return bytes.length + 4L * offsets.length + 8L * slots.length;
   }
 
+  boolean hasRoomFor(int length) {
+    return length <= bytes.length - offsets[size];
+  }
+
   /** Adds an entry without looking for an equal one. */
   public int append(@Nullable Object base, long address, int length) {
     int start = offsets[size];

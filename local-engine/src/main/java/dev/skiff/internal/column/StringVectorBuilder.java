@@ -77,6 +77,9 @@ final class StringVectorBuilder extends VectorBuilder {
   }
 
   private int store(@Nullable Object base, long address, int length) {
+    if (!table.hasRoomFor(length)) {
+      expect(length);
+    }
     interning &= table.size() < TRIAL_ENTRIES || table.size() < strings - strings / 4;
     return interning ? table.intern(base, address, length) : table.append(base, address, length);
   }

@@ -1,4 +1,5 @@
 package dev.skiff.internal.column;
+import java.util.function.LongConsumer;
 
 import dev.skiff.internal.spark.Values;
 import java.util.Arrays;
@@ -9,8 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects values into one vector. Whatever is added is copied, so the caller may reuse it. */
 public abstract class VectorBuilder {
+  /** A smaller vector is not worth a word to a gauge. */
+  private static final int GAUGED_BYTES = 32 << 10;
+
   int size;
   int capacity;
+  private @Nullable LongConsumer gauge;
   private boolean @Nullable [] nulls;
 
   VectorBuilder(int capacity) {
@@ -35,6 +40,18 @@ public abstract class VectorBuilder {
     VectorBuilder one = of(type, 1);
     one.add(value);
     return one.build().gather(new int[size], size);
+  }
+
+  /** Has the builder tell a gauge of its size before it copies a value that makes it larger. */
+  public final VectorBuilder gauged(LongConsumer gauge) {
+    this.gauge = gauge;
+    return this;
+  }
+
+  final void expect(long moreBytes) {
+    if (gauge != null && bytes() + moreBytes > GAUGED_BYTES) {
+      gauge.accept(bytes() + moreBytes);
+    }
   }
 
   public final int size() {

@@ -1,4 +1,5 @@
 package dev.skiff.internal.hash;
+import dev.skiff.internal.column.Weights;
 
 import com.google.common.base.Equivalence;
 import dev.skiff.internal.column.Kind;
@@ -13,7 +14,7 @@ import org.apache.spark.sql.types.Decimal;
 
 /** Numbers boxed values by Spark's own hash and order for their type. */
 final class ObjectEncoder implements KeyEncoder {
-  private static final int BYTES_PER_KEY = 160;
+  private static final int BYTES_PER_KEY = 128;
 
   /**
    * The code of a wide decimal that fits a long is its value, if that is above all the numbers
@@ -27,6 +28,7 @@ final class ObjectEncoder implements KeyEncoder {
   private final Kind kind;
   private final Equivalence<Object> equivalence;
   private final Map<Equivalence.Wrapper<Object>, Integer> numbers = new HashMap<>();
+  private long keyBytes;
 
   ObjectEncoder(DataType type) {
     this.type = type;
@@ -58,12 +60,17 @@ final class ObjectEncoder implements KeyEncoder {
     Equivalence.Wrapper<Object> key = equivalence.wrap(value);
     return FIRST_NUMBER
         + (add
-            ? numbers.computeIfAbsent(key, added -> numbers.size())
+            ? numbers.computeIfAbsent(
+                key,
+                added -> {
+                  keyBytes += Weights.of(value);
+                  return numbers.size();
+                })
             : numbers.getOrDefault(key, -1));
   }
 
   @Override
   public long bytes() {
-    return (long) BYTES_PER_KEY * numbers.size();
+    return (long) BYTES_PER_KEY * numbers.size() + keyBytes;
   }
 }

@@ -1,4 +1,5 @@
 package dev.skiff.internal.kernel;
+import java.util.function.LongConsumer;
 
 import com.google.common.base.Suppliers;
 import dev.skiff.internal.analysis.UserCode;
@@ -22,6 +23,9 @@ final class Bridge implements Kernel {
   /** Interpreting this many rows takes about as long as compiling a class. */
   private static final long ROWS_WORTH_COMPILING = 200_000;
 
+  private static final int ROWS_THAT_FORETELL = 16;
+  private static final long BYTES_THAT_FORETELL = 4 << 20;
+
   /** What the splits of one thread know of an expression. */
   private static final class Usage {
     long rows;
@@ -34,12 +38,14 @@ final class Bridge implements Kernel {
   private final RowView view;
   private final DataType type;
   private final boolean userCode;
+  private final LongConsumer gauge;
 
   Bridge(Interpreter interpreter, Inputs inputs, Expression expression) {
     this.interpreter = interpreter;
     bound = Suppliers.memoize(() -> interpreter.bind(expression, inputs));
     view = new RowView(inputs.types());
     type = expression.dataType();
+    gauge = interpreter.run.batchGauge(expression);
     userCode = UserCode.isIn(expression);
     usage =
         Suppliers.memoize(
@@ -72,17 +78,20 @@ final class Bridge implements Kernel {
   }
 
   private Vector interpret(Expression expression, Batch batch) {
-    long mostBytes = interpreter.run.limits().memoryBytes() / 4;
     VectorBuilder builder = VectorBuilder.of(type, batch.size);
+    // The first rows foretell the batch, so that one that cannot fit is not computed first.
+    builder.gauged(
+        bytes ->
+            gauge.accept(
+                builder.size() < ROWS_THAT_FORETELL || bytes < BYTES_THAT_FORETELL
+                    ? bytes
+                    : bytes * batch.size / builder.size()));
     for (int row = 0; row < batch.size; row++) {
       if (userCode || row % ROWS_PER_CHECKPOINT == 0) {
         interpreter.run.checkpoint();
       }
       builder.add(expression.eval(view.at(batch, row)));
-      if (builder.bytes() > mostBytes) {
-        throw GiveUp.overBudget(
-            "one batch of values needed more than a quarter of spark.skiff.memory.maxBytes");
-      }
+      
     }
     return builder.build();
   }

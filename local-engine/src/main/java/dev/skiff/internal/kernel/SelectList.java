@@ -25,6 +25,11 @@ final class SelectList implements UnaryOperator<Batch> {
   /** Looking for repeated parts takes about as long as interpreting this many rows. */
   private static final int ROWS_WORTH_SHARING = 256;
 
+  private static final int BYTES_PER_VALUE = 9;
+
+  /** A select list counts against the memory budget from about 30 computed columns on. */
+  private static final int GAUGED_BYTES = 1 << 20;
+
   private final Interpreter interpreter;
   private final Inputs inputs;
 
@@ -73,6 +78,10 @@ final class SelectList implements UnaryOperator<Batch> {
   public Batch apply(Batch batch) {
     if (added.isEmpty()) {
       return batch.project(outputs);
+    }
+    long bytes = (long) BYTES_PER_VALUE * added.size() * batch.size;
+    if (bytes > GAUGED_BYTES) {
+      interpreter.run.batchGauge(added.get(0)).accept(bytes);
     }
     rowsUntilSharing -= batch.size;
     if (rowsUntilSharing < 0) {

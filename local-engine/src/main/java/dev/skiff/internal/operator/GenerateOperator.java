@@ -1,4 +1,5 @@
 package dev.skiff.internal.operator;
+import java.util.function.LongConsumer;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Column;
@@ -50,7 +51,7 @@ public record GenerateOperator(
               Expression bound = kernels.bind(resolved);
               return batches.flatMap(
                   batch -> {
-                    Expansion expansion = new Expansion(this, bound, batch);
+                    Expansion expansion = new Expansion(run, this, bound, batch);
                     Batch repeated = batch.project(inputs.indexesOf(kept));
                     return () -> {
                       Batch made = kernels.foreign(bound, () -> expansion.next(repeated));
@@ -68,10 +69,15 @@ public record GenerateOperator(
     private final RowView view;
     private final List<DataType> types;
     private final List<InternalRow> padding;
+    private final List<LongConsumer> gauges;
     private Iterator<InternalRow> pending = Collections.emptyIterator();
     private int row = -1;
 
-    Expansion(GenerateOperator plan, Expression generator, Batch input) {
+    Expansion(Run run, GenerateOperator plan, Expression generator, Batch input) {
+      gauges =
+          plan.output.subList(plan.kept.size(), plan.output.size()).stream()
+              .map(run::batchGauge)
+              .toList();
       this.generator = generator;
       this.input = input;
       view = new RowView(plan.child.types());
@@ -80,10 +86,9 @@ public record GenerateOperator(
     }
 
     Batch next(Batch repeated) {
-      VectorBuilder[] builders =
-          types.stream()
-              .map(type -> VectorBuilder.of(type, input.size))
-              .toArray(VectorBuilder[]::new);
+      VectorBuilder[] builders = new VectorBuilder[types.size()];
+      Arrays.setAll(
+          builders, i -> VectorBuilder.of(types.get(i), input.size).gauged(gauges.get(i)));
       int[] parents = new int[Batch.ROWS];
       int size = 0;
       while (size < parents.length && advance()) {

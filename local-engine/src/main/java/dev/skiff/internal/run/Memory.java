@@ -5,6 +5,7 @@ import java.util.function.BooleanSupplier;
 
 /** The bytes, on the heap and in Arrow, that the cache and the running queries of this JVM hold. */
 public final class Memory {
+  private static final long SMALL_STRUCTURE = 16 << 20;
   private static final AtomicLong USED = new AtomicLong();
   private static volatile BooleanSupplier evictor = () -> false;
 
@@ -33,6 +34,14 @@ public final class Memory {
   /** Takes bytes if the total stays within the limit as it is. */
   public static boolean tryReserveFree(long bytes, long limit) {
     return USED.getAndUpdate(used -> used + bytes <= limit ? used + bytes : used) + bytes <= limit;
+  }
+
+  /**
+   * Returns what to reserve for a structure of this size that may grow. Arrays double, and the old
+   * one lives until it is copied. For small ones, the rest of the heap has room for that.
+   */
+  public static long withRoomToGrow(long bytes) {
+    return bytes + 2 * Math.max(0, bytes - SMALL_STRUCTURE);
   }
 
   public static void release(long bytes) {

@@ -1,4 +1,5 @@
 package dev.skiff.internal.run;
+import com.google.common.base.Equivalence;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.spark.DriverTask;
@@ -125,12 +126,22 @@ public final class Run implements AutoCloseable {
    */
   public LongConsumer gauge() {
     long[] held = {0};
-    return bytes -> {
+    return size -> {
+      long bytes = Memory.withRoomToGrow(size);
       if (bytes > held[0]) {
         reserve(bytes - held[0]);
         held[0] = bytes;
       }
     };
+  }
+
+  /**
+   * Returns a gauge for values that {@code maker} makes anew for each batch. It reserves the most
+   * that one batch has taken on each thread.
+   */
+  public LongConsumer batchGauge(Object maker) {
+    Object key = Equivalence.identity().wrap(maker);
+    return bytes -> perThread(key, this::gauge).accept(bytes);
   }
 
   /** Registers what to do when the run ends, after every thread has left it. */
@@ -264,7 +275,16 @@ public final class Run implements AutoCloseable {
 
   /** Returns kept batches as one, whose columns are copied, and counted, when first read. */
   public Batch concat(List<Batch> batches, List<DataType> types) {
-    return Batch.concat(batches, types, this::reserve);
+    return Batch.concat(
+        batches,
+        types,
+        bytes -> {
+          if (bytes < 0) {
+            release(-bytes);
+          } else {
+            reserve(bytes);
+          }
+        });
   }
 
   /** Makes the work on every thread fail soon. */

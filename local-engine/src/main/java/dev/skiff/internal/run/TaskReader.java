@@ -53,7 +53,8 @@ public final class TaskReader {
     };
   }
 
-  private void gauge(long bytes) {
+  private void gauge(long size) {
+    long bytes = Memory.withRoomToGrow(size);
     run.checkpoint();
     if (bytes > reserved) {
       run.reserve(bytes - reserved);

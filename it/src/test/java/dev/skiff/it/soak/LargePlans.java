@@ -1,0 +1,142 @@
+package dev.skiff.it.soak;
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import dev.skiff.it.race.Command;
+import dev.skiff.it.race.DataFolder;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.apache.spark.sql.functions;
+import java.util.Map;
+import java.nio.file.Path;
+import dev.skiff.it.race.Query;
+import dev.skiff.it.race.Race;
+import dev.skiff.it.race.Report;
+import dev.skiff.it.race.Sessions;
+import java.io.UncheckedIOException;
+
+/**
+ * Plans that are large in one way, each at two sizes. Skiff must not add much to stock's time at
+ * either, so its own part can grow no faster than Spark's.
+ */
+final class LargePlans {
+  private static final double MOST_TIME = 1.5;
+
+  /** Less than this cannot be told from noise in a single lap. */
+  private static final double SLACK_MILLIS = 500;
+
+  private record Shape(String unit, int size, IntFunction<Query> query) {}
+
+  private static final List<Shape> SHAPES =
+      List.of(
+          new Shape("columns of a file", 5000, LargePlans::wideFile),
+          new Shape("computed columns", 5000, LargePlans::wideList),
+          new Shape("aggregates", 2000, LargePlans::aggregates),
+          new Shape("union branches", 1000, LargePlans::union),
+          new Shape("nested calls", 400, LargePlans::nested),
+          new Shape("small files", 10_000, LargePlans::files));
+
+  private LargePlans() {}
+
+  static boolean run(List<String> numbers) {
+    try (Sessions sessions = Sessions.start(Map.of("spark.skiff.strict", true))) {
+      List<Query> queries = new ArrayList<>();
+      for (Shape shape : SHAPES) {
+        if (!numbers.isEmpty() && !numbers.contains("" + (SHAPES.indexOf(shape) + 1))) continue;
+        Race.interleaved(sessions, shape.query().apply(shape.size() / 100), 2, 1);
+        for (int size : List.of(shape.size() / 10, shape.size())) {
+          queries.add(new Query(size + " " + shape.unit(), shape.query().apply(size).builder()));
+        }
+      }
+      Report report = new Report(queries.stream().map(Query::name).toList()).withEngineColumns();
+      boolean quick = true;
+      for (Query query : queries) {
+        Race race = Race.interleaved(sessions, query, 0, 1);
+        report.add(race);
+        quick &= race.skiff().millis() <= MOST_TIME * race.stock().millis() + SLACK_MILLIS;
+      }
+      return report.finish() && quick;
+    }
+  }
+
+  public static void main(String[] arguments) {
+    Command.exitAfter(() -> run(List.of(arguments)));
+  }
+
+  private static String list(int count, String separator, IntFunction<String> part) {
+    return IntStream.range(0, count).mapToObj(part).collect(Collectors.joining(separator));
+  }
+
+  private static Query wideFile(int columns) {
+    Path folder =
+        files(
+            "wide-" + columns,
+            1,
+            file -> list(100, "\n", row -> list(columns, ",", column -> "" + row * column)));
+    return new Query(
+        "",
+        (spark, run) ->
+            spark
+                .read()
+                .schema(list(columns, ",", column -> "c" + column + " INT"))
+                .csv(folder.toString())
+                .where("c1 > " + run));
+  }
+
+  private static Query wideList(int columns) {
+    return Query.sql(
+        "", run -> "SELECT " + list(columns, ",", i -> "id + " + (i + run)) + " FROM range(100)");
+  }
+
+  private static Query aggregates(int count) {
+    return Query.sql(
+        "",
+        run ->
+            "SELECT %s FROM range(1000) GROUP BY id %% 3"
+                .formatted(list(count, ",", i -> "max(id + " + (i + run) + ")")));
+  }
+
+  private static Query union(int branches) {
+    return Query.sql(
+        "",
+        run ->
+            list(branches, " UNION ALL ", i -> "SELECT id * " + run + " FROM range(0, " + i % 7 + ", 1, 1)"));
+  }
+
+  private static Query nested(int depth) {
+    return new Query(
+        "",
+        (spark, run) -> {
+          org.apache.spark.sql.Column value = functions.col("id");
+          for (int i = 0; i < depth; i++) {
+            value = i % 2 == 0 ? value.plus(run + i) : functions.hash(value).cast("long");
+          }
+          return spark.range(1000).select(value.as("value"));
+        });
+  }
+
+  private static Query files(int count) {
+    Path folder = files("files-" + count, count, file -> file + "\n");
+    return new Query(
+        "",
+        (spark, run) ->
+            spark.read().schema("n INT").csv(folder.toString()).selectExpr("sum(n + " + run + ")"));
+  }
+
+  private static Path files(String name, int count, IntFunction<String> content) {
+    return DataFolder.generated(
+        name,
+        into -> {
+          try {
+            Files.createDirectories(into);
+            for (int i = 0; i < count; i++) {
+              Files.writeString(into.resolve(i + ".csv"), content.apply(i));
+            }
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+  }
+}

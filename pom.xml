@@ -9,8 +9,8 @@
   <version>0.1.0</version>
   <packaging>pom</packaging>
 
-  <name>Skiff</name>
-  <description>A Spark extension that makes small queries take milliseconds.</description>
+  <name>skiff-parent</name>
+  <description>What Skiff's modules share: Spark, the compiler's checks and the formatter.</description>
 
   <licenses>
     <license>
@@ -31,6 +31,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <spark.version>4.1.2</spark.version>
+    <!-- Users get one artifact, dev.skiff:skiff, which holds the other modules and needs no parent. -->
+    <maven.install.skip>true</maven.install.skip>
     <!-- What spark-submit passes to a driver. A JVM that embeds Spark needs the same. -->
     <spark.jvm.flags>--add-modules=jdk.incubator.vector --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-opens=java.base/java.io=ALL-UNNAMED --add-opens=java.base/java.net=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.util.concurrent=ALL-UNNAMED --add-opens=java.base/java.util.concurrent.atomic=ALL-UNNAMED --add-opens=java.base/jdk.internal.ref=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/sun.nio.cs=ALL-UNNAMED --add-opens=java.base/sun.security.action=ALL-UNNAMED --add-opens=java.base/sun.util.calendar=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true</spark.jvm.flags>
     <!-- Thousands of short queries, on few cores, finish sooner without the C2 compiler. -->
@@ -70,6 +72,21 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.3.1</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>

@@ -12,4 +12,12 @@
 
   <artifactId>skiff-catalyst-rules</artifactId>
   <description>Catalyst rewrites, and Skiff's access to Scala and to Spark's private API.</description>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -11,7 +11,12 @@
   </parent>
 
   <artifactId>skiff</artifactId>
-  <description>The Spark extension and its router. Builds skiff.jar.</description>
+  <name>Skiff</name>
+  <description>A Spark extension that makes small queries take milliseconds.</description>
+
+  <properties>
+    <maven.install.skip>false</maven.install.skip>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -23,11 +28,34 @@
 
   <build>
     <finalName>skiff</finalName>
+    <resources>
+      <resource>
+        <directory>${project.basedir}/..</directory>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <!-- Shading replaces the jar, so a second build must not start from the shaded one. -->
+          <forceCreation>true</forceCreation>
+          <archive>
+            <manifest>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+            <manifestEntries>
+              <Automatic-Module-Name>dev.skiff</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <configuration>
           <forceCreation>true</forceCreation>
         </configuration>
       </plugin>
@@ -41,14 +69,56 @@
             </goals>
             <configuration>
               <dependencyReducedPomLocation>${project.build.directory}/pom.xml</dependencyReducedPomLocation>
+              <createSourcesJar>true</createSourcesJar>
               <filters>
                 <filter>
                   <artifact>dev.skiff:skiff-*</artifact>
                   <excludes>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/**</exclude>
                   </excludes>
                 </filter>
               </filters>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- Runs after shading, which has taken the other modules out of the dependencies. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.7.3</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+            <configuration>
+              <flattenMode>oss</flattenMode>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <sourcepath>${project.basedir}/src/main/java${path.separator}${project.basedir}/../local-engine/src/main/java</sourcepath>
+              <sourceFileIncludes>
+                <include>dev/skiff/*.java</include>
+              </sourceFileIncludes>
+              <doclint>all,-missing</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <legacyMode>true</legacyMode>
+              <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+              <quiet>true</quiet>
             </configuration>
           </execution>
         </executions>

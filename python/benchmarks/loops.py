@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 from pyspark.sql import SparkSession
+from tables import Printer
 
 import skiff
 
@@ -49,9 +50,9 @@ def main() -> int:
             after = skiff.history(spark).agg({"millis": "sum"}).first()
             agree &= on_spark["run"].head(SPARK_ROWS).tolist() == expected[:SPARK_ROWS]
         micros["  of which in the engine"] = (after[0] - before[0]) * 1e3 / SPARK_ROWS
-    print(f"{'second run':<30}{'us a row':>12}{'x pandas':>12}")
+    table = Printer(30, "through", "us a row")
     for name, each in micros.items():
-        print(f"{name:<30}{each:>12,.1f}{each / micros['pandas .loc']:>12,.3f}")
+        table.row(name, each)
     print("Answers", "agree" if agree else "DIFFER")
     return 0 if agree else 1
 

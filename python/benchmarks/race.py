@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pyspark.sql import SparkSession
+from tables import Printer, ratio
 
 import skiff
 
@@ -53,22 +54,22 @@ def in_new_process(*arguments: object) -> list[Cell]:
         return process.submit(run_notebooks, *arguments).result()
 
 
-def print_row(title: str, pairs: list[tuple[Cell, Cell]]) -> None:
-    stock, fast = (sum(pair[side].seconds for pair in pairs) for side in (0, 1))
-    stock_jobs, fast_jobs = (sum(pair[side].jobs for pair in pairs) for side in (0, 1))
-    print(f"{title:<44}{stock:>9.2f}{fast:>9.2f}{stock / fast:>7.1f}x{stock_jobs:>8}{fast_jobs:>8}")
+def print_row(table: Printer, title: str, pairs: list[tuple[Cell, Cell]]) -> None:
+    stock, fast = (1e3 * sum(pair[side].seconds for pair in pairs) for side in (0, 1))
+    jobs = (sum(pair[side].jobs for pair in pairs) for side in (0, 1))
+    table.row(title, stock, fast, ratio(stock / fast), *jobs)
 
 
 def report(pairs: list[tuple[Cell, Cell]], every_cell: bool) -> None:
+    table = Printer(44, "notebook", "stock ms", "Skiff ms", "speed-up", "stock jobs", "Skiff jobs")
     for run in RUNS:
-        print(f"\n{run + ' run':<44}{'stock s':>9}{'Skiff s':>9}{'gain':>8}{'jobs':>8}{'left':>8}")
         of_run = [pair for pair in pairs if pair[0].run == run]
         for notebook in dict.fromkeys(stock.notebook for stock, _ in of_run):
             of_notebook = [pair for pair in of_run if pair[0].notebook == notebook]
-            print_row(notebook, of_notebook)
+            print_row(table, f"{run} run, {notebook}", of_notebook)
             for pair in of_notebook if every_cell else []:
-                print_row("  " + pair[0].name, [pair])
-        print_row("total", of_run)
+                print_row(table, "  " + pair[0].name, [pair])
+        print_row(table, f"{run} run, total", of_run)
 
 
 def main() -> int:

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from pyspark.sql import SparkSession
+from tables import Printer, ratio
 
 import skiff
 
@@ -70,7 +71,9 @@ def timed(count: Callable[[float], int], run: int) -> tuple[float, int]:
     return time.perf_counter() - start, answer
 
 
-def race(spark: SparkSession, name: str, path: Path, least: int, series: int) -> bool:
+def race(
+    table: Printer, spark: SparkSession, name: str, path: Path, least: int, series: int
+) -> bool:
     ours = [timed(partial(with_skiff, spark, path, least, SERIES), run) for run in range(RUNS + 1)]
     loops = [timed(partial(with_numpy, path, least), run) for run in range(3)]
     pandas, expected = timed(partial(with_pandas, path, least, series), 0)
@@ -79,10 +82,8 @@ def race(spark: SparkSession, name: str, path: Path, least: int, series: int) ->
     )
     warm, loop = (statistics.median(lap[0] for lap in laps) for laps in (ours[1:], loops))
     route = skiff.history(spark).tail(1)[0].route
-    print(
-        f"{name:<17}{ours[0][0]:>9.2f}{warm:>9.2f}{loop:>9.2f}{loop / warm:>9.1f}x{pandas:>18.2f}"
-        f"  {'agree' if agree else 'DIFFER'}, {ours[0][1]:,} rows, {route}"
-    )
+    verdict = "agree" if agree else "DIFFER"
+    table.row(name, warm, ours[0][0], loop, ratio(loop / warm), pandas, ours[0][1], verdict, route)
     return agree
 
 
@@ -108,14 +109,14 @@ def main() -> int:
     os.environ.update(SPARK_LOCAL_IP="127.0.0.1")
     spark = skiff.configure(SparkSession.builder.master("local[2]")).getOrCreate()
     spark.sparkContext.setLogLevel("OFF")
-    pandas = f"pandas on {series}"
-    print(f"{'seconds':<17}{'first':>9}{'Skiff':>9}{'NumPy':>9}{'gain':>10}{pandas:>18}")
+    times = "Skiff s", "its first run", "NumPy loop", "gain", f"pandas on {series} series"
+    table = Printer(16, "data", *times, "rows", "answers", "route")
     agree = True
     with tempfile.TemporaryDirectory() as folder:
         for number, (name, (gaps, least)) in enumerate(CASES.items()):
             path = Path(folder, f"{number}.parquet")
             write_prices(path, gaps)
-            agree &= race(spark, name, path, least, series)
+            agree &= race(table, spark, name, path, least, series)
         without_rows(spark, path)
     return 0 if agree else 1
 

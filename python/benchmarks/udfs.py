@@ -12,6 +12,7 @@ from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
+from tables import Printer, ratio
 
 import skiff
 from skiff import _udf
@@ -55,7 +56,9 @@ def applied(films: DataFrame, run: int) -> Any:
     return films.pandas_api().apply(lambda row: rate(row["votes"], row["average"]), axis=1).sum()
 
 
-def race(name: str, films: DataFrame, query: Callable[[DataFrame, int], Any]) -> bool:
+def race(
+    report: Printer, name: str, films: DataFrame, query: Callable[[DataFrame, int], Any]
+) -> bool:
     seconds: dict[bool, list[float]] = {False: [], True: []}
     agree = True
     for run in range(WARM_UPS + RUNS):
@@ -67,8 +70,7 @@ def race(name: str, films: DataFrame, query: Callable[[DataFrame, int], Any]) ->
             laps.append(time.perf_counter() - start)
         agree &= math.isclose(*answers, rel_tol=1e-9)
     stock, fast = (1e3 * statistics.median(laps[WARM_UPS:]) for laps in seconds.values())
-    verdict = "agree" if agree else "DIFFER"
-    print(f"{name:<40}{stock:>10.0f}{fast:>10.0f}{stock / fast:>9.1f}x  {verdict}")
+    report.row(name, stock, fast, ratio(stock / fast), "agree" if agree else "DIFFER")
     return agree
 
 
@@ -91,7 +93,7 @@ def main() -> int:
     builder = SparkSession.builder.master("local[2]").config("spark.ui.showConsoleProgress", False)
     spark = skiff.configure(builder).getOrCreate()
     spark.sparkContext.setLogLevel("OFF")
-    print(f"{'':<40}{'stock ms':>10}{'Skiff ms':>10}{'speed-up':>10}")
+    report = Printer(30, "function", "stock ms", "Skiff ms", "speed-up", "answers")
     with tempfile.TemporaryDirectory() as folder:
 
         def table(rows: int) -> DataFrame:
@@ -100,11 +102,11 @@ def main() -> int:
 
         films = table(3_000_000)
         spark.conf.set("spark.skiff.local.enabled", False)
-        agree = race("weighted rating", films, weighted)
-        agree &= race("label by an if-chain", films, labelled)
-        agree &= race("every row fails the guard", films, all_fail)
+        agree = race(report, "weighted rating", films, weighted)
+        agree &= race(report, "label by an if-chain", films, labelled)
+        agree &= race(report, "every row fails the guard", films, all_fail)
         spark.conf.unset("spark.skiff.local.enabled")
-        agree &= race("apply(axis=1) on 300,000 rows", table(300_000), applied)
+        agree &= race(report, "apply(axis=1) on 300,000 rows", table(300_000), applied)
     print(f"Refusing a function takes {time_a_refusal():.2f} ms, and one call of the JVM.")
     return 0 if agree else 1
 

@@ -1,6 +1,6 @@
 package dev.skiff.internal.rewrite;
+import org.apache.spark.network.util.JavaUtils;
 
-import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Plans;
@@ -47,7 +47,7 @@ final class DeferColumnsPastTopN implements Rewrite {
   private static final int MOST_CALLS_ON_A_GUESS = 32;
 
   private static final int MOST_COMPRESSION = 16;
-  private static final Setting<Long> MAX_RESULT_SIZE = Setting.size("spark.driver.maxResultSize");
+  
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
@@ -107,7 +107,8 @@ final class DeferColumnsPastTopN implements Rewrite {
         Scala.list(plan.collectLeaves()).stream()
             .mapToDouble(leaf -> leaf.stats().sizeInBytes().doubleValue())
             .sum();
-    return bytes * MOST_COMPRESSION <= MAX_RESULT_SIZE.get(SQLConf.get(), 1L << 30);
+    String limit = SQLConf.get().getConfString("spark.driver.maxResultSize", "1g");
+    return bytes * MOST_COMPRESSION <= JavaUtils.byteStringAsBytes(limit);
   }
 
   private static boolean mayHaveRows(LogicalPlan plan, long rows) {

@@ -27,7 +27,8 @@ import org.slf4j.LoggerFactory;
 /** Runs the rewrites, and tells which of them changed a plan. */
 public final class Rewrites {
   private static final Logger LOG = LoggerFactory.getLogger(Rewrites.class);
-  private static final Setting<Boolean> ENABLED = Setting.flag("spark.skiff.rules.enabled");
+  private static final Setting.Flag ENABLED =
+      Setting.flag("spark.skiff.rules.enabled", true, "whether the rewrites apply");
   private static final PlanTag<List<String>> APPLIED = new PlanTag<>("rewrites");
   private static final PlanTag<List<String>> NOTES = new PlanTag<>("notes");
 
@@ -108,7 +109,7 @@ public final class Rewrites {
   /** Spark itself excludes a rule by its full name. The history shows the short one. */
   private static boolean isEnabled(String name, SQLConf conf) {
     return Switches.enabled(conf)
-        && ENABLED.get(conf, true)
+        && ENABLED.isOn(conf)
         && Scala.optional(conf.optimizerExcludedRules())
             .filter(names -> Stream.of(names.split(",")).map(String::trim).anyMatch(name::equals))
             .isEmpty();

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A rewrite that translates users' functions, and says of each what became of it. */
 abstract class UdfRewrite implements Rewrite {
-  private static final Setting<Boolean> ENABLED = Setting.flag("spark.skiff.udf.enabled");
+  private static final Setting.Flag ENABLED =
+      Setting.flag("spark.skiff.udf.enabled", true, "whether simple UDFs become expressions");
 
   /** A quick test on a plan's cached patterns. */
   abstract boolean mayMatch(LogicalPlan plan);
@@ -26,7 +27,7 @@ abstract class UdfRewrite implements Rewrite {
 
   @Override
   public final LogicalPlan apply(LogicalPlan plan, Consumer<String> notes) {
-    if (!mayMatch(plan) || !ENABLED.get(SQLConf.get(), true)) {
+    if (!mayMatch(plan) || !ENABLED.isOn(SQLConf.get())) {
       return plan;
     }
     LogicalPlan rewritten =

@@ -2,39 +2,52 @@ package dev.skiff.internal.setting;
 
 import java.util.Locale;
 import java.util.function.Function;
+import org.apache.commons.lang3.BooleanUtils;
 import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.sql.internal.SQLConf;
 
 /**
  * A {@code spark.skiff.*} setting. It is read from the session each time, so it can change at run
- * time.
+ * time. The manual's table of settings is made from these declarations.
  */
-public final class Setting<T> {
+public sealed class Setting<T> {
   private final String key;
+  private final String byDefault;
+  private final String meaning;
   private final String takes;
   private final Function<String, T> parser;
 
-  private Setting(String key, String takes, Function<String, T> parser) {
+  private Setting(
+      String key, String byDefault, String meaning, String takes, Function<String, T> parser) {
     this.key = key;
+    this.byDefault = byDefault;
+    this.meaning = meaning;
     this.takes = takes;
     this.parser = parser;
   }
 
-  public static Setting<Boolean> flag(String key) {
-    return new Setting<>(
-        key,
-        "true or false",
-        text ->
-            org.apache.commons.lang3.BooleanUtils.toBoolean(
-                text.toLowerCase(Locale.ROOT), "true", "false"));
+  public static Flag flag(String key, boolean unset, String meaning) {
+    return new Flag(key, unset, meaning);
   }
 
-  public static Setting<Long> size(String key) {
-    return new Setting<>(key, "a size such as 512k, 64m or 1g", JavaUtils::byteStringAsBytes);
+  /** A size's default depends on the JVM and the master, so here it is only described. */
+  public static Setting<Long> size(String key, String byDefault, String meaning) {
+    return new Setting<>(
+        key, byDefault, meaning, "a size such as 512k, 64m or 1g", JavaUtils::byteStringAsBytes);
   }
 
   public String key() {
     return key;
+  }
+
+  /** Describes the default, in Markdown. */
+  public String byDefault() {
+    return byDefault;
+  }
+
+  /** Says what the setting does, in Markdown. */
+  public String meaning() {
+    return meaning;
   }
 
   /**
@@ -51,6 +64,25 @@ public final class Setting<T> {
       return parser.apply(text.trim());
     } catch (IllegalArgumentException e) {
       throw new Invalid(key + " takes " + takes + ", but is set to '" + text + "'", e);
+    }
+  }
+
+  /** A setting that is true or false. */
+  public static final class Flag extends Setting<Boolean> {
+    private final boolean unset;
+
+    private Flag(String key, boolean unset, String meaning) {
+      super(
+          key,
+          "`" + unset + "`",
+          meaning,
+          "true or false",
+          text -> BooleanUtils.toBoolean(text.toLowerCase(Locale.ROOT), "true", "false"));
+      this.unset = unset;
+    }
+
+    public boolean isOn(SQLConf conf) {
+      return get(conf, unset);
     }
   }
 

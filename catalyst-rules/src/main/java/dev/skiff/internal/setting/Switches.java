@@ -4,17 +4,19 @@ import org.apache.spark.sql.internal.SQLConf;
 
 /** The switches that every module obeys. */
 public final class Switches {
-  private static final Setting<Boolean> ENABLED = Setting.flag("spark.skiff.enabled");
-  private static final Setting<Boolean> STRICT = Setting.flag("spark.skiff.strict");
+  private static final Setting.Flag ENABLED =
+      Setting.flag("spark.skiff.enabled", true, "whether Skiff does anything; `false` gives plain Spark, and records nothing");
+  private static final Setting.Flag STRICT =
+      Setting.flag("spark.skiff.strict", false, "for tests: a fault inside Skiff is thrown, where it would fall back. Data errors and exceeded budgets still fall back.");
 
   private Switches() {}
 
   public static boolean enabled(SQLConf conf) {
-    return ENABLED.get(conf, true);
+    return ENABLED.isOn(conf);
   }
 
   /** Whether a fault inside Skiff is thrown, and not absorbed by running the stock plan. */
   public static boolean strict(SQLConf conf) {
-    return STRICT.get(conf, false);
+    return STRICT.isOn(conf);
   }
 }

@@ -16,6 +16,9 @@ import scala.reflect.ClassTag$;
 
 /** Converts between Scala's collections and Java's. */
 public final class Scala {
+  /** The interface of a Scala function of one argument. */
+  public static final Class<?> FUNCTION = scala.Function1.class;
+
   private Scala() {}
 
   /** Returns a copy with constant-time access, which a Scala list lacks. */

@@ -16,6 +16,7 @@ public final class Bench {
       List.of(
           new Entry("small", "[SHAPE...]", "eight everyday shapes, warm", SmallSuite::new),
           new Entry("lookup", "", "lookups by key in a loop", LookupSuite::new),
+          new Entry("cold", "", "the first queries of a new JVM", ColdSuite::new),
           new Entry("large", "", "the cost of leaving a query to Spark", LargeSuite::new),
           new Entry("tpch", "[SCALE [QUERY...]]", "TPC-H, beside DuckDB too", TpchSuite::new),
           new Entry("reporting", "[QUERY...]", "reports on their first run", ReportingSuite::new),
@@ -50,7 +51,7 @@ public final class Bench {
       return suite.run();
     }
     if (!(suite instanceof FreshJvmSuite fresh)) {
-      throw new UsageException(ALONE + " is for suites that start JVMs: tpch and reporting.");
+      throw new UsageException(ALONE + " is for suites that start JVMs: cold, tpch and reporting.");
     }
     fresh.runSkiffHere();
     return true;

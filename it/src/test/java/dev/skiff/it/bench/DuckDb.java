@@ -1,4 +1,7 @@
 package dev.skiff.it.bench;
+import java.util.function.IntFunction;
+import dev.skiff.it.race.Laps;
+import java.nio.file.Path;
 
 import dev.skiff.it.race.Answer;
 import dev.skiff.it.race.Decision;
@@ -13,33 +16,74 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Times queries on DuckDB, over the same Parquet files and on as many threads as Spark has. */
-final class DuckDb {
-  private DuckDb() {}
+final class DuckDb implements AutoCloseable {
+  private final Connection connection;
 
-  static List<Lap> run(Tables tables, List<String> queries) {
-    try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
-        Statement statement = connection.createStatement()) {
-      statement.execute("SET autoinstall_known_extensions = false");
-      statement.execute("SET threads = " + Sessions.THREADS);
-      for (String name : tables.names()) {
-        statement.execute(
-            "CREATE VIEW %s AS FROM read_parquet('%s/*.parquet')"
-                .formatted(name, tables.path(name).replace("'", "''")));
-      }
-      List<Lap> laps = new ArrayList<>();
-      for (String query : queries) {
-        long start = System.nanoTime();
-        Answer answer = answer(statement, query);
-        laps.add(new Lap((System.nanoTime() - start) / 1e6, Double.NaN, 0, answer, Decision.NONE));
-      }
-      return laps;
+  DuckDb() {
+    try {
+      connection = DriverManager.getConnection("jdbc:duckdb:");
     } catch (SQLException e) {
-      throw new IllegalStateException("DuckDB failed", e);
+      throw failure(e);
+    }
+    execute("SET autoinstall_known_extensions = false");
+    execute("SET threads = " + Sessions.THREADS);
+  }
+
+  void register(Tables tables) {
+    for (String name : tables.names()) {
+      execute("CREATE VIEW %s AS FROM %s".formatted(name, parquet(tables.path(name))));
     }
   }
 
-  private static Answer answer(Statement statement, String query) throws SQLException {
-    try (ResultSet result = statement.executeQuery(query)) {
+  /** Returns what reads a folder of Parquet files in a FROM clause. */
+  static String parquet(String folder) {
+    return "read_parquet(" + literal(folder + "/*.parquet") + ")";
+  }
+
+  /** Loads a table once. A view would detect the files' dialect and types in every query. */
+  void loadCsv(String name, Path folder) {
+    execute("CREATE TABLE %s AS FROM read_csv(%s)".formatted(name, literal(folder + "/*.csv")));
+  }
+
+  Laps run(IntFunction<String> sql, int warmUps, int timedRuns) {
+    List<Lap> laps = new ArrayList<>();
+    for (int run = 0; run < warmUps + timedRuns; run++) {
+      String query = sql.apply(run);
+      long start = System.nanoTime();
+      Answer answer = answer(query);
+      laps.add(new Lap((System.nanoTime() - start) / 1e6, Double.NaN, 0, answer, Decision.NONE));
+    }
+    return new Laps(laps, warmUps);
+  }
+
+  @Override
+  public void close() {
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  private void execute(String sql) {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  private static String literal(String text) {
+    return "'" + text.replace("'", "''") + "'";
+  }
+
+  private static IllegalStateException failure(SQLException cause) {
+    return new IllegalStateException("DuckDB failed", cause);
+  }
+
+  private Answer answer(String query) {
+    try (Statement statement = connection.createStatement();
+        ResultSet result = statement.executeQuery(query)) {
       int columns = result.getMetaData().getColumnCount();
       List<List<Object>> rows = new ArrayList<>();
       while (result.next()) {
@@ -51,6 +95,8 @@ final class DuckDb {
         rows.add(row);
       }
       return new Answer(rows);
+    } catch (SQLException e) {
+      throw failure(e);
     }
   }
 }

@@ -1,4 +1,5 @@
 package dev.skiff.it.bench;
+import dev.skiff.it.race.Table;
 
 import static org.apache.spark.sql.functions.col;
 
@@ -52,29 +53,31 @@ final class FrameSuite implements Suite {
   @Override
   public boolean run() {
     try (Sessions sessions = Sessions.start()) {
-      print(
-          "%-22s%11s%10s%8s%17s%10s%16s",
-          "600,000 rows",
-          "arrays ms",
-          "frame ms",
-          "ratio",
-          "bytes allocated",
-          "load ms",
-          "toDataFrame ms");
-      loop(sessions, "runs of 1,000 keys", "(id + %d) div 1000");
-      loop(sessions, "two keys at random", "pmod(xxhash64(id, %d), 2)");
-      print("%n%-22s%11s%10s%18s%16s", "", "ms", "us each", "classes compiled", "classes loaded");
+      Table loops =
+          new Table(
+              18,
+              "600,000 rows",
+              "arrays ms",
+              "frame ms",
+              "ratio",
+              "bytes allocated",
+              "load ms",
+              "toDataFrame ms");
+      loop(loops, sessions, "runs of 1,000 keys", "(id + %d) div 1000");
+      loop(loops, sessions, "two keys at random", "pmod(xxhash64(id, %d), 2)");
+
+      Table costs = new Table(18, "frames of", "ms", "us each", "classes compiled", "classes loaded");
       schemas(sessions.skiff(), 1_000);
       columns(sessions.skiff(), 1_000);
-      SIZES.forEach(size -> report(size, "schemas", schemas(sessions.skiff(), size)));
-      SIZES.forEach(size -> report(size, "columns", columns(sessions.skiff(), size)));
-      print("%nAnswers %s", agreed ? "agree" : "DIFFER");
+      SIZES.forEach(size -> report(costs, size, "schemas", schemas(sessions.skiff(), size)));
+      SIZES.forEach(size -> report(costs, size, "columns", columns(sessions.skiff(), size)));
+      System.out.printf("%nAnswers %s%n", agreed ? "agree" : "DIFFER");
       return agreed;
     }
   }
 
   /** Each run has new keys and a new frame. The arrays' keys come from stock Spark. */
-  private void loop(Sessions sessions, String name, String keySql) {
+  private void loop(Table table, Sessions sessions, String name, String keySql) {
     double[][] millis = new double[4][WARM_UPS + RUNS];
     long allocated = 0;
     for (int lap = 0; lap < WARM_UPS + RUNS; lap++) {
@@ -113,9 +116,14 @@ final class FrameSuite implements Suite {
     }
     double arrays = median(millis[0]);
     double frame = median(millis[1]);
-    print(
-        "%-22s%11.2f%10.2f%7.2fx%17d%10.0f%16.0f",
-        name, arrays, frame, frame / arrays, allocated, median(millis[2]), median(millis[3]));
+    table.row(
+        name,
+        Table.number(arrays),
+        Table.number(frame),
+        Table.ratio(frame / arrays),
+        String.valueOf(allocated),
+        Table.number(median(millis[2])),
+        Table.number(median(millis[3])));
   }
 
   private static void count(long[] key, int[] run) {
@@ -178,10 +186,13 @@ final class FrameSuite implements Suite {
         ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount() - loaded);
   }
 
-  private static void report(int size, String unit, Cost cost) {
-    print(
-        "%,6d %-15s%11.0f%10.0f%18d%16d",
-        size, unit, cost.millis(), 1e3 * cost.millis() / size, cost.compiled(), cost.loaded());
+  private static void report(Table table, int size, String unit, Cost cost) {
+    table.row(
+        Table.number(size) + " " + unit,
+        Table.number(cost.millis()),
+        Table.number(1e3 * cost.millis() / size),
+        String.valueOf(cost.compiled()),
+        String.valueOf(cost.loaded()));
   }
 
   private static double median(double[] laps) {
@@ -192,7 +203,5 @@ final class FrameSuite implements Suite {
     return (System.nanoTime() - start) / 1e6;
   }
 
-  private static void print(String pattern, Object... values) {
-    System.out.println(String.format(Locale.ROOT, pattern, values));
-  }
+  
 }

@@ -1,4 +1,7 @@
 package dev.skiff.it.bench;
+import java.util.Map;
+import com.google.common.collect.Maps;
+import dev.skiff.it.race.Rival;
 
 import com.google.common.base.Verify;
 import com.google.common.collect.Lists;
@@ -20,10 +23,13 @@ import org.apache.commons.lang3.SerializationUtils;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * A suite that times early runs. Stock Spark and Skiff each get a JVM of their own, since in a
+ * A suite that times early runs. Each contender gets a JVM of its own, since in a
  * shared one each would warm Catalyst and the file readers up for the other.
  */
 abstract class FreshJvmSuite implements Suite {
+  private static final String STOCK = "stock";
+  private static final String SKIFF = "Skiff";
+
   private final List<String> words = new ArrayList<>();
   private final int warmUps;
   private final int runs;
@@ -44,7 +50,7 @@ abstract class FreshJvmSuite implements Suite {
   /** Runs one contender. The arguments are its name, a file for its laps, and the suite's words. */
   public static void main(String[] arguments) throws IOException {
     List<String> words = List.of(arguments).subList(2, arguments.length);
-    List<Lap> laps = ((FreshJvmSuite) Bench.suite(words)).runHere(arguments[0].equals("Skiff"));
+    List<Lap> laps = ((FreshJvmSuite) Bench.suite(words)).runHere(arguments[0]);
     Files.write(Path.of(arguments[1]), SerializationUtils.serialize(new ArrayList<>(laps)));
   }
 
@@ -55,18 +61,26 @@ abstract class FreshJvmSuite implements Suite {
     }
   }
 
-  final List<Race> race() {
-    List<Laps> stock = byQuery(runInFreshJvm("stock Spark"));
-    List<Laps> skiff = byQuery(runInFreshJvm("Skiff"));
-    List<Query> queries = queries();
-    return IntStream.range(0, queries.size())
-        .mapToObj(i -> new Race(queries.get(i).name(), stock.get(i), skiff.get(i)))
-        .toList();
+  final List<Race> race(List<Rival> rivals) {
+    List<Laps> stock = byQuery(runInFreshJvm(STOCK));
+    List<Laps> skiff = byQuery(runInFreshJvm(SKIFF));
+    Map<Rival, List<Laps>> others =
+        Maps.toMap(rivals, rival -> byQuery(runInFreshJvm(rival.name())));
+    List<Race> races = new ArrayList<>();
+    for (Query query : queries()) {
+      int index = races.size();
+      Race race = new Race(query.name(), stock.get(index), skiff.get(index));
+      for (Rival rival : rivals) {
+        race = race.with(rival.title(), others.get(rival).get(index));
+      }
+      races.add(race);
+    }
+    return races;
   }
 
   /** Runs Skiff's half in this JVM, for a profiler. */
   final void runSkiffHere() {
-    List<Laps> laps = byQuery(runHere(true));
+    List<Laps> laps = byQuery(runHere(SKIFF));
     List<Query> queries = queries();
     for (int i = 0; i < queries.size(); i++) {
       Laps query = laps.get(i);
@@ -76,19 +90,21 @@ abstract class FreshJvmSuite implements Suite {
     }
   }
 
-  /** Splits the laps of all queries, each run {@link #runs} times in a row. */
-  final List<Laps> byQuery(List<Lap> laps) {
+  /** Splits the laps of all queries, each run several times in a row. */
+  private List<Laps> byQuery(List<Lap> laps) {
     return Lists.partition(laps, runs).stream().map(query -> new Laps(query, warmUps)).toList();
   }
 
-  final int runs() {
-    return runs;
-  }
-
-  private List<Lap> runHere(boolean withSkiff) {
+  private List<Lap> runHere(String contender) {
     try (Sessions sessions = Sessions.start()) {
-      tables(sessions.stock()).register(withSkiff ? sessions.skiff() : sessions.stock());
-      Runner runner = withSkiff ? Runner.skiff(sessions) : Runner.stock(sessions);
+      SparkSession spark =
+          switch (contender) {
+            case STOCK -> sessions.stock();
+            case SKIFF -> sessions.skiff();
+            default -> Rival.valueOf(contender).session(sessions);
+          };
+      tables(sessions.stock()).register(spark);
+      Runner runner = contender.equals(SKIFF) ? Runner.skiff(sessions) : Runner.withoutSkiff(spark);
       for (Query query : queries()) {
         IntStream.range(0, runs).forEach(run -> runner.run(query, run));
       }

@@ -1,4 +1,5 @@
 package dev.skiff.it.bench;
+import java.util.function.IntFunction;
 
 import static org.apache.spark.sql.functions.col;
 
@@ -33,7 +34,8 @@ final class LookupSuite implements Suite {
 
   @Override
   public boolean run() {
-    try (Sessions sessions = Sessions.start()) {
+    try (Sessions sessions = Sessions.start();
+        DuckDb duckDb = new DuckDb()) {
       List<Query> lookups = SIZES.stream().map(rows -> lookup(sessions, rows)).toList();
       // The loop that this stands for warms Catalyst up, for both contenders.
       for (int run = 0; run < LOOP; run++) {
@@ -43,19 +45,25 @@ final class LookupSuite implements Suite {
             .apply(sessions.skiff(), WARM_UPS + TIMED_RUNS + run)
             .collectAsList();
       }
-      Report report =
-          new Report(lookups.stream().map(Query::name).toList())
-              .column(
-                  "engine us",
-                  race -> String.format(Locale.ROOT, "%.0f", 1000 * race.skiff().engineMillis()))
-              .withEngineColumns();
-      lookups.forEach(query -> report.add(Race.interleaved(sessions, query, WARM_UPS, TIMED_RUNS)));
+      Report report = new Report(lookups.stream().map(Query::name).toList()).withEngineColumns();
+      for (int i = 0; i < SIZES.size(); i++) {
+        int rows = SIZES.get(i);
+        String files = DuckDb.parquet(folder(sessions, rows).toString());
+        IntFunction<String> sql =
+            run -> "SELECT amount, name FROM " + files + " WHERE key = " + key(run, rows) + " LIMIT 1";
+        Race race = Race.interleaved(sessions, lookups.get(i), WARM_UPS, TIMED_RUNS);
+        report.add(race.with(Race.DUCKDB, duckDb.run(sql, WARM_UPS, TIMED_RUNS)));
+      }
       return report.finish();
     }
   }
 
-  private static Query lookup(Sessions sessions, int rows) {
-    Path folder =
+  private static long key(int run, int rows) {
+    return run * 7919L % rows;
+  }
+
+  private static Path folder(Sessions sessions, int rows) {
+    return
         DataFolder.generated(
             "lookup-" + rows,
             target ->
@@ -68,6 +76,10 @@ final class LookupSuite implements Suite {
                         "concat('name ', id % 5000) AS name")
                     .write()
                     .parquet(target.toString()));
+    }
+
+  private static Query lookup(Sessions sessions, int rows) {
+    Path folder = folder(sessions, rows);
     Map<Object, Dataset<Row>> frames =
         Map.of(
             sessions.stock(), sessions.stock().read().parquet(folder.toString()),
@@ -78,7 +90,7 @@ final class LookupSuite implements Suite {
         (spark, run) ->
             frames
                 .get(spark)
-                .filter(col("key").equalTo(run * 7919L % rows))
+                .filter(col("key").equalTo(key(run, rows)))
                 .select("amount", "name")
                 .limit(1));
   }

@@ -1,4 +1,5 @@
 package dev.skiff.it.bench;
+import dev.skiff.it.race.Rival;
 
 import dev.skiff.it.race.DataFolder;
 import dev.skiff.it.race.Query;
@@ -46,8 +47,8 @@ final class ReportingSuite extends FreshJvmSuite {
   @Override
   public boolean run() {
     Tables tables = prepare();
-    List<Race> races = race();
-    System.out.printf("First runs, on %.1f MB of Parquet%n%n", tables.megabytes());
+    List<Race> races = race(Rival.available());
+    System.out.printf("First runs, on %.1f MB of Parquet%n", tables.megabytes());
     Report report = new Report(races.stream().map(Race::name).toList()).withEngineColumns();
     races.forEach(report::add);
     return report.finish();

@@ -1,4 +1,6 @@
 package dev.skiff.it.bench;
+import java.util.ArrayList;
+import dev.skiff.it.race.Table;
 
 import static dev.skiff.it.bench.RewriteQueries.repeat;
 
@@ -29,10 +31,11 @@ final class RuleTimeSuite implements Suite {
       for (int number = 1; number <= TpchQuery.COUNT; number++) {
         logs += Math.log(millis(spark, new TpchQuery(number).text(), 9));
       }
-      System.out.printf(
-          Locale.ROOT, "TPC-H, geometric mean: %.2f ms%n%n", Math.exp(logs / TpchQuery.COUNT));
-      System.out.printf("%-28s%10s%10s%10s%n", "ms for", 250, 500, 1000);
+      new Table(20, "queries", "ms each")
+          .row("TPC-H, geometric mean", Table.number(Math.exp(logs / TpchQuery.COUNT)));
+      Table table = new Table(20, "ms for", "250", "500", "1,000");
       growth(
+          table,
           spark,
           "columns",
           size ->
@@ -42,8 +45,8 @@ final class RuleTimeSuite implements Suite {
                       ", ",
                       i -> "if(n_nationkey = %d OR n_name LIKE '_%1$d', 1, 2) c%1$d".formatted(i))
                   + " FROM nation");
-      growth(spark, "branches, left alone", size -> union(size));
-      growth(spark, "branches, merged", size -> "SELECT sum(k) FROM " + union(size));
+      growth(table, spark, "branches, left alone", size -> union(size));
+      growth(table, spark, "branches, merged", size -> "SELECT sum(k) FROM " + union(size));
       return true;
     }
   }
@@ -60,12 +63,13 @@ final class RuleTimeSuite implements Suite {
         : "(" + union(from, middle) + " UNION ALL " + union(middle, to) + ")";
   }
 
-  private static void growth(SparkSession spark, String name, IntFunction<String> ofSize) {
-    System.out.printf("%-28s", name);
+  private static void growth(
+      Table table, SparkSession spark, String name, IntFunction<String> ofSize) {
+    List<String> cells = new ArrayList<>(List.of(name));
     for (int size : List.of(250, 500, 1000)) {
-      System.out.printf(Locale.ROOT, "%10.1f", millis(spark, run -> ofSize.apply(size), 5));
+      cells.add(Table.number(millis(spark, run -> ofSize.apply(size), 5)));
     }
-    System.out.println();
+    table.row(cells);
   }
 
   private static double millis(SparkSession spark, IntFunction<String> sql, int runs) {

@@ -1,4 +1,12 @@
 package dev.skiff.it.bench;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.function.IntFunction;
+import com.google.common.collect.Iterables;
+import dev.skiff.it.race.Laps;
+import java.util.Map;
+import com.google.common.collect.Maps;
+import dev.skiff.it.race.Rival;
 
 import static org.apache.spark.sql.functions.avg;
 import static org.apache.spark.sql.functions.col;
@@ -31,18 +39,72 @@ final class SmallSuite implements Suite {
   private static final int TIMED_RUNS = 21;
   private static final StructType PAIR = new StructType().add("k", "string").add("v", "int");
 
-  private static final List<Query> SHAPES =
-      List.of(
-          new Query("key lookup", SmallSuite::lookup),
-          new Query("filtered count", SmallSuite::filteredCount),
-          new Query("ordered group-by", SmallSuite::groupBy),
-          new Query("top 5", SmallSuite::topFive),
-          new Query("join and group-by", SmallSuite::join),
-          new Query("top 3 per group", SmallSuite::topPerGroup),
-          new Query("20 literal rows", SmallSuite::literalRows),
-          new Query("CSV group-by", SmallSuite::csvGroupBy));
+  /** A query for Spark, and the same in DuckDB's SQL. */
+  private record Shape(
+      String name, BiFunction<SparkSession, Integer, Dataset<Row>> frame, IntFunction<String> sql) {
+    Query from(int firstRun) {
+      return new Query(name, (spark, run) -> frame.apply(spark, firstRun + run));
+    }
+  }
 
-  private final List<Query> shapes;
+  private static final List<Shape> SHAPES =
+      List.of(
+          new Shape(
+              "key lookup",
+              SmallSuite::lookup,
+              run -> "FROM orders WHERE o_orderkey = " + key(run) + " LIMIT 1"),
+          new Shape(
+              "filtered count",
+              SmallSuite::filteredCount,
+              run -> "SELECT count(*) FROM lineitem WHERE l_quantity > " + (5 + run)),
+          new Shape(
+              "ordered group-by",
+              SmallSuite::groupBy,
+              run ->
+                  "SELECT l_returnflag, l_linestatus, sum(l_quantity), avg(l_extendedprice),"
+                      + " count(*) FROM lineitem WHERE l_shipdate <= DATE '1998-09-02' - "
+                      + run
+                      + " GROUP BY ALL ORDER BY 1, 2"),
+          new Shape(
+              "top 5",
+              SmallSuite::topFive,
+              "FROM orders WHERE o_custkey > %d ORDER BY o_totalprice DESC, o_orderkey LIMIT 5"
+                  ::formatted),
+          new Shape(
+              "join and group-by",
+              SmallSuite::join,
+              run ->
+                  "SELECT c_mktsegment, sum(o_totalprice) FROM orders JOIN customer"
+                      + " ON o_custkey = c_custkey WHERE o_totalprice > "
+                      + (1000 + run)
+                      + " GROUP BY ALL"),
+          new Shape(
+              "top 3 per group",
+              SmallSuite::topPerGroup,
+              run ->
+                  "SELECT o_orderpriority, o_orderkey, row_number() OVER (PARTITION BY"
+                      + " o_orderpriority ORDER BY o_totalprice DESC, o_orderkey) AS place"
+                      + " FROM orders WHERE o_custkey > "
+                      + run
+                      + " QUALIFY place <= 3"),
+          new Shape(
+              "20 literal rows",
+              SmallSuite::literalRows,
+              run ->
+                  IntStream.range(0, 20)
+                      .mapToObj(i -> "('k" + i % 4 + "', " + (i + run) + ")")
+                      .collect(
+                          Collectors.joining(
+                              ", ", "SELECT k, sum(v) FROM (VALUES ", ") t(k, v) GROUP BY k"))),
+          new Shape(
+              "CSV group-by",
+              SmallSuite::csvGroupBy,
+              run ->
+                  "SELECT o_orderpriority, avg(o_totalprice) FROM orders_csv WHERE o_totalprice > "
+                      + (1000 + run)
+                      + " GROUP BY ALL"));
+
+  private final List<Shape> shapes;
 
   SmallSuite(List<String> arguments) {
     shapes = Bench.chosen(SHAPES, arguments);
@@ -50,33 +112,45 @@ final class SmallSuite implements Suite {
 
   @Override
   public boolean run() {
-    try (Sessions sessions = Sessions.start()) {
+    try (Sessions sessions = Sessions.start();
+        DuckDb duckDb = new DuckDb()) {
+      Map<Rival, SparkSession> rivals =
+          Maps.toMap(Rival.available(), rival -> rival.session(sessions));
       Tables tables = TpchData.tables(0.01, sessions.stock());
-      sessions.both().forEach(tables::register);
-      Dataset<Row> orders = sessions.stock().table("orders");
+      Dataset<Row> orders = sessions.stock().read().parquet(tables.path("orders"));
       Path csv =
           DataFolder.generated(
               "orders-csv", target -> orders.write().option("header", true).csv(target.toString()));
-      for (SparkSession spark : sessions.both()) {
+      for (SparkSession spark : Iterables.concat(sessions.both(), rivals.values())) {
+        tables.register(spark);
         var reader = spark.read().option("header", true).option("inferSchema", true);
         reader.csv(csv.toString()).createOrReplaceTempView("orders_csv");
       }
-      Report report = new Report(shapes.stream().map(Query::name).toList()).withEngineColumns();
+      duckDb.register(tables);
+      duckDb.loadCsv("orders_csv", csv);
+
+      Report report = new Report(shapes.stream().map(Shape::name).toList()).withEngineColumns();
       // Every shape is warmed up before any is timed, or the first would pay for Catalyst's start.
-      shapes.forEach(shape -> Race.interleaved(sessions, shape, 0, WARM_UPS));
-      for (Query shape : shapes) {
-        Query later =
-            new Query(shape.name(), (spark, run) -> shape.builder().apply(spark, WARM_UPS + run));
-        report.add(Race.interleaved(sessions, later, 0, TIMED_RUNS));
+      for (Shape shape : shapes) {
+        Race.interleaved(sessions, rivals, shape.from(0), 0, WARM_UPS);
+        duckDb.run(shape.sql(), 0, WARM_UPS);
+      }
+      for (Shape shape : shapes) {
+        Race race = Race.interleaved(sessions, rivals, shape.from(WARM_UPS), 0, TIMED_RUNS);
+        Laps reference = duckDb.run(run -> shape.sql().apply(WARM_UPS + run), 0, TIMED_RUNS);
+        report.add(race.with(Race.DUCKDB, reference));
       }
       return report.finish();
     }
   }
 
+  /** Every key that is 1 modulo 32 exists. These are spread over the whole file. */
+  private static long key(int run) {
+    return 1 + 32L * (run * 701 % 1875);
+  }
+
   private static Dataset<Row> lookup(SparkSession spark, int run) {
-    // Every key that is 1 modulo 32 exists. These are spread over the whole file.
-    long key = 1 + 32L * (run * 701 % 1875);
-    return spark.table("orders").where(col("o_orderkey").equalTo(key)).limit(1);
+    return spark.table("orders").where(col("o_orderkey").equalTo(key(run))).limit(1);
   }
 
   private static Dataset<Row> filteredCount(SparkSession spark, int run) {

@@ -1,4 +1,5 @@
 package dev.skiff.it.bench;
+import dev.skiff.it.race.Rival;
 
 import dev.skiff.it.race.Answer;
 import dev.skiff.it.race.Laps;
@@ -11,13 +12,16 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 
-/** TPC-H on stock Spark, Skiff and DuckDB: the median of each query's second to fourth run. */
+/** TPC-H on every contender: the median of each query's second to fourth run. */
 final class TpchSuite extends FreshJvmSuite {
+  private static final int WARM_UPS = 1;
+  private static final int TIMED_RUNS = 3;
+
   private final double scale;
   private final List<TpchQuery> chosen;
 
   TpchSuite(List<String> arguments) {
-    super("tpch", arguments, 1, 3);
+    super("tpch", arguments, WARM_UPS, TIMED_RUNS);
     scale = arguments.isEmpty() ? 0.01 : TpchData.parseScale(arguments.get(0));
     chosen =
         Bench.chosen(
@@ -38,33 +42,21 @@ final class TpchSuite extends FreshJvmSuite {
   @Override
   public boolean run() {
     Tables tables = prepare();
-    List<Race> races = race();
-    List<String> texts =
-        chosen.stream()
-            .flatMap(query -> IntStream.range(0, runs()).mapToObj(query.text()))
-            .toList();
-    List<Laps> duckDbLaps = byQuery(DuckDb.run(tables, texts));
-    IdentityHashMap<Race, Laps> duckDb = new IdentityHashMap<>();
-    IntStream.range(0, races.size()).forEach(i -> duckDb.put(races.get(i), duckDbLaps.get(i)));
-
-    System.out.printf("TPC-H at scale %s, %.1f MB of Parquet%n%n", scale, tables.megabytes());
-    ToDoubleFunction<Race> againstDuckDb =
-        race -> race.skiff().engineMillis() / duckDb.get(race).millis();
+    List<Race> races = race(Rival.available());
+    System.out.printf("TPC-H at scale %s, %.1f MB of Parquet%n", scale, tables.megabytes());
     Report report =
         new Report(races.stream().map(Race::name).toList())
             .withEngineColumns()
-            .millis("DuckDB ms", race -> duckDb.get(race).millis())
-            .ratio("engine/DuckDB", againstDuckDb);
-    races.forEach(report::add);
-    boolean agreed = report.finish();
-    report.printGeometricMean("Engine's time over DuckDB's", againstDuckDb);
-    List<String> differing =
-        races.stream()
-            .filter(race -> !race.stock().agreeWith(duckDb.get(race), Answer::matchesOtherEngine))
-            .map(Race::name)
-            .toList();
-    System.out.println(
-        differing.isEmpty() ? "DuckDB's answers agree" : "DuckDB's answers DIFFER: " + differing);
-    return agreed && differing.isEmpty();
+            .ratio(
+                "engine / DuckDB",
+                race -> race.skiff().engineMillis() / race.others().get(Race.DUCKDB).millis());
+    try (DuckDb duckDb = new DuckDb()) {
+      duckDb.register(tables);
+      for (int i = 0; i < races.size(); i++) {
+        Laps reference = duckDb.run(chosen.get(i).text(), WARM_UPS, TIMED_RUNS);
+        report.add(races.get(i).with(Race.DUCKDB, reference));
+      }
+    }
+    return report.finish();
   }
 }

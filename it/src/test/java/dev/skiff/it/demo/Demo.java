@@ -37,7 +37,7 @@ public final class Demo {
     long rows = file.register(sessions, DemoQueries.VIEW);
     List<Query> queries = DemoQueries.over(sessions.stock().table(DemoQueries.VIEW));
     System.out.printf(
-        "%s has %,d rows. Each time is the median of %d runs after %d warm-ups.%n%n",
+        "%s has %,d rows. Each time is the median of %d runs after %d warm-ups.%n",
         file.path(), rows, TIMED_RUNS, WARM_UPS);
     Report report = new Report(queries.stream().map(Query::name).toList());
     queries.forEach(query -> report.add(Race.interleaved(sessions, query, WARM_UPS, TIMED_RUNS)));

@@ -19,7 +19,11 @@ public final class Runner {
   }
 
   public static Runner stock(Sessions sessions) {
-    return new Runner(sessions.stock(), false);
+    return withoutSkiff(sessions.stock());
+  }
+
+  public static Runner withoutSkiff(SparkSession spark) {
+    return new Runner(spark, false);
   }
 
   public static Runner skiff(Sessions sessions) {

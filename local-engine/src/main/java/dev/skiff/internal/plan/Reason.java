@@ -5,26 +5,42 @@ import java.util.Locale;
 /** Why a query ran on Spark: a stable code, and a sentence that a person can act on. */
 public record Reason(Code code, String detail) {
   public enum Code {
-    DISABLED,
-    TOO_LARGE,
-    NO_JOB,
-    WRITE,
-    STREAMING,
-    RDD_REQUESTED,
-    OBSERVED,
-    UNSUPPORTED,
-    PARTITION_DEPENDENT,
-    USER_CODE_ON_CLUSTER,
-    CACHE_NOT_BUILT,
-    GAVE_UP_BEFORE,
-    NO_ARROW,
-    DATA_ERROR,
-    OVER_BUDGET,
-    FAULT
+    DISABLED("`spark.skiff.local.enabled` is false."),
+    TOO_LARGE("The estimate is over `spark.skiff.local.maxBytes`, or statistics show more groups than fit in memory."),
+    NO_JOB("Spark has already reduced it to literal rows."),
+    WRITE("Writes need Spark's commit protocol."),
+    STREAMING("It is a streaming query."),
+    RDD_REQUESTED("The caller wants an RDD: `rdd`, `foreach`, `checkpoint`, defining a `cache()`, or Spark Connect."),
+    OBSERVED("`observe` counts what Spark's own operators see."),
+    UNSUPPORTED("It has a source or an operator that cannot run locally."),
+    PARTITION_DEPENDENT("Randomness, sampling or `spark_partition_id()` stands above a shuffle, or `input_file_name()` is not directly over its scan."),
+    USER_CODE_ON_CLUSTER("RDDs, and UDFs and lambdas that were not translated, run in the driver only under a local master."),
+    CACHE_NOT_BUILT("Spark builds a cached table, so that it shows in the Storage tab. Later queries read its blocks locally."),
+    GAVE_UP_BEFORE("The same plan exceeded the same budget earlier in this session."),
+    NO_ARROW("Arrow cannot start in this JVM. One warning names the flag to add."),
+    DATA_ERROR("The run met a value or a file on which Spark may fail. Spark then gives its own error, or its result if it never needed that row."),
+    OVER_BUDGET("The run exceeded a budget of memory, rows or time."),
+    FAULT("A bug in Skiff. It is also logged.");
+
+    private final String meaning;
+
+    Code(String meaning) {
+      this.meaning = meaning;
+    }
+
+    /** Returns the manual's words for it, in Markdown. */
+    public String meaning() {
+      return meaning;
+    }
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 
   @Override
   public String toString() {
-    return code.name().toLowerCase(Locale.ROOT) + ": " + detail;
+    return code + ": " + detail;
   }
 }

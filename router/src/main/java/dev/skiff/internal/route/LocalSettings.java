@@ -9,9 +9,10 @@ import org.apache.spark.sql.SparkSession;
 
 /** The settings of the router and the local engine. */
 public final class LocalSettings {
-  private static final Setting<Boolean> ENABLED = Setting.flag("spark.skiff.local.enabled");
-  private static final Setting<Long> MAX_BYTES = Setting.size("spark.skiff.local.maxBytes");
-  private static final Setting<Long> MEMORY_BYTES = Setting.size("spark.skiff.memory.maxBytes");
+  private static final Setting.Flag ENABLED =
+      Setting.flag("spark.skiff.local.enabled", true, "whether queries may run in the driver");
+  private static final Setting<Long> MAX_BYTES = Setting.size("spark.skiff.local.maxBytes", "heap / 16, at most `256m`; on a cluster heap / 64, at most `32m`", "the largest estimated input that runs locally");
+  private static final Setting<Long> MEMORY_BYTES = Setting.size("spark.skiff.memory.maxBytes", "40% of the heap; on a cluster 10%", "the column cache, frames and all running local queries of the JVM together, on the heap and in Arrow");
 
   private static final long HEAP = Runtime.getRuntime().maxMemory();
   private static final long LEAST_PRODUCED_ROWS = 1 << 20;
@@ -27,7 +28,7 @@ public final class LocalSettings {
   private LocalSettings() {}
 
   public static boolean enabled(SparkSession session) {
-    return ENABLED.get(Sessions.conf(session), true);
+    return ENABLED.isOn(Sessions.conf(session));
   }
 
   /** Returns the largest estimated input that runs locally. */

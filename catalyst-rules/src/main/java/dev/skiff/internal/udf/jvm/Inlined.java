@@ -24,7 +24,7 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.AtomicType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
-import scala.Function1;
+
 
 /**
  * A call of a JVM function as expressions.
@@ -55,7 +55,7 @@ public record Inlined(Expression result, Expression failed, boolean readsAll) {
     }
     Slot result =
         calls.virtual(
-            Function1.class, "apply", MethodType.genericMethodType(columns.size()), arguments);
+            Scala.FUNCTION, "apply", MethodType.genericMethodType(columns.size()), arguments);
     if (!(result instanceof Slot.Boxed boxed) || !boxed.value().dataType().equals(udf.dataType())) {
       throw result instanceof Slot.Opaque
           ? Slot.unusable(result)
@@ -83,7 +83,7 @@ public record Inlined(Expression result, Expression failed, boolean readsAll) {
                 "call",
                 MethodType.methodType(boolean.class, Object.class),
                 arguments)
-            : calls.virtual(Function1.class, "apply", MethodType.genericMethodType(1), arguments);
+            : calls.virtual(Scala.FUNCTION, "apply", MethodType.genericMethodType(1), arguments);
     if (result == null) {
       throw new Untranslatable("a function that fails on every row");
     }

@@ -1,0 +1,59 @@
+package dev.skiff.it.design;
+import com.google.common.reflect.Reflection;
+import dev.skiff.it.manual.Checkout;
+import java.io.File;
+import java.util.List;
+import dev.skiff.LocalFrame;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.function.Predicate;
+import com.google.common.reflect.Reflection;
+import dev.skiff.internal.setting.Setting;
+import dev.skiff.Skiff;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+
+/** Skiff's main code, as sources and as classes. */
+public final class Product {
+  private static final List<String> MODULES = List.of("catalyst-rules", "local-engine", "router");
+
+  private Product() {}
+
+  /** Returns each source file under its class's name, such as {@code dev.skiff.Skiff}. */
+  public static Map<String, Path> sources() {
+    Map<String, Path> sources = new TreeMap<>();
+    for (String module : MODULES) {
+      String folder = module + "/src/main/java";
+      for (Path file : Checkout.files(folder, ".java")) {
+        String path = Checkout.ROOT.resolve(folder).relativize(file).toString();
+        sources.put(path.replaceFirst("\\.java$", "").replace(File.separatorChar, '.'), file);
+      }
+    }
+    return sources;
+  }
+
+  /** Returns the top-level classes under a package, without initialising them. */
+  public static List<Class<?>> classes(Predicate<String> packages) {
+    return sources().keySet().stream()
+        .filter(name -> packages.test(Reflection.getPackageName(name)))
+        .filter(name -> !name.endsWith("package-info"))
+        .<Class<?>>map(Product::load)
+        .toList();
+  }
+
+  /** Returns the jars or folders of the classes. */
+  static List<String> classPath() {
+    return Stream.of(Setting.class, LocalFrame.class, Skiff.class)
+        .map(type -> Checkout.location(type).toString())
+        .distinct()
+        .toList();
+  }
+
+  private static Class<?> load(String name) {
+    try {
+      return Class.forName(name, false, Product.class.getClassLoader());
+    } catch (ClassNotFoundException e) {
+      throw new IllegalStateException(name + " has not been compiled", e);
+    }
+  }
+}

@@ -1,0 +1,69 @@
+"""Puts figures into the manual, each section between the comments `figures: NAME` and `end`."""
+
+import re
+from pathlib import Path
+
+import chart
+from tables import TABLE, Table
+
+CHART = "docs/speed.svg"
+MEAN = "geometric mean"
+# The README's words, and the section and row that they stand for.
+HEADLINES = (
+    ("eight small queries", "small", MEAN),
+    ("the same on Spark 4.3", "single-task", MEAN),
+    ("a lookup among 150,000 rows", "lookup", "150,000 rows"),
+    ("TPC-H at scale 0.1", "tpch", MEAN),
+    ("four PySpark notebooks, second run", "notebooks", "second run, total"),
+    ("a Python UDF on 3 million rows", "udfs", "weighted rating"),
+    ("the first query in a new JVM", "cold", "first query"),
+    ("queries over the size limit", "large", MEAN),
+)
+
+
+def place(section: str) -> re.Pattern[str]:
+    return re.compile(
+        f"(?<=<!-- figures: {re.escape(section)} -->\n).*?(?=<!-- end -->)", re.DOTALL
+    )
+
+
+class Manual:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def page_of(self, section: str) -> Path:
+        pages = [self._root / "README.md", *self._root.glob("docs/*.md")]
+        found = [page for page in pages if place(section).search(page.read_text("utf-8"))]
+        if len(found) != 1:
+            raise LookupError(f"{len(found)} pages have a place for the figures of {section}")
+        return found[0]
+
+    def read(self, section: str) -> str:
+        return place(section).findall(self.page_of(section).read_text("utf-8"))[0]
+
+    def write(self, section: str, figures: str) -> None:
+        page = self.page_of(section)
+        page.write_text(place(section).sub(lambda _: figures, page.read_text("utf-8")), "utf-8")
+
+    def update_readme(self) -> None:
+        """Copies the headline figures from the pages, so that sections can be measured apart."""
+        rows = [
+            row | {"work": work}
+            for work, section, name in HEADLINES
+            for table in TABLE.findall(self.read(section))
+            if (row := Table.parse(table).row(name))
+        ]
+        if not rows:
+            return
+        times = [f"{name} ms" for name in chart.MARKS if any(f"{name} ms" in row for row in rows)]
+        table = Table(["work", *times, "speed-up"], rows)
+        self.write("readme", f"{table}\n![The table's times as a chart]({CHART})\n")
+        millis = {
+            row["work"]: {
+                title.removesuffix(" ms"): float(row[title].replace(",", ""))
+                for title in times
+                if title in row
+            }
+            for row in rows
+        }
+        (self._root / CHART).write_text(chart.draw(millis), "utf-8")

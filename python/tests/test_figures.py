@@ -1,0 +1,83 @@
+"""The plumbing of bin/figures, with commands that only print."""
+
+import re
+import shlex
+import shutil
+import sys
+from xml.etree import ElementTree
+
+import figures
+import pytest
+from manual import CHART, Manual
+from tables import Printer, Table
+
+OUTPUT = """\
+Some data, 1.0 MB
+
+| query          | stock ms | DuckDB ms | Skiff ms | speed-up | answers | route |
+|----------------|---------:|----------:|---------:|---------:|--------:|------:|
+| a \\| b         |    1,200 |      0.50 |     12.0 |     100x |   agree | local |
+| geometric mean |    1,200 |      0.50 |     12.0 |     100x |         |       |
+
+Speed-up, geometric mean: 100.00x
+"""
+
+
+@pytest.fixture
+def root(tmp_path, monkeypatch):
+    shutil.copytree(figures.ROOT / "docs", tmp_path / "docs")
+    shutil.copy(figures.ROOT / "README.md", tmp_path)
+    monkeypatch.setattr(figures, "ROOT", tmp_path)
+    return tmp_path
+
+
+def texts(root):
+    return {path: path.read_text() for path in root.rglob("*.*")}
+
+
+def run(monkeypatch, status):
+    command = f"printf %s {shlex.quote(OUTPUT)}; exit {status}"
+    monkeypatch.setitem(figures.SECTIONS, "small", figures.Section(command))
+    monkeypatch.setattr(sys, "argv", ["figures", "small"])
+    return figures.main()
+
+
+def test_each_section_has_one_place_and_each_place_a_section(root):
+    places = re.findall(r"<!-- figures: (\S+) -->", "".join(texts(root).values()))
+    assert sorted(places) == sorted([*figures.SECTIONS, "readme"])
+
+
+def test_the_readme_and_the_chart_have_the_pages_figures(root):
+    before = texts(root)
+    Manual(root).update_readme()
+    assert texts(root) == before
+
+
+def test_a_section_is_replaced_alone(root, monkeypatch):
+    manual = Manual(root)
+    lookup = manual.read("lookup")
+    assert run(monkeypatch, 0) == 0
+    table, note = manual.read("small").split("\n\n")
+    assert table.splitlines()[::2] == [
+        "| query | stock ms | DuckDB ms | Skiff ms | speed-up |",
+        "| a \\| b | 1,200 | 0.50 | 12.0 | 100x |",
+    ]
+    assert note.startswith("Some data, 1.0 MB. From `printf")
+    assert manual.read("lookup") == lookup
+
+    headline = Table.parse(manual.read("readme").split("\n\n")[0]).row("eight small queries")
+    assert (headline["stock ms"], headline["speed-up"]) == ("1,200", "100x")
+    labels = {each.text for each in ElementTree.parse(root / CHART).iterfind("{*}text")}
+    assert {"eight small queries", "DuckDB", "0.1 ms", "10 s"} <= labels
+
+
+def test_a_failed_benchmark_changes_nothing(root, monkeypatch):
+    before = texts(root)
+    assert run(monkeypatch, 1) == 1
+    assert texts(root) == before
+
+
+def test_what_is_printed_can_be_read(capsys):
+    Printer(9, "name", "ms", "jobs").row("first", 1234.5, 2)
+    table = Table.parse(capsys.readouterr().out.lstrip())
+    assert table.rows == [{"name": "first", "ms": "1,234", "jobs": "2"}]

@@ -1,4 +1,5 @@
 package dev.skiff.internal.rewrite;
+import dev.skiff.internal.spark.TableFormats;
 
 import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.spark.Expressions;
@@ -23,7 +24,7 @@ final class Conjunctions {
         plan,
         node -> node.containsPattern(TreePattern.FILTER()),
         node ->
-            node instanceof Filter filter && filter.condition() instanceof And
+            node instanceof Filter filter && filter.condition() instanceof And && !TableFormats.isOfferedToSource(filter)
                 ? rewrite(filter, rule)
                 : node);
   }

@@ -1,4 +1,5 @@
 package dev.skiff.internal.rewrite;
+import dev.skiff.internal.spark.TableFormats;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
@@ -86,6 +87,7 @@ abstract class ExpressionRewrite implements Rewrite {
 
   /** Join keys have copies in pruning filters, which Spark drops unless they still match. */
   static boolean isOpen(LogicalPlan node) {
-    return !(node instanceof Join || node instanceof Command || node instanceof LeafNode);
+    return !(node instanceof Join || node instanceof Command || node instanceof LeafNode)
+        && !TableFormats.isOfferedToSource(node);
   }
 }

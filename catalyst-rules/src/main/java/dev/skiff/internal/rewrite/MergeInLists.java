@@ -56,11 +56,6 @@ final class MergeInLists extends ExpressionRewrite {
     while (node instanceof Filter && (source instanceof Project || source instanceof Filter)) {
       source = Plans.children(source).get(0);
     }
-    if (source instanceof LogicalRelation table
-        && !(table.relation() instanceof HadoopFsRelation)) {
-      // A database evaluates the filter in Spark's place, perhaps with another collation.
-      return node;
-    }
     return source instanceof LeafNode
         ? Trees.mapExpressions(node, this::screen)
         : super.rewriteOperator(node);

@@ -1,4 +1,6 @@
 package dev.skiff.internal.rewrite;
+import dev.skiff.internal.spark.ExecutorClassPath;
+import dev.skiff.internal.spark.Redaction;
 
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
@@ -101,7 +103,7 @@ public final class Rewrites {
       if (Switches.strict(conf)) {
         throw fault;
       }
-      LOG.warn("The rewrite {} failed, so the query runs without it", name, fault);
+      LOG.warn("The rewrite {} failed, so the query runs without it", name, Redaction.withoutMessages(fault));
       return plan;
     }
   }
@@ -110,6 +112,7 @@ public final class Rewrites {
   private static boolean isEnabled(String name, SQLConf conf) {
     return Switches.enabled(conf)
         && ENABLED.isOn(conf)
+        && !ExecutorClassPath.lacksSkiff()
         && Scala.optional(conf.optimizerExcludedRules())
             .filter(names -> Stream.of(names.split(",")).map(String::trim).anyMatch(name::equals))
             .isEmpty();

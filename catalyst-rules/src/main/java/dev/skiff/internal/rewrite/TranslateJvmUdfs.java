@@ -1,4 +1,5 @@
 package dev.skiff.internal.rewrite;
+import dev.skiff.internal.spark.TableFormats;
 
 import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.analysis.Unread;
@@ -105,7 +106,7 @@ final class TranslateJvmUdfs extends UdfRewrite {
     Inlined inlined = Inlined.of(filter);
     LogicalPlan child = filter.child();
     Expression original = original(filter.typedCondition(filter.deserializer()), inlined, filter);
-    if (!followsOnlySafeFilters(child)) {
+    if (!followsOnlySafeFilters(child) || TableFormats.takesFilters(child)) {
       return new FixedFilter(Terms.choose(inlined.failed(), original, inlined.result()), child);
     }
     LogicalPlan candidates = new Filter(Terms.or(inlined.failed(), inlined.result()), child);

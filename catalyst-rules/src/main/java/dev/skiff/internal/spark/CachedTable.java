@@ -1,4 +1,5 @@
 package dev.skiff.internal.spark;
+import org.apache.spark.sql.catalyst.plans.logical.CollectMetrics;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
@@ -39,6 +40,11 @@ public final class CachedTable {
           ? Optional.of(new CachedTable(relation))
           : Optional.empty();
     }
+  }
+
+  /** Whether it was built through {@code observe}, whose metrics every scan of it reports again. */
+  public static boolean isObserved(InMemoryRelation relation) {
+    return Plans.exists(relation.cacheBuilder().logicalPlan(), CollectMetrics.class::isInstance);
   }
 
   /** Whether Spark's planner knows the table to be partitioned by a hash. */

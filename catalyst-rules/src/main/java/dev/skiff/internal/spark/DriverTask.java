@@ -117,7 +117,7 @@ public final class DriverTask {
     try {
       call(() -> Iterators.size(output));
     } catch (Exception e) { // Scala throws checked exceptions undeclared.
-      LoggerFactory.getLogger(DriverTask.class).debug("Gave up a Python worker", e);
+      LoggerFactory.getLogger(DriverTask.class).debug("Gave up a Python worker", Redaction.withoutMessages(e));
     } finally {
       release();
     }

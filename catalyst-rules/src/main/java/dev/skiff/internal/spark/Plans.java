@@ -1,4 +1,5 @@
 package dev.skiff.internal.spark;
+import java.util.function.UnaryOperator;
 
 import java.math.BigInteger;
 import java.util.List;
@@ -128,14 +129,16 @@ public final class Plans {
   }
 
   /** Returns a short name for a node: that of its table or file if it has one. */
-  public static String name(LogicalPlan node) {
+  public static String name(LogicalPlan node, UnaryOperator<String> redact) {
     if (node instanceof LogicalRelation table && table.catalogTable().isDefined()) {
       return table.catalogTable().get().identifier().table();
     }
     if (node instanceof LogicalRelation table
         && table.relation() instanceof HadoopFsRelation files
         && files.location().rootPaths().nonEmpty()) {
-      return files.location().rootPaths().head().getName();
+      // A pattern may match a secret only together with the folders before it.
+      String path = redact.apply(files.location().rootPaths().head().toString());
+      return path.substring(path.lastIndexOf('/') + 1);
     }
     return node.nodeName();
   }

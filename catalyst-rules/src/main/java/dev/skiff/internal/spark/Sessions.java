@@ -45,9 +45,9 @@ public final class Sessions {
     }
   }
 
-  /** Hides what {@code spark.sql.redaction.string.regex} matches. */
+  /** Hides what {@code spark.sql.redaction.string.regex} matches, and the secrets in URLs. */
   public static String redact(SparkSession session, String text) {
-    return Utils.redact(conf(session).stringRedactionPattern(), text);
+    return Redaction.text(conf(session), text);
   }
 
   /** Returns the most bytes that one action may collect, or zero for no limit. */

@@ -1,4 +1,5 @@
 package dev.skiff.internal.spark;
+import org.apache.spark.sql.execution.DoNotCleanup;
 
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
@@ -18,7 +19,7 @@ public final class StockPlan {
     return new Execution(session, optimized).executedPlan();
   }
 
-  private static final class Execution extends QueryExecution {
+  static class Execution extends QueryExecution {
     Execution(SparkSession session, LogicalPlan optimized) {
       super(
           Sessions.classic(session),

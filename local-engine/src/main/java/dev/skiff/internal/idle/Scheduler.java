@@ -1,4 +1,5 @@
 package dev.skiff.internal.idle;
+import dev.skiff.internal.spark.Redaction;
 
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -133,7 +134,7 @@ public final class Scheduler<T extends Scheduler.Task> {
       }
       return chore.step();
     } catch (Throwable e) { // Whatever is wrong with the data, a query on it will report.
-      LOG.debug("Gave up some background work", e);
+      LOG.debug("Gave up some background work", Redaction.withoutMessages(e));
       return false;
     }
   }
@@ -147,7 +148,7 @@ public final class Scheduler<T extends Scheduler.Task> {
         open.close();
       }
     } catch (Throwable e) {
-      LOG.debug("Could not free what background work used", e);
+      LOG.debug("Could not free what background work used", Redaction.withoutMessages(e));
     }
   }
 

@@ -25,7 +25,7 @@ final class FilePlanner {
    * A generous width for a row, so that a count of rows from bytes is low, and the bytes under a
    * LIMIT are high.
    */
-  private static final int BYTES_PER_ROW = 128;
+  static final int BYTES_PER_ROW = 128;
 
   private final LocalPlanner planner;
   private final LogicalRelation table;
@@ -41,10 +41,18 @@ final class FilePlanner {
               + " over "
               + relation.location().getClass().getSimpleName());
     }
+    requireEveryFile(planner, relation);
     this.planner = planner;
     this.table = table;
     this.relation = relation;
     this.wanted = wanted;
+  }
+
+  /** A cluster's driver would skip, with no error, the files that only the executors can read. */
+  static void requireEveryFile(LocalPlanner planner, HadoopFsRelation relation) {
+    if (!Sessions.isLocal(planner.session) && FileSource.skipsBadFiles(relation)) {
+      throw Refusal.unsupported("on a cluster, a scan that ignores corrupt or missing files");
+    }
   }
 
   /** Whether Spark's whole scan operator is needed, and not just its reader. */

@@ -1,5 +1,6 @@
 package dev.skiff.internal.plan;
 
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import dev.skiff.internal.operator.RecursionOperator;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.scan.CachedTableScan;
@@ -53,6 +54,8 @@ final class LeafPlanner {
     } else if (leaf instanceof UnionLoopRef reference) {
       return new Planned(
           new RecursionOperator.Reference(reference.loopId(), output), Layout.SHUFFLED, 1);
+    } else if (leaf instanceof DataSourceV2ScanRelation table) {
+      return TableFormatPlanner.plan(planner, table, demand);
     } else if (leaf instanceof LogicalRDD rows) {
       admit(planner, rows.rdd());
       return new Planned(new RddScan(rows.rdd(), output, demand), Layout.EXACT, 1);
@@ -77,7 +80,7 @@ final class LeafPlanner {
     planner.estimate.addSource(rdd, (double) bytes);
   }
 
-  private static Planned rows(
+  static Planned rows(
       LocalPlanner planner, List<Attribute> output, List<InternalRow> rows, Demand demand) {
     planner.estimate.add(read(rows.size(), demand) * Long.BYTES * Math.max(1, output.size()));
     return new Planned(new RowScan(output, rows, demand), Layout.EXACT, rows.size());
@@ -104,6 +107,9 @@ final class LeafPlanner {
 
   private static Planned cached(LocalPlanner planner, InMemoryRelation relation, Wanted wanted) {
     Demand demand = wanted.demand();
+    if (CachedTable.isObserved(relation)) {
+      throw Refusal.observed();
+    }
     CachedTable table =
         CachedTable.ifBuilt(relation)
             .orElseThrow(

@@ -130,7 +130,7 @@ final class LocalPlanner {
     } else if (node instanceof UnionLoop loop) {
       return RecursionPlanner.plan(this, loop);
     } else if (node instanceof CollectMetrics) {
-      throw new Refusal(Reason.Code.OBSERVED, "observe() reports what Spark's own operators see");
+      throw Refusal.observed();
     }
     return OrderPlanner.plan(this, node, demand)
         .or(() -> PartitionPlanner.plan(this, node, demand))

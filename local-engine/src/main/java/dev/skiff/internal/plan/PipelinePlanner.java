@@ -1,4 +1,5 @@
 package dev.skiff.internal.plan;
+import dev.skiff.internal.spark.TableFormats;
 
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.BorrowedOperator;
@@ -72,9 +73,12 @@ final class PipelinePlanner {
     Planned planned;
     if (source instanceof LogicalRelation table
         && table.relation() instanceof HadoopFsRelation files) {
+      if (TableFormats.isDelta(files)) {
+        return borrowed(TableFormatPlanner.admitDelta(planner, files), demand);
+      }
       FilePlanner scan = new FilePlanner(planner, table, files, wanted(below));
       if (scan.isBorrowed()) {
-        return borrowed(scan.plan(false), demand);
+        return borrowed(scan.plan(false).layout(), demand);
       }
       planned = scan.plan(namesFile());
     } else {
@@ -91,12 +95,11 @@ final class PipelinePlanner {
     return planned;
   }
 
-  private Planned borrowed(Planned scan, Demand demand) {
+  private Planned borrowed(Layout layout, Demand demand) {
     Planned planned =
         new Planned(
             new BorrowedOperator(top, List.of(), List.of(), Plans.output(top), demand),
-            scan.layout(),
-            1);
+            layout, 1);
     for (LogicalPlan step : steps) {
       planned = planner.checked(step, planned, true);
     }

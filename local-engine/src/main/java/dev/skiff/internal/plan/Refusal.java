@@ -13,6 +13,10 @@ public final class Refusal extends RuntimeException {
     return new Refusal(Reason.Code.UNSUPPORTED, what + " cannot run in the driver");
   }
 
+  static Refusal observed() {
+    return new Refusal(Reason.Code.OBSERVED, "observe() reports what Spark's own operators see");
+  }
+
   public Reason reason() {
     return reason;
   }

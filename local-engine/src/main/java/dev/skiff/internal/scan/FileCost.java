@@ -35,6 +35,10 @@ public record FileCost(double bytes, double total) {
                   ? TEXT_EXPANSION
                   : 1);
     }
-    return new FileCost(bytes, bytes + Math.max(0, files.size() - FREE_FILES) * BYTES_PER_FILE);
+    return of(bytes, files.size());
+  }
+
+  public static FileCost of(double bytes, long files) {
+    return new FileCost(bytes, bytes + Math.max(0, files - FREE_FILES) * BYTES_PER_FILE);
   }
 }

@@ -1,4 +1,5 @@
 package dev.skiff.internal.study;
+import dev.skiff.internal.spark.Redaction;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
@@ -135,7 +136,7 @@ public final class Study implements Chore {
         throw e;
       }
       org.slf4j.LoggerFactory.getLogger(Study.class)
-          .debug("Could not decode a file in the background", e);
+          .debug("Could not decode a file in the background", Redaction.withoutMessages(e));
       ColumnCache.INSTANCE.note(loading);
       loading = null;
       steps.close();

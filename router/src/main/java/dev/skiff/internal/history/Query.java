@@ -1,4 +1,6 @@
 package dev.skiff.internal.history;
+import dev.skiff.internal.spark.Redaction;
+import java.util.function.UnaryOperator;
 
 import dev.skiff.internal.plan.Reason;
 import dev.skiff.internal.rewrite.Rewrites;
@@ -20,25 +22,28 @@ public record Query(String text, List<String> rewrites, List<String> udfs, long 
   private static final int MOST_CHARACTERS = 1000;
 
   public static Query of(SparkSession session, LogicalPlan plan, long estimatedBytes) {
+    UnaryOperator<String> redact = shown -> Sessions.redact(session, shown);
     String text =
-        Plans.sqlText(plan).orElseGet(() -> outline(plan, new StringBuilder()).toString());
+        Plans.sqlText(plan)
+            .map(sql -> Redaction.statement(session, sql))
+            .orElseGet(() -> redact.apply(outline(plan, redact, new StringBuilder()).toString()));
     return new Query(
-        StringUtils.abbreviate(Sessions.redact(session, text), MOST_CHARACTERS),
+        StringUtils.abbreviate(text, MOST_CHARACTERS),
         Rewrites.applied(plan),
-        Rewrites.notes(plan).stream().map(note -> Sessions.redact(session, note)).toList(),
+        Rewrites.notes(plan).stream().map(redact).toList(),
         estimatedBytes);
   }
 
   /** Writes a plan as nested calls, such as {@code Aggregate(Filter(orders))}. */
-  private static StringBuilder outline(LogicalPlan plan, StringBuilder text) {
+  private static StringBuilder outline(LogicalPlan plan, UnaryOperator<String> redact, StringBuilder text) {
     if (plan instanceof Project || plan instanceof LocalLimit) {
-      return outline(plan.children().head(), text);
+      return outline(plan.children().head(), redact, text);
     }
-    text.append(Plans.name(plan));
+    text.append(Plans.name(plan, redact));
     String separator = "(";
     for (LogicalPlan child : Plans.children(plan)) {
       if (text.length() < MOST_CHARACTERS) {
-        outline(child, text.append(separator));
+        outline(child, redact, text.append(separator));
         separator = ", ";
       }
     }

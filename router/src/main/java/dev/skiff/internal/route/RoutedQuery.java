@@ -1,4 +1,5 @@
 package dev.skiff.internal.route;
+import dev.skiff.internal.spark.Redaction;
 
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
@@ -88,7 +89,8 @@ final class RoutedQuery implements DriverQuery {
 
   private Reason reason(Throwable failure, Limits limits, boolean strict) {
     Interrupts.rethrowIfInterrupted(failure);
-    LOG.debug("A local run gave up", failure);
+    LOG.debug("A local run gave up", Redaction.withoutMessages(failure));
+    UnreadableSources.of(session).learnFrom(failure, plan);
     GiveUp cause =
         Iterables.getLast(Iterables.filter(Throwables.getCausalChain(failure), GiveUp.class), null);
     if (failure instanceof OutOfMemoryError || (cause != null && cause.isOverBudget())) {

@@ -1,4 +1,5 @@
 package dev.skiff.internal.route;
+import dev.skiff.internal.spark.ConnectResult;
 
 import dev.skiff.internal.cache.ArrowMemory;
 import dev.skiff.internal.history.Entry;
@@ -38,6 +39,15 @@ public final class Router {
   }
 
   private static Optional<SparkPlan> plan(SparkSession session, LogicalPlan asked) {
+    return route(session, asked)
+        .flatMap(
+            local ->
+                ConnectResult.isWanted()
+                    ? ConnectResult.compute(session, asked.children().head(), local)
+                    : Optional.of(local));
+  }
+
+  private static Optional<SkiffLocalExec> route(SparkSession session, LogicalPlan asked) {
     // SET must work whatever the settings are, or a bad one could not be put right.
     if (!(asked instanceof ReturnAnswer answer)
         || Plans.isAdministrative(answer.child())
@@ -96,5 +106,6 @@ public final class Router {
     } else if (Misjudged.of(session).contains(plan, limits)) {
       throw RoutedQuery.gaveUpBefore();
     }
+    UnreadableSources.of(session).refuseIfReadBy(plan);
   }
 }

@@ -1,4 +1,8 @@
 package dev.skiff.internal.think;
+import java.util.Collections;
+import com.google.common.collect.MapMaker;
+import com.google.common.collect.Maps;
+import java.util.Set;
 
 import dev.skiff.internal.spark.Hooks;
 import dev.skiff.internal.spark.Report;
@@ -36,7 +40,23 @@ final class StatisticsReport {
           .add("histogram", DataTypes.createArrayType(DataTypes.StringType), false)
           .add("sampled", DataTypes.BooleanType, false);
 
+  private static final int SOURCES_PER_SESSION = 4096;
+  private static final Map<SparkSession, Set<SourceName>> OPENED =
+      new MapMaker().weakKeys().makeMap();
+
   private StatisticsReport() {}
+
+  /** Statistics quote the data, so a session is shown only those of sources that it has opened. */
+  static Set<SourceName> openedBy(SparkSession session) {
+    return OPENED.computeIfAbsent(
+        session,
+        absent ->
+            Collections.newSetFromMap(
+                com.google.common.cache.CacheBuilder.newBuilder()
+                    .maximumSize(SOURCES_PER_SESSION)
+                    .<SourceName, Boolean>build()
+                    .asMap()));
+  }
 
   static void install(Hooks hooks) {
     hooks.tableFunction(
@@ -47,8 +67,7 @@ final class StatisticsReport {
 
   private static List<Row> rows(SparkSession session) {
     List<Row> rows = new ArrayList<>();
-    StatisticsStore.INSTANCE
-        .all(session.sparkContext().applicationId())
+    Maps.filterKeys(StatisticsStore.INSTANCE.all(session.sparkContext().applicationId()), openedBy(session)::contains)
         .forEach(
             (name, source) ->
                 source

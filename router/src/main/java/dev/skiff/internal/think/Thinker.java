@@ -125,6 +125,7 @@ public final class Thinker {
 
   void study(Mention mention) {
     SourceName name = SourceName.of(mention.relation());
+    StatisticsReport.openedBy(mention.relation().sparkSession()).add(name);
     long rank = mentions.incrementAndGet();
     scheduler.addFirst(
         name,

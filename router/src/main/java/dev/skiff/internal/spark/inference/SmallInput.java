@@ -1,4 +1,6 @@
 package dev.skiff.internal.spark.inference;
+import org.apache.spark.sql.execution.datasources.PartitionDirectory;
+import dev.skiff.internal.spark.Redaction;
 
 import com.google.common.collect.AbstractIterator;
 import dev.skiff.internal.route.LocalSettings;
@@ -74,7 +76,7 @@ final class SmallInput {
       if (e instanceof InterruptedException) {
         throw e;
       }
-      LOG.debug("Leaving schema inference to Spark", e);
+      LOG.debug("Leaving schema inference to Spark", Redaction.withoutMessages(e));
       return Option.empty();
     }
   }

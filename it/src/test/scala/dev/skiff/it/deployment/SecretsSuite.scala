@@ -1,0 +1,119 @@
+package dev.skiff.it.deployment
+
+import java.io.StringWriter
+import java.nio.file.Files
+
+import org.apache.logging.log4j.{Level, LogManager}
+import org.apache.logging.log4j.core.LoggerContext
+import org.apache.logging.log4j.core.appender.WriterAppender
+import org.apache.logging.log4j.core.config.LoggerConfig
+import org.apache.logging.log4j.core.layout.PatternLayout
+import org.apache.spark.sql.execution.ExtendedMode
+
+import dev.skiff.it.fixture.{DataFiles, History, Sessions}
+import dev.skiff.it.think.ThinkSuite
+
+/** What Skiff shows and logs gives away no secret, and nothing of another session's queries. */
+class SecretsSuite extends ThinkSuite {
+  private val Secret = "hunter2"
+  private val Hidden = "*********(redacted)"
+
+  private def recorded(sql: String): String =
+    History.addedBy(skiff)(skiff.sql(sql).collect())._2.last.query
+
+  private def table(name: String): String = skiff.sql(s"SELECT * FROM $name()").collect().mkString
+
+  private def logOf(body: => Any): String = {
+    val text = new StringWriter
+    val appender = WriterAppender.createAppender(
+      PatternLayout.createDefaultLayout(), null, text, "secrets", false, true)
+    val context = LogManager.getContext(false).asInstanceOf[LoggerContext]
+    val logger = new LoggerConfig("dev.skiff", Level.DEBUG, false)
+    appender.start()
+    logger.addAppender(appender, null, null)
+    context.getConfiguration.addLogger("dev.skiff", logger)
+    context.updateLoggers()
+    try body
+    finally {
+      context.getConfiguration.removeLogger("dev.skiff")
+      context.updateLoggers()
+    }
+    text.toString
+  }
+
+  test("the history hides the options that Spark hides, however they are written") {
+    for (
+      option <- Seq(
+        s"password = '$Secret'",
+        s"'fs.s3a.secret.key' '$Secret'",
+        s"""`my.token` /* it's ) */ = "a\\",)$Secret"""",
+        s"url = 'postgres $Secret'",
+        s"note = r'password is $Secret\\'")
+    ) {
+      val text = recorded(s"SELECT id FROM orders with (a = 'b', $option, c 'd') -- it's")
+      assert(text.contains(s"(a = 'b', ") && text.contains(s"'$Hidden', c 'd')"), text)
+      assert(!text.contains(Secret), text)
+    }
+  }
+
+  test("the history hides the options of a write") {
+    val sql = s"INSERT OVERWRITE DIRECTORY '${Sessions.newFolder()}' USING csv " +
+      s"OPTIONS (accessKey '$Secret', sep ';') SELECT id FROM orders"
+    assert(recorded(sql) == sql.replace(Secret, Hidden))
+  }
+
+  test("the history hides the secrets in URLs, and nothing else") {
+    for (
+      url <- Seq(
+        s"s3a://key:$Secret@bucket/a",
+        s"https://store/a?v=1&sig=$Secret&w=2",
+        s"jdbc:derby:db;user=me;password=$Secret")
+    ) {
+      val sql = s"SELECT '$url' FROM orders"
+      assert(recorded(sql) == sql.replace(Secret, Hidden))
+    }
+    val plain = "WITH t (token, url) AS (SELECT id, 'abfss://c@host:80/$1?a=b' FROM orders) TABLE t"
+    assert(recorded(plain) == plain)
+  }
+
+  thinking("a path is redacted whole, in the history, explain, the cache and the statistics") {
+    val folder = Files.createDirectory(Sessions.newFolder().resolve("keys"))
+    val file = Files.writeString(folder.resolve(s"$Secret.csv"), "1\n2\n")
+    DataFiles.settle()
+    sessions.withSettings("spark.sql.redaction.string.regex" -> "keys/\\w+") {
+      val items = skiff.read.schema("id INT").csv(file.toString)
+      val queued = table("skiff_cache")
+      pause()
+      assert(verdictsOf(items.collect()) == Seq("local"))
+      val explained = items.filter(s"string(id) RLIKE 'keys/$Secret'").queryExecution
+      val shown = Seq("skiff_history", "skiff_cache", "skiff_statistics").map(table) ++
+        Seq(queued, explained.explainString(ExtendedMode))
+      for (text <- shown) assert(text.contains(Hidden) && !text.contains(Secret), text)
+    }
+  }
+
+  test("the log names a failure, but neither the path nor the value") {
+    val broken = DataFiles.saved(s"$Secret.parquet", "not Parquet at all".getBytes)
+    val log = logOf {
+      intercept[Exception](skiff.read.parquet(broken.toString))
+      intercept[Exception](skiff.read.schema("id INT").parquet(broken.toString).collect())
+      intercept[Exception](skiff.sql(s"SELECT date(id || '$Secret') FROM orders").collect())
+    }
+    assert(log.contains("Leaving schema inference") && log.contains("A local run gave up"))
+    assert(!log.contains(Secret) && !table("skiff_history").contains(s"$Secret is"))
+  }
+
+  thinking("a session sees neither the history nor the statistics of another") {
+    val file = DataFiles.saved("private.csv", "1\n2\n".getBytes)
+    skiff.read.schema("id INT").csv(file.toString).collect()
+    pause()
+    assert(History.of(skiff).nonEmpty && statistics.keySet == Set("id"))
+    val other = skiff.newSession()
+    assert(History.of(other).isEmpty)
+    assert(other.sql("SELECT * FROM skiff_statistics()").isEmpty)
+    // The session that runs the query counts, and not the thread's active one.
+    org.apache.spark.sql.SparkSession.setActiveSession(skiff)
+    try assert(History.of(other).isEmpty)
+    finally org.apache.spark.sql.SparkSession.clearActiveSession()
+  }
+}

@@ -1,0 +1,49 @@
+package dev.skiff.internal.plan;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import dev.skiff.internal.operator.BorrowedOperator;
+import dev.skiff.internal.run.Demand;
+import dev.skiff.internal.scan.FileCost;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import java.util.List;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.TableFormats;
+
+import org.apache.spark.sql.connector.read.LocalScan;
+
+/**
+ * Plans small reads of Delta Lake and Iceberg. Only their own scans know which rows are deleted, so
+ * those are borrowed, and nothing that they read is cached.
+ */
+final class TableFormatPlanner {
+  private TableFormatPlanner() {}
+
+  /**
+   * Counts a Delta scan towards the estimate, and returns its layout. It must be borrowed together
+   * with its filters, by which Delta knows the files that it has chosen.
+   */
+  static Layout admitDelta(LocalPlanner planner, HadoopFsRelation relation) {
+    FilePlanner.requireEveryFile(planner, relation);
+    // The bytes come first, so that a large table's files are never counted.
+    planner.estimate.add((double) relation.location().sizeInBytes());
+    planner.estimate.add(FileCost.of(0, relation.location().inputFiles().length).total());
+    return Layout.EXACT;
+  }
+
+  /** Plans a DataSource V2 scan, which has already taken the filters and columns that it wants. */
+  static Planned plan(LocalPlanner planner, DataSourceV2ScanRelation table, Demand demand) {
+    List<Attribute> output = Plans.output(table);
+    if (table.scan() instanceof LocalScan held) {
+      return LeafPlanner.rows(planner, output, List.of(held.rows()), demand);
+    }
+    TableFormats.Extent extent =
+        TableFormats.ofIceberg(table)
+            .orElseThrow(
+                () -> Refusal.unsupported("the source " + table.scan().getClass().getSimpleName()));
+    planner.estimate.add(FileCost.of((double) extent.bytes(), extent.files()).total());
+    return new Planned(
+        new BorrowedOperator(table, List.of(), List.of(), output, demand),
+        table.keyGroupedPartitioning().isDefined() ? Layout.SHUFFLED : Layout.EXACT,
+        (double) extent.bytes() / FilePlanner.BYTES_PER_ROW);
+  }
+}

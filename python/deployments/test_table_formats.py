@@ -1,0 +1,151 @@
+"""Delta Lake and Iceberg, with Skiff's extension before theirs and after."""
+
+import os
+from pathlib import Path
+
+import pytest
+from harness import (
+    EXTENSION,
+    agrees,
+    cases,
+    jobs_started,
+    outcome,
+    session,
+    setting,
+    stock,
+    stock_outcome,
+)
+
+FORMATS = [
+    "io.delta.sql.DeltaSparkSessionExtension",
+    "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+]
+ORDERS = {"skiff_first": [EXTENSION, *FORMATS], "skiff_last": [*FORMATS, EXTENSION]}
+MERGE_ON_READ = ", ".join(
+    f"'write.{command}.mode' = 'merge-on-read'" for command in ("delete", "update", "merge")
+)
+TABLES = {
+    "vectors": ("delta", "'delta.enableDeletionVectors' = true, 'delta.columnMapping.mode' = 'name'"),
+    "ice.db.positions": ("iceberg", f"'format-version' = 2, {MERGE_ON_READ}"),
+    "ice.db.vectors": ("iceberg", f"'format-version' = 3, {MERGE_ON_READ}"),
+}
+ROWS = """
+    SELECT id, 'n' || id % 20 name, named_struct('x', id * 1.5) point, 'p' || id % 2 part
+    FROM range(0, 200, 1, 1)"""
+CHANGES = [
+    "DELETE FROM {table} WHERE id % 10 = 3 OR name RLIKE '^n19'",
+    "UPDATE {table} SET name = " + cases(10, "WHEN id = # THEN 'u#'") + " WHERE id < 8",
+    """MERGE INTO {table} t USING (SELECT * FROM source WHERE id % 50 < 4) s ON t.id = s.id
+       WHEN MATCHED THEN UPDATE SET name = 'merged' WHEN NOT MATCHED THEN INSERT *""",
+]
+
+
+@pytest.fixture(scope="module", params=ORDERS)
+def spark(request, folder):
+    jars = Path(os.environ["SKIFF_TABLE_FORMAT_JARS"]).glob("*.jar")
+    settings = {
+        "spark.jars": ",".join(map(str, jars)),
+        "spark.sql.extensions": ",".join(ORDERS[request.param]),
+        "spark.sql.warehouse.dir": str(folder / request.param),
+        "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+        "spark.sql.catalog.ice": "org.apache.iceberg.spark.SparkCatalog",
+        "spark.sql.catalog.ice.type": "hadoop",
+        "spark.sql.catalog.ice.warehouse": str(folder / request.param / "iceberg"),
+        "spark.databricks.delta.snapshotPartitions": "1",
+    }
+    with session("local[2]", settings) as spark:
+        spark.sql(ROWS).createTempView("source")
+        yield spark
+
+
+def create(spark, table, provider, properties):
+    """Makes and changes a table, and gives what each change reported."""
+    spark.sql(f"""
+        CREATE TABLE {table} USING {provider} PARTITIONED BY (part) TBLPROPERTIES ({properties})
+        AS SELECT * FROM source""")
+    return [outcome(spark, change.format(table=table)) for change in CHANGES]
+
+
+@pytest.fixture(scope="module")
+def by_stock():
+    """What stock Spark makes of each table, which the order of extensions does not change."""
+    return {}
+
+
+@pytest.fixture(scope="module", params=TABLES)
+def table(request, spark, by_stock):
+    name = request.param
+    if name not in by_stock:
+        with stock(spark):
+            reports = create(spark, f"{name}_stock", *TABLES[name])
+            by_stock[name] = reports, outcome(spark, f"SELECT * FROM {name}_stock")
+    assert create(spark, name, *TABLES[name]) == by_stock[name][0]
+    return name
+
+
+def first_version(spark, table):
+    if TABLES[table][0] == "delta":
+        return 0
+    return spark.sql(f"SELECT snapshot_id FROM {table}.history WHERE parent_id IS NULL").first()[0]
+
+
+def test_changes_leave_the_rows_that_they_leave_on_stock_spark(spark, table, by_stock):
+    if TABLES[table][0] == "delta":
+        metrics = spark.sql(f"DESCRIBE HISTORY {table}").where("operation = 'DELETE'").first()
+        assert metrics.operationMetrics["numDeletionVectorsAdded"] == "1"
+    else:
+        assert spark.table(f"{table}.delete_files").count() > 0
+    agrees(spark, f"SELECT * FROM {table}", "local", by_stock[table][1])
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT name, sum(point.x) FROM {table} WHERE part = 'p1' AND id > 5 GROUP BY name",
+        "SELECT id, rand(1), spark_partition_id() FROM {table}",
+        "SELECT count(*) FROM {table}",
+        "SELECT * FROM {table} WHERE part = (SELECT max(part) FROM source) AND id < 30",
+        "SELECT a.id FROM {table} VERSION AS OF {first} a ANTI JOIN {table} b USING (id, name)",
+    ],
+    ids=["filters", "partitions", "count", "subquery", "time_travel"],
+)
+def test_small_reads_are_local(spark, table, query):
+    agrees(spark, query.format(table=table, first=first_version(spark, table)), "local")
+
+
+def test_only_delta_s_log_needs_a_job(spark, table):
+    frame = spark.sql(f"SELECT name, count(*) FROM {table} WHERE id > 9 AND id > 5 GROUP BY name")
+    frame._jdf.queryExecution().optimizedPlan()
+    jobs = jobs_started(spark)
+    assert len(frame.collect()) == 19
+    assert jobs_started(spark) == jobs
+
+
+def test_large_reads_are_rewritten_and_left_to_spark(spark, table):
+    label = cases(10, "WHEN part = 'p#' THEN #")
+    query = f"""
+        SELECT {label} n, count(*) FROM (
+          SELECT part FROM {table} WHERE {label} = 1 UNION ALL
+          SELECT part FROM {table} WHERE part RLIKE '^p0' AND id < 50) GROUP BY n"""
+    with setting(spark, "spark.skiff.local.maxBytes", "100"):
+        assert "ReplaceCaseWithLookup" in agrees(spark, query, "spark/too_large").rewrites
+
+
+def test_a_change_shows_at_once(spark, table):
+    query = f"SELECT id FROM {table} WHERE id > 190"
+    before = stock_outcome(spark, query)
+    agrees(spark, query, "local", before)
+    spark.sql(f"DELETE FROM {table} WHERE id = 196")
+    assert stock_outcome(spark, query) != before
+    agrees(spark, query, "local")
+
+
+def test_counts_from_metadata_and_the_change_feed(spark):
+    spark.sql("CREATE TABLE ice.db.plain USING iceberg AS SELECT * FROM source")
+    agrees(spark, "SELECT count(*), max(id) FROM ice.db.plain", "local")
+    spark.sql("""
+        CREATE TABLE plain USING delta TBLPROPERTIES ('delta.enableChangeDataFeed' = true)
+        AS SELECT * FROM source""")
+    spark.sql("DELETE FROM plain WHERE id < 5")
+    agrees(spark, "SELECT id, input_file_name() FROM plain", "local")
+    agrees(spark, "SELECT id, _change_type FROM table_changes('plain', 1)", "spark/unsupported")

@@ -1,0 +1,81 @@
+package dev.skiff.internal.route;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.time.Duration;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import java.io.IOException;
+import java.util.List;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import java.util.Map;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.plan.Reason;
+import dev.skiff.internal.plan.Refusal;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
+import java.util.Set;
+import org.apache.spark.sql.SparkSession;
+import com.google.common.base.Throwables;
+import java.util.concurrent.TimeUnit;
+import java.util.WeakHashMap;
+
+/**
+ * The files that a cluster's driver has just failed to read. It may lack the executors' credentials
+ * or network, and each further attempt could wait for a timeout.
+ */
+final class UnreadableSources {
+  private static final Duration REMEMBERED = Duration.ofMinutes(5);
+  private static final Map<SparkSession, UnreadableSources> SESSIONS =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
+  private final boolean onCluster;
+  private final Set<Object> sources =
+      Collections.newSetFromMap(
+          com.google.common.cache.CacheBuilder.newBuilder()
+              .expireAfterWrite(REMEMBERED.toSeconds(), TimeUnit.SECONDS)
+              .<Object, Boolean>build()
+              .asMap());
+
+  private UnreadableSources(boolean onCluster) {
+    this.onCluster = onCluster;
+  }
+
+  static UnreadableSources of(SparkSession session) {
+    return SESSIONS.computeIfAbsent(session, key -> new UnreadableSources(!Sessions.isLocal(key)));
+  }
+
+  /** A failure does not say which of the plan's sources it came from, so all are suspected. */
+  void learnFrom(Throwable failure, LogicalPlan plan) {
+    if (onCluster
+        && Throwables.getCausalChain(failure).stream().anyMatch(IOException.class::isInstance)) {
+      sources.addAll(sourcesOf(plan));
+    }
+  }
+
+  void refuseIfReadBy(LogicalPlan plan) {
+    if (!sources.isEmpty() && sourcesOf(plan).stream().anyMatch(sources::contains)) {
+      throw new Refusal(
+          Reason.Code.GAVE_UP_BEFORE,
+          "the driver failed to read these files less than "
+              + REMEMBERED.toMinutes()
+              + " minutes ago");
+    }
+  }
+
+  private static List<Object> sourcesOf(LogicalPlan plan) {
+    List<Object> found = new ArrayList<>();
+    Plans.exists(
+        plan,
+        node -> {
+          if (node instanceof LogicalRelation table
+              && table.relation() instanceof HadoopFsRelation files) {
+            found.addAll(Scala.list(files.location().rootPaths()));
+          } else if (node instanceof DataSourceV2ScanRelation table) {
+            found.add(table.name());
+          }
+          return false;
+        });
+    return found;
+  }
+}

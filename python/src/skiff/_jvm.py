@@ -10,7 +10,6 @@ if TYPE_CHECKING:
 EXTENSION = "dev.skiff.SkiffExtensions"
 EXTENSIONS_KEY = "spark.sql.extensions"
 ENTRY_POINTS = "dev.skiff.internal.spark.python.PythonEntryPoints"
-CANCELLATION = "dev.skiff.internal.spark.Cancellation"
 
 
 def entry_points(spark: SparkSession) -> Any:

@@ -22,7 +22,7 @@ from pyspark.sql.utils import is_remote
 from pyspark.util import _load_from_socket
 
 from skiff import _gateway, _udf
-from skiff._jvm import CANCELLATION, ENTRY_POINTS, entry_points, is_enabled
+from skiff._jvm import ENTRY_POINTS, entry_points, is_enabled
 
 Function = Callable[..., Any]
 
@@ -43,9 +43,6 @@ def _patch_classes() -> None:
     wrap(PandasConversionMixin, "_collect_as_arrow", collect_as_arrow, {"collectAsArrowToPython"})
     wrap(DataFrame, "toLocalIterator", to_local_iterator, uses={"toPythonIterator"})
     wrap(UserDefinedFunction, "_create_judf", create_udf, {"_wrap_function", "evalType"})
-    wrap(SparkContext, "cancelAllJobs", also_cancel("cancelAll"), {"cancelAllJobs"})
-    wrap(SparkContext, "cancelJobGroup", also_cancel("cancelGroup"), {"cancelJobGroup"})
-    wrap(SparkContext, "cancelJobsWithTag", also_cancel("cancelTag"), {"cancelJobsWithTag"})
 
 
 def wrap(owner: Any, name: str, patch: Function, uses: set[str]) -> None:
@@ -138,14 +135,3 @@ def create_udf(original: Function, self: UserDefinedFunction, func: Any) -> Any:
     if context in _configured and (program := _udf.describe(func, self.evalType)):
         getattr(cast(Any, context)._jvm, ENTRY_POINTS).describe(created, program)
     return created
-
-
-def also_cancel(method: str) -> Function:
-    """Spark cancels jobs, and a local query has none."""
-
-    def cancel(original: Function, self: SparkContext, *args: Any, **kwargs: Any) -> None:
-        original(self, *args, **kwargs)
-        if self in _configured:
-            getattr(getattr(self._jvm, CANCELLATION), method)(*args, *kwargs.values())
-
-    return cancel

@@ -67,6 +67,11 @@ public final class CachedTable {
     return blocks.id();
   }
 
+  /** Whether {@code unpersist} has not dropped this build. A plan can outlive it. */
+  public boolean isPersisted() {
+    return blocks.context().persistentRdds().contains(id());
+  }
+
   public int position(Attribute column) {
     return Iterables.indexOf(
         Scala.list(relation.output()), own -> own.exprId().equals(column.exprId()));

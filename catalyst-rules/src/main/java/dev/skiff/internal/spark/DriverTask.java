@@ -125,7 +125,7 @@ public final class DriverTask {
 
   /** Runs the completion listeners, which close files, and frees the task's locks and memory. */
   public void finish() {
-    if (!draining) {
+    if (!draining && !released) {
       release();
     }
   }
@@ -150,19 +150,23 @@ public final class DriverTask {
   /**
    * Adds the task's accumulator updates to the driver's. Call once, when the query has succeeded.
    */
-  @SuppressWarnings("unchecked")
   public void commit() {
     for (AccumulatorV2<?, ?> update :
         Scala.list(context.taskMetrics().withExternalAccums(all -> all.toList()))) {
-      Scala.optional(AccumulatorContext.get(update.id()))
-          .ifPresent(
-              total -> {
-                // The scheduler merges on one thread, so accumulators are not thread-safe.
-                synchronized (total) {
-                  ((AccumulatorV2<Object, Object>) total)
-                      .merge((AccumulatorV2<Object, Object>) update);
-                }
-              });
+      Scala.optional(AccumulatorContext.get(update.id())).ifPresent(total -> merge(total, update));
+    }
+  }
+
+  /** Like Spark, it only logs a failure. A fallback would repeat the updates already merged. */
+  @SuppressWarnings("unchecked")
+  private static void merge(AccumulatorV2<?, ?> total, AccumulatorV2<?, ?> update) {
+    // The scheduler merges on one thread, so accumulators are not thread-safe.
+    synchronized (total) {
+      try {
+        ((AccumulatorV2<Object, Object>) total).merge((AccumulatorV2<Object, Object>) update);
+      } catch (Exception e) { // Scala throws checked exceptions undeclared.
+        LoggerFactory.getLogger(DriverTask.class).error("Failed to update accumulator {}", total.id(), e);
+      }
     }
   }
 }

@@ -10,11 +10,16 @@ import org.apache.spark.unsafe.Platform;
 public final class Interrupts {
   private Interrupts() {}
 
-  /** Returns only if the failure has nothing to do with an interrupt of this thread. */
-  public static void rethrowIfInterrupted(Throwable failure) {
-    if (Thread.interrupted()
-        || Throwables.getCausalChain(failure).stream()
-            .anyMatch(InterruptedException.class::isInstance)) {
+  /** Sets this thread's interrupt status again, if the failure shows that something has cleared it. */
+  public static void restore(Throwable failure) {
+    if (Throwables.getCausalChain(failure).stream().anyMatch(InterruptedException.class::isInstance)) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Returns only if this thread has not been interrupted. */
+  public static void throwIfInterrupted() {
+    if (Thread.interrupted()) {
       Platform.throwException(new InterruptedException("the query was interrupted"));
     }
   }

@@ -1,4 +1,6 @@
 package dev.skiff.internal.spark;
+import java.util.concurrent.ExecutorService;
+import org.apache.spark.sql.execution.SQLExecution;
 
 import java.util.Arrays;
 import org.apache.spark.SparkContext;
@@ -46,6 +48,22 @@ public final class Sessions {
   }
 
   /** Hides what {@code spark.sql.redaction.string.regex} matches, and the secrets in URLs. */
+  /**
+   * Starts work that must not throw on another thread, with this thread's session, local properties
+   * and artifacts.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  public static void fork(SparkSession session, ExecutorService threads, Runnable work) {
+    SQLExecution.withThreadLocalCaptured(
+        classic(session),
+        threads,
+        () -> {
+          work.run();
+          return work;
+        });
+  }
+
+  /** Hides what {@code spark.sql.redaction.string.regex} matches. */
   public static String redact(SparkSession session, String text) {
     return Redaction.text(conf(session), text);
   }

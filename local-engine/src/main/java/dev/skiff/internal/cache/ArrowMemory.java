@@ -1,4 +1,5 @@
 package dev.skiff.internal.cache;
+import dev.skiff.internal.run.FaultPoint;
 
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
@@ -31,8 +32,14 @@ public final class ArrowMemory {
     if (java.nio.Buffer.class.getModule().isOpen("java.nio", BufferAllocator.class.getModule())) {
       try {
         // The default policy rounds each buffer up to a power of two.
-        BufferAllocator allocator =
-            new RootAllocator(AllocationListener.NOOP, Long.MAX_VALUE, size -> size);
+        AllocationListener listener =
+            new AllocationListener() {
+              @Override
+              public void onPreAllocation(long size) {
+                FaultPoint.ARROW.pass();
+              }
+            };
+        BufferAllocator allocator = new RootAllocator(listener, Long.MAX_VALUE, size -> size);
         allocator.buffer(Long.BYTES).close();
         return Optional.of(allocator);
       } catch (RuntimeException | LinkageError e) {

@@ -1,4 +1,5 @@
 package dev.skiff.internal.cache;
+import dev.skiff.internal.run.FaultPoint;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Vector;
@@ -47,6 +48,7 @@ final class Indexes {
       return null;
     }
     try {
+      FaultPoint.RESERVE.pass();
       index = new ColumnIndex(column, ranges.keying());
       built.put(ranges.keying(), index);
       bytes = kept * built.size();

@@ -1,4 +1,5 @@
 package dev.skiff.internal.cache;
+import dev.skiff.internal.run.FaultPoint;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Column;
@@ -79,6 +80,7 @@ public final class StoredColumn {
 
   boolean append(Vector values, int size, LongPredicate reserve) {
     long needed = OVERHEAD_BYTES + storedBytes(values, size);
+    FaultPoint.RESERVE.pass();
     if (!reserve.test(needed)) {
       return false;
     }

@@ -48,7 +48,7 @@ public record BorrowedOperator(
       List<DataType> types = input.types();
       List<Supplier<Iterator<InternalRow>>> partitions = new ArrayList<>();
       for (Split partition : input.open(run).wholePartitions().splits()) {
-        partitions.add(() -> partition.open().rows(types));
+        partitions.add(() -> run.lend(partition).rows(types));
       }
       run.onClose(wanted.feed()::close);
       wanted.feed().fill(partitions);

@@ -1,4 +1,6 @@
 package dev.skiff.internal.plan;
+import dev.skiff.internal.run.Launch;
+import java.util.function.Supplier;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Kind;
@@ -26,6 +28,7 @@ import org.apache.spark.sql.types.DataType;
 public final class LocalPlan {
   private final SparkSession session;
   private final Operator root;
+  private final boolean mayBlock;
 
   /**
    * Plans a query, and adds its size to {@code estimate}.
@@ -35,6 +38,7 @@ public final class LocalPlan {
   public LocalPlan(SparkSession session, LogicalPlan optimized, Estimate estimate) {
     this.session = session;
     root = new LocalPlanner(session, optimized, estimate).plan(optimized).operator();
+    mayBlock = Blocking.isIn(optimized, Sessions.isLocal(session));
   }
 
   /**
@@ -42,18 +46,13 @@ public final class LocalPlan {
    *
    * @throws GiveUp if the stock plan must run instead
    */
-  public List<InternalRow> rows(Limits limits, int limit) {
+  public List<InternalRow> rows(Limits limits, int limit, Cancellation cancellation) {
     Operator limited = limit == Integer.MAX_VALUE ? root : new LimitOperator(root, 0, limit, true);
-    try (Run run = new Run(session, limits)) {
-      return run.environment()
-          .call(
-              () -> {
-                List<InternalRow> rows =
-                    Cancellation.during(session, run::stop, () -> collect(run, limited.open(run)));
-                run.commit();
-                return rows;
-              });
-    }
+    Run run = new Run(session, limits);
+    Supplier<List<InternalRow>> query = () -> collect(run, limited.open(run));
+    return mayBlock
+        ? Launch.detached(run, cancellation, query)
+        : Launch.inline(run, cancellation, query);
   }
 
   private List<InternalRow> collect(Run run, Flow flow) {

@@ -1,4 +1,5 @@
 package dev.skiff.internal.run;
+import dev.skiff.internal.spark.Interrupts;
 
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
@@ -40,6 +41,7 @@ public final class GiveUp extends RuntimeException {
     } catch (GiveUp | CancellationException | VirtualMachineError e) {
       throw e;
     } catch (Throwable e) {
+      Interrupts.restore(e);
       String condition = e instanceof SparkThrowable known ? known.getCondition() : null;
       throw new GiveUp(condition != null ? condition : e.getClass().getSimpleName(), e, false);
     }

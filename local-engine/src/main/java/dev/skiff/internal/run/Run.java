@@ -1,5 +1,7 @@
 package dev.skiff.internal.run;
 import com.google.common.base.Equivalence;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Optional;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.spark.DriverTask;
@@ -42,6 +44,8 @@ public final class Run implements AutoCloseable {
   /** About the megabyte below which Spark merges shuffle partitions. */
   private static final long ROWS_PER_PARTITION = Split.ROWS / 2;
 
+  final Crew crew = new Crew();
+
   private final SparkSession session;
   private final Limits limits;
   private final TaskEnvironment environment;
@@ -55,6 +59,7 @@ public final class Run implements AutoCloseable {
   private final Map<ExprId, UnaryOperator<Expression>> subqueries = new ConcurrentHashMap<>();
   private final Map<Long, List<Batch>> levels = new HashMap<>();
   private final Map<Object, Object> threadValues = new ConcurrentHashMap<>();
+  private final AtomicInteger holders = new AtomicInteger(1);
   private volatile boolean stopped;
 
   public Run(SparkSession session, Limits limits) {
@@ -81,12 +86,17 @@ public final class Run implements AutoCloseable {
 
   /** Throws if the run should end. Whatever makes batches calls this for each. */
   public void checkpoint() {
+    FaultPoint.BATCH.pass();
     if (stopped || caller.isInterrupted()) {
-      throw new CancellationException("the query has stopped");
+      throw stoppedAlready();
     }
     if (System.nanoTime() - started > limits.time().toNanos()) {
       throw GiveUp.overBudget("ran for more than " + limits.time().toSeconds() + " s");
     }
+  }
+
+  private static CancellationException stoppedAlready() {
+    return new CancellationException("the query has stopped");
   }
 
   /** Counts rows that an operator makes or tries beyond those it was given, and checkpoints. */
@@ -102,6 +112,7 @@ public final class Run implements AutoCloseable {
 
   /** Counts bytes against the memory budget until they are released or the run ends. */
   public void reserve(long bytes) {
+    FaultPoint.RESERVE.pass();
     if (!Memory.tryReserve(bytes, limits.memoryBytes())) {
       throw GiveUp.overBudget(
           "needed more than spark.skiff.memory.maxBytes ("
@@ -151,9 +162,12 @@ public final class Run implements AutoCloseable {
 
   /** Returns a task for Spark's code or the user's. The run finishes it, if nothing else has. */
   public DriverTask newTask(int partition, int partitions) {
+    FaultPoint.TASK.pass();
     DriverTask task = environment.newTask(partition, partitions);
     tasks.add(task);
-    onClose(task::finish);
+    if (stopped) {
+      task.kill();
+    }
     return task;
   }
 
@@ -236,7 +250,7 @@ public final class Run implements AutoCloseable {
     } else {
       AtomicReferenceArray<R> slots = new AtomicReferenceArray<>(items.size());
       new Workers(items.size(), i -> slots.set(i, function.apply(items.get(i))), this::stop)
-          .run(threads, environment);
+          .run(threads, crew, environment);
       for (int i = 0; i < items.size(); i++) {
         results.add(slots.get(i));
       }
@@ -287,14 +301,46 @@ public final class Run implements AutoCloseable {
         });
   }
 
+  /**
+   * Opens a stream for code that may pass it to a thread of its own, and so read it while the run
+   * ends or afterwards. Such a read finishes or fails, and never meets freed memory.
+   */
+  public Batches lend(Split split) {
+    Batches batches = holding(split::open);
+    return () ->
+        holding(() -> Optional.ofNullable(batches.next()).map(Batch::materialize)).orElse(null);
+  }
+
+  private <T> T holding(Supplier<T> read) {
+    if (holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
+      throw stoppedAlready();
+    }
+    try {
+      return read.get();
+    } finally {
+      letGo();
+    }
+  }
+
   /** Makes the work on every thread fail soon. */
-  public void stop() {
+  private void stop() {
     stopped = true;
     tasks.forEach(DriverTask::kill);
   }
 
+  /** Stops the run. The caller's thread is never among those that it may interrupt. */
+  void cancel(boolean interrupt) {
+    stop();
+    if (interrupt) {
+      crew.interrupt();
+    }
+  }
+
   /** Ends the tasks and publishes their accumulator updates. Call once the result is complete. */
-  public void commit() {
+  void commit() {
+    if (stopped) {
+      throw stoppedAlready();
+    }
     tasks.removeIf(DriverTask::drain);
     tasks.forEach(this::finish);
     tasks.forEach(DriverTask::commit);
@@ -302,13 +348,39 @@ public final class Run implements AutoCloseable {
 
   @Override
   public void close() {
-    for (Runnable cleanup = cleanups.poll(); cleanup != null; cleanup = cleanups.poll()) {
+    stopped = true;
+    try {
+      // A task's listeners may wait for a thread that it started, so that thread cannot run them.
+      finishTasks();
+    } finally {
+      letGo();
+    }
+  }
+
+  private void letGo() {
+    if (holders.decrementAndGet() == 0) {
       try {
-        cleanup.run();
-      } catch (RuntimeException e) {
-        LoggerFactory.getLogger(Run.class).warn("Could not free what a local query used", e);
+        finishTasks();
+        for (Runnable cleanup = cleanups.poll(); cleanup != null; cleanup = cleanups.poll()) {
+          attempt(cleanup);
+        }
+      } finally {
+        Memory.release(reserved.getAndSet(0));
       }
     }
-    Memory.release(reserved.getAndSet(0));
+  }
+
+  private void finishTasks() {
+    for (DriverTask task = tasks.poll(); task != null; task = tasks.poll()) {
+      attempt(task::finish);
+    }
+  }
+
+  private static void attempt(Runnable cleanup) {
+    try {
+      cleanup.run();
+    } catch (Throwable e) { // Whatever one throws, the others must run.
+      LoggerFactory.getLogger(Run.class).warn("Could not free what a local query used", e);
+    }
   }
 }

@@ -22,6 +22,7 @@ public final class TaskReader {
   public TaskReader(Run run, DriverTask task, List<DataType> types, Supplier<Iterator<?>> open) {
     this.run = run;
     this.task = task;
+    FaultPoint.READ.pass();
     decoder = new Decoder(GiveUp.onError(() -> task.call(open)), types, this::gauge);
   }
 
@@ -30,15 +31,26 @@ public final class TaskReader {
     if (finished) {
       return null;
     }
+    FaultPoint.READ.pass();
     Batch batch =
         GiveUp.onError(() -> task.call(() -> Optional.ofNullable(decoder.next(rows)))).orElse(null);
-    run.release(reserved);
-    reserved = 0;
+    release();
     if (batch == null || batch.size < rows) {
-      finished = true;
-      run.finish(task);
+      finish();
     }
     return batch;
+  }
+
+  /** Closes the reader's files now, and not when the run ends. */
+  public void finish() {
+    finished = true;
+    release();
+    run.finish(task);
+  }
+
+  private void release() {
+    run.release(reserved);
+    reserved = 0;
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.skiff.internal.run;
+import org.slf4j.LoggerFactory;
 
-import com.google.common.base.Throwables;
+import org.apache.spark.unsafe.Platform;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.skiff.internal.spark.TaskEnvironment;
@@ -13,17 +14,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Spreads items over the calling thread and a shared pool of daemon threads. */
+/** Spreads items over the calling thread and a run's {@link Crew}. */
 final class Workers {
-  private static final ExecutorService POOL =
-      Executors.newCachedThreadPool(
-          task -> {
-            // A pooled thread must not inherit the job group or the session of whoever caused it.
-            Thread thread = new Thread(null, task, "skiff-worker", 0, false);
-            thread.setDaemon(true);
-            return thread;
-          });
-
   private final AtomicInteger next = new AtomicInteger();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   private final CountDownLatch done;
@@ -40,22 +32,30 @@ final class Workers {
   }
 
   /** Returns or throws only when no thread is in {@code work}, so its memory can then be freed. */
-  void run(int threads, TaskEnvironment environment) {
-    for (int i = 1; i < threads; i++) {
-      POOL.execute(() -> environment.call(this::drain));
-    }
-    drain();
+  void run(int threads, Crew crew, TaskEnvironment environment) {
     try {
+      for (int i = 1; i < threads; i++) {
+        Crew.start(() -> crew.interruptibly(() -> environment.call(this::drain)));
+      }
+    } catch (RuntimeException | OutOfMemoryError e) {
+      LoggerFactory.getLogger(Workers.class).debug("Carrying on with fewer threads", e);
+    }
+    try {
+      drain();
       done.await();
     } catch (InterruptedException e) {
-      fail(new CancellationException("interrupted"));
-      Uninterruptibles.awaitUninterruptibly(done);
       Thread.currentThread().interrupt();
+      fail(new CancellationException("interrupted"));
+    } finally {
+      // Only an error while stopping the others leaves items that nobody has taken.
+      while (next.getAndIncrement() < count) {
+        done.countDown();
+      }
+      Uninterruptibles.awaitUninterruptibly(done);
     }
     Throwable first = failure.get();
     if (first != null) {
-      Throwables.throwIfUnchecked(first);
-      throw new IllegalStateException(first);
+      Platform.throwException(first);
     }
   }
 

@@ -93,7 +93,7 @@ public record CachedTableScan(
 
     @Override
     public Optional<Object> version() {
-      return Optional.of(table.id());
+      return table.isPersisted() ? Optional.of(table.id()) : Optional.empty();
     }
 
     @Override

@@ -1,4 +1,5 @@
 package dev.skiff.internal.scan;
+import dev.skiff.internal.run.FaultPoint;
 
 import com.google.common.base.Throwables;
 import dev.skiff.internal.cache.ColumnCache;
@@ -169,6 +170,7 @@ final class CachingScan {
       @Nullable StoredColumn[] held) {
     long limit = memoryLimit();
     List<StoredColumn> decoded = missing.stream().map(i -> new StoredColumn()).toList();
+    int handedToRun = 0;
     try {
       for (Batch chunk = reader.next(Split.ROWS); chunk != null; chunk = reader.next(Split.ROWS)) {
         run.checkpoint();
@@ -176,23 +178,27 @@ final class CachingScan {
           Vector values =
               columns.isEmpty() ? new LongVector(new long[chunk.size], null) : chunk.column(i);
           if (!decoded.get(i).append(values, chunk.size, limit)) {
+            reader.finish();
             return false;
           }
         }
       }
       if (!piece.version().equals(Optional.of(version))) {
-        throw GiveUp.dataError("a file changed while it was read");
+        throw GiveUp.dataError("a source changed while it was read");
       }
       for (int i = 0; i < decoded.size(); i++) {
         StoredColumn column = decoded.get(i);
-        cache.put(piece.key(stored.get(missing.get(i))), version, column);
-        held[missing.get(i)] = column;
         run.onClose(column::release);
+        handedToRun++;
+        held[missing.get(i)] = column;
+        FaultPoint.STORE.pass();
+        cache.put(piece.key(stored.get(missing.get(i))), version, column);
       }
-      decoded = List.of();
       return true;
     } finally {
-      decoded.forEach(StoredColumn::release);
+      for (int i = handedToRun; i < decoded.size(); i++) {
+        decoded.get(i).release();
+      }
     }
   }
 }

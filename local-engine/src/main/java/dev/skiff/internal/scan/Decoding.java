@@ -58,9 +58,7 @@ record Decoding(
           "orc.proleptic.gregorian.default",
           "orc.skip.corrupt.data",
           "orc.tolerate.missing.schema",
-          "parquet.crypto.factory.class",
-          "parquet.encryption.key.access.token",
-          "parquet.encryption.key.list",
+          
           "textinputformat.record.delimiter");
 
   /**

@@ -105,7 +105,7 @@ public final class FileScan implements Operator {
             dataColumns,
             Lookup.in(options.safePrefix(), output.subList(0, dataColumns.size())),
             options.demand());
-    boolean cacheable = options.small() && !pushdownDropsMalformedRows();
+    boolean cacheable = options.small() && !pushdownDropsMalformedRows() && !Encryption.isSetUp(source.relation());
     List<Split> splits = new ArrayList<>();
     for (int partition = 0; partition < partitions.size(); partition++) {
       for (PartitionedFile file : partitions.get(partition)) {

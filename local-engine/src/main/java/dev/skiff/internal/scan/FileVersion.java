@@ -1,4 +1,5 @@
 package dev.skiff.internal.scan;
+import java.io.File;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,8 +15,10 @@ import java.util.Optional;
 /**
  * What changes whenever a local file does. Size and modification time are not enough, since a
  * program can restore both; it cannot restore the inode's change time.
+ *
+ * @param checksummed when the file of checksums changed that Hadoop verifies it by, or zero
  */
-record FileVersion(long size, FileTime modified, FileTime changed, Object inode) {
+record FileVersion(long size, FileTime modified, FileTime changed, Object inode, long checksummed) {
   /** Longer than a tick of the clock that stamps files, in which a second write would go unseen. */
   private static final Duration FINE_TICK = Duration.ofMillis(25);
 
@@ -42,7 +45,9 @@ record FileVersion(long size, FileTime modified, FileTime changed, Object inode)
       if (stamp
           .plus(stamp.get(ChronoField.NANO_OF_SECOND) == 0 ? COARSE_TICK : FINE_TICK)
           .isBefore(Instant.now())) {
-        return Optional.of(new FileVersion(size, modified, changed, stat.get("fileKey")));
+        File data = new File(file.getPath());
+        long checksummed = new File(data.getParent(), "." + data.getName() + ".crc").lastModified();
+        return Optional.of(new FileVersion(size, modified, changed, stat.get("fileKey"), checksummed));
       }
     }
     return Optional.empty();

@@ -1,5 +1,6 @@
 package dev.skiff.internal.study;
 import dev.skiff.internal.spark.Redaction;
+import dev.skiff.internal.scan.Encryption;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
@@ -54,7 +55,7 @@ public final class Study implements Chore {
 
   private void plan(Columns columns) {
     // A key service is the user's code, and a remote one.
-    if (columns.all().isEmpty() || source.hadoop().get("parquet.crypto.factory.class") != null) {
+    if (columns.all().isEmpty() || Encryption.isSetUp(source.relation())) {
       return;
     }
     List<PartitionedFile> splits = isCacheable() ? source.splits() : List.of();

@@ -1,4 +1,5 @@
 package dev.skiff.internal.route;
+import dev.skiff.internal.spark.Cancellation;
 
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.scan.CachedTableScan;
@@ -12,21 +13,29 @@ import org.apache.spark.scheduler.SparkListenerApplicationEnd;
 import org.apache.spark.scheduler.SparkListenerUnpersistRDD;
 import org.apache.spark.sql.SparkSession;
 
-/** Frees decoded columns when their cached table is unpersisted, or their application ends. */
+/**
+ * Frees decoded columns when their cached table is unpersisted. When their application ends, it
+ * stops its queries too.
+ */
 final class CacheJanitor extends SparkListener {
   private static final Set<SparkContext> WATCHED =
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
+  private final SparkContext context;
   private final String application;
 
-  private CacheJanitor(String application) {
-    this.application = application;
+  private CacheJanitor(SparkContext context) {
+    this.context = context;
+    application = context.applicationId();
   }
 
   static void watch(SparkSession session) {
     SparkContext context = session.sparkContext();
     if (WATCHED.add(context)) {
-      context.addSparkListener(new CacheJanitor(context.applicationId()));
+      CacheJanitor janitor = new CacheJanitor(context);
+      context.addSparkListener(janitor);
+      // A JVM has one application at a time. The last one's queries may have outlived its janitor.
+      ColumnCache.INSTANCE.drop(key -> !key.application().equals(janitor.application));
     }
   }
 
@@ -39,6 +48,7 @@ final class CacheJanitor extends SparkListener {
 
   @Override
   public void onApplicationEnd(SparkListenerApplicationEnd event) {
+    Cancellation.cancelAll(context, "because SparkContext was shut down");
     ColumnCache.INSTANCE.clear(application);
     StatisticsStore.INSTANCE.clear(application);
   }

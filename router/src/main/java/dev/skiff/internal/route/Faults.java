@@ -19,6 +19,7 @@ final class Faults {
   static Reason absorb(Throwable fault, boolean strict) {
     if (strict) {
       Throwables.throwIfUnchecked(fault);
+      throw new IllegalStateException(fault);
     }
     String where =
         fault.getClass().getName()

@@ -1,5 +1,6 @@
 package dev.skiff.internal.route;
 import dev.skiff.internal.spark.Redaction;
+import dev.skiff.internal.spark.Cancellation;
 
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
@@ -74,10 +75,21 @@ final class RoutedQuery implements DriverQuery {
       } else if (Misjudged.of(session).contains(plan, limits)) {
         entry = query.onSpark(gaveUpBefore().reason());
       } else {
-        try {
-          return Foreground.during(() -> local.rows(limits, limit)).iterator();
-        } catch (RuntimeException | LinkageError | StackOverflowError | OutOfMemoryError e) {
-          entry = entry.fellBack(reason(e, limits, strict));
+        try (Cancellation cancellation = Cancellation.watch(session)) {
+          try {
+            return Foreground.during(() -> local.rows(limits, limit, cancellation)).iterator();
+          } catch (Exception // Scala throws checked exceptions undeclared.
+              | AssertionError
+              | LinkageError
+              | StackOverflowError
+              | OutOfMemoryError e) {
+            cancellation.throwIfRequested();
+            Interrupts.throwIfInterrupted();
+            entry = entry.fellBack(reason(e, limits, strict));
+          }
+          // Spark has no job to cancel while it plans.
+          stockPlan();
+          cancellation.throwIfRequested();
         }
       }
       return onSpark.apply(stock.get());
@@ -91,6 +103,8 @@ final class RoutedQuery implements DriverQuery {
     Interrupts.rethrowIfInterrupted(failure);
     LOG.debug("A local run gave up", Redaction.withoutMessages(failure));
     UnreadableSources.of(session).learnFrom(failure, plan);
+    
+    LOG.debug("A local run gave up", failure);
     GiveUp cause =
         Iterables.getLast(Iterables.filter(Throwables.getCausalChain(failure), GiveUp.class), null);
     if (failure instanceof OutOfMemoryError || (cause != null && cause.isOverBudget())) {

@@ -1,6 +1,9 @@
 package dev.skiff.internal.spark.inference;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory;
 import dev.skiff.internal.spark.Redaction;
+import dev.skiff.internal.spark.Cancellation;
+import dev.skiff.internal.spark.Interrupts;
+import org.apache.spark.sql.execution.datasources.PartitionDirectory;
 
 import com.google.common.collect.AbstractIterator;
 import dev.skiff.internal.route.LocalSettings;
@@ -44,11 +47,14 @@ final class SmallInput {
   private final scala.collection.immutable.Map<String, String> options;
   private final List<FileStatus> files;
   private final Configuration hadoop;
+  private final Cancellation cancellation;
 
   private SmallInput(
       SparkSession session,
       scala.collection.immutable.Map<String, String> options,
-      List<FileStatus> files) {
+      List<FileStatus> files,
+      Cancellation cancellation) {
+    this.cancellation = cancellation;
     this.session = session;
     this.options = options;
     this.files = files;
@@ -68,13 +74,17 @@ final class SmallInput {
         || files.stream().anyMatch(file -> file.getPath().getName().startsWith("_"))) {
       return Option.empty();
     }
-    try {
-      return Option.apply(
-          new TaskEnvironment(session)
-              .call(() -> inference.apply(new SmallInput(session, options, files))));
-    } catch (Exception e) { // Scala throws checked exceptions undeclared.
-      if (e instanceof InterruptedException) {
-        throw e;
+    try (Cancellation cancellation = Cancellation.watch(session)) {
+      try {
+        return Option.apply(
+            new TaskEnvironment(session)
+                .call(() -> inference.apply(new SmallInput(session, options, files, cancellation))));
+      } catch (Exception e) { // Scala throws checked exceptions undeclared.
+        cancellation.throwIfRequested();
+        Interrupts.restore(e);
+        Interrupts.throwIfInterrupted();
+        LOG.debug("Leaving schema inference to Spark", e);
+        return Option.empty();
       }
       LOG.debug("Leaving schema inference to Spark", Redaction.withoutMessages(e));
       return Option.empty();
@@ -161,6 +171,8 @@ final class SmallInput {
 
     @Override
     protected @Nullable Text computeNext() {
+      cancellation.throwIfRequested();
+      Interrupts.throwIfInterrupted();
       while (reader == null || !reader.hasNext()) {
         close();
         if (!splits.hasNext()) {

@@ -1,0 +1,52 @@
+package dev.skiff.internal.plan;
+import org.apache.spark.sql.catalyst.plans.logical.CommandResult;
+import dev.skiff.internal.spark.FileListing;
+import dev.skiff.internal.spark.FileSource;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import com.google.common.collect.Iterables;
+import dev.skiff.internal.spark.Lineage;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import dev.skiff.internal.spark.Plans;
+import org.apache.spark.sql.catalyst.plans.logical.UnionLoopRef;
+import dev.skiff.internal.analysis.UserCode;
+
+/** Recognises plans whose run may go for long without a checkpoint, and so must be detached. */
+final class Blocking {
+  private Blocking() {}
+
+  /** Whether a plan calls the user's code, borrows an operator, or reads from another machine. */
+  static boolean isIn(LogicalPlan plan, boolean localMaster) {
+    if (plan.children().isEmpty()) {
+      return !isAtHand(plan, localMaster);
+    }
+    if (UserCode.isIn(plan) || BorrowPlanner.isBorrowed(plan)) {
+      return true;
+    }
+    for (LogicalPlan input : Iterables.concat(Plans.children(plan), Plans.subqueryPlans(plan))) {
+      if (isIn(input, localMaster)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isAtHand(LogicalPlan leaf, boolean localMaster) {
+    if (leaf instanceof LogicalRelation table) {
+      return table.relation() instanceof HadoopFsRelation files
+          && FileSource.isSparksOwn(files)
+          && FileListing.isLocal(files);
+    }
+    return leaf instanceof LocalRelation
+        || leaf instanceof CommandResult
+        || leaf instanceof OneRowRelation
+        || leaf instanceof org.apache.spark.sql.catalyst.plans.logical.Range
+        || leaf instanceof UnionLoopRef
+        || (leaf instanceof InMemoryRelation && localMaster)
+        || (leaf instanceof LogicalRDD rows && rows.rdd() instanceof Lineage.LiteralRows);
+  }
+}

@@ -1,6 +1,8 @@
 package dev.skiff.it.scan
 
 import java.nio.charset.StandardCharsets.UTF_8
+import java.time.{Duration, Instant, ZoneOffset}
+import java.time.temporal.ChronoUnit
 
 import dev.skiff.internal.cache.ColumnCache
 import dev.skiff.it.fixture.{DataFiles, ParitySuite}
@@ -39,6 +41,46 @@ class CacheKeySuite extends ParitySuite {
     rows.runsLocally()
     ColumnCache.INSTANCE.drop(_.column.name != "b")
     rows.keepingCache.runsLocally()
+  }
+
+  test("a header that is checked only against the columns that are read") {
+    val file = saved("a,b,c\n1,2,3\n")
+    def read(columns: String*) = frame(
+      _.read
+        .schema("a INT, b INT")
+        .options(Map("header" -> "true", "enforceSchema" -> "false"))
+        .csv(file)
+        .selectExpr(columns: _*)).keepingCache.onlyWithAnsi(true)
+    read("a").runsLocally()
+    read("a", "b").fails("FAILED_READ_FILE")
+  }
+
+  test("stray quotes that are parsed otherwise in a column that is skipped") {
+    for ((option, line) <- Seq(("escape" -> "\"") -> "\"\",\\\",#\n")) {
+      val file = saved(line)
+      for (columns <- Seq(Seq("*"), Seq("b"))) {
+        frame(
+          _.read
+            .schema("a STRING, b STRING, c STRING")
+            .options(Map(option))
+            .csv(file)
+            .selectExpr(columns: _*)).keepingCache.onlyWithAnsi(true).runsLocally()
+      }
+    }
+  }
+
+  test("a time without a date, which is today's, on either side of midnight") {
+    val file = saved("12:30:00\n")
+    val midnight = Instant.now().plusMillis(1500).truncatedTo(ChronoUnit.SECONDS).plusSeconds(1)
+    val sinceUtc = midnight.atOffset(ZoneOffset.UTC).toLocalTime.toSecondOfDay
+    val zone = ZoneOffset.ofTotalSeconds(Math.floorMod(43200 - sinceUtc, 86400) - 43200)
+    def read(spark: SparkSession) =
+      spark.read.schema("at TIMESTAMP").option("timeZone", zone.getId).csv(file)
+    sessions.withSettings("spark.sql.ansi.enabled" -> "true") {
+      assert(verdictsOf(read(skiff).collect()) == Seq("local"))
+    }
+    Thread.sleep(Duration.between(Instant.now(), midnight).toMillis.max(0) + 10)
+    frame(read).keepingCache.onlyWithAnsi(true).runsLocally()
   }
 
   test("ORC columns that are matched by position") {

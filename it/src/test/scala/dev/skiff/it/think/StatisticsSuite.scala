@@ -82,6 +82,14 @@ class StatisticsSuite extends ThinkSuite with PredicateHelper {
     }
   }
 
+  studied("an equality of doubles that a new order makes a key finds both zeros equal") {
+    val sql = """SELECT count(*) FROM facts JOIN buyers USING (buyer)
+      |JOIN shops ON facts.shop = shops.shop AND town = 7
+      |  AND double(item) * town * -0.0D = double(age) * 0.0D""".stripMargin
+    assert(fires("OrderJoins", sql))
+    agrees(sql)
+  }
+
   studied("a filtered input is broadcast only if all of it would be bearable") {
     val sql = "SELECT a.id, b.id FROM facts a JOIN facts b ON a.buyer = b.id WHERE b.shop = 3"
     val size = plan("SELECT id FROM facts").stats.sizeInBytes

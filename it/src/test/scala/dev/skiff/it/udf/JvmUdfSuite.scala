@@ -1,6 +1,6 @@
 package dev.skiff.it.udf
 
-import dev.skiff.it.fixture.DataFiles
+import dev.skiff.it.fixture.{DataFiles, History}
 import dev.skiff.it.rewrite.RewriteSuite
 import org.apache.spark.sql.{Column, Dataset, Encoders, Row, SparkSession}
 import org.apache.spark.sql.execution.ExtendedMode
@@ -80,13 +80,14 @@ class JvmUdfSuite extends RewriteSuite {
   test("a later filter does not hide the null on which a typed filter throws") {
     def filtered(spark: SparkSession) =
       spark.table("edges").select("int_a").filter(JavaFunctions.below(0, 10)).filter("int_a > 0")
-    for (local <- Seq("true", "false"))
+    for ((local, verdict) <- Seq("true" -> "fallback/data_error", "false" -> "spark/disabled"))
       sessions.withSettings("spark.skiff.local.enabled" -> local) {
-        val errors =
-          Seq(sessions.stock, skiff).map(spark => intercept[Exception](filtered(spark).collect()))
-        assert(
-          errors.map(_.getClass).distinct.size == 1 && errors.forall(
-            _.getMessage.contains("ROW_VALUE_IS_NULL")))
+        val (errors, entries) = History.addedBy(skiff)(
+          Seq(sessions.stock, skiff).map(spark => intercept[Exception](filtered(spark).collect())))
+        assert(errors.map(_.getClass).distinct.size == 1)
+        assert(errors.forall(_.getMessage.contains("ROW_VALUE_IS_NULL")))
+        assert(entries.map(_.verdict) == Seq(verdict))
+        assert(entries.head.rewrites.contains(Name))
       }
   }
 

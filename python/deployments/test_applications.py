@@ -7,7 +7,13 @@ from harness import agrees, cases, history, session, stock, verdict
 from pyspark.ml import Pipeline
 from pyspark.ml.classification import LogisticRegression
 from pyspark.ml.evaluation import MulticlassClassificationEvaluator
-from pyspark.ml.feature import Imputer, OneHotEncoder, StandardScaler, StringIndexer, VectorAssembler
+from pyspark.ml.feature import (
+    Imputer,
+    OneHotEncoder,
+    StandardScaler,
+    StringIndexer,
+    VectorAssembler,
+)
 from pyspark.sql import functions as F
 
 LABEL = cases(10, "WHEN id % 10 = # THEN 'v#'")
@@ -37,7 +43,8 @@ def spark(folder, user_jar):
 
 
 @pytest.mark.parametrize(
-    ("storage", "route"), [("TEXTFILE", "spark/unsupported"), ("PARQUET", "local"), ("ORC", "local")]
+    ("storage", "route"),
+    [("TEXTFILE", "spark/unsupported"), ("PARQUET", "local"), ("ORC", "local")],
 )
 def test_hive_tables(spark, storage, route):
     table = f"hive_{storage}"
@@ -99,7 +106,9 @@ def test_foreach_batch_with_state_metrics_and_a_restart(spark, folder):
                 .start()
             )
             query.awaitTermination()
-            seen.append([(each.numInputRows, each.observedMetrics) for each in query.recentProgress])
+            seen.append(
+                [(each.numInputRows, each.observedMetrics) for each in query.recentProgress]
+            )
         return seen
 
     routes = []

@@ -234,7 +234,9 @@ for size in 10, 10_000_000:
 print([row.route for row in spark.sql("SELECT * FROM skiff_history()").collect()])
 """)
     flags = conf_flags(EXECUTORS | {"spark.sql.extensions": EXTENSION, "spark.log.level": "WARN"})
-    output = run("spark-submit", "--master", master, "--driver-class-path", SKIFF_JAR, *flags, script)
+    output = run(
+        "spark-submit", "--master", master, "--driver-class-path", SKIFF_JAR, *flags, script
+    )
     assert output.count("Row(n=45)") == 2, output
     assert "['local', 'spark']" in output
     assert output.count("Skiff's rewrites are off") == 1

@@ -25,7 +25,10 @@ MERGE_ON_READ = ", ".join(
     f"'write.{command}.mode' = 'merge-on-read'" for command in ("delete", "update", "merge")
 )
 TABLES = {
-    "vectors": ("delta", "'delta.enableDeletionVectors' = true, 'delta.columnMapping.mode' = 'name'"),
+    "vectors": (
+        "delta",
+        "'delta.enableDeletionVectors' = true, 'delta.columnMapping.mode' = 'name'",
+    ),
     "ice.db.positions": ("iceberg", f"'format-version' = 2, {MERGE_ON_READ}"),
     "ice.db.vectors": ("iceberg", f"'format-version' = 3, {MERGE_ON_READ}"),
 }

@@ -4,7 +4,7 @@ import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.frame.FrameTable;
 import dev.skiff.internal.pairs.Rolling;
 import dev.skiff.internal.route.LocalSettings;
-import dev.skiff.internal.spark.RollingFunctions;
+import dev.skiff.internal.spark.pairs.RollingFunctions;
 import dev.skiff.internal.think.Thinker;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;

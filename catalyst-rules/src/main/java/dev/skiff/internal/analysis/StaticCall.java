@@ -2,8 +2,8 @@ package dev.skiff.internal.analysis;
 
 import com.google.common.primitives.Primitives;
 import dev.skiff.internal.spark.ExternalValues;
-import dev.skiff.internal.spark.JavaExpression;
-import dev.skiff.internal.spark.JavaSource;
+import dev.skiff.internal.spark.node.JavaExpression;
+import dev.skiff.internal.spark.node.JavaSource;
 import java.io.Serializable;
 import java.lang.reflect.Method;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.skiff.internal.analysis;
 
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
-import dev.skiff.internal.spark.SharedSource;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.source.SharedSource;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;

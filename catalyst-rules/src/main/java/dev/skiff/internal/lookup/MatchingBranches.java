@@ -1,7 +1,7 @@
 package dev.skiff.internal.lookup;
 
-import dev.skiff.internal.spark.JavaExpression;
-import dev.skiff.internal.spark.JavaSource;
+import dev.skiff.internal.spark.node.JavaExpression;
+import dev.skiff.internal.spark.node.JavaSource;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.InternalRow;

@@ -1,9 +1,9 @@
 package dev.skiff.internal.rewrite;
-import dev.skiff.internal.spark.TableFormats;
 
 import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.source.TableFormats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -24,7 +24,9 @@ final class Conjunctions {
         plan,
         node -> node.containsPattern(TreePattern.FILTER()),
         node ->
-            node instanceof Filter filter && filter.condition() instanceof And && !TableFormats.isOfferedToSource(filter)
+            node instanceof Filter filter
+                    && filter.condition() instanceof And
+                    && !TableFormats.isOfferedToSource(filter)
                 ? rewrite(filter, rule)
                 : node);
   }

@@ -1,5 +1,4 @@
 package dev.skiff.internal.rewrite;
-import org.apache.spark.network.util.JavaUtils;
 
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Nodes;
@@ -8,6 +7,7 @@ import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
 import java.math.BigInteger;
 import java.util.List;
+import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
@@ -47,7 +47,6 @@ final class DeferColumnsPastTopN implements Rewrite {
   private static final int MOST_CALLS_ON_A_GUESS = 32;
 
   private static final int MOST_COMPRESSION = 16;
-  
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {

@@ -1,5 +1,4 @@
 package dev.skiff.internal.rewrite;
-import dev.skiff.internal.spark.TableFormats;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
@@ -8,6 +7,7 @@ import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.source.TableFormats;
 import java.util.HashSet;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Attribute;

@@ -1,10 +1,10 @@
 package dev.skiff.internal.rewrite;
 
-import dev.skiff.internal.spark.GroupTopK;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.Values;
+import dev.skiff.internal.spark.topk.GroupTopK;
 import dev.skiff.internal.topk.Ranking;
 import org.apache.spark.sql.catalyst.expressions.DenseRank;
 import org.apache.spark.sql.catalyst.expressions.Expression;

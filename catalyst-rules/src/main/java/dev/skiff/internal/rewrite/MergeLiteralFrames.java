@@ -1,10 +1,10 @@
 package dev.skiff.internal.rewrite;
 
 import com.google.common.collect.Lists;
-import dev.skiff.internal.spark.Lineage;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.task.Lineage;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;

@@ -2,8 +2,8 @@ package dev.skiff.internal.rewrite;
 
 import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.spark.Expressions;
-import dev.skiff.internal.spark.RollingPairs;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.pairs.RollingPairs;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;

@@ -1,16 +1,16 @@
 package dev.skiff.internal.rewrite;
-import dev.skiff.internal.spark.ExecutorClassPath;
-import dev.skiff.internal.spark.Redaction;
 
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
-import dev.skiff.internal.spark.Hooks;
-import dev.skiff.internal.spark.JavaPlan;
+import dev.skiff.internal.spark.ExecutorClassPath;
 import dev.skiff.internal.spark.PlanTag;
 import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Scala;
-import dev.skiff.internal.spark.SlidingWindowExec;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.hook.Hooks;
+import dev.skiff.internal.spark.node.JavaPlan;
+import dev.skiff.internal.spark.sliding.SlidingWindowExec;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -103,7 +103,10 @@ public final class Rewrites {
       if (Switches.strict(conf)) {
         throw fault;
       }
-      LOG.warn("The rewrite {} failed, so the query runs without it", name, Redaction.withoutMessages(fault));
+      LOG.warn(
+          "The rewrite {} failed, so the query runs without it",
+          name,
+          Redaction.withoutMessages(fault));
       return plan;
     }
   }

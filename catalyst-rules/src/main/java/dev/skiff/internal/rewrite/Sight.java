@@ -1,8 +1,8 @@
 package dev.skiff.internal.rewrite;
 
-import dev.skiff.internal.spark.GroupTopK;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.topk.GroupTopK;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;

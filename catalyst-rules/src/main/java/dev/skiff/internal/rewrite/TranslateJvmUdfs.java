@@ -1,12 +1,12 @@
 package dev.skiff.internal.rewrite;
-import dev.skiff.internal.spark.TableFormats;
 
 import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.analysis.Unread;
 import dev.skiff.internal.spark.Expressions;
-import dev.skiff.internal.spark.FixedFilter;
 import dev.skiff.internal.spark.Lenient;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.node.FixedFilter;
+import dev.skiff.internal.spark.source.TableFormats;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
 import dev.skiff.internal.udf.jvm.Inlined;

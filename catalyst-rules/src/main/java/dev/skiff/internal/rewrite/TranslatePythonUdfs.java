@@ -5,9 +5,10 @@ import dev.skiff.internal.analysis.Unread;
 import dev.skiff.internal.spark.Lenient;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Plans;
-import dev.skiff.internal.spark.PythonStep;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.guard.PythonGuard;
+import dev.skiff.internal.spark.guard.PythonStep;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.python.Bindings;
 import dev.skiff.internal.udf.python.Program;
@@ -122,7 +123,7 @@ final class TranslatePythonUdfs extends UdfRewrite {
     columns.add(flag);
     List<Attribute> inputs =
         original instanceof MapInPandas ? Plans.output(child) : Trees.references(udfs);
-    return Nodes.guard(
+    return PythonGuard.of(
         flag.toAttribute(),
         readOnly(inputs, translations, child),
         results,

@@ -5,9 +5,15 @@ import org.apache.spark.sql.internal.SQLConf;
 /** The switches that every module obeys. */
 public final class Switches {
   private static final Setting.Flag ENABLED =
-      Setting.flag("spark.skiff.enabled", true, "whether Skiff does anything; `false` gives plain Spark, and records nothing");
+      Setting.flag(
+          "spark.skiff.enabled",
+          true,
+          "whether Skiff does anything; `false` gives plain Spark, and records nothing");
   private static final Setting.Flag STRICT =
-      Setting.flag("spark.skiff.strict", false, "for tests: a fault inside Skiff is thrown, where it would fall back. Data errors and exceeded budgets still fall back.");
+      Setting.flag(
+          "spark.skiff.strict",
+          false,
+          "for tests: a fault inside Skiff is thrown, where it would fall back. Data errors and exceeded budgets still fall back.");
 
   private Switches() {}
 

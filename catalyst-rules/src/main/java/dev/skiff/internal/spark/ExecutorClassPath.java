@@ -1,19 +1,21 @@
 package dev.skiff.internal.spark;
-import org.apache.spark.SparkConf;
-import org.apache.spark.SparkContext$;
-import org.apache.commons.io.FileUtils;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import com.google.common.collect.MapMaker;
-import org.apache.spark.SparkContext;
-import java.util.stream.Stream;
 
+import com.google.common.collect.MapMaker;
 import java.io.File;
 import java.security.CodeSource;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
+import org.apache.spark.SparkContext$;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Tells whether tasks can load Skiff's classes, as the expressions and operators of rewrites need. */
+/**
+ * Tells whether tasks can load Skiff's classes, as the expressions and operators of rewrites need.
+ */
 public final class ExecutorClassPath {
   private static final Logger LOG = LoggerFactory.getLogger(ExecutorClassPath.class);
   private static final Map<SparkContext, Boolean> KNOWN = new MapMaker().weakKeys().makeMap();
@@ -42,7 +44,9 @@ public final class ExecutorClassPath {
     String executors = conf.get("spark.executor.extraClassPath", "");
     boolean lacking =
         Stream.of(conf.get("spark.driver.extraClassPath", "").split(File.pathSeparator, -1))
-                .map(entry -> new File(entry.endsWith("*") ? entry.replace("*", jar.getName()) : entry))
+                .map(
+                    entry ->
+                        new File(entry.endsWith("*") ? entry.replace("*", jar.getName()) : entry))
                 .anyMatch(entry -> entry.getName().equals(jar.getName()) && entry.exists())
             && !executors.contains(jar.getName())
             && !executors.contains("*")
@@ -55,6 +59,4 @@ public final class ExecutorClassPath {
     }
     return lacking;
   }
-
-  
 }

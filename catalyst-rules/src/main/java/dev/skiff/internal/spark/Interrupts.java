@@ -10,9 +10,12 @@ import org.apache.spark.unsafe.Platform;
 public final class Interrupts {
   private Interrupts() {}
 
-  /** Sets this thread's interrupt status again, if the failure shows that something has cleared it. */
+  /**
+   * Sets this thread's interrupt status again, if the failure shows that something has cleared it.
+   */
   public static void restore(Throwable failure) {
-    if (Throwables.getCausalChain(failure).stream().anyMatch(InterruptedException.class::isInstance)) {
+    if (Throwables.getCausalChain(failure).stream()
+        .anyMatch(InterruptedException.class::isInstance)) {
       Thread.currentThread().interrupt();
     }
   }

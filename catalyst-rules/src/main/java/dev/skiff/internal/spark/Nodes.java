@@ -93,7 +93,8 @@ public final class Nodes {
     return new LocalRelation(Scala.seq(output), Scala.seq(rows), false, Option.empty());
   }
 
-  static LogicalRDD scan(SparkSession session, RDD<InternalRow> rows, Seq<Attribute> output) {
+  public static LogicalRDD scan(
+      SparkSession session, RDD<InternalRow> rows, Seq<Attribute> output) {
     return new LogicalRDD(
         output,
         rows,
@@ -112,15 +113,6 @@ public final class Nodes {
     return like instanceof ArrowEvalPython arrow
         ? new ArrowEvalPython(Scala.seq(udfs), Scala.seq(results), child, arrow.evalType())
         : new BatchEvalPython(Scala.seq(udfs), Scala.seq(results), child);
-  }
-
-  public static PythonGuard guard(
-      Attribute failed,
-      List<Expression> inputs,
-      List<Attribute> results,
-      PythonStep original,
-      LogicalPlan child) {
-    return new PythonGuard(failed, Scala.seq(inputs), Scala.seq(results), original, child);
   }
 
   /** Drops the columns that nothing reads any more. */

@@ -1,22 +1,22 @@
 package dev.skiff.internal.spark;
-import java.util.ArrayList;
-import java.util.function.Function;
+
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import com.google.common.collect.Lists;
 import java.util.Locale;
 import java.util.Objects;
-import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.SparkSession;
-import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
-import org.apache.spark.util.Utils;
-
-import org.apache.commons.lang3.exception.ExceptionUtils;
+import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.util.Utils;
 
 /** Keeps secrets out of what Skiff shows and logs, by Spark's redaction settings. */
 public final class Redaction {
@@ -116,8 +116,7 @@ public final class Redaction {
   }
 
   private static boolean isSecret(SQLConf conf, String key, String value) {
-    var option =
-        Scala.<String, String>emptyMap().updated(StringUtils.strip(key, "'\"`"), value);
+    var option = Scala.<String, String>emptyMap().updated(StringUtils.strip(key, "'\"`"), value);
     return !conf.redactOptions(option).equals(option);
   }
 

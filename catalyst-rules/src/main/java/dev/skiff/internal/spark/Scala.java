@@ -58,7 +58,7 @@ public final class Scala {
     return Option.apply(value);
   }
 
-  static <T> ClassTag<T> tag(Class<T> type) {
+  public static <T> ClassTag<T> tag(Class<T> type) {
     return ClassTag$.MODULE$.apply(type);
   }
 }

@@ -1,11 +1,11 @@
 package dev.skiff.internal.spark;
-import java.util.concurrent.ExecutorService;
-import org.apache.spark.sql.execution.SQLExecution;
 
 import java.util.Arrays;
+import java.util.concurrent.ExecutorService;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.util.QueryExecutionListener;
 import org.apache.spark.util.Utils;
@@ -47,7 +47,6 @@ public final class Sessions {
     }
   }
 
-  /** Hides what {@code spark.sql.redaction.string.regex} matches, and the secrets in URLs. */
   /**
    * Starts work that must not throw on another thread, with this thread's session, local properties
    * and artifacts.
@@ -63,7 +62,7 @@ public final class Sessions {
         });
   }
 
-  /** Hides what {@code spark.sql.redaction.string.regex} matches. */
+  /** Hides what {@code spark.sql.redaction.string.regex} matches, and the secrets in URLs. */
   public static String redact(SparkSession session, String text) {
     return Redaction.text(conf(session), text);
   }
@@ -77,7 +76,7 @@ public final class Sessions {
     return Utils.bytesToString(bytes);
   }
 
-  static org.apache.spark.sql.classic.SparkSession classic(SparkSession session) {
+  public static org.apache.spark.sql.classic.SparkSession classic(SparkSession session) {
     return (org.apache.spark.sql.classic.SparkSession) session;
   }
 }

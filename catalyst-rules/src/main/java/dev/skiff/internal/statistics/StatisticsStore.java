@@ -3,7 +3,7 @@ package dev.skiff.internal.statistics;
 import com.google.common.base.Suppliers;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import dev.skiff.internal.spark.FileListing;
+import dev.skiff.internal.spark.source.FileListing;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.skiff.internal.text;
 
 import dev.skiff.internal.spark.Expressions;
-import dev.skiff.internal.spark.JavaExpression;
-import dev.skiff.internal.spark.JavaSource;
+import dev.skiff.internal.spark.node.JavaExpression;
+import dev.skiff.internal.spark.node.JavaSource;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;

@@ -6,9 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.skiff.internal.spark.Expressions;
-import dev.skiff.internal.spark.Hooks;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.hook.Hooks;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.skiff.internal.rewrite;
 
 import static dev.skiff.internal.rewrite.RewriteFixture.SPARK;
 
-import dev.skiff.internal.spark.GroupTopK;
 import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.spark.topk.GroupTopK;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;

@@ -1,6 +1,6 @@
 package dev.skiff.internal.rewrite;
 
-import dev.skiff.internal.spark.Sliding;
+import dev.skiff.internal.spark.sliding.Sliding;
 import org.junit.jupiter.api.Test;
 
 class WindowRewritesTest {

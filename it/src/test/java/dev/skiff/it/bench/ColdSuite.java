@@ -1,16 +1,17 @@
 package dev.skiff.it.bench;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import dev.skiff.it.race.Laps;
-import java.util.List;
+
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import dev.skiff.it.race.Laps;
 import dev.skiff.it.race.Query;
 import dev.skiff.it.race.Race;
 import dev.skiff.it.race.Report;
 import dev.skiff.it.race.Rival;
-import org.apache.spark.sql.SparkSession;
 import dev.skiff.it.race.UsageException;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.SparkSession;
 
 /**
  * The first queries of a new JVM, from a started session to their rows. Each opens a file of its
@@ -93,6 +94,7 @@ final class ColdSuite extends FreshJvmSuite {
   }
 
   private static Laps pooled(List<Race> races, Function<Race, Laps> contender) {
-    return new Laps(races.stream().flatMap(race -> contender.apply(race).all().stream()).toList(), 0);
+    return new Laps(
+        races.stream().flatMap(race -> contender.apply(race).all().stream()).toList(), 0);
   }
 }

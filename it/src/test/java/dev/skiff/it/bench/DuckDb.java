@@ -1,12 +1,11 @@
 package dev.skiff.it.bench;
-import java.util.function.IntFunction;
-import dev.skiff.it.race.Laps;
-import java.nio.file.Path;
 
 import dev.skiff.it.race.Answer;
 import dev.skiff.it.race.Decision;
 import dev.skiff.it.race.Lap;
+import dev.skiff.it.race.Laps;
 import dev.skiff.it.race.Sessions;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -14,6 +13,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 
 /** Times queries on DuckDB, over the same Parquet files and on as many threads as Spark has. */
 final class DuckDb implements AutoCloseable {

@@ -1,5 +1,4 @@
 package dev.skiff.it.bench;
-import dev.skiff.it.race.Table;
 
 import static org.apache.spark.sql.functions.col;
 
@@ -10,11 +9,11 @@ import dev.skiff.LocalFrame;
 import dev.skiff.LongColumn;
 import dev.skiff.Skiff;
 import dev.skiff.it.race.Sessions;
+import dev.skiff.it.race.Table;
 import dev.skiff.it.race.UsageException;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.IntStream;
 import org.apache.spark.metrics.source.CodegenMetrics;
 import org.apache.spark.sql.Column;
@@ -66,7 +65,8 @@ final class FrameSuite implements Suite {
       loop(loops, sessions, "runs of 1,000 keys", "(id + %d) div 1000");
       loop(loops, sessions, "two keys at random", "pmod(xxhash64(id, %d), 2)");
 
-      Table costs = new Table(18, "frames of", "ms", "us each", "classes compiled", "classes loaded");
+      Table costs =
+          new Table(18, "frames of", "ms", "us each", "classes compiled", "classes loaded");
       schemas(sessions.skiff(), 1_000);
       columns(sessions.skiff(), 1_000);
       SIZES.forEach(size -> report(costs, size, "schemas", schemas(sessions.skiff(), size)));
@@ -202,6 +202,4 @@ final class FrameSuite implements Suite {
   private static double millisSince(long start) {
     return (System.nanoTime() - start) / 1e6;
   }
-
-  
 }

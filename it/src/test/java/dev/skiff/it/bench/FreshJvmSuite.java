@@ -1,14 +1,13 @@
 package dev.skiff.it.bench;
-import java.util.Map;
-import com.google.common.collect.Maps;
-import dev.skiff.it.race.Rival;
 
 import com.google.common.base.Verify;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import dev.skiff.it.race.Lap;
 import dev.skiff.it.race.Laps;
 import dev.skiff.it.race.Query;
 import dev.skiff.it.race.Race;
+import dev.skiff.it.race.Rival;
 import dev.skiff.it.race.Runner;
 import dev.skiff.it.race.Sessions;
 import java.io.IOException;
@@ -18,13 +17,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.SerializationUtils;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * A suite that times early runs. Each contender gets a JVM of its own, since in a
- * shared one each would warm Catalyst and the file readers up for the other.
+ * A suite that times early runs. Each contender gets a JVM of its own, since in a shared one each
+ * would warm Catalyst and the file readers up for the other.
  */
 abstract class FreshJvmSuite implements Suite {
   private static final String STOCK = "stock";

@@ -1,5 +1,4 @@
 package dev.skiff.it.bench;
-import java.util.function.IntFunction;
 
 import static org.apache.spark.sql.functions.col;
 
@@ -13,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.IntFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -50,7 +50,8 @@ final class LookupSuite implements Suite {
         int rows = SIZES.get(i);
         String files = DuckDb.parquet(folder(sessions, rows).toString());
         IntFunction<String> sql =
-            run -> "SELECT amount, name FROM " + files + " WHERE key = " + key(run, rows) + " LIMIT 1";
+            run ->
+                "SELECT amount, name FROM " + files + " WHERE key = " + key(run, rows) + " LIMIT 1";
         Race race = Race.interleaved(sessions, lookups.get(i), WARM_UPS, TIMED_RUNS);
         report.add(race.with(Race.DUCKDB, duckDb.run(sql, WARM_UPS, TIMED_RUNS)));
       }
@@ -63,20 +64,19 @@ final class LookupSuite implements Suite {
   }
 
   private static Path folder(Sessions sessions, int rows) {
-    return
-        DataFolder.generated(
-            "lookup-" + rows,
-            target ->
-                sessions
-                    .stock()
-                    .range(0, rows, 1, 1)
-                    .selectExpr(
-                        "id * " + STRIDE + " % " + rows + " AS key",
-                        "hash(id) / 100 AS amount",
-                        "concat('name ', id % 5000) AS name")
-                    .write()
-                    .parquet(target.toString()));
-    }
+    return DataFolder.generated(
+        "lookup-" + rows,
+        target ->
+            sessions
+                .stock()
+                .range(0, rows, 1, 1)
+                .selectExpr(
+                    "id * " + STRIDE + " % " + rows + " AS key",
+                    "hash(id) / 100 AS amount",
+                    "concat('name ', id % 5000) AS name")
+                .write()
+                .parquet(target.toString()));
+  }
 
   private static Query lookup(Sessions sessions, int rows) {
     Path folder = folder(sessions, rows);

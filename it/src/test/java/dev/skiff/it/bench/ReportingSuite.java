@@ -1,11 +1,11 @@
 package dev.skiff.it.bench;
-import dev.skiff.it.race.Rival;
 
 import dev.skiff.it.race.DataFolder;
 import dev.skiff.it.race.Query;
 import dev.skiff.it.race.Race;
 import dev.skiff.it.race.Report;
 import dev.skiff.it.race.Resource;
+import dev.skiff.it.race.Rival;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;

@@ -16,7 +16,6 @@ import org.apache.spark.sql.SparkSession;
 /** The rewrites on their own: the local engine is off, so both sides run Spark's jobs. */
 final class RewritesSuite implements Suite {
   private static final int WARM_UPS = 2;
-  
 
   private final List<Query> queries;
   private final int timedRuns;

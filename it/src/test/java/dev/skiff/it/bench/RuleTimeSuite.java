@@ -1,14 +1,13 @@
 package dev.skiff.it.bench;
-import java.util.ArrayList;
-import dev.skiff.it.race.Table;
 
 import static dev.skiff.it.bench.RewriteQueries.repeat;
 
 import com.google.common.math.Quantiles;
 import dev.skiff.it.race.Sessions;
+import dev.skiff.it.race.Table;
 import dev.skiff.it.race.UsageException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;

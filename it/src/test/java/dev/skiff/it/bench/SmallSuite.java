@@ -1,12 +1,4 @@
 package dev.skiff.it.bench;
-import java.util.function.BiFunction;
-import java.util.stream.Collectors;
-import java.util.function.IntFunction;
-import com.google.common.collect.Iterables;
-import dev.skiff.it.race.Laps;
-import java.util.Map;
-import com.google.common.collect.Maps;
-import dev.skiff.it.race.Rival;
 
 import static org.apache.spark.sql.functions.avg;
 import static org.apache.spark.sql.functions.col;
@@ -15,14 +7,22 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.row_number;
 import static org.apache.spark.sql.functions.sum;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import dev.skiff.it.race.DataFolder;
+import dev.skiff.it.race.Laps;
 import dev.skiff.it.race.Query;
 import dev.skiff.it.race.Race;
 import dev.skiff.it.race.Report;
+import dev.skiff.it.race.Rival;
 import dev.skiff.it.race.Sessions;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;

@@ -1,14 +1,11 @@
 package dev.skiff.it.bench;
-import dev.skiff.it.race.Rival;
 
-import dev.skiff.it.race.Answer;
 import dev.skiff.it.race.Laps;
 import dev.skiff.it.race.Query;
 import dev.skiff.it.race.Race;
 import dev.skiff.it.race.Report;
-import java.util.IdentityHashMap;
+import dev.skiff.it.race.Rival;
 import java.util.List;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 

@@ -1,4 +1,5 @@
 package dev.skiff.it.design;
+
 import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.stream.Stream;
@@ -10,6 +11,9 @@ public final class Layers {
       Stream.of(
               "pairs setting sliding topk",
               "spark",
+              "spark.aggregate spark.hook spark.task",
+              "spark.node spark.result spark.source",
+              "spark.guard spark.pairs spark.sliding spark.topk",
               "column idle lookup text udf",
               "analysis hash run",
               "kernel sort statistics udf.jvm udf.python",

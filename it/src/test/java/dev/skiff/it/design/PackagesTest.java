@@ -1,19 +1,21 @@
 package dev.skiff.it.design;
-import java.util.ArrayList;
-import dev.skiff.it.manual.Checkout;
-import java.util.List;
-import java.util.regex.Pattern;
-import java.io.PrintWriter;
-import java.util.Set;
-import java.io.StringWriter;
-import org.junit.jupiter.api.Test;
-import java.util.TreeSet;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import com.google.common.reflect.Reflection;
+import dev.skiff.it.manual.Checkout;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
+import org.junit.jupiter.api.Test;
 
 class PackagesTest {
   private static final Pattern COMMENT_OR_TEXT =
@@ -80,7 +82,8 @@ class PackagesTest {
     StringWriter report = new StringWriter();
     try (PrintWriter output = new PrintWriter(report)) {
       ToolProvider jdeps = ToolProvider.findFirst("jdeps").orElseThrow();
-      assertEquals(0, jdeps.run(output, output, arguments.toArray(String[]::new)), report::toString);
+      assertEquals(
+          0, jdeps.run(output, output, arguments.toArray(String[]::new)), report::toString);
     }
     return report.toString();
   }

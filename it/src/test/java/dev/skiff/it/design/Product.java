@@ -1,17 +1,17 @@
 package dev.skiff.it.design;
+
 import com.google.common.reflect.Reflection;
+import dev.skiff.LocalFrame;
+import dev.skiff.Skiff;
+import dev.skiff.internal.setting.Setting;
 import dev.skiff.it.manual.Checkout;
 import java.io.File;
-import java.util.List;
-import dev.skiff.LocalFrame;
-import java.util.Map;
 import java.nio.file.Path;
-import java.util.function.Predicate;
-import com.google.common.reflect.Reflection;
-import dev.skiff.internal.setting.Setting;
-import dev.skiff.Skiff;
-import java.util.stream.Stream;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Skiff's main code, as sources and as classes. */
 public final class Product {

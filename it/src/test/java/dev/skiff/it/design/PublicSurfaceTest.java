@@ -1,19 +1,20 @@
 package dev.skiff.it.design;
-import dev.skiff.it.manual.Checkout;
-import java.util.stream.Collectors;
-import java.nio.file.Path;
-import java.util.Set;
-import com.google.common.collect.Sets;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.TreeSet;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import com.google.common.collect.Sets;
 import com.google.common.reflect.TypeToken;
+import dev.skiff.it.manual.Checkout;
+import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
-import java.lang.reflect.Executable;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /**
  * Compares the classes of {@code dev.skiff} with a record of them, which has a line for each thing

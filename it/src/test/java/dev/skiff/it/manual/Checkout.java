@@ -1,12 +1,13 @@
 package dev.skiff.it.manual;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
-import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
-import java.nio.file.Path;
 import java.util.stream.Stream;
-import java.io.UncheckedIOException;
 
 /** The source tree that these tests were built from. */
 public final class Checkout {

@@ -1,34 +1,34 @@
 package dev.skiff.it.manual;
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
-import org.apache.spark.sql.catalyst.expressions.Alias;
-import dev.skiff.internal.operator.BorrowedOperator;
-import java.util.Collection;
-import dev.skiff.internal.plan.Estimate;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+
+import com.google.common.base.Splitter;
 import com.google.common.collect.LinkedHashMultimap;
-import java.util.List;
-import dev.skiff.internal.plan.LocalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import java.util.Map;
 import com.google.common.collect.Multimap;
 import dev.skiff.internal.aggregate.NativeAggregate;
-import dev.skiff.internal.run.Operator;
-import java.util.function.Predicate;
+import dev.skiff.internal.kernel.KernelProbe;
+import dev.skiff.internal.operator.BorrowedOperator;
+import dev.skiff.internal.plan.Estimate;
+import dev.skiff.internal.plan.LocalPlan;
 import dev.skiff.internal.plan.Refusal;
-import org.apache.spark.sql.Row;
+import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Scala;
-import org.apache.spark.sql.SparkSession;
-import com.google.common.base.Splitter;
-import org.apache.spark.sql.types.StructType;
-
-import org.apache.commons.lang3.reflect.FieldUtils;
+import dev.skiff.it.race.Resource;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import dev.skiff.internal.kernel.KernelProbe;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.optimizer.ConstantFolding;
 import org.apache.spark.sql.catalyst.optimizer.ReplaceExpressions;
 import org.apache.spark.sql.catalyst.optimizer.RewriteWithExpression;
-import dev.skiff.it.race.Resource;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * The manual's tables of what runs natively. It finds out by handing the engine the samples in the
@@ -44,9 +44,7 @@ final class Coverage {
 
   Coverage(SparkSession spark) {
     this.spark = spark;
-    spark
-        .sql("SELECT id, id % 7 AS k, id / 3 AS v FROM range(100)")
-        .createOrReplaceTempView("t");
+    spark.sql("SELECT id, id % 7 AS k, id / 3 AS v FROM range(100)").createOrReplaceTempView("t");
   }
 
   String operators() {

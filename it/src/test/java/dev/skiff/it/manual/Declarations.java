@@ -1,22 +1,21 @@
 package dev.skiff.it.manual;
-import java.util.Comparator;
-import java.util.HashMap;
-import dev.skiff.it.design.Layers;
-import java.util.Map;
-import java.util.Objects;
-import java.nio.file.Path;
-import dev.skiff.it.design.Product;
+
+import com.google.common.reflect.Reflection;
 import dev.skiff.internal.plan.Reason;
 import dev.skiff.internal.setting.Setting;
-import java.util.stream.Stream;
-
+import dev.skiff.it.design.Layers;
+import dev.skiff.it.design.Product;
 import java.lang.reflect.Field;
-import com.google.common.reflect.Reflection;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.reflect.FieldUtils;
 
 /** The manual's tables of what the code declares. */
 final class Declarations {
-  
 
   private Declarations() {}
 
@@ -26,7 +25,6 @@ final class Declarations {
         .flatMap(type -> Stream.of(type.getDeclaredFields()))
         .filter(field -> Setting.class.isAssignableFrom(field.getType()))
         .map(Declarations::valueOf)
-        
         .sorted(Comparator.comparing(Setting::key))
         .forEach(each -> table.row(Markdown.code(each.key()), each.byDefault(), each.meaning()));
     return table.toString();

@@ -1,16 +1,16 @@
 package dev.skiff.it.manual;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import java.util.Objects;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.util.Set;
-import org.apache.spark.sql.SparkSession;
-import java.util.stream.Stream;
 
 import dev.skiff.it.race.Sessions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 
 /**
  * The tables that follow from the code. A page has each between the comments {@code table: NAME}

@@ -1,10 +1,11 @@
 package dev.skiff.it.manual;
-import java.util.function.BiConsumer;
-import org.apache.spark.sql.Dataset;
+
 import dev.skiff.LocalFrame;
-import org.apache.spark.sql.Row;
 import dev.skiff.Skiff;
 import dev.skiff.WindowMatrix;
+import java.util.function.BiConsumer;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /** The manual's Java examples, word for word. {@code ManualSuite} runs them. */
 final class JavaExamples {

@@ -1,9 +1,10 @@
 package dev.skiff.it.race;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import com.google.common.collect.ImmutableMap;
 import java.util.List;
-import com.google.common.collect.Lists;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
 
@@ -50,7 +51,10 @@ public record Race(String name, Laps stock, Laps skiff, Map<String, Laps> others
   /** Adds a contender, whose runs had the literals of stock Spark's first runs. */
   public Race with(String title, Laps laps) {
     return new Race(
-        name, stock, skiff, ImmutableMap.<String, Laps>builder().putAll(others).put(title, laps).buildOrThrow());
+        name,
+        stock,
+        skiff,
+        ImmutableMap.<String, Laps>builder().putAll(others).put(title, laps).buildOrThrow());
   }
 
   public double speedUp() {

@@ -1,11 +1,12 @@
 package dev.skiff.it.race;
+
 import java.util.ArrayList;
-import java.util.function.DoubleFunction;
-import java.util.function.Function;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
+import java.util.function.DoubleFunction;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /** Prints a table of races, a line as each one ends, and then their geometric means. */
 public final class Report {
@@ -71,7 +72,9 @@ public final class Report {
             + "Same answers as stock Spark: %d of %d%n",
         geometricMean(races, Race::speedUp),
         jobFree,
-        races.size(), agreed, races.size());
+        races.size(),
+        agreed,
+        races.size());
     return agreed == races.size();
   }
 

@@ -1,7 +1,8 @@
 package dev.skiff.it.race;
+
 import java.util.List;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.internal.SQLConf;
 
 /** A way to make small queries faster with Spark's own settings. */
 public enum Rival {

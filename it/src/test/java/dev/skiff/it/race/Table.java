@@ -1,9 +1,10 @@
 package dev.skiff.it.race;
+
+import com.google.common.base.Strings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
-import com.google.common.base.Strings;
 
 /**
  * Prints a Markdown table, a row at a time and aligned for a terminal. {@code bin/figures} copies

@@ -1,29 +1,29 @@
 package dev.skiff.it.soak;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BiConsumer;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Iterables;
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.util.concurrent.CountDownLatch;
-import org.apache.spark.sql.types.DataTypes;
-import dev.skiff.it.race.Decision;
-import java.time.Duration;
 import dev.skiff.internal.run.FaultPoint;
 import dev.skiff.it.fixture.Holdings;
-import com.google.common.collect.Iterables;
+import dev.skiff.it.fixture.Scheduler;
+import dev.skiff.it.fixture.WatchedFileSystem;
+import dev.skiff.it.race.Decision;
+import dev.skiff.it.race.Sessions;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.skiff.it.fixture.Scheduler;
-import org.apache.spark.sql.SparkSession;
-import com.google.common.base.Stopwatch;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import dev.skiff.it.fixture.WatchedFileSystem;
-
-import dev.skiff.it.race.Sessions;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import org.apache.spark.SparkThrowable;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.functions;
-import com.google.common.util.concurrent.Uninterruptibles;
+import org.apache.spark.sql.types.DataTypes;
 
 /** Times each way to cancel against each kind of query that would run for minutes. */
 final class CancelTrial {
@@ -41,9 +41,15 @@ final class CancelTrial {
   private static final List<Shape> SHAPES =
       List.of(
           new Shape("kernels", "SELECT max(id % 1001 * 3) FROM range(1000000000000)"),
-          new Shape("Spark's expression", "SELECT max(sha2(repeat(string(id), 500), 512)) FROM range(1000000000)"),
-          new Shape("nested loop join", "SELECT count(*) FROM range(500000) a JOIN range(500000) b ON (a.id + b.id) % 1000003 = 7"),
-          new Shape("wide window", "SELECT max(p) FROM (SELECT percentile(id, 0.5) OVER (ORDER BY id ROWS BETWEEN 20000 PRECEDING AND 20000 FOLLOWING) p FROM range(100000))"),
+          new Shape(
+              "Spark's expression",
+              "SELECT max(sha2(repeat(string(id), 500), 512)) FROM range(1000000000)"),
+          new Shape(
+              "nested loop join",
+              "SELECT count(*) FROM range(500000) a JOIN range(500000) b ON (a.id + b.id) % 1000003 = 7"),
+          new Shape(
+              "wide window",
+              "SELECT max(p) FROM (SELECT percentile(id, 0.5) OVER (ORDER BY id ROWS BETWEEN 20000 PRECEDING AND 20000 FOLLOWING) p FROM range(100000))"),
           new Shape("sleeping UDF", "SELECT sleeping(id) FROM range(0, 4, 1, 2)"),
           new Shape("UDF deaf to interrupts", "SELECT deaf(id) FROM range(0, 4, 1, 2)"),
           new Shape("store that hangs", "SELECT sum(n) FROM remote"));
@@ -51,7 +57,8 @@ final class CancelTrial {
   private static final List<Way> WAYS =
       List.of(
           new Way("cancelJobGroup", (spark, thread) -> spark.sparkContext().cancelJobGroup(NAME)),
-          new Way("cancelJobsWithTag", (spark, thread) -> spark.sparkContext().cancelJobsWithTag(NAME)),
+          new Way(
+              "cancelJobsWithTag", (spark, thread) -> spark.sparkContext().cancelJobsWithTag(NAME)),
           new Way("cancelAllJobs", (spark, thread) -> spark.sparkContext().cancelAllJobs()),
           new Way("interruptAll", (spark, thread) -> spark.interruptAll()),
           new Way("interruptTag", (spark, thread) -> spark.interruptTag(NAME)),
@@ -73,7 +80,8 @@ final class CancelTrial {
         for (Way way : WAYS) {
           slowest = Math.max(slowest, trial.millisToStop(shape, way));
         }
-        System.out.printf("  %-24s slowest of %d ways: %4d ms%n", shape.name(), WAYS.size(), slowest);
+        System.out.printf(
+            "  %-24s slowest of %d ways: %4d ms%n", shape.name(), WAYS.size(), slowest);
         if (slowest > mostMillis) {
           trial.problems.add(shape.name() + " took " + slowest + " ms to stop");
         }
@@ -96,7 +104,12 @@ final class CancelTrial {
         };
     skiff.udf().register("sleeping", functions.udf(sleeping, DataTypes.LongType));
     skiff.udf().register("deaf", functions.udf(deaf, DataTypes.LongType));
-    skiff.read().options(WatchedFileSystem.OPTIONS).schema(Samples.SCHEMA).csv("mock:" + file).createTempView("remote");
+    skiff
+        .read()
+        .options(WatchedFileSystem.OPTIONS)
+        .schema(Samples.SCHEMA)
+        .csv("mock:" + file)
+        .createOrReplaceTempView("remote");
     // Threads that start later inherit these.
     skiff.sparkContext().setLocalProperty("spark.jobGroup.id", NAME);
     skiff.sparkContext().addJobTag(NAME);

@@ -1,18 +1,18 @@
 package dev.skiff.it.soak;
-import dev.skiff.it.race.Answer;
-import org.apache.spark.sql.Dataset;
-import java.util.EnumSet;
-import dev.skiff.it.fixture.FaultSweep;
-import java.util.List;
+
 import com.google.common.collect.Lists;
+import dev.skiff.it.fixture.FaultSweep;
+import dev.skiff.it.fixture.WatchedFileSystem;
+import dev.skiff.it.race.Answer;
+import dev.skiff.it.race.Sessions;
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
+import org.apache.spark.api.java.function.MapFunction;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import dev.skiff.it.fixture.WatchedFileSystem;
-
-import dev.skiff.it.race.Sessions;
-import org.apache.spark.api.java.function.MapFunction;
-import org.apache.spark.sql.Encoders;
 import org.apache.spark.util.LongAccumulator;
 
 /** Makes every place where the engine allocates or reads fail, under each kind of operator. */
@@ -23,14 +23,24 @@ final class FaultsTrial {
 
   private static final List<Shape> SHAPES =
       List.of(
-          new Shape("Parquet", 0, "SELECT tag, sum(n), max(note), sum(price) FROM big GROUP BY tag"),
+          new Shape(
+              "Parquet", 0, "SELECT tag, sum(n), max(note), sum(price) FROM big GROUP BY tag"),
           new Shape("CSV", 0, "SELECT id, upper(note) FROM small WHERE n = 500"),
           new Shape("limit", 0, "SELECT id, note FROM big LIMIT 5"),
           new Shape("cached table", 0, "SELECT tag, count(DISTINCT n) FROM kept GROUP BY tag"),
           new Shape("index", LOOKUPS_BEFORE_AN_INDEX, "SELECT n FROM big WHERE id = 4242"),
-          new Shape("join", 1, "SELECT count(*), sum(b.n) FROM big b JOIN small s ON b.id = s.id + 1 LEFT JOIN small t ON t.id = b.n"),
-          new Shape("window and sort", 1, "SELECT id, rank() OVER (PARTITION BY tag ORDER BY n, id) r, sum(n) OVER (ORDER BY id ROWS 3 PRECEDING) FROM small WHERE id < 300 ORDER BY r, id"),
-          new Shape("subquery and explode", 1, "SELECT sort_array(collect_set(x)) FROM (SELECT explode(array(n, id)) x FROM small WHERE id < (SELECT min(n) FROM small))"));
+          new Shape(
+              "join",
+              1,
+              "SELECT count(*), sum(b.n) FROM big b JOIN small s ON b.id = s.id + 1 LEFT JOIN small t ON t.id = b.n"),
+          new Shape(
+              "window and sort",
+              1,
+              "SELECT id, rank() OVER (PARTITION BY tag ORDER BY n, id) r, sum(n) OVER (ORDER BY id ROWS 3 PRECEDING) FROM small WHERE id < 300 ORDER BY r, id"),
+          new Shape(
+              "subquery and explode",
+              1,
+              "SELECT sort_array(collect_set(x)) FROM (SELECT explode(array(n, id)) x FROM small WHERE id < (SELECT min(n) FROM small))"));
 
   private FaultsTrial() {}
 
@@ -52,10 +62,10 @@ final class FaultsTrial {
 
   private static void createViews(SparkSession spark, SparkSession stock) {
     Samples.read(spark.read().options(WatchedFileSystem.OPTIONS), Samples.parquet(stock, 0))
-        .createTempView("big");
+        .createOrReplaceTempView("big");
     Samples.read(spark.read().options(WatchedFileSystem.OPTIONS), Samples.csv(stock, 0))
-        .createTempView("small");
-    Samples.read(spark.read(), Samples.csv(stock, 1)).createTempView("kept");
+        .createOrReplaceTempView("small");
+    Samples.read(spark.read(), Samples.csv(stock, 1)).createOrReplaceTempView("kept");
     spark.table("kept").cache().count();
   }
 

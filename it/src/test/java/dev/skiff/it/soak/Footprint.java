@@ -1,12 +1,12 @@
 package dev.skiff.it.soak;
+
+import com.sun.management.UnixOperatingSystemMXBean;
 import dev.skiff.internal.cache.ArrowMemory;
+import dev.skiff.internal.run.Memory;
+import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.skiff.internal.run.Memory;
-
-import com.sun.management.UnixOperatingSystemMXBean;
-import java.lang.management.ManagementFactory;
 
 /** What the JVM holds once its garbage is gone. */
 record Footprint(long heapBytes, long arrowBytes, long budgetBytes, int threads, long files) {

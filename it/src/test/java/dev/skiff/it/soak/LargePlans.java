@@ -1,21 +1,22 @@
 package dev.skiff.it.soak;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+
 import dev.skiff.it.race.Command;
 import dev.skiff.it.race.DataFolder;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.apache.spark.sql.functions;
-import java.util.Map;
-import java.nio.file.Path;
 import dev.skiff.it.race.Query;
 import dev.skiff.it.race.Race;
 import dev.skiff.it.race.Report;
 import dev.skiff.it.race.Sessions;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.functions;
 
 /**
  * Plans that are large in one way, each at two sizes. Skiff must not add much to stock's time at
@@ -102,7 +103,10 @@ final class LargePlans {
     return Query.sql(
         "",
         run ->
-            list(branches, " UNION ALL ", i -> "SELECT id * " + run + " FROM range(0, " + i % 7 + ", 1, 1)"));
+            list(
+                branches,
+                " UNION ALL ",
+                i -> "SELECT id * " + run + " FROM range(0, " + i % 7 + ", 1, 1)"));
   }
 
   private static Query nested(int depth) {

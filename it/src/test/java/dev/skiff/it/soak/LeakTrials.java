@@ -1,26 +1,34 @@
 package dev.skiff.it.soak;
-import java.util.ArrayList;
-import dev.skiff.it.race.Decision;
-import java.util.stream.IntStream;
+
 import com.google.common.collect.Iterables;
+import dev.skiff.Skiff;
+import dev.skiff.it.fixture.Scheduler;
+import dev.skiff.it.race.Decision;
+import dev.skiff.it.race.Sessions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import dev.skiff.it.fixture.Scheduler;
-import dev.skiff.Skiff;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 
-import dev.skiff.it.race.Sessions;
-
-/** Repeats work, and compares what the JVM holds at the end with what it held after a fifth of it. */
+/**
+ * Repeats work, and compares what the JVM holds at the end with what it held after a fifth of it.
+ */
 final class LeakTrials {
   private static final int SAMPLES = 5;
   private static final Map<String, Object> SETTINGS =
-      Map.of("spark.skiff.think.enabled", true, "spark.skiff.strict", true, "spark.sql.shuffle.partitions", 2);
+      Map.of(
+          "spark.skiff.think.enabled",
+          true,
+          "spark.skiff.strict",
+          true,
+          "spark.sql.shuffle.partitions",
+          2);
 
   private LeakTrials() {}
 
   static List<String> queries(int count) throws Exception {
-    
+
     try (Sessions sessions = Sessions.start(SETTINGS)) {
       SparkSession skiff = sessions.skiff();
       Workload workload = new Workload(skiff, sessions.stock());
@@ -38,7 +46,8 @@ final class LeakTrials {
       }
       List<String> problems = new ArrayList<>(growth(footprints));
       List<Decision> latest = Decision.history(skiff);
-      if (latest.stream().filter(entry -> entry.route().equals("local")).count() < 0.9 * latest.size()) {
+      if (latest.stream().filter(entry -> entry.route().equals("local")).count()
+          < 0.9 * latest.size()) {
         problems.add("over a tenth of the latest queries did not run locally");
       }
       return problems;
@@ -49,8 +58,7 @@ final class LeakTrials {
   static List<String> sessions(int count) throws InterruptedException {
     List<Footprint> footprints = new ArrayList<>();
     for (int done = 1; done <= count; done++) {
-      try (Sessions sessions =
-          Sessions.start(SETTINGS)) {
+      try (Sessions sessions = Sessions.start(SETTINGS)) {
         Workload workload = new Workload(sessions.skiff(), sessions.stock());
         IntStream.range(0, Workload.RARE_KINDS + 3).forEach(workload::run);
       }

@@ -1,18 +1,20 @@
 package dev.skiff.it.soak;
+
 import dev.skiff.it.race.Answer;
 import dev.skiff.it.race.DataFolder;
+import java.nio.file.Path;
+import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.DataFrameReader;
-import java.nio.file.Path;
 
 /** The files that the trials query, written once and kept between runs. */
 final class Samples {
   /** How many versions each file has. They differ in every column but {@code id}. */
   static final int VERSIONS = 3;
 
-  static final String SCHEMA = "id LONG, n INT, price DOUBLE, tag STRING, note STRING, seen TIMESTAMP";
+  static final String SCHEMA =
+      "id LONG, n INT, price DOUBLE, tag STRING, note STRING, seen TIMESTAMP";
 
   private Samples() {}
 

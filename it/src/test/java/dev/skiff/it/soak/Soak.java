@@ -1,12 +1,13 @@
 package dev.skiff.it.soak;
-import java.util.stream.Collectors;
-import dev.skiff.it.race.Command;
-import java.util.List;
+
 import com.google.common.base.Stopwatch;
-import java.util.stream.Stream;
 import com.google.common.base.Throwables;
-import java.util.concurrent.TimeUnit;
+import dev.skiff.it.race.Command;
 import dev.skiff.it.race.UsageException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Runs trials by name, or all of them. */
 public final class Soak {
@@ -19,11 +20,25 @@ public final class Soak {
 
   private static final List<Entry> TRIALS =
       List.of(
-          new Entry("threads", 4000, "%d queries from 16 threads while files and caches change", ThreadsTrial::run),
-          new Entry("cancel", 1000, "every way to cancel stops a query within %d ms", CancelTrial::run),
-          new Entry("faults", 2, "a failure on each of the first %d passes of every point", FaultsTrial::run),
-          new Entry("sessions", 50, "%d applications start and stop in one JVM", LeakTrials::sessions),
-          new Entry("queries", 100_000, "%d queries, with failures and abandoned iterators", LeakTrials::queries));
+          new Entry(
+              "threads",
+              4000,
+              "%d queries from 16 threads while files and caches change",
+              ThreadsTrial::run),
+          new Entry(
+              "cancel", 1000, "every way to cancel stops a query within %d ms", CancelTrial::run),
+          new Entry(
+              "faults",
+              2,
+              "a failure on each of the first %d passes of every point",
+              FaultsTrial::run),
+          new Entry(
+              "sessions", 50, "%d applications start and stop in one JVM", LeakTrials::sessions),
+          new Entry(
+              "queries",
+              100_000,
+              "%d queries, with failures and abandoned iterators",
+              LeakTrials::queries));
 
   private static final int PROBLEMS_SHOWN = 20;
 
@@ -48,7 +63,8 @@ public final class Soak {
             .filter(entry -> entry.name().equals(parts[0]))
             .findFirst()
             .orElseThrow(() -> new UsageException(usage()));
-    int size = parts.length == 1 ? usual.size() : Command.integer(parts[1], "a size", 1, 100_000_000);
+    int size =
+        parts.length == 1 ? usual.size() : Command.integer(parts[1], "a size", 1, 100_000_000);
     return new Entry(usual.name(), size, usual.summary(), usual.trial());
   }
 
@@ -71,7 +87,9 @@ public final class Soak {
     } catch (Exception e) {
       problems = List.of(Throwables.getStackTraceAsString(e));
     }
-    problems.stream().limit(PROBLEMS_SHOWN).forEach(problem -> System.out.println("  ! " + problem));
+    problems.stream()
+        .limit(PROBLEMS_SHOWN)
+        .forEach(problem -> System.out.println("  ! " + problem));
     System.out.printf(
         "%s %s in %d s%n%n",
         entry.name(),

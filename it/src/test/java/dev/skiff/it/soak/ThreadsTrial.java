@@ -1,44 +1,44 @@
 package dev.skiff.it.soak;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.TreeMultiset;
+import dev.skiff.Skiff;
+import dev.skiff.it.fixture.Holdings;
 import dev.skiff.it.race.Answer;
+import dev.skiff.it.race.Decision;
+import dev.skiff.it.race.Sessions;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import com.google.common.collect.ConcurrentHashMultiset;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import org.apache.spark.sql.Dataset;
-import dev.skiff.it.race.Decision;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.nio.file.Files;
 import java.util.HashMap;
-import dev.skiff.it.fixture.Holdings;
-import java.io.IOException;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import com.google.common.collect.Multiset;
 import java.util.Queue;
 import java.util.Random;
-import org.apache.spark.sql.Row;
-import dev.skiff.Skiff;
-import org.apache.spark.sql.SparkSession;
-import java.nio.file.StandardCopyOption;
-import com.google.common.base.Throwables;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import com.google.common.collect.TreeMultiset;
-
-import dev.skiff.it.race.Sessions;
-import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 
 /**
  * Queries the same files from many threads and sessions, while others replace the files, cache and
- * unpersist a table, and clear Skiff's cache. Each answer must be stock Spark's, under the session's
- * settings, for a version that the file had while the query ran.
+ * unpersist a table, and clear Skiff's cache. Each answer must be stock Spark's, under the
+ * session's settings, for a version that the file had while the query ran.
  */
 final class ThreadsTrial {
   private static final int THREADS = 16;
@@ -135,7 +135,7 @@ final class ThreadsTrial {
       pair.both().forEach(spark -> settings.forEach(spark.conf()::set));
       files.forEach(
           (view, file) -> {
-            Samples.read(pair.skiff().read(), file.path).createTempView(view);
+            Samples.read(pair.skiff().read(), file.path).createOrReplaceTempView(view);
             for (String sql : QUERIES) {
               Question question = new Question(sessions.size(), view, sql.formatted(view));
               questions.add(question);
@@ -176,9 +176,13 @@ final class ThreadsTrial {
     threads.execute(every(300, "table cached", () -> kept.cache().count()));
     threads.execute(every(410, "table unpersisted", kept::unpersist));
     threads.shutdown();
-    for (int seen = -1; !threads.awaitTermination(STALL.toSeconds(), TimeUnit.SECONDS); seen = asked.get()) {
+    for (int seen = -1;
+        !threads.awaitTermination(STALL.toSeconds(), TimeUnit.SECONDS);
+        seen = asked.get()) {
       if (asked.get() == seen) {
-        problems.add("stalled: " + Arrays.toString(ManagementFactory.getThreadMXBean().dumpAllThreads(true, true)));
+        problems.add(
+            "stalled: "
+                + Arrays.toString(ManagementFactory.getThreadMXBean().dumpAllThreads(true, true)));
         return;
       }
     }
@@ -210,7 +214,8 @@ final class ThreadsTrial {
       events.add(first == last ? "answer with one version allowed" : "answer across a change");
       if (IntStream.rangeClosed(first, last)
           .noneMatch(n -> answer.matches(answers.get(question).get(n % Samples.VERSIONS)))) {
-        problems.add("%s gave %s between versions %d and %d".formatted(question, answer, first, last));
+        problems.add(
+            "%s gave %s between versions %d and %d".formatted(question, answer, first, last));
       }
     } catch (Exception e) {
       // Spark's Parquet reader asks for a file's length before it opens it.

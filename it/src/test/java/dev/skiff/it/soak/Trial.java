@@ -1,7 +1,10 @@
 package dev.skiff.it.soak;
+
 import java.util.List;
 
-/** One condition that Skiff must stand. It starts and stops its own Spark, and prints its figures. */
+/**
+ * One condition that Skiff must stand. It starts and stops its own Spark, and prints its figures.
+ */
 @FunctionalInterface
 interface Trial {
   /**

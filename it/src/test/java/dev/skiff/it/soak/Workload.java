@@ -1,15 +1,15 @@
 package dev.skiff.it.soak;
-import org.apache.spark.sql.Dataset;
+
+import com.google.common.base.Preconditions;
 import com.google.common.collect.Iterables;
 import dev.skiff.LocalFrame;
-import java.util.Map;
-import com.google.common.base.Preconditions;
 import dev.skiff.Skiff;
-import org.apache.spark.sql.SparkSession;
-
-import org.apache.spark.api.java.function.MapFunction;
-import org.apache.spark.sql.Encoders;
 import java.nio.file.Path;
+import java.util.Map;
+import org.apache.spark.api.java.function.MapFunction;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.SparkSession;
 
 /** An endless mix of queries with new literals, which uses everything that a run can hold. */
 final class Workload {
@@ -24,8 +24,8 @@ final class Workload {
   Workload(SparkSession skiff, SparkSession stock) {
     this.skiff = skiff;
     csv = Samples.csv(stock, 0);
-    Samples.read(skiff.read(), Samples.parquet(stock, 0)).createTempView("big");
-    Samples.read(skiff.read(), csv).createTempView("small");
+    Samples.read(skiff.read(), Samples.parquet(stock, 0)).createOrReplaceTempView("big");
+    Samples.read(skiff.read(), csv).createOrReplaceTempView("small");
   }
 
   /** Runs the query with this number, and throws if its answer is wrong. */
@@ -36,7 +36,13 @@ final class Workload {
       runRare(turn, key);
     } else if (turn % 10 == 0) {
       // The iterator is abandoned after one row.
-      expect(key, skiff.sql("SELECT id FROM big WHERE id BETWEEN %d AND %d".formatted(key, key + 200)).toLocalIterator().next().getLong(0));
+      expect(
+          key,
+          skiff
+              .sql("SELECT id FROM big WHERE id BETWEEN %d AND %d".formatted(key, key + 200))
+              .toLocalIterator()
+              .next()
+              .getLong(0));
     } else if (turn % 25 == 1) {
       expect(key, "SELECT count(*) FROM big b JOIN small s ON b.id = s.id WHERE s.id < " + key);
     } else {
@@ -72,7 +78,12 @@ final class Workload {
         cached.unpersist(true);
       }
       case 7 -> expectFailure("SELECT 1 div (id - %d) FROM small".formatted(key));
-      default -> expect(key + 1L, "SELECT max(r) FROM (SELECT bigint(rank() OVER (ORDER BY id)) r FROM small WHERE id <= " + key + ")");
+      default ->
+          expect(
+              key + 1L,
+              "SELECT max(r) FROM (SELECT bigint(rank() OVER (ORDER BY id)) r FROM small WHERE id <= "
+                  + key
+                  + ")");
     }
   }
 

@@ -1,17 +1,18 @@
 package dev.skiff.it.soak;
+
 import dev.skiff.it.race.Command;
 import dev.skiff.it.race.DataFolder;
-import org.apache.spark.sql.types.DataTypes;
-import java.util.List;
-import org.apache.spark.sql.api.java.UDF1;
-import java.util.Locale;
-import java.util.Map;
-import java.nio.file.Path;
 import dev.skiff.it.race.Query;
 import dev.skiff.it.race.Race;
 import dev.skiff.it.race.Report;
 import dev.skiff.it.race.Sessions;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
 
 /** Small inputs that make huge work, raced on a heap that is too small for a careless engine. */
 final class WrongEstimates {

@@ -1,20 +1,20 @@
 package dev.skiff.it.versions;
-import java.util.ArrayList;
-import java.util.HashMap;
+
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.io.UncheckedIOException;
-
-import org.apache.xbean.asm9.ClassReader;
-import org.apache.xbean.asm9.tree.ClassNode;
-import org.apache.xbean.asm9.tree.MethodNode;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.xbean.asm9.ClassReader;
+import org.apache.xbean.asm9.tree.ClassNode;
+import org.apache.xbean.asm9.tree.MethodNode;
 
 /** The classes of a class path and of the JDK, read without being loaded. */
 final class ClassIndex {
@@ -39,7 +39,8 @@ final class ClassIndex {
         return Optional.empty();
       }
       ClassNode type = new ClassNode();
-      new ClassReader(bytes).accept(type, name.startsWith("dev/skiff/") ? 0 : ClassReader.SKIP_CODE);
+      new ClassReader(bytes)
+          .accept(type, name.startsWith("dev/skiff/") ? 0 : ClassReader.SKIP_CODE);
       return Optional.of(type);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

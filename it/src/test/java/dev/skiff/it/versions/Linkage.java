@@ -1,27 +1,27 @@
 package dev.skiff.it.versions;
-import org.apache.xbean.asm9.tree.AbstractInsnNode;
-import org.apache.xbean.asm9.tree.ClassNode;
-import org.apache.xbean.asm9.tree.FieldInsnNode;
+
 import java.io.File;
 import java.io.IOException;
-import org.apache.xbean.asm9.tree.InvokeDynamicInsnNode;
-import org.apache.xbean.asm9.tree.LdcInsnNode;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
-import org.apache.xbean.asm9.tree.MethodInsnNode;
-import org.apache.xbean.asm9.tree.MethodNode;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import org.apache.xbean.asm9.tree.TypeInsnNode;
-
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+import java.util.stream.Stream;
 import org.apache.xbean.asm9.Handle;
 import org.apache.xbean.asm9.Opcodes;
 import org.apache.xbean.asm9.Type;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.stream.Stream;
-import java.util.jar.JarFile;
-import java.util.jar.JarEntry;
+import org.apache.xbean.asm9.tree.AbstractInsnNode;
+import org.apache.xbean.asm9.tree.ClassNode;
+import org.apache.xbean.asm9.tree.FieldInsnNode;
+import org.apache.xbean.asm9.tree.InvokeDynamicInsnNode;
+import org.apache.xbean.asm9.tree.LdcInsnNode;
+import org.apache.xbean.asm9.tree.MethodInsnNode;
+import org.apache.xbean.asm9.tree.MethodNode;
+import org.apache.xbean.asm9.tree.TypeInsnNode;
 
 /**
  * Finds what would fail to link if a jar ran on another Spark than the one it was compiled against:
@@ -57,7 +57,8 @@ public final class Linkage {
   }
 
   private static ClassIndex index(Path jar, String classPathFile) throws IOException {
-    String[] entries = Files.readString(Path.of(classPathFile)).strip().split(File.pathSeparator, -1);
+    String[] entries =
+        Files.readString(Path.of(classPathFile)).strip().split(File.pathSeparator, -1);
     return new ClassIndex(Stream.concat(Stream.of(jar), Stream.of(entries).map(Path::of)).toList());
   }
 
@@ -92,7 +93,8 @@ public final class Linkage {
   private void check(ClassNode user, AbstractInsnNode instruction) {
     if (instruction instanceof TypeInsnNode use) {
       requireType(user, Type.getObjectType(use.desc));
-    } else if (instruction instanceof LdcInsnNode constant && constant.cst instanceof Type literal) {
+    } else if (instruction instanceof LdcInsnNode constant
+        && constant.cst instanceof Type literal) {
       requireType(user, literal);
     } else if (instruction instanceof FieldInsnNode field) {
       requireField(user, field);
@@ -105,7 +107,12 @@ public final class Linkage {
         if (argument instanceof Handle target && target.getTag() >= Opcodes.H_INVOKEVIRTUAL) {
           boolean isStatic = target.getTag() == Opcodes.H_INVOKESTATIC;
           requireMethod(
-              user, target.getOwner(), target.getName(), target.getDesc(), target.isInterface(), isStatic);
+              user,
+              target.getOwner(),
+              target.getName(),
+              target.getDesc(),
+              target.isInterface(),
+              isStatic);
         }
       }
     }
@@ -141,7 +148,12 @@ public final class Linkage {
   }
 
   private void requireMethod(
-      ClassNode user, String owner, String name, String descriptor, boolean inInterface, boolean isStatic) {
+      ClassNode user,
+      String owner,
+      String name,
+      String descriptor,
+      boolean inInterface,
+      boolean isStatic) {
     // Neither an array nor a handle declares the methods that can be called on it.
     if (owner.startsWith("[") || owner.startsWith("java/")) {
       return;
@@ -149,11 +161,13 @@ public final class Linkage {
     ClassNode type = requireClass(user, owner).orElse(null);
     if (type != null
         && (has(type.access, Opcodes.ACC_INTERFACE) != inInterface
-            || ClassIndex.declarations(name.equals("<init>") ? List.of(type) : running.lineage(type), name, descriptor)
+            || ClassIndex.declarations(
+                    name.equals("<init>") ? List.of(type) : running.lineage(type), name, descriptor)
                 .noneMatch(
                     method ->
                         has(method.access, Opcodes.ACC_STATIC) == isStatic
-                            && (owner.startsWith("dev/skiff/") || !has(method.access, Opcodes.ACC_PRIVATE))))) {
+                            && (owner.startsWith("dev/skiff/")
+                                || !has(method.access, Opcodes.ACC_PRIVATE))))) {
       report(user, "calls the missing " + owner + "." + name + descriptor);
     }
   }

@@ -24,7 +24,8 @@ class MachinerySuite extends ParitySuite {
     "a union of filters" -> (o => o.filter("id < 9").union(o.filter("id > 99")).count()),
     "a top per group" -> (_.withColumn("n", expr("rank() OVER (PARTITION BY status ORDER BY id)"))
       .filter("n < 3")
-      .collect()))
+      .collect())
+  )
 
   for ((name, action) <- observedUnder) test(s"an observation under $name") {
     agrees("spark/observed") { spark =>
@@ -73,7 +74,8 @@ class MachinerySuite extends ParitySuite {
         Seq(
           "CREATE TABLE written USING parquet AS SELECT id FROM orders WHERE id < 5",
           "INSERT INTO written SELECT max(id) FROM orders",
-          "INSERT OVERWRITE written SELECT id + 1 FROM orders WHERE id < 5").map { statement =>
+          "INSERT OVERWRITE written SELECT id + 1 FROM orders WHERE id < 5"
+        ).map { statement =>
           spark.sql(statement)
           sorted(spark.table("written"))
         }

@@ -26,7 +26,12 @@ class SecretsSuite extends ThinkSuite {
   private def logOf(body: => Any): String = {
     val text = new StringWriter
     val appender = WriterAppender.createAppender(
-      PatternLayout.createDefaultLayout(), null, text, "secrets", false, true)
+      PatternLayout.createDefaultLayout(),
+      null,
+      text,
+      "secrets",
+      false,
+      true)
     val context = LogManager.getContext(false).asInstanceOf[LoggerContext]
     val logger = new LoggerConfig("dev.skiff", Level.DEBUG, false)
     appender.start()
@@ -42,14 +47,13 @@ class SecretsSuite extends ThinkSuite {
   }
 
   test("the history hides the options that Spark hides, however they are written") {
-    for (
-      option <- Seq(
+    for (option <- Seq(
         s"password = '$Secret'",
         s"'fs.s3a.secret.key' '$Secret'",
         s"""`my.token` /* it's ) */ = "a\\",)$Secret"""",
         s"url = 'postgres $Secret'",
-        s"note = r'password is $Secret\\'")
-    ) {
+        s"note = r'password is $Secret\\'"
+      )) {
       val text = recorded(s"SELECT id FROM orders with (a = 'b', $option, c 'd') -- it's")
       assert(text.contains(s"(a = 'b', ") && text.contains(s"'$Hidden', c 'd')"), text)
       assert(!text.contains(Secret), text)
@@ -63,12 +67,10 @@ class SecretsSuite extends ThinkSuite {
   }
 
   test("the history hides the secrets in URLs, and nothing else") {
-    for (
-      url <- Seq(
+    for (url <- Seq(
         s"s3a://key:$Secret@bucket/a",
         s"https://store/a?v=1&sig=$Secret&w=2",
-        s"jdbc:derby:db;user=me;password=$Secret")
-    ) {
+        s"jdbc:derby:db;user=me;password=$Secret")) {
       val sql = s"SELECT '$url' FROM orders"
       assert(recorded(sql) == sql.replace(Secret, Hidden))
     }

@@ -11,9 +11,8 @@ class PruningSuite extends ParitySuite {
     sessions.foreach(_.read.parquet(folder).createOrReplaceTempView("days"))
     val latest = "p = (SELECT max(p) FROM days)"
     for (condition <- Seq(latest, s"$latest OR (p = 0 AND x > 4)", "p < (SELECT int(NULL))")) {
-      query(
-        s"""SELECT id, spark_partition_id(), monotonically_increasing_id(), rand(1) FROM days
-           |WHERE $condition""".stripMargin).ordered.onlyWithAnsi(true).runsLocally()
+      query(s"""SELECT id, spark_partition_id(), monotonically_increasing_id(), rand(1) FROM days
+        |WHERE $condition""".stripMargin).ordered.onlyWithAnsi(true).runsLocally()
     }
   }
 

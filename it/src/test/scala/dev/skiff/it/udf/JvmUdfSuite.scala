@@ -82,8 +82,8 @@ class JvmUdfSuite extends RewriteSuite {
       spark.table("edges").select("int_a").filter(JavaFunctions.below(0, 10)).filter("int_a > 0")
     for ((local, verdict) <- Seq("true" -> "fallback/data_error", "false" -> "spark/disabled"))
       sessions.withSettings("spark.skiff.local.enabled" -> local) {
-        val (errors, entries) = History.addedBy(skiff)(
-          Seq(sessions.stock, skiff).map(spark => intercept[Exception](filtered(spark).collect())))
+        val (errors, entries) = History.addedBy(skiff)(Seq(sessions.stock, skiff).map(spark =>
+          intercept[Exception](filtered(spark).collect())))
         assert(errors.map(_.getClass).distinct.size == 1)
         assert(errors.forall(_.getMessage.contains("ROW_VALUE_IS_NULL")))
         assert(entries.map(_.verdict) == Seq(verdict))

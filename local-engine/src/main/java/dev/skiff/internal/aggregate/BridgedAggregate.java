@@ -1,13 +1,13 @@
 package dev.skiff.internal.aggregate;
-import dev.skiff.internal.column.Weights;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.column.VectorBuilder;
+import dev.skiff.internal.column.Weights;
 import dev.skiff.internal.kernel.Kernels;
 import dev.skiff.internal.kernel.RowView;
 import dev.skiff.internal.run.GiveUp;
-import dev.skiff.internal.spark.AggregateDriver;
+import dev.skiff.internal.spark.aggregate.AggregateDriver;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,11 +1,11 @@
 package dev.skiff.internal.aggregate;
-import dev.skiff.internal.column.Weights;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Column;
 import dev.skiff.internal.column.LongVector;
 import dev.skiff.internal.column.Selection;
 import dev.skiff.internal.column.VectorBuilder;
+import dev.skiff.internal.column.Weights;
 import dev.skiff.internal.hash.KeyTable;
 import dev.skiff.internal.kernel.Inputs;
 import dev.skiff.internal.kernel.Kernel;

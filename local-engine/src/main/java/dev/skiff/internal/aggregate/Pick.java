@@ -1,10 +1,10 @@
 package dev.skiff.internal.aggregate;
-import dev.skiff.internal.column.Weights;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Kind;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.column.VectorBuilder;
+import dev.skiff.internal.column.Weights;
 import dev.skiff.internal.spark.Values;
 import java.util.Arrays;
 import java.util.Comparator;

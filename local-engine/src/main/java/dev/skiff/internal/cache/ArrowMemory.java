@@ -1,8 +1,8 @@
 package dev.skiff.internal.cache;
-import dev.skiff.internal.run.FaultPoint;
 
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
+import dev.skiff.internal.run.FaultPoint;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.AllocationListener;

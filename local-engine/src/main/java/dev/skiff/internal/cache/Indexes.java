@@ -1,8 +1,8 @@
 package dev.skiff.internal.cache;
-import dev.skiff.internal.run.FaultPoint;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Vector;
+import dev.skiff.internal.run.FaultPoint;
 import dev.skiff.internal.run.Memory;
 import java.util.Arrays;
 import java.util.EnumMap;

@@ -1,5 +1,4 @@
 package dev.skiff.internal.cache;
-import dev.skiff.internal.run.FaultPoint;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Column;
@@ -10,6 +9,7 @@ import dev.skiff.internal.column.Selection;
 import dev.skiff.internal.column.StringPool;
 import dev.skiff.internal.column.StringVector;
 import dev.skiff.internal.column.Vector;
+import dev.skiff.internal.run.FaultPoint;
 import dev.skiff.internal.run.Memory;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.skiff.internal.column;
-import java.util.function.LongConsumer;
 
 import dev.skiff.internal.spark.Values;
 import java.util.Arrays;
+import java.util.function.LongConsumer;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.vectorized.ColumnVector;

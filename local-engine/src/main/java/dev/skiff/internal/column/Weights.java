@@ -1,12 +1,13 @@
 package dev.skiff.internal.column;
-import org.apache.spark.sql.catalyst.util.GenericArrayData;
+
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.util.MapData;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.catalyst.util.MapData;
+import org.apache.spark.unsafe.types.UTF8String;
 import org.apache.spark.unsafe.types.VariantVal;
+import org.jspecify.annotations.Nullable;
 
 /** Estimates the heap bytes of values, cheaply. */
 public final class Weights {

@@ -1,10 +1,10 @@
 package dev.skiff.internal.hash;
-import dev.skiff.internal.column.Weights;
 
 import com.google.common.base.Equivalence;
 import dev.skiff.internal.column.Kind;
 import dev.skiff.internal.column.LongVector;
 import dev.skiff.internal.column.Vector;
+import dev.skiff.internal.column.Weights;
 import dev.skiff.internal.spark.Values;
 import java.math.BigInteger;
 import java.util.HashMap;

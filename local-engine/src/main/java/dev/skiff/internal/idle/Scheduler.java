@@ -1,6 +1,6 @@
 package dev.skiff.internal.idle;
-import dev.skiff.internal.spark.Redaction;
 
+import dev.skiff.internal.spark.Redaction;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;

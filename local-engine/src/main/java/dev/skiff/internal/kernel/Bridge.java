@@ -1,13 +1,12 @@
 package dev.skiff.internal.kernel;
-import java.util.function.LongConsumer;
 
 import com.google.common.base.Suppliers;
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.column.VectorBuilder;
-import dev.skiff.internal.run.GiveUp;
 import java.util.Optional;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.DataType;
@@ -91,7 +90,6 @@ final class Bridge implements Kernel {
         interpreter.run.checkpoint();
       }
       builder.add(expression.eval(view.at(batch, row)));
-      
     }
     return builder.build();
   }

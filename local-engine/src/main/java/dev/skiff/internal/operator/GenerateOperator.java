@@ -1,5 +1,4 @@
 package dev.skiff.internal.operator;
-import java.util.function.LongConsumer;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Column;
@@ -16,6 +15,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.LongConsumer;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;

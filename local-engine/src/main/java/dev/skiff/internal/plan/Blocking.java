@@ -1,19 +1,20 @@
 package dev.skiff.internal.plan;
-import org.apache.spark.sql.catalyst.plans.logical.CommandResult;
-import dev.skiff.internal.spark.FileListing;
-import dev.skiff.internal.spark.FileSource;
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+
 import com.google.common.collect.Iterables;
-import dev.skiff.internal.spark.Lineage;
+import dev.skiff.internal.analysis.UserCode;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.source.FileListing;
+import dev.skiff.internal.spark.source.FileSource;
+import dev.skiff.internal.spark.task.Lineage;
+import org.apache.spark.sql.catalyst.plans.logical.CommandResult;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.execution.LogicalRDD;
-import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
-import dev.skiff.internal.spark.Plans;
 import org.apache.spark.sql.catalyst.plans.logical.UnionLoopRef;
-import dev.skiff.internal.analysis.UserCode;
+import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /** Recognises plans whose run may go for long without a checkpoint, and so must be detached. */
 final class Blocking {

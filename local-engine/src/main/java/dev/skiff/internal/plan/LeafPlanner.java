@@ -1,17 +1,16 @@
 package dev.skiff.internal.plan;
 
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import dev.skiff.internal.operator.RecursionOperator;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.scan.CachedTableScan;
 import dev.skiff.internal.scan.RangeScan;
 import dev.skiff.internal.scan.RddScan;
 import dev.skiff.internal.scan.RowScan;
-import dev.skiff.internal.spark.CachedTable;
-import dev.skiff.internal.spark.Lineage;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.source.CachedTable;
+import dev.skiff.internal.spark.task.Lineage;
 import java.math.BigInteger;
 import java.util.List;
 import org.apache.spark.rdd.RDD;
@@ -26,6 +25,7 @@ import org.apache.spark.sql.catalyst.plans.logical.UnionLoopRef;
 import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /** Plans the sources that are not files. */
 final class LeafPlanner {

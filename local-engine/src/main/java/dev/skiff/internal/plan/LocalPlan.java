@@ -1,6 +1,4 @@
 package dev.skiff.internal.plan;
-import dev.skiff.internal.run.Launch;
-import java.util.function.Supplier;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Kind;
@@ -9,15 +7,17 @@ import dev.skiff.internal.operator.LimitOperator;
 import dev.skiff.internal.run.Batches;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.GiveUp;
+import dev.skiff.internal.run.Launch;
 import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
-import dev.skiff.internal.spark.Cancellation;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Values;
+import dev.skiff.internal.spark.task.Cancellation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;

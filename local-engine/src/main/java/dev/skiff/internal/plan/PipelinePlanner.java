@@ -1,5 +1,4 @@
 package dev.skiff.internal.plan;
-import dev.skiff.internal.spark.TableFormats;
 
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.BorrowedOperator;
@@ -11,6 +10,7 @@ import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.source.TableFormats;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -98,8 +98,7 @@ final class PipelinePlanner {
   private Planned borrowed(Layout layout, Demand demand) {
     Planned planned =
         new Planned(
-            new BorrowedOperator(top, List.of(), List.of(), Plans.output(top), demand),
-            layout, 1);
+            new BorrowedOperator(top, List.of(), List.of(), Plans.output(top), demand), layout, 1);
     for (LogicalPlan step : steps) {
       planned = planner.checked(step, planned, true);
     }

@@ -6,19 +6,25 @@ import java.util.Locale;
 public record Reason(Code code, String detail) {
   public enum Code {
     DISABLED("`spark.skiff.local.enabled` is false."),
-    TOO_LARGE("The estimate is over `spark.skiff.local.maxBytes`, or statistics show more groups than fit in memory."),
+    TOO_LARGE(
+        "The estimate is over `spark.skiff.local.maxBytes`, or statistics show more groups than fit in memory."),
     NO_JOB("Spark has already reduced it to literal rows."),
     WRITE("Writes need Spark's commit protocol."),
     STREAMING("It is a streaming query."),
-    RDD_REQUESTED("The caller wants an RDD: `rdd`, `foreach`, `checkpoint`, defining a `cache()`, or Spark Connect."),
+    RDD_REQUESTED(
+        "The caller wants an RDD: `rdd`, `foreach`, `checkpoint`, defining a `cache()`, or Spark Connect."),
     OBSERVED("`observe` counts what Spark's own operators see."),
     UNSUPPORTED("It has a source or an operator that cannot run locally."),
-    PARTITION_DEPENDENT("Randomness, sampling or `spark_partition_id()` stands above a shuffle, or `input_file_name()` is not directly over its scan."),
-    USER_CODE_ON_CLUSTER("RDDs, and UDFs and lambdas that were not translated, run in the driver only under a local master."),
-    CACHE_NOT_BUILT("Spark builds a cached table, so that it shows in the Storage tab. Later queries read its blocks locally."),
+    PARTITION_DEPENDENT(
+        "Randomness, sampling or `spark_partition_id()` stands above a shuffle, or `input_file_name()` is not directly over its scan."),
+    USER_CODE_ON_CLUSTER(
+        "RDDs, and UDFs and lambdas that were not translated, run in the driver only under a local master."),
+    CACHE_NOT_BUILT(
+        "Spark builds a cached table, so that it shows in the Storage tab. Later queries read its blocks locally."),
     GAVE_UP_BEFORE("The same plan exceeded the same budget earlier in this session."),
     NO_ARROW("Arrow cannot start in this JVM. One warning names the flag to add."),
-    DATA_ERROR("The run met a value or a file on which Spark may fail. Spark then gives its own error, or its result if it never needed that row."),
+    DATA_ERROR(
+        "The run met a value or a file on which Spark may fail. Spark then gives its own error, or its result if it never needed that row."),
     OVER_BUDGET("The run exceeded a budget of memory, rows or time."),
     FAULT("A bug in Skiff. It is also logged.");
 

@@ -1,15 +1,15 @@
 package dev.skiff.internal.plan;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
+
 import dev.skiff.internal.operator.BorrowedOperator;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.scan.FileCost;
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import java.util.List;
 import dev.skiff.internal.spark.Plans;
-import dev.skiff.internal.spark.TableFormats;
-
+import dev.skiff.internal.spark.source.TableFormats;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.connector.read.LocalScan;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /**
  * Plans small reads of Delta Lake and Iceberg. Only their own scans know which rows are deleted, so

@@ -8,7 +8,7 @@ import dev.skiff.internal.sort.SortKey;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
-import dev.skiff.internal.spark.Sliding;
+import dev.skiff.internal.spark.sliding.Sliding;
 import dev.skiff.internal.window.GroupLimit;
 import dev.skiff.internal.window.WindowCall;
 import dev.skiff.internal.window.WindowOperator;

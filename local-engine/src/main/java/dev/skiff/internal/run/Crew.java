@@ -1,18 +1,18 @@
 package dev.skiff.internal.run;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.source.FileSource;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.security.PrivilegedAction;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import dev.skiff.internal.spark.FileSource;
-import java.util.HashSet;
-import java.io.IOException;
-import dev.skiff.internal.spark.Sessions;
-import java.util.Set;
-import org.apache.spark.sql.SparkSession;
 import java.util.function.Supplier;
-import java.io.UncheckedIOException;
-
-import java.security.PrivilegedAction;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.spark.sql.SparkSession;
 
 /** The threads that work for one run, borrowed from a shared pool of daemon threads. */
 final class Crew {

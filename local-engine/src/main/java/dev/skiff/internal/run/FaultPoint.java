@@ -1,7 +1,8 @@
 package dev.skiff.internal.run;
+
+import com.google.common.annotations.VisibleForTesting;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import com.google.common.annotations.VisibleForTesting;
 
 /**
  * The kinds of place where the engine allocates or reads. Tests make each such place fail in turn.

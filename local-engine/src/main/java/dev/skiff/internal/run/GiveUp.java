@@ -1,6 +1,6 @@
 package dev.skiff.internal.run;
-import dev.skiff.internal.spark.Interrupts;
 
+import dev.skiff.internal.spark.Interrupts;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import org.apache.spark.SparkThrowable;

@@ -1,9 +1,10 @@
 package dev.skiff.internal.run;
-import dev.skiff.internal.spark.Cancellation;
+
+import dev.skiff.internal.spark.Interrupts;
+import dev.skiff.internal.spark.task.Cancellation;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import dev.skiff.internal.spark.Interrupts;
 import java.util.function.Supplier;
 
 /** Takes a run from its start to its end, and stops it when it is cancelled or interrupted. */
@@ -23,7 +24,8 @@ public final class Launch {
 
   /**
    * Computes a result on another thread, for work that may not reach a checkpoint soon. After a
-   * request the caller leaves at once, as it leaves a job, and that thread frees what the run holds.
+   * request the caller leaves at once, as it leaves a job, and that thread frees what the run
+   * holds.
    */
   public static <T> T detached(Run run, Cancellation cancellation, Supplier<T> query) {
     CompletableFuture<T> result = new CompletableFuture<>();
@@ -49,7 +51,7 @@ public final class Launch {
       Thread.currentThread().interrupt();
       throw new CancellationException("interrupted");
     } catch (ExecutionException e) {
-      
+
       if (e.getCause() instanceof Error error) {
         throw error;
       }

@@ -1,13 +1,11 @@
 package dev.skiff.internal.run;
-import com.google.common.base.Equivalence;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Optional;
 
+import com.google.common.base.Equivalence;
 import dev.skiff.internal.column.Batch;
-import dev.skiff.internal.spark.DriverTask;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Sessions;
-import dev.skiff.internal.spark.TaskEnvironment;
+import dev.skiff.internal.spark.task.DriverTask;
+import dev.skiff.internal.spark.task.TaskEnvironment;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
@@ -15,11 +13,13 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Function;
@@ -337,7 +337,7 @@ public final class Run implements AutoCloseable {
   }
 
   /** Ends the tasks and publishes their accumulator updates. Call once the result is complete. */
-  void commit() {
+  public void commit() {
     if (stopped) {
       throw stoppedAlready();
     }

@@ -2,7 +2,7 @@ package dev.skiff.internal.run;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Decoder;
-import dev.skiff.internal.spark.DriverTask;
+import dev.skiff.internal.spark.task.DriverTask;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;

@@ -1,18 +1,16 @@
 package dev.skiff.internal.run;
-import org.slf4j.LoggerFactory;
 
-import org.apache.spark.unsafe.Platform;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.skiff.internal.spark.TaskEnvironment;
+import dev.skiff.internal.spark.task.TaskEnvironment;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
+import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Spreads items over the calling thread and a run's {@link Crew}. */
 final class Workers {

@@ -1,5 +1,4 @@
 package dev.skiff.internal.scan;
-import dev.skiff.internal.run.FaultPoint;
 
 import com.google.common.base.Throwables;
 import dev.skiff.internal.cache.ColumnCache;
@@ -9,6 +8,7 @@ import dev.skiff.internal.column.LongVector;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.run.Batches;
 import dev.skiff.internal.run.Demand;
+import dev.skiff.internal.run.FaultPoint;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.Split;

@@ -58,7 +58,6 @@ record Decoding(
           "orc.proleptic.gregorian.default",
           "orc.skip.corrupt.data",
           "orc.tolerate.missing.schema",
-          
           "textinputformat.record.delimiter");
 
   /**

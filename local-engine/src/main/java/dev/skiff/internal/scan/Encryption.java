@@ -1,11 +1,12 @@
 package dev.skiff.internal.scan;
+
+import dev.skiff.internal.spark.Sessions;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import java.util.List;
 import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
-import dev.skiff.internal.spark.Sessions;
-import org.apache.spark.sql.SparkSession;
 
 /** Tells whether a reader may decrypt. What it gives is never kept, since a key can be revoked. */
 public final class Encryption {

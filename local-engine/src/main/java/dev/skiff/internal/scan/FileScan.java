@@ -15,7 +15,7 @@ import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.Split;
 import dev.skiff.internal.run.TaskReader;
 import dev.skiff.internal.spark.Expressions;
-import dev.skiff.internal.spark.FileSource;
+import dev.skiff.internal.spark.source.FileSource;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -105,7 +105,8 @@ public final class FileScan implements Operator {
             dataColumns,
             Lookup.in(options.safePrefix(), output.subList(0, dataColumns.size())),
             options.demand());
-    boolean cacheable = options.small() && !pushdownDropsMalformedRows() && !Encryption.isSetUp(source.relation());
+    boolean cacheable =
+        options.small() && !pushdownDropsMalformedRows() && !Encryption.isSetUp(source.relation());
     List<Split> splits = new ArrayList<>();
     for (int partition = 0; partition < partitions.size(); partition++) {
       for (PartitionedFile file : partitions.get(partition)) {

@@ -1,6 +1,6 @@
 package dev.skiff.internal.scan;
-import java.io.File;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -47,7 +47,8 @@ record FileVersion(long size, FileTime modified, FileTime changed, Object inode,
           .isBefore(Instant.now())) {
         File data = new File(file.getPath());
         long checksummed = new File(data.getParent(), "." + data.getName() + ".crc").lastModified();
-        return Optional.of(new FileVersion(size, modified, changed, stat.get("fileKey"), checksummed));
+        return Optional.of(
+            new FileVersion(size, modified, changed, stat.get("fileKey"), checksummed));
       }
     }
     return Optional.empty();

@@ -2,7 +2,7 @@ package dev.skiff.internal.study;
 
 import dev.skiff.internal.column.Kind;
 import dev.skiff.internal.spark.Expressions;
-import dev.skiff.internal.spark.FileSource;
+import dev.skiff.internal.spark.source.FileSource;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;

@@ -7,7 +7,7 @@ import dev.skiff.internal.column.VectorBuilder;
 import dev.skiff.internal.idle.Chore;
 import dev.skiff.internal.idle.Sequence;
 import dev.skiff.internal.scan.FrozenSource;
-import dev.skiff.internal.spark.FileListing;
+import dev.skiff.internal.spark.source.FileListing;
 import dev.skiff.internal.statistics.ColumnStatistics;
 import dev.skiff.internal.statistics.SourceName;
 import dev.skiff.internal.statistics.SourceStatistics;

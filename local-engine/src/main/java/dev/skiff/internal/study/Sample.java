@@ -4,7 +4,7 @@ import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.idle.Chore;
 import dev.skiff.internal.idle.Sequence;
 import dev.skiff.internal.scan.FrozenSource;
-import dev.skiff.internal.spark.RowGroup;
+import dev.skiff.internal.spark.source.RowGroup;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,6 +1,4 @@
 package dev.skiff.internal.study;
-import dev.skiff.internal.spark.Redaction;
-import dev.skiff.internal.scan.Encryption;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
@@ -8,10 +6,12 @@ import dev.skiff.internal.cache.ArrowMemory;
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.idle.Chore;
 import dev.skiff.internal.idle.Sequence;
+import dev.skiff.internal.scan.Encryption;
 import dev.skiff.internal.scan.FileCost;
 import dev.skiff.internal.scan.FrozenSource;
-import dev.skiff.internal.spark.FileListing;
-import dev.skiff.internal.spark.FileSource;
+import dev.skiff.internal.spark.Redaction;
+import dev.skiff.internal.spark.source.FileListing;
+import dev.skiff.internal.spark.source.FileSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;

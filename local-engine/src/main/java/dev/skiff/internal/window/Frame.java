@@ -6,7 +6,7 @@ import dev.skiff.internal.column.LongVector;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
-import dev.skiff.internal.spark.WindowFrames;
+import dev.skiff.internal.spark.sliding.WindowFrames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

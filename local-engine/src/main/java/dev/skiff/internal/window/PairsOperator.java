@@ -21,7 +21,7 @@ import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.Split;
 import dev.skiff.internal.sort.RowOrder;
 import dev.skiff.internal.sort.SortKey;
-import dev.skiff.internal.spark.PairQuery;
+import dev.skiff.internal.spark.pairs.PairQuery;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;

@@ -10,7 +10,7 @@ import dev.skiff.internal.run.Run;
 import dev.skiff.internal.sliding.Referee;
 import dev.skiff.internal.sliding.Slider;
 import dev.skiff.internal.spark.Scala;
-import dev.skiff.internal.spark.SlidingFunction;
+import dev.skiff.internal.spark.sliding.SlidingFunction;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongConsumer;

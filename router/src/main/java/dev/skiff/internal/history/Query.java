@@ -1,13 +1,13 @@
 package dev.skiff.internal.history;
-import dev.skiff.internal.spark.Redaction;
-import java.util.function.UnaryOperator;
 
 import dev.skiff.internal.plan.Reason;
 import dev.skiff.internal.rewrite.Rewrites;
 import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
@@ -35,7 +35,8 @@ public record Query(String text, List<String> rewrites, List<String> udfs, long 
   }
 
   /** Writes a plan as nested calls, such as {@code Aggregate(Filter(orders))}. */
-  private static StringBuilder outline(LogicalPlan plan, UnaryOperator<String> redact, StringBuilder text) {
+  private static StringBuilder outline(
+      LogicalPlan plan, UnaryOperator<String> redact, StringBuilder text) {
     if (plan instanceof Project || plan instanceof LocalLimit) {
       return outline(plan.children().head(), redact, text);
     }

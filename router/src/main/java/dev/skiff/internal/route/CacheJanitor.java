@@ -1,8 +1,8 @@
 package dev.skiff.internal.route;
-import dev.skiff.internal.spark.Cancellation;
 
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.scan.CachedTableScan;
+import dev.skiff.internal.spark.task.Cancellation;
 import dev.skiff.internal.statistics.StatisticsStore;
 import java.util.Collections;
 import java.util.Set;

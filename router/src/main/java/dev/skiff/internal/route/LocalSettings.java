@@ -11,8 +11,16 @@ import org.apache.spark.sql.SparkSession;
 public final class LocalSettings {
   private static final Setting.Flag ENABLED =
       Setting.flag("spark.skiff.local.enabled", true, "whether queries may run in the driver");
-  private static final Setting<Long> MAX_BYTES = Setting.size("spark.skiff.local.maxBytes", "heap / 16, at most `256m`; on a cluster heap / 64, at most `32m`", "the largest estimated input that runs locally");
-  private static final Setting<Long> MEMORY_BYTES = Setting.size("spark.skiff.memory.maxBytes", "40% of the heap; on a cluster 10%", "the column cache, frames and all running local queries of the JVM together, on the heap and in Arrow");
+  private static final Setting<Long> MAX_BYTES =
+      Setting.size(
+          "spark.skiff.local.maxBytes",
+          "heap / 16, at most `256m`; on a cluster heap / 64, at most `32m`",
+          "the largest estimated input that runs locally");
+  private static final Setting<Long> MEMORY_BYTES =
+      Setting.size(
+          "spark.skiff.memory.maxBytes",
+          "40% of the heap; on a cluster 10%",
+          "the column cache, frames and all running local queries of the JVM together, on the heap and in Arrow");
 
   private static final long HEAP = Runtime.getRuntime().maxMemory();
   private static final long LEAST_PRODUCED_ROWS = 1 << 20;

@@ -1,6 +1,4 @@
 package dev.skiff.internal.route;
-import dev.skiff.internal.spark.Redaction;
-import dev.skiff.internal.spark.Cancellation;
 
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
@@ -15,10 +13,12 @@ import dev.skiff.internal.plan.Refusal;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.setting.Switches;
-import dev.skiff.internal.spark.DriverQuery;
 import dev.skiff.internal.spark.Interrupts;
+import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
-import dev.skiff.internal.spark.StockPlan;
+import dev.skiff.internal.spark.hook.StockPlan;
+import dev.skiff.internal.spark.result.DriverQuery;
+import dev.skiff.internal.spark.task.Cancellation;
 import java.util.Iterator;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -100,11 +100,9 @@ final class RoutedQuery implements DriverQuery {
   }
 
   private Reason reason(Throwable failure, Limits limits, boolean strict) {
-    Interrupts.rethrowIfInterrupted(failure);
     LOG.debug("A local run gave up", Redaction.withoutMessages(failure));
     UnreadableSources.of(session).learnFrom(failure, plan);
-    
-    LOG.debug("A local run gave up", failure);
+
     GiveUp cause =
         Iterables.getLast(Iterables.filter(Throwables.getCausalChain(failure), GiveUp.class), null);
     if (failure instanceof OutOfMemoryError || (cause != null && cause.isOverBudget())) {

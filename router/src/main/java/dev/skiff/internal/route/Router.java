@@ -1,5 +1,4 @@
 package dev.skiff.internal.route;
-import dev.skiff.internal.spark.ConnectResult;
 
 import dev.skiff.internal.cache.ArrowMemory;
 import dev.skiff.internal.history.Entry;
@@ -14,11 +13,12 @@ import dev.skiff.internal.plan.Refusal;
 import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
-import dev.skiff.internal.spark.Hooks;
-import dev.skiff.internal.spark.PlanningCaller;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
-import dev.skiff.internal.spark.SkiffLocalExec;
+import dev.skiff.internal.spark.hook.Hooks;
+import dev.skiff.internal.spark.hook.PlanningCaller;
+import dev.skiff.internal.spark.result.ConnectResult;
+import dev.skiff.internal.spark.result.SkiffLocalExec;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.Command;

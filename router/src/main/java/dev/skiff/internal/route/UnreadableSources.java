@@ -1,24 +1,25 @@
 package dev.skiff.internal.route;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.time.Duration;
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import java.io.IOException;
-import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.execution.datasources.LogicalRelation;
-import java.util.Map;
-import dev.skiff.internal.spark.Plans;
+
+import com.google.common.base.Throwables;
 import dev.skiff.internal.plan.Reason;
 import dev.skiff.internal.plan.Refusal;
+import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import org.apache.spark.sql.SparkSession;
-import com.google.common.base.Throwables;
-import java.util.concurrent.TimeUnit;
 import java.util.WeakHashMap;
+import java.util.concurrent.TimeUnit;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /**
  * The files that a cluster's driver has just failed to read. It may lack the executors' credentials

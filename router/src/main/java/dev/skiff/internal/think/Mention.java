@@ -2,9 +2,9 @@ package dev.skiff.internal.think;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
-import dev.skiff.internal.spark.FileListing;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.source.FileListing;
 import dev.skiff.internal.study.Columns;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,21 +1,21 @@
 package dev.skiff.internal.think;
-import java.util.Collections;
+
 import com.google.common.collect.MapMaker;
 import com.google.common.collect.Maps;
-import java.util.Set;
-
-import dev.skiff.internal.spark.Hooks;
-import dev.skiff.internal.spark.Report;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.hook.Hooks;
+import dev.skiff.internal.spark.hook.Report;
 import dev.skiff.internal.statistics.ColumnStatistics;
 import dev.skiff.internal.statistics.SourceName;
 import dev.skiff.internal.statistics.StatisticsStore;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -67,7 +67,9 @@ final class StatisticsReport {
 
   private static List<Row> rows(SparkSession session) {
     List<Row> rows = new ArrayList<>();
-    Maps.filterKeys(StatisticsStore.INSTANCE.all(session.sparkContext().applicationId()), openedBy(session)::contains)
+    Maps.filterKeys(
+            StatisticsStore.INSTANCE.all(session.sparkContext().applicationId()),
+            openedBy(session)::contains)
         .forEach(
             (name, source) ->
                 source

@@ -8,15 +8,17 @@ import dev.skiff.internal.plan.Estimate;
 import dev.skiff.internal.plan.LocalPlan;
 import dev.skiff.internal.rewrite.Rewrites;
 import dev.skiff.internal.run.Limits;
-import dev.skiff.internal.spark.Rehearsal;
-import dev.skiff.internal.spark.ScratchSession;
-import dev.skiff.internal.spark.TaskEnvironment;
+import dev.skiff.internal.spark.hook.Rehearsal;
+import dev.skiff.internal.spark.hook.ScratchSession;
+import dev.skiff.internal.spark.task.Cancellation;
+import dev.skiff.internal.spark.task.TaskEnvironment;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.internal.SQLConf;
 
@@ -88,15 +90,16 @@ public final class WarmUp implements Chore {
   }
 
   private static void run(SparkSession session, Dataset<Row> frame) {
-    if (ArrowMemory.isAvailable()) {
+    if (!ArrowMemory.isAvailable()) {
+      return;
+    }
+    LogicalPlan plan = frame.queryExecution().optimizedPlan();
+    try (Cancellation cancellation = Cancellation.watch(session)) {
       new TaskEnvironment(session)
           .call(
               () ->
-                  new LocalPlan(
-                          session,
-                          frame.queryExecution().optimizedPlan(),
-                          new Estimate(Long.MAX_VALUE))
-                      .rows(LIMITS, Integer.MAX_VALUE));
+                  new LocalPlan(session, plan, new Estimate(Long.MAX_VALUE))
+                      .rows(LIMITS, Integer.MAX_VALUE, cancellation));
     }
   }
 

@@ -25,7 +25,6 @@ import org.apache.spark.sql.types.AtomicType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-
 /**
  * A call of a JVM function as expressions.
  *

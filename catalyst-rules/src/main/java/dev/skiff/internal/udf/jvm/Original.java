@@ -1,7 +1,8 @@
 package dev.skiff.internal.udf.jvm;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+
+import dev.skiff.internal.spark.node.Mark;
 import java.util.List;
-import dev.skiff.internal.spark.Mark;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 
 /** Marks a call that stands behind a guard, so that it is not translated again. */
 public final class Original extends Mark {

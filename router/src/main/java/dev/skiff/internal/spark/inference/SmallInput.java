@@ -1,16 +1,14 @@
 package dev.skiff.internal.spark.inference;
-import org.apache.spark.sql.execution.datasources.PartitionDirectory;
-import dev.skiff.internal.spark.Redaction;
-import dev.skiff.internal.spark.Cancellation;
-import dev.skiff.internal.spark.Interrupts;
-import org.apache.spark.sql.execution.datasources.PartitionDirectory;
 
 import com.google.common.collect.AbstractIterator;
 import dev.skiff.internal.route.LocalSettings;
-import dev.skiff.internal.spark.FileSource;
+import dev.skiff.internal.spark.Interrupts;
+import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
-import dev.skiff.internal.spark.TaskEnvironment;
+import dev.skiff.internal.spark.source.FileSource;
+import dev.skiff.internal.spark.task.Cancellation;
+import dev.skiff.internal.spark.task.TaskEnvironment;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -78,16 +76,15 @@ final class SmallInput {
       try {
         return Option.apply(
             new TaskEnvironment(session)
-                .call(() -> inference.apply(new SmallInput(session, options, files, cancellation))));
+                .call(
+                    () -> inference.apply(new SmallInput(session, options, files, cancellation))));
       } catch (Exception e) { // Scala throws checked exceptions undeclared.
         cancellation.throwIfRequested();
         Interrupts.restore(e);
         Interrupts.throwIfInterrupted();
-        LOG.debug("Leaving schema inference to Spark", e);
+        LOG.debug("Leaving schema inference to Spark", Redaction.withoutMessages(e));
         return Option.empty();
       }
-      LOG.debug("Leaving schema inference to Spark", Redaction.withoutMessages(e));
-      return Option.empty();
     }
   }
 

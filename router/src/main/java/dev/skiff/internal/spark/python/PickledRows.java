@@ -1,7 +1,7 @@
 package dev.skiff.internal.spark.python;
 
-import dev.skiff.internal.spark.Lineage;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.task.Lineage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

@@ -12,7 +12,7 @@ import dev.skiff.internal.route.LocalSettings;
 import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
-import dev.skiff.internal.spark.SkiffLocalExec;
+import dev.skiff.internal.spark.result.SkiffLocalExec;
 import dev.skiff.internal.udf.python.Program;
 import java.util.ArrayList;
 import java.util.Iterator;

@@ -1,0 +1,125 @@
+package dev.skiff.internal.spark.source;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Iterators;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.task.Feed;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.CollectMetrics;
+import org.apache.spark.sql.catalyst.plans.physical.HashPartitioningLike;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
+import org.apache.spark.sql.columnar.CachedBatch;
+import org.apache.spark.sql.execution.columnar.CachedRDDBuilder;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
+import org.apache.spark.storage.BlockManager;
+import org.apache.spark.storage.RDDBlockId;
+
+/** A table that {@code cache()} has built, read from Spark's own blocks. */
+public final class CachedTable {
+  private final InMemoryRelation relation;
+  private final RDD<CachedBatch> blocks;
+
+  private CachedTable(InMemoryRelation relation) {
+    this.relation = relation;
+    blocks = relation.cacheBuilder().cachedColumnBuffers();
+  }
+
+  /** Returns nothing until Spark has built every block, since asking earlier can start a job. */
+  public static Optional<CachedTable> ifBuilt(InMemoryRelation relation) {
+    CachedRDDBuilder builder = relation.cacheBuilder();
+    synchronized (builder) {
+      return builder.isCachedColumnBuffersLoaded()
+          ? Optional.of(new CachedTable(relation))
+          : Optional.empty();
+    }
+  }
+
+  /** Whether it was built through {@code observe}, whose metrics every scan of it reports again. */
+  public static boolean isObserved(InMemoryRelation relation) {
+    return Plans.exists(relation.cacheBuilder().logicalPlan(), CollectMetrics.class::isInstance);
+  }
+
+  /** Whether Spark's planner knows the table to be partitioned by a hash. */
+  public static boolean isHashed(InMemoryRelation relation) {
+    return partitioning(relation) instanceof HashPartitioningLike;
+  }
+
+  /** Whether Spark's planner knows the table to be one partition. */
+  public boolean isSingle() {
+    return partitions() == 1 && partitioning(relation) == SinglePartition$.MODULE$;
+  }
+
+  private static Partitioning partitioning(InMemoryRelation relation) {
+    return new InMemoryTableScanExec(relation.output(), Scala.seq(List.of()), relation)
+        .outputPartitioning();
+  }
+
+  /** Identifies this build of the table within the application. */
+  public int id() {
+    return blocks.id();
+  }
+
+  /** Whether {@code unpersist} has not dropped this build. A plan can outlive it. */
+  public boolean isPersisted() {
+    return blocks.context().persistentRdds().contains(id());
+  }
+
+  public int position(Attribute column) {
+    return Iterables.indexOf(
+        Scala.list(relation.output()), own -> own.exprId().equals(column.exprId()));
+  }
+
+  public int partitions() {
+    return blocks.getNumPartitions();
+  }
+
+  public long bytes() {
+    return relation.cacheBuilder().sizeInBytesStats().value();
+  }
+
+  public long rows() {
+    return relation.cacheBuilder().rowCountStats().value();
+  }
+
+  /**
+   * Returns the rows of some columns as an RDD over {@code feed}. Reading it fails if a block has
+   * been dropped, since only a job can rebuild that.
+   */
+  public RDD<InternalRow> decode(
+      SparkSession session, List<Attribute> columns, Feed<CachedBatch> feed) {
+    BlockManager manager = session.sparkContext().env().blockManager();
+    List<Supplier<Iterator<CachedBatch>>> partitions = new ArrayList<>();
+    for (int i = 0; i < partitions(); i++) {
+      RDDBlockId block = new RDDBlockId(id(), i);
+      partitions.add(
+          () ->
+              Iterators.transform(
+                  Scala.iterator(
+                      Scala.optional(manager.get(block, Scala.tag(CachedBatch.class)))
+                          .orElseThrow(
+                              () ->
+                                  new IllegalStateException(
+                                      "Spark has dropped the cached block " + block))
+                          .data()),
+                  CachedBatch.class::cast));
+    }
+    feed.fill(partitions);
+    return relation
+        .cacheBuilder()
+        .serializer()
+        .convertCachedBatchToInternalRow(
+            feed, relation.output(), Scala.seq(columns), Sessions.conf(session));
+  }
+}

@@ -1,0 +1,29 @@
+package dev.skiff.internal.spark.source;
+
+import dev.skiff.internal.spark.Scala;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
+
+/** What a relation already knows about its files, without asking a store or a catalog. */
+public final class FileListing {
+  private FileListing() {}
+
+  /** A partitioned table of the catalog is listed on demand, which can start a job. */
+  public static boolean isInMemory(HadoopFsRelation relation) {
+    return FileSource.isSparksOwn(relation) && relation.location() instanceof InMemoryFileIndex;
+  }
+
+  public static boolean isLocal(HadoopFsRelation relation) {
+    return relation.location().rootPaths().forall(root -> "file".equals(root.toUri().getScheme()));
+  }
+
+  /** Returns a hash of the sizes and times of the files of a listing that is in memory. */
+  public static long signature(HadoopFsRelation relation) {
+    long signature = 0;
+    for (FileStatus file : Scala.list(((InMemoryFileIndex) relation.location()).allFiles())) {
+      signature += 1 + 1_000_003 * file.getLen() + 31 * file.getModificationTime();
+    }
+    return signature;
+  }
+}

@@ -1,0 +1,75 @@
+package dev.skiff.internal.spark.source;
+
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.lang3.reflect.MethodUtils;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+
+/**
+ * Recognises the scans of Delta Lake and Iceberg whose files are already chosen. Classes are
+ * matched by name, since neither library need be there, and exactly, since others extend them.
+ */
+public final class TableFormats {
+  private static final String DELTA_FORMAT = "org.apache.spark.sql.delta.DeltaParquetFileFormat";
+  private static final String DELTA_INDEX =
+      "org.apache.spark.sql.delta.stats.PreparedDeltaFileIndex";
+  private static final String ICEBERG_SCAN = "org.apache.iceberg.spark.source.SparkBatchQueryScan";
+
+  /** The files that a scan reads. */
+  public record Extent(long bytes, long files) {}
+
+  private TableFormats() {}
+
+  /** Delta's other indexes serve its own commands, or start a job to list their files. */
+  public static boolean isDelta(HadoopFsRelation relation) {
+    return relation.fileFormat().getClass().getName().equals(DELTA_FORMAT)
+        && relation.location().getClass().getName().equals(DELTA_INDEX);
+  }
+
+  /**
+   * Returns the data and delete files of an Iceberg scan, and nothing for any other. Its statistics
+   * would not do: they take every string to have 20 bytes, and a count of rows to read nothing.
+   */
+  public static Optional<Extent> ofIceberg(DataSourceV2ScanRelation table) {
+    if (!table.scan().getClass().getName().equals(ICEBERG_SCAN)) {
+      return Optional.empty();
+    }
+    long bytes = 0;
+    long files = 0;
+    try {
+      for (Object group : (List<?>) MethodUtils.invokeMethod(table.scan(), true, "taskGroups")) {
+        bytes += ((Number) MethodUtils.invokeMethod(group, "sizeBytes")).longValue();
+        files += ((Number) MethodUtils.invokeMethod(group, "filesCount")).longValue();
+      }
+    } catch (ReflectiveOperationException e) {
+      // Another version of Iceberg, or a table that Spark will fail to plan as well.
+      return Optional.empty();
+    }
+    return Optional.of(new Extent(bytes, files));
+  }
+
+  /**
+   * Whether Spark's planner offers this node's condition to a source that is not its own. A
+   * database evaluates it in Spark's place, perhaps with another collation. Delta has chosen its
+   * files by it, and starts another job to choose again if it changes.
+   */
+  public static boolean isOfferedToSource(LogicalPlan node) {
+    return node instanceof Filter && takesFilters(node);
+  }
+
+  /** Whether a filter directly above this plan would be {@link #isOfferedToSource offered}. */
+  public static boolean takesFilters(LogicalPlan plan) {
+    LogicalPlan source = plan;
+    while (source instanceof Project || source instanceof Filter) {
+      source = source.children().head();
+    }
+    return source instanceof LogicalRelation table
+        && !(table.relation() instanceof HadoopFsRelation files
+            && FileSource.shipsWithSpark(files));
+  }
+}

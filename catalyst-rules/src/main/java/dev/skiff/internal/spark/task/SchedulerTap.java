@@ -1,0 +1,205 @@
+package dev.skiff.internal.spark.task;
+
+import com.google.common.util.concurrent.ForwardingBlockingQueue;
+import dev.skiff.internal.spark.Scala;
+import java.lang.reflect.Field;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.stream.Stream;
+import org.apache.spark.SparkContext;
+import org.apache.spark.scheduler.ActiveJob;
+import org.apache.spark.scheduler.AllJobsCancelled$;
+import org.apache.spark.scheduler.DAGScheduler;
+import org.apache.spark.scheduler.JobGroupCancelled;
+import org.apache.spark.scheduler.JobTagCancelled;
+import org.apache.spark.scheduler.ResultStage;
+import org.apache.spark.util.CallSite;
+import org.apache.spark.util.EventLoop;
+import org.apache.spark.util.SignalUtils;
+import org.apache.spark.util.ThreadUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import scala.Option;
+import scala.collection.immutable.Seq;
+import scala.concurrent.Promise;
+
+/**
+ * Wraps the queue of Spark's scheduler, through which every request to cancel jobs passes, and
+ * applies those requests to local work too. Every event still reaches the scheduler, in order.
+ *
+ * <p>Spark tells no listener of a request that matches no job. A placeholder job would hear of it,
+ * but would miss one that came before it started, take a core, and ask a cluster for executors.
+ */
+final class SchedulerTap extends ForwardingBlockingQueue<Object> {
+  private static final Logger LOG = LoggerFactory.getLogger(SchedulerTap.class);
+  private static final String ALL_JOBS = "as part of cancellation of all jobs";
+
+  /** As many as Spark remembers by default. */
+  private static final int REMEMBERED_GROUPS = 1000;
+
+  private static volatile @Nullable Field queueField = findQueueField();
+
+  private final SparkContext context;
+  private final DAGScheduler scheduler;
+  private final BlockingQueue<Object> queue;
+
+  /** The scheduler has its own list, but a query can start before it has taken the request. */
+  private final Set<String> cancelledGroups =
+      Collections.newSetFromMap(
+          com.google.common.cache.CacheBuilder.newBuilder()
+              .maximumSize(REMEMBERED_GROUPS)
+              .<String, Boolean>build()
+              .asMap());
+
+  private SchedulerTap(SparkContext context, DAGScheduler scheduler, BlockingQueue<Object> queue) {
+    this.context = context;
+    this.scheduler = scheduler;
+    this.queue = queue;
+  }
+
+  /** Returns an application's tap, which the first call installs, unless it cannot have one. */
+  static Optional<SchedulerTap> of(SparkContext context) {
+    Field field = queueField;
+    DAGScheduler scheduler = context.dagScheduler();
+    if (field == null || scheduler == null) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
+          field.get(scheduler.eventProcessLoop()) instanceof SchedulerTap tap
+              ? tap
+              : install(context, scheduler, field));
+    } catch (IllegalAccessException | LinkageError e) {
+      queueField = null;
+      warn(e);
+      return Optional.empty();
+    }
+  }
+
+  /** The scheduler's thread may be waiting on the old queue, which remains the real one. */
+  @SuppressWarnings("unchecked")
+  private static synchronized SchedulerTap install(
+      SparkContext context, DAGScheduler scheduler, Field field) throws IllegalAccessException {
+    Object queue = field.get(scheduler.eventProcessLoop());
+    if (queue instanceof SchedulerTap installed) {
+      return installed;
+    }
+    SchedulerTap tap = new SchedulerTap(context, scheduler, (BlockingQueue<Object>) queue);
+    field.set(scheduler.eventProcessLoop(), tap);
+    // On Ctrl-C, spark-shell exits unless it finds a job, or another handler takes the signal.
+    if (System.getProperty("sun.java.command", "").contains("org.apache.spark.repl.Main")) {
+      SignalUtils.register("INT", () -> Cancellation.cancelAll(context, ALL_JOBS));
+    }
+    return tap;
+  }
+
+  private static @Nullable Field findQueueField() {
+    try {
+      Field field =
+          Arrays.stream(EventLoop.class.getDeclaredFields())
+              .filter(candidate -> candidate.getType() == BlockingQueue.class)
+              .findFirst()
+              .orElseThrow();
+      field.setAccessible(true);
+      return field;
+    } catch (RuntimeException | LinkageError e) {
+      warn(e);
+      return null;
+    }
+  }
+
+  private static void warn(Throwable cause) {
+    LOG.warn(
+        "Cancelling jobs will not stop Skiff's local queries on this build of Spark ({}). A thread interrupt still does.",
+        cause.toString());
+  }
+
+  /** Whether {@code cancelJobGroupAndFutureJobs} has named this group. */
+  boolean staysCancelled(String group) {
+    return cancelledGroups.contains(group) || scheduler.cancelledJobGroups().contains(group);
+  }
+
+  @Override
+  protected BlockingQueue<Object> delegate() {
+    return queue;
+  }
+
+  @Override
+  public void put(Object event) throws InterruptedException {
+    Object forwarded = event;
+    try {
+      forwarded = applyLocally(event);
+    } catch (RuntimeException | LinkageError e) {
+      warn(e);
+    }
+    queue.put(forwarded);
+  }
+
+  /** Returns the event for the scheduler. */
+  private Object applyLocally(Object event) {
+    if (event instanceof AllJobsCancelled$) {
+      Cancellation.cancelAll(context, ALL_JOBS);
+    } else if (event instanceof JobGroupCancelled request && request.groupId() != null) {
+      String group = request.groupId();
+      if (request.cancelFutureJobs()) {
+        cancelledGroups.add(group);
+      }
+      Cancellation.cancel(
+          context,
+          work -> group.equals(work.group()),
+          Scala.optional(request.reason()).orElse("part of cancelled job group " + group));
+    } else if (event instanceof JobTagCancelled request) {
+      String tag = request.tagName();
+      List<Properties> cancelled =
+          Cancellation.cancel(
+              context,
+              work -> work.hasTag(tag),
+              Scala.optional(request.reason()).orElse("part of cancelled job tags " + tag));
+      if (!cancelled.isEmpty() && request.cancelledJobs().isDefined()) {
+        return reportingAlso(request, cancelled.stream().map(this::standIn).toList());
+      }
+    }
+    return event;
+  }
+
+  /**
+   * {@code interruptAll} and {@code interruptTag} return the execution ids of the jobs reported.
+   */
+  private static JobTagCancelled reportingAlso(JobTagCancelled request, List<ActiveJob> local) {
+    Promise<Seq<ActiveJob>> real = Promise.apply();
+    request
+        .cancelledJobs()
+        .get()
+        .completeWith(
+            real.future()
+                .map(
+                    jobs ->
+                        Scala.seq(
+                            Stream.concat(Scala.list(jobs).stream(), local.stream()).toList()),
+                    ThreadUtils.sameThread()));
+    return new JobTagCancelled(request.tagName(), request.reason(), Option.apply(real));
+  }
+
+  /** Returns a job without tasks, which the scheduler never sees. */
+  private ActiveJob standIn(Properties properties) {
+    int id = Cancellation.NO_JOB;
+    CallSite site = CallSite.empty();
+    ResultStage stage =
+        new ResultStage(
+            id,
+            context.emptyRDD(Scala.tag(Object.class)),
+            null,
+            new int[0],
+            scala.collection.immutable.List$.MODULE$.empty(),
+            id,
+            site,
+            0);
+    return new ActiveJob(id, stage, site, null, null, properties);
+  }
+}

@@ -29,6 +29,6 @@ def current_jar(checkout: Path) -> Path:
         maven = shutil.which("mvn")
         if maven is None:
             raise RuntimeError("Building skiff.jar needs JDK 17 and Maven, but mvn is not on PATH")
-        build = [maven, "-B", "-q", "-Dmaven.test.skip", "-pl", "router", "-am", "package"]
-        subprocess.run(build, cwd=checkout, check=True)
+        options = ["-B", "-q", "-Dmaven.test.skip", "-DskipLint", "-pl", "router", "-am"]
+        subprocess.run([maven, *options, "package"], cwd=checkout, check=True)
     return jar

@@ -56,6 +56,8 @@
       <plugin>
         <artifactId>maven-source-plugin</artifactId>
         <configuration>
+          <!-- Shading adds the other modules' sources, and attaches the result. -->
+          <attach>false</attach>
           <forceCreation>true</forceCreation>
         </configuration>
       </plugin>
@@ -111,9 +113,7 @@
             </goals>
             <configuration>
               <sourcepath>${project.basedir}/src/main/java${path.separator}${project.basedir}/../local-engine/src/main/java</sourcepath>
-              <sourceFileIncludes>
-                <include>dev/skiff/*.java</include>
-              </sourceFileIncludes>
+              <excludePackageNames>dev.skiff.internal.*,dev.skiff.internal.*.*</excludePackageNames>
               <doclint>all,-missing</doclint>
               <detectOfflineLinks>false</detectOfflineLinks>
               <legacyMode>true</legacyMode>

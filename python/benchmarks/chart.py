@@ -1,53 +1,54 @@
-"""Draws the README's chart: a line for each kind of work, with a mark at each contender's time."""
+"""Draws the README's chart: a bar for each of Skiff's speed-ups, and marks for the others'."""
 
 import math
 from collections.abc import Mapping
 from html import escape
 
-WIDTH, LEFT, RIGHT, TOP, LINE_HEIGHT = 860, 290, 30, 52, 40
+WIDTH, LEFT, RIGHT, TOP, LINE_HEIGHT = 820, 260, 50, 46, 38
+BLUE = "#0969da"
 # Shapes differ too, for those who cannot tell the colours apart.
 MARKS = {
-    "stock": ("#57606a", "M-5-5h10v10h-10z"),
-    "tuned": ("#8c959f", "M0-7l7 7l-7 7l-7-7z"),
-    "single-task": ("#8250df", "M0 6l6-11h-12z"),
-    "DuckDB": ("#bf8700", "M0-6l6 11h-12z"),
-    "Skiff": ("#0969da", "M-7 0a7 7 0 1 0 14 0a7 7 0 1 0-14 0z"),
+    "Skiff": (BLUE, "M-7-5h14v10h-14z"),
+    "tuned": ("#57606a", "M0-6l6 6l-6 6l-6-6z"),
+    "single-task": ("#8250df", "M0 5l6-10h-12z"),
+    "DuckDB": ("#bf8700", "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0z"),
 }
 
 
 def mark(contender: str, x: float, y: float) -> str:
     colour, shape = MARKS[contender]
-    return f'<path transform="translate({x:.1f} {y})" d="{shape}" fill="{colour}" stroke="#fff"/>'
+    return f'<path transform="translate({x:.1f} {y})" d="{shape}" fill="{colour}"/>'
 
 
 def text(words: str, x: float, y: float, anchor: str = "start") -> str:
     return f'<text x="{x:.1f}" y="{y}" dy="4" text-anchor="{anchor}">{escape(words)}</text>'
 
 
-def draw(millis: Mapping[str, Mapping[str, float]]) -> str:
-    """Takes the milliseconds of each contender, by the name of the work."""
-    powers = [math.log10(time) for times in millis.values() for time in times.values()]
-    least, most = math.floor(min(powers)), math.floor(max(powers)) + 1
-    bottom = TOP + LINE_HEIGHT * len(millis)
+def draw(speed_ups: Mapping[str, Mapping[str, float]]) -> str:
+    """Takes each contender's speed-up over stock Spark, by the name of the work."""
+    powers = [math.log2(gain) for gains in speed_ups.values() for gain in gains.values()]
+    least, most = math.floor(min(0, *powers)), math.ceil(max(1, *powers))
+    bottom = TOP + LINE_HEIGHT * len(speed_ups)
 
-    def across(time: float) -> float:
-        return LEFT + (math.log10(time) - least) / (most - least) * (WIDTH - LEFT - RIGHT)
+    def across(gain: float) -> float:
+        return LEFT + (math.log2(gain) - least) / (most - least) * (WIDTH - LEFT - RIGHT)
 
     parts = ['<rect width="100%" height="100%" fill="#fff"/>']
-    shown = [name for name in MARKS if any(name in times for times in millis.values())]
+    shown = [name for name in MARKS if any(name in gains for gains in speed_ups.values())]
     for place, name in enumerate(shown):
-        parts += [mark(name, LEFT + 110 * place, 24), text(name, LEFT + 110 * place + 13, 24)]
-    for time in (10.0**power for power in range(least, most + 1)):
-        label = f"{time:g} ms" if time < 1000 else f"{time / 1000:g} s"
-        parts.append(f'<path d="M{across(time):.1f} {TOP}V{bottom}" stroke="#d8dee4"/>')
-        parts.append(text(label, across(time), bottom + 14, "middle"))
-    for place, (work, times) in enumerate(millis.items()):
-        y = TOP + LINE_HEIGHT * (place + 0.5)
-        gain = f"M{across(times['Skiff']):.1f} {y}H{across(times['stock']):.1f}"
+        parts += [mark(name, LEFT + 110 * place, 22), text(name, LEFT + 110 * place + 13, 22)]
+    for gain in (2.0**power for power in range(least, most + 1)):
+        colour, label = ("#57606a", "stock") if gain == 1 else ("#d8dee4", f"{gain:g}x")
+        parts.append(f'<path d="M{across(gain):.1f} {TOP}V{bottom}" stroke="{colour}"/>')
+        parts.append(text(label, across(gain), bottom + 14, "middle"))
+    for place, (work, gains) in enumerate(speed_ups.items()):
+        y, ours = TOP + LINE_HEIGHT * place + 13, gains["Skiff"]
+        bar = f"M{across(1):.1f} {y}H{across(ours):.1f}"
         parts.append(text(work, LEFT - 16, y, "end"))
-        parts.append(f'<path d="{gain}" stroke="#b6d6fb" stroke-width="4"/>')
-        parts += [mark(name, across(times[name]), y) for name in MARKS if name in times]
-    caption = "time on a logarithmic scale; further left is faster"
+        parts.append(f'<path d="{bar}" stroke="{BLUE}" stroke-width="14"/>')
+        parts.append(text(f"{ours:.1f}x", across(max(ours, 1)) + 6, y))
+        parts += [mark(name, across(gains[name]), y + 15) for name in gains if name != "Skiff"]
+    caption = "speed-up over stock Spark, on a logarithmic scale"
     parts.append(text(caption, (LEFT + WIDTH - RIGHT) / 2, bottom + 36, "middle"))
     size = f'width="{WIDTH}" height="{bottom + 54}" viewBox="0 0 {WIDTH} {bottom + 54}"'
     style = 'font-family="sans-serif" font-size="13" fill="#1f2328"'

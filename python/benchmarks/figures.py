@@ -1,14 +1,13 @@
 """Runs benchmarks, and writes their figures into the manual, the README and its chart.
 
-Nothing else should use the machine meanwhile. A benchmark that fails, or whose answers differ,
-leaves its section as it was.
+Nothing else should use the machine meanwhile. Each section is written as soon as its benchmark
+ends. One that fails, or whose answers differ, stays as it was.
 """
 
 import argparse
 import os
 import platform
 import re
-import shlex
 import subprocess
 import sys
 import textwrap
@@ -20,6 +19,8 @@ from manual import Manual
 from tables import TABLE, Table
 
 ROOT = Path(__file__).resolve().parents[2]
+# What a benchmark prints that its table, or its success, already tells.
+REDUNDANT = ("Speed-up, geometric mean", "Same answers", "Answers agree")
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,16 @@ class Section:
     brief: bool = False
 
 
+# Those of the README come first, in case a run is cut short.
 SECTIONS = {
     "small": Section("bin/bench small"),
-    "lookup": Section("bin/bench lookup"),
-    "tpch": Section("bin/bench tpch 0.1"),
     "single-task": Section("SPARK=4.3 bin/bench small"),
     "cold": Section("bin/bench cold"),
+    "tpch": Section("bin/bench tpch 0.1"),
+    "lookup": Section("bin/bench lookup"),
     "large": Section("bin/bench large"),
+    "notebooks": Section("bin/python benchmarks/race.py"),
+    "udfs": Section("bin/python benchmarks/udfs.py"),
     "tpch-small": Section("bin/bench tpch 0.01", brief=True),
     "reporting": Section("bin/bench reporting", brief=True),
     "crossover": Section("bin/bench crossover 1"),
@@ -43,23 +47,23 @@ SECTIONS = {
     "rewrites-worst": Section("bin/bench rewrites-worst"),
     "rule-time": Section("bin/bench rule-time"),
     "frame": Section("bin/bench frame"),
-    "sliding": Section("bin/bench sliding 1 2 3"),
-    "notebooks": Section("bin/python benchmarks/race.py"),
     "loops": Section("bin/python benchmarks/loops.py"),
-    "udfs": Section("bin/python benchmarks/udfs.py"),
+    "sliding": Section("bin/bench sliding 1 2 3"),
     "rolling": Section("bin/python benchmarks/rolling.py"),
+    "think-first": Section("bin/python benchmarks/think.py first"),
+    "think-plans": Section("bin/bench think-plans"),
+    "think-cost": Section("bin/bench think-cost"),
 }
-GROUPS = {"headline": ["small", "lookup", "tpch"]}
 
 
-def output_of(command: str) -> str | None:
-    """Shows a benchmark's output as it comes, and returns it if the benchmark succeeds."""
+def output_of(command: str) -> str:
+    """Shows a benchmark's output as it comes, and returns it, or nothing if the benchmark fails."""
     lines = []
     with subprocess.Popen(command, shell=True, cwd=ROOT, stdout=subprocess.PIPE, text=True) as run:
         for line in run.stdout or ():
             print(line, end="", flush=True)
             lines.append(line)
-    return "".join(lines) if run.returncode == 0 else None
+    return "".join(lines) if run.returncode == 0 else ""
 
 
 def shortened(table: Table, brief: bool) -> Table:
@@ -69,10 +73,8 @@ def shortened(table: Table, brief: bool) -> Table:
         for title in ("answers", "route")
         if len({row.get(title) for row in table.rows} - {""}) == 1
     }
-    rows = table.rows[-1:] if brief else table.rows
-    return Table(
-        [each for each in table.titles if each not in same and any(r[each] for r in rows)], rows
-    )
+    titles = [each for each in table.titles if each not in same]
+    return Table(titles, table.rows[-1:] if brief else table.rows).without_empty_columns()
 
 
 def figures(section: Section, output: str, machine: str) -> str:
@@ -81,9 +83,9 @@ def figures(section: Section, output: str, machine: str) -> str:
     remarks = [
         line.strip().rstrip(".") + "."
         for line in TABLE.sub("", output).splitlines()
-        if line.strip() and not line.startswith("Speed-up, geometric mean")
+        if line.strip() and not line.startswith(REDUNDANT)
     ]
-    note = " ".join([*remarks, f"From `{section.command}`, on {machine}."])
+    note = " ".join([*remarks, f"Measured on {machine}."])
     return "\n".join([*tables, textwrap.fill(note, 120, break_on_hyphens=False) + "\n"])
 
 
@@ -101,29 +103,36 @@ def main() -> int:
     parser = argparse.ArgumentParser("bin/figures", description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help="all of them by default")
     parser.add_argument("--list", action="store_true", help="name the sections, and run nothing")
+    parser.add_argument(
+        "--saved",
+        type=Path,
+        metavar="FILE",
+        help="take one section from what its command printed on this machine, and run nothing",
+    )
     options = parser.parse_args()
-    if options.list:
-        for name, section in SECTIONS.items():
-            print(f"{name:<16}{section.command}")
-        for name, members in GROUPS.items():
-            print(f"{name:<16}bin/figures {shlex.join(members)}")
-        return 0
-    names = [name for word in options.sections or SECTIONS for name in GROUPS.get(word, [word])]
+    names = options.sections or list(SECTIONS)
     if unknown := [name for name in names if name not in SECTIONS]:
         parser.error(f"there is no section {unknown[0]!r}; --list names them")
+    if options.saved and not (len(names) == 1 and options.saved.is_file()):
+        parser.error("--saved takes a file that exists, and goes with one section")
+    if options.list:
+        print(*(f"{name:<16}{SECTIONS[name].command}" for name in names), sep="\n")
+        return 0
 
+    # Whatever could stop the writing is tried before the first benchmark runs.
     manual, machine, failed = Manual(ROOT), describe_machine(), []
     pages = {name: manual.page_of(name).relative_to(ROOT) for name in names}
+    manual.update_readme()
     for name, page in pages.items():
-        print(f"\n== {name}: {SECTIONS[name].command}", flush=True)
-        start = time.monotonic()
-        output = output_of(SECTIONS[name].command)
-        if output is None or not TABLE.search(output):
+        section, start = SECTIONS[name], time.monotonic()
+        print(f"\n== {name}: {section.command}", flush=True)
+        output = options.saved.read_text() if options.saved else output_of(section.command)
+        if "DIFFER" in output or not TABLE.search(output):
             failed.append(name)
             continue
-        manual.write(name, figures(SECTIONS[name], output, machine))
+        manual.write(name, figures(section, output, machine))
         manual.update_readme()
-        print(f"== Wrote {name} to {page}, after {time.monotonic() - start:.0f} s")
+        print(f"== Wrote {name} to {page}, after {time.monotonic() - start:.0f} s", flush=True)
     if failed:
         print("These failed, and keep their old figures:", *failed, file=sys.stderr)
     return 1 if failed else 0

@@ -1,13 +1,12 @@
 """Times a running count, element by element, in pandas, skiff.frame and pyspark.pandas."""
 
-import os
 import sys
 import time
 import warnings
 from typing import Any
 
 import pandas as pd
-from pyspark.sql import SparkSession
+from sessions import builder
 from tables import Printer
 
 import skiff
@@ -27,10 +26,8 @@ def count_runs(elements: Any, rows: int) -> float:
 
 
 def main() -> int:
-    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYARROW_IGNORE_TIMEZONE="1")
     warnings.simplefilter("ignore")
-    spark = skiff.configure(SparkSession.builder.master("local[2]")).getOrCreate()
-    spark.sparkContext.setLogLevel("OFF")
+    spark = skiff.configure(builder()).getOrCreate()
     agree = True
     for lap in range(2):
         source = spark.range(ROWS).selectExpr("id", f"id div {3 + lap} AS key", "0L AS run")

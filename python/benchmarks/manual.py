@@ -8,13 +8,14 @@ from tables import TABLE, Table
 
 CHART = "docs/speed.svg"
 MEAN = "geometric mean"
+RIVALS = ("tuned", "single-task", "DuckDB")
 # The README's words, and the section and row that they stand for.
 HEADLINES = (
     ("eight small queries", "small", MEAN),
     ("the same on Spark 4.3", "single-task", MEAN),
     ("a lookup among 150,000 rows", "lookup", "150,000 rows"),
     ("TPC-H at scale 0.1", "tpch", MEAN),
-    ("four PySpark notebooks, second run", "notebooks", "second run, total"),
+    ("PySpark notebooks, second run", "notebooks", "second run, total"),
     ("a Python UDF on 3 million rows", "udfs", "weighted rating"),
     ("the first query in a new JVM", "cold", "first query"),
     ("queries over the size limit", "large", MEAN),
@@ -25,6 +26,16 @@ def place(section: str) -> re.Pattern[str]:
     return re.compile(
         f"(?<=<!-- figures: {re.escape(section)} -->\n).*?(?=<!-- end -->)", re.DOTALL
     )
+
+
+def speed_ups(row: dict[str, str]) -> dict[str, float]:
+    def value(title: str) -> float:
+        return float(row[title].replace(",", "").removesuffix("x"))
+
+    raced = [name for name in RIVALS if f"{name} ms" in row]
+    return {"Skiff": value("speed-up")} | {
+        name: value("stock ms") / value(f"{name} ms") for name in raced
+    }
 
 
 class Manual:
@@ -53,17 +64,8 @@ class Manual:
             for table in TABLE.findall(self.read(section))
             if (row := Table.parse(table).row(name))
         ]
-        if not rows:
-            return
-        times = [f"{name} ms" for name in chart.MARKS if any(f"{name} ms" in row for row in rows)]
-        table = Table(["work", *times, "speed-up"], rows)
-        self.write("readme", f"{table}\n![The table's times as a chart]({CHART})\n")
-        millis = {
-            row["work"]: {
-                title.removesuffix(" ms"): float(row[title].replace(",", ""))
-                for title in times
-                if title in row
-            }
-            for row in rows
-        }
-        (self._root / CHART).write_text(chart.draw(millis), "utf-8")
+        times = [f"{name} ms" for name in ("stock", *RIVALS, "Skiff")]
+        table = Table(["work", *times, "speed-up"], rows).without_empty_columns()
+        self.write("readme", f"![The speed-ups in the table below]({CHART})\n\n{table}")
+        picture = chart.draw({row["work"]: speed_ups(row) for row in rows})
+        (self._root / CHART).write_text(picture, "utf-8")

@@ -1,17 +1,14 @@
 """Runs notebooks under stock PySpark and under Skiff, each in a new process, and compares them."""
 
 import argparse
-import multiprocessing
-import os
 import runpy
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from pyspark.sql import SparkSession
+from sessions import builder, in_new_process, jobs_so_far
 from tables import Printer, ratio
 
 import skiff
@@ -30,28 +27,22 @@ class Cell:
 
 
 def run_notebooks(with_skiff: bool, source: Path, data: Path | None) -> list[Cell]:
-    builder = SparkSession.builder.master("local[*]").config("spark.ui.showConsoleProgress", False)
-    spark = (skiff.configure(builder) if with_skiff else builder).getOrCreate()
-    spark.sparkContext.setLogLevel("OFF")
-    jobs_so_far = spark.sparkContext._jsc.sc().dagScheduler().numTotalJobs
+    spark = (skiff.configure(builder()) if with_skiff else builder()).getOrCreate()
     module = runpy.run_path(str(source))
     cells = []
     for seed, run in enumerate(RUNS):
         with tempfile.TemporaryDirectory() as scratch:
             inputs = data or module["generate"](Path(scratch, "data"), seed)
             for notebook, steps in module["NOTEBOOKS"].items():
-                jobs, start = jobs_so_far(), time.perf_counter()
+                jobs, start = jobs_so_far(spark), time.perf_counter()
                 for name, value in steps(spark, str(inputs), scratch):
                     seconds = time.perf_counter() - start
-                    cells.append(Cell(run, notebook, name, value, seconds, jobs_so_far() - jobs))
-                    jobs, start = jobs_so_far(), time.perf_counter()
+                    cells.append(
+                        Cell(run, notebook, name, value, seconds, jobs_so_far(spark) - jobs)
+                    )
+                    jobs, start = jobs_so_far(spark), time.perf_counter()
     spark.stop()
     return cells
-
-
-def in_new_process(*arguments: object) -> list[Cell]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(run_notebooks, *arguments).result()
 
 
 def print_row(table: Printer, title: str, pairs: list[tuple[Cell, Cell]]) -> None:
@@ -84,10 +75,10 @@ def main() -> int:
     parser.add_argument("--data", type=Path, help="the inputs, if the file has no generate()")
     parser.add_argument("--cells", action="store_true", help="print a row for every cell")
     options = parser.parse_args()
-    os.environ.update(
-        SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable, PYARROW_IGNORE_TIMEZONE="1"
-    )
-    sides = [in_new_process(side, options.notebooks, options.data) for side in (False, True)]
+    sides = [
+        in_new_process(run_notebooks, side, options.notebooks, options.data)
+        for side in (False, True)
+    ]
     pairs = list(zip(*sides, strict=True))
     report(pairs, options.cells)
     differing = [(stock, fast) for stock, fast in pairs if stock.value != fast.value]

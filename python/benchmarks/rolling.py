@@ -1,7 +1,6 @@
 """Counts the high rolling correlations among 1,000 series, in Skiff, a NumPy loop and pandas."""
 
 import argparse
-import os
 import statistics
 import sys
 import tempfile
@@ -13,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from pyspark.sql import SparkSession
+from sessions import builder
 from tables import Printer, ratio
 
 import skiff
@@ -106,9 +106,7 @@ def main() -> int:
         help="how many of the series pandas gets; its time grows with their square",
     )
     series = min(SERIES, parser.parse_args().pandas_series)
-    os.environ.update(SPARK_LOCAL_IP="127.0.0.1")
-    spark = skiff.configure(SparkSession.builder.master("local[2]")).getOrCreate()
-    spark.sparkContext.setLogLevel("OFF")
+    spark = skiff.configure(builder()).getOrCreate()
     times = "Skiff s", "its first run", "NumPy loop", "gain", f"pandas on {series} series"
     table = Printer(16, "data", *times, "rows", "answers", "route")
     agree = True

@@ -52,6 +52,10 @@ class Table:
     def row(self, name: str) -> dict[str, str] | None:
         return next((row for row in self.rows if row[self.titles[0]] == name), None)
 
+    def without_empty_columns(self) -> "Table":
+        filled = [title for title in self.titles if any(row.get(title) for row in self.rows)]
+        return Table(filled, self.rows)
+
     def __str__(self) -> str:
         lines = [self.titles, *([row.get(title, "") for title in self.titles] for row in self.rows)]
         head, *body = (f"| {' | '.join(cells)} |\n" for cells in lines)

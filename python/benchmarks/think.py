@@ -7,27 +7,25 @@ notebook: a notebook replayed in IPython, with a pause before each cell.
 import argparse
 import csv
 import datetime as dt
-import multiprocessing
 import os
 import random
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
+from sessions import builder, in_new_process, jobs_so_far
+from tables import Printer, ratio
 
 import skiff
 from skiff._jvm import EXTENSION, EXTENSIONS_KEY
 from skiff._setup import JAR
-
-T = TypeVar("T")
 
 ROWS = 200_000
 FIRST_PAUSE = 6
@@ -82,27 +80,17 @@ def write_orders(path: Path, seed: int) -> Path:
     return path
 
 
-def builder(think: bool | None) -> SparkSession.Builder:
-    made = SparkSession.builder.master("local[2]").config("spark.ui.showConsoleProgress", False)
-    return made.config("spark.skiff.think.enabled", False) if think is False else made
-
-
 def timed(spark: SparkSession, action: Callable[[], Any]) -> Lap:
-    jobs = spark.sparkContext._jsc.sc().dagScheduler().numTotalJobs
-    before, start = jobs(), time.perf_counter()
+    before, start = jobs_so_far(spark), time.perf_counter()
     value = action()
     millis = (time.perf_counter() - start) * 1e3
     answer = sorted(map(str, value)) if isinstance(value, list) else value
-    return Lap(millis, jobs() - before, str(answer))
+    return Lap(millis, jobs_so_far(spark) - before, str(answer))
 
 
-def first_queries(think: bool | None, paths: list[Path]) -> list[Lap]:
-    """`think` is None for stock Spark."""
-    made = builder(think)
-    if think is not None:
-        made.config("spark.jars", str(JAR)).config(EXTENSIONS_KEY, EXTENSION)
-    spark = made.getOrCreate()
-    spark.sparkContext.setLogLevel("OFF")
+def first_queries(with_skiff: bool, paths: list[Path]) -> list[Lap]:
+    jar_alone = {"spark.jars": str(JAR), EXTENSIONS_KEY: EXTENSION}
+    spark = builder().config(map=jar_alone if with_skiff else {}).getOrCreate()
     laps = []
     for least, path in enumerate(paths, start=2):
         orders = spark.read.csv(str(path), header=True, inferSchema=True)
@@ -121,12 +109,10 @@ def replay(think: bool, orders: Path, people: Path) -> tuple[list[Lap], float, f
     """Returns each cell's lap, the share of the pauses that was used, and the megabytes held."""
     shell = InteractiveShell.instance()
     names = shell.user_ns
-    names.update(
-        F=F, skiff=skiff, builder=builder(think), path=str(orders), people_path=str(people)
-    )
+    made = builder().config("spark.skiff.think.enabled", think)
+    names.update(F=F, skiff=skiff, builder=made, path=str(orders), people_path=str(people))
     shell.run_cell("spark = skiff.configure(builder).getOrCreate(); value = None").raise_error()
     spark = names["spark"]
-    spark.sparkContext.setLogLevel("OFF")
     laps = []
     for cell in CELLS.values():
         time.sleep(CELL_PAUSE)
@@ -138,21 +124,14 @@ def replay(think: bool, orders: Path, people: Path) -> tuple[list[Lap], float, f
     return laps, used, held
 
 
-def in_new_process(function: Callable[..., T], *arguments: object) -> T:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(function, *arguments).result()
-
-
 def race_first(folder: Path) -> bool:
     paths = [write_orders(folder / f"orders{seed}.csv", seed) for seed in range(2)]
     print(f"{ROWS:,} rows, {paths[1].stat().st_size / 1e6:.1f} MB, a pause of {FIRST_PAUSE} s")
-    contenders = {"stock": None, "Skiff": True}
-    laps = {name: in_new_process(first_queries, on, paths) for name, on in contenders.items()}
-    print(f"{'':<18}{'1st file ms':>12}{'2nd file ms':>12}{'x stock':>9}{'jobs':>6}")
-    for name, (one, two) in laps.items():
-        gain = laps["stock"][1].millis / two.millis
-        print(f"{name:<18}{one.millis:>12.0f}{two.millis:>12.0f}{gain:>9.1f}{two.jobs:>6}")
-    return len({tuple(lap.answer for lap in each) for each in laps.values()}) == 1
+    stock, fast = (in_new_process(first_queries, side, paths) for side in (False, True))
+    table = Printer(11, "file", "stock ms", "Skiff ms", "speed-up", "stock jobs", "Skiff jobs")
+    for name, a, b in zip(("first file", "second file"), stock, fast, strict=True):
+        table.row(name, a.millis, b.millis, ratio(a.millis / b.millis), a.jobs, b.jobs)
+    return [lap.answer for lap in stock] == [lap.answer for lap in fast]
 
 
 def race_notebook(folder: Path) -> bool:
@@ -162,12 +141,14 @@ def race_notebook(folder: Path) -> bool:
     (off, _, held_off), (on, used, held_on) = (
         in_new_process(replay, think, orders, people) for think in (False, True)
     )
-    print(f"{'cell':<22}{'think off ms':>14}{'think on ms':>14}{'gain':>8}")
+    table = Printer(19, "cell", "think off ms", "think on ms", "gain")
     rows = [(name, a.millis, b.millis) for name, a, b in zip(CELLS, off, on, strict=True)]
     rows.append(("total", sum(row[1] for row in rows), sum(row[2] for row in rows)))
     for name, without, using in rows:
-        print(f"{name:<22}{without:>14.0f}{using:>14.0f}{without / using:>7.1f}x")
-    print(f"{'held at the end, MB':<22}{held_off:>14.1f}{held_on:>14.1f}")
+        table.row(name, without, using, ratio(without / using))
+    print(
+        f"\nHeld {held_off:.1f} MB at the end with think time off, and {held_on:.1f} MB with it on."
+    )
     print(f"Used {used:.0%} of {len(CELLS)} pauses of {CELL_PAUSE} s.")
     return [lap.answer for lap in off] == [lap.answer for lap in on]
 
@@ -177,7 +158,6 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("race", choices=races)
     race = races[parser.parse_args().race]
-    os.environ.update(SPARK_LOCAL_IP="127.0.0.1")
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(IPYTHONDIR=folder)
         agree = race(Path(folder))

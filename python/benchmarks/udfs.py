@@ -1,7 +1,6 @@
 """Races translated Python UDFs against stock Spark's, with a new captured constant in each run."""
 
 import math
-import os
 import statistics
 import sys
 import tempfile
@@ -10,8 +9,9 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
+from sessions import builder
 from tables import Printer, ratio
 
 import skiff
@@ -86,13 +86,8 @@ def time_a_refusal() -> float:
 
 
 def main() -> int:
-    os.environ.update(
-        SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable, PYARROW_IGNORE_TIMEZONE="1"
-    )
     warnings.simplefilter("ignore")
-    builder = SparkSession.builder.master("local[2]").config("spark.ui.showConsoleProgress", False)
-    spark = skiff.configure(builder).getOrCreate()
-    spark.sparkContext.setLogLevel("OFF")
+    spark = skiff.configure(builder()).getOrCreate()
     report = Printer(30, "function", "stock ms", "Skiff ms", "speed-up", "answers")
     with tempfile.TemporaryDirectory() as folder:
 

@@ -56,19 +56,31 @@ def test_the_readme_and_the_chart_have_the_pages_figures(root):
 def test_a_section_is_replaced_alone(root, monkeypatch):
     manual = Manual(root)
     lookup = manual.read("lookup")
+    before = Table.parse(manual.read("readme").split("\n\n")[1])
     assert run(monkeypatch, 0) == 0
     table, note = manual.read("small").split("\n\n")
     assert table.splitlines()[::2] == [
         "| query | stock ms | DuckDB ms | Skiff ms | speed-up |",
         "| a \\| b | 1,200 | 0.50 | 12.0 | 100x |",
     ]
-    assert note.startswith("Some data, 1.0 MB. From `printf")
+    assert note.startswith("Some data, 1.0 MB. Measured on ")
     assert manual.read("lookup") == lookup
 
-    headline = Table.parse(manual.read("readme").split("\n\n")[0]).row("eight small queries")
+    after = Table.parse(manual.read("readme").split("\n\n")[1])
+    headline = after.row("eight small queries")
     assert (headline["stock ms"], headline["speed-up"]) == ("1,200", "100x")
+    assert [row["speed-up"] for row in after.rows[1:]] == [r["speed-up"] for r in before.rows[1:]]
     labels = {each.text for each in ElementTree.parse(root / CHART).iterfind("{*}text")}
-    assert {"eight small queries", "DuckDB", "0.1 ms", "10 s"} <= labels
+    assert {"eight small queries", "DuckDB", "100.0x", "stock"} <= labels
+
+
+def test_a_saved_output_is_taken_unless_answers_differed(root, monkeypatch):
+    saved = root / "saved"
+    monkeypatch.setattr(sys, "argv", ["figures", "cold", "--saved", str(saved)])
+    for verdict, status in ("DIFFER", 1), ("agree", 0):
+        saved.write_text(OUTPUT.replace("agree", verdict))
+        assert figures.main() == status
+        assert ("Some data" in Manual(root).read("cold")) == (status == 0)
 
 
 def test_a_failed_benchmark_changes_nothing(root, monkeypatch):

@@ -15,6 +15,7 @@ import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.util.TypeUtils;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.UserDefinedType;
 
@@ -49,6 +50,11 @@ public final class Values {
         return Long.hashCode(Murmur3HashFunction.hash(value, type, 42L, true, false));
       }
     };
+  }
+
+  /** Divides as Spark's average does, before it rounds. The divisor must not be zero. */
+  public static Decimal quotient(Decimal dividend, long divisor) {
+    return dividend.$div(Decimal.apply(divisor));
   }
 
   /** Returns the type that holds the values of a user-defined type, and any other as it is. */

@@ -6,18 +6,32 @@ import dev.skiff.it.race.Command;
 import dev.skiff.it.race.UsageException;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Picks a suite by name. */
 public final class Bench {
   private record Entry(
-      String name, String arguments, String summary, Function<List<String>, Suite> create) {}
+      String name, String arguments, String summary, Function<List<String>, Suite> create) {
+    static Entry withoutArguments(String name, String summary, Supplier<Suite> create) {
+      return new Entry(
+          name,
+          "",
+          summary,
+          arguments -> {
+            if (!arguments.isEmpty()) {
+              throw new UsageException("The suite " + name + " takes no arguments.");
+            }
+            return create.get();
+          });
+    }
+  }
 
   private static final List<Entry> SUITES =
       List.of(
           new Entry("small", "[SHAPE...]", "eight everyday shapes, warm", SmallSuite::new),
-          new Entry("lookup", "", "lookups by key in a loop", LookupSuite::new),
-          new Entry("cold", "", "the first queries of a new JVM", ColdSuite::new),
-          new Entry("large", "", "the cost of leaving a query to Spark", LargeSuite::new),
+          Entry.withoutArguments("lookup", "lookups by key in a loop", LookupSuite::new),
+          Entry.withoutArguments("cold", "the first queries of a new JVM", ColdSuite::new),
+          Entry.withoutArguments("large", "the cost of leaving a query to Spark", LargeSuite::new),
           new Entry("tpch", "[SCALE [QUERY...]]", "TPC-H, beside DuckDB too", TpchSuite::new),
           new Entry("reporting", "[QUERY...]", "reports on their first run", ReportingSuite::new),
           new Entry(
@@ -31,10 +45,13 @@ public final class Bench {
               "each rewrite where it does worst",
               numbers -> new RewritesSuite(RewriteQueries.worstCases(), 6, numbers)),
           new Entry("sliding", "[QUERY...]", "sliding aggregates, by width", SlidingSuite::new),
-          new Entry("think-plans", "", "worst orders beside the best", ThinkPlansSuite::new),
-          new Entry("think-cost", "", "what background work costs queries", ThinkCostSuite::new),
-          new Entry("frame", "", "LocalFrame beside plain arrays", FrameSuite::new),
-          new Entry("rule-time", "", "what the rewrites cost the optimizer", RuleTimeSuite::new),
+          Entry.withoutArguments(
+              "think-plans", "worst orders beside the best", ThinkPlansSuite::new),
+          Entry.withoutArguments(
+              "think-cost", "what background work costs queries", ThinkCostSuite::new),
+          Entry.withoutArguments("frame", "LocalFrame beside plain arrays", FrameSuite::new),
+          Entry.withoutArguments(
+              "rule-time", "what the rewrites cost the optimizer", RuleTimeSuite::new),
           new Entry("crossover", "[SCALE...]", "where Spark catches up", CrossoverSuite::new));
 
   private static final String ALONE = "--skiff-only";

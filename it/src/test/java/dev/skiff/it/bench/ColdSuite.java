@@ -7,7 +7,6 @@ import dev.skiff.it.race.Query;
 import dev.skiff.it.race.Race;
 import dev.skiff.it.race.Report;
 import dev.skiff.it.race.Rival;
-import dev.skiff.it.race.UsageException;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -36,11 +35,8 @@ final class ColdSuite extends FreshJvmSuite {
 
   private Tables files;
 
-  ColdSuite(List<String> arguments) {
-    super("cold", arguments, 0, 1);
-    if (!arguments.isEmpty()) {
-      throw new UsageException("The suite cold takes no arguments.");
-    }
+  ColdSuite() {
+    super("cold", List.of(), 0, 1);
   }
 
   /** Names no table, since opening one before the clock starts would warm Spark up. */

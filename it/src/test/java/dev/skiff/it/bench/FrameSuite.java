@@ -10,7 +10,6 @@ import dev.skiff.LongColumn;
 import dev.skiff.Skiff;
 import dev.skiff.it.race.Sessions;
 import dev.skiff.it.race.Table;
-import dev.skiff.it.race.UsageException;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
@@ -43,12 +42,6 @@ final class FrameSuite implements Suite {
 
   private boolean agreed = true;
 
-  FrameSuite(List<String> arguments) {
-    if (!arguments.isEmpty()) {
-      throw new UsageException("The suite frame takes no arguments.");
-    }
-  }
-
   @Override
   public boolean run() {
     try (Sessions sessions = Sessions.start()) {
@@ -71,7 +64,7 @@ final class FrameSuite implements Suite {
       columns(sessions.skiff(), 1_000);
       SIZES.forEach(size -> report(costs, size, "schemas", schemas(sessions.skiff(), size)));
       SIZES.forEach(size -> report(costs, size, "columns", columns(sessions.skiff(), size)));
-      System.out.printf("%nAnswers %s%n", agreed ? "agree" : "DIFFER");
+      System.out.println("\nAnswers " + Table.verdict(agreed));
       return agreed;
     }
   }

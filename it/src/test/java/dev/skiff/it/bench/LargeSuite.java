@@ -5,7 +5,6 @@ import dev.skiff.it.race.Query;
 import dev.skiff.it.race.Race;
 import dev.skiff.it.race.Report;
 import dev.skiff.it.race.Sessions;
-import dev.skiff.it.race.UsageException;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -17,12 +16,6 @@ import java.util.stream.Stream;
 final class LargeSuite implements Suite {
   private static final int WARM_UPS = 15;
   private static final int TIMED_RUNS = 30;
-
-  LargeSuite(List<String> arguments) {
-    if (!arguments.isEmpty()) {
-      throw new UsageException("The suite large takes no arguments.");
-    }
-  }
 
   @Override
   public boolean run() {

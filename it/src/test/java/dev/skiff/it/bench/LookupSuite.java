@@ -7,7 +7,6 @@ import dev.skiff.it.race.Query;
 import dev.skiff.it.race.Race;
 import dev.skiff.it.race.Report;
 import dev.skiff.it.race.Sessions;
-import dev.skiff.it.race.UsageException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -25,12 +24,6 @@ final class LookupSuite implements Suite {
 
   /** A prime that divides no size, so that multiplying by it permutes the keys. */
   private static final long STRIDE = 104_729;
-
-  LookupSuite(List<String> arguments) {
-    if (!arguments.isEmpty()) {
-      throw new UsageException("The suite lookup takes no arguments.");
-    }
-  }
 
   @Override
   public boolean run() {

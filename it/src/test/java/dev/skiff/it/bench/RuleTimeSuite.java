@@ -5,7 +5,6 @@ import static dev.skiff.it.bench.RewriteQueries.repeat;
 import com.google.common.math.Quantiles;
 import dev.skiff.it.race.Sessions;
 import dev.skiff.it.race.Table;
-import dev.skiff.it.race.UsageException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -15,12 +14,6 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /** The time that the rewrites take in the optimizer, by Spark's own clock for each rule. */
 final class RuleTimeSuite implements Suite {
-  RuleTimeSuite(List<String> arguments) {
-    if (!arguments.isEmpty()) {
-      throw new UsageException("The suite rule-time takes no arguments.");
-    }
-  }
-
   @Override
   public boolean run() {
     try (Sessions sessions = Sessions.start()) {

@@ -7,12 +7,11 @@ import dev.skiff.internal.think.Thinker;
 import dev.skiff.it.race.Answer;
 import dev.skiff.it.race.DataFolder;
 import dev.skiff.it.race.Sessions;
-import dev.skiff.it.race.UsageException;
+import dev.skiff.it.race.Table;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -25,12 +24,6 @@ final class ThinkCostSuite implements Suite {
   private static final int SCRIPT_QUERIES = 300;
   private static final int INTERRUPTIONS = 20;
 
-  ThinkCostSuite(List<String> arguments) {
-    if (!arguments.isEmpty()) {
-      throw new UsageException("The suite think-cost takes no arguments.");
-    }
-  }
-
   @Override
   public boolean run() {
     try (Sessions sessions = Sessions.start(Map.of(SWITCH, true))) {
@@ -39,10 +32,11 @@ final class ThinkCostSuite implements Suite {
       spark.read().parquet(folder.resolve("small").toString()).createOrReplaceTempView("small");
       ThinkPlansSuite.awaitStudies(spark);
       script(spark, WARM_UPS);
-      System.out.printf("%-32s%10s%10s%12s%n", "ms a query", "think off", "think on", "difference");
-      boolean agree = report("no pauses", script(spark, SCRIPT_QUERIES));
-      agree &= report("interrupting", interruptions(spark, folder.resolve("large").toString()));
-      System.out.println(agree ? "Answers agree" : "Answers DIFFER");
+      Table table =
+          new Table(28, "queries", "think off ms", "think on ms", "difference", "answers");
+      boolean agree = report(table, "no pauses", script(spark, SCRIPT_QUERIES));
+      agree &=
+          report(table, "interrupting", interruptions(spark, folder.resolve("large").toString()));
       return agree;
     }
   }
@@ -98,24 +92,25 @@ final class ThinkCostSuite implements Suite {
     return new Timing(think, (System.nanoTime() - start) / 1e6, Answer.of(rows, frame.schema()));
   }
 
-  private static boolean report(String name, List<Timing> timings) {
+  private static boolean report(Table table, String name, List<Timing> timings) {
     Map<Boolean, List<Timing>> sides =
         timings.stream().collect(Collectors.partitioningBy(Timing::think));
     List<Timing> off = sides.get(false);
     List<Timing> on = sides.get(true);
+    boolean agree =
+        IntStream.range(0, on.size())
+            .allMatch(run -> on.get(run).answer().matches(off.get(run).answer()));
     for (int percentile : List.of(50, 90, 100)) {
       double without = percentile(off, percentile);
       double with = percentile(on, percentile);
-      System.out.printf(
-          Locale.ROOT,
-          "%-32s%10.2f%10.2f%+12.2f%n",
+      table.row(
           name + ", percentile " + percentile,
-          without,
-          with,
-          with - without);
+          Table.number(without),
+          Table.number(with),
+          Table.number(with - without),
+          Table.verdict(agree));
     }
-    return IntStream.range(0, on.size())
-        .allMatch(run -> on.get(run).answer().matches(off.get(run).answer()));
+    return agree;
   }
 
   private static double percentile(List<Timing> timings, int index) {

@@ -1,17 +1,18 @@
 package dev.skiff.it.bench;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.skiff.internal.think.Thinker;
 import dev.skiff.it.race.Answer;
 import dev.skiff.it.race.DataFolder;
 import dev.skiff.it.race.Lap;
 import dev.skiff.it.race.Laps;
+import dev.skiff.it.race.Query;
 import dev.skiff.it.race.Runner;
 import dev.skiff.it.race.Sessions;
-import dev.skiff.it.race.UsageException;
+import dev.skiff.it.race.Table;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
@@ -47,12 +48,6 @@ final class ThinkPlansSuite implements Suite {
           "shops",
           "SELECT int(id) shop, int(id % 200) town FROM range(0, 1000, 1, 1)");
 
-  ThinkPlansSuite(List<String> arguments) {
-    if (!arguments.isEmpty()) {
-      throw new UsageException("The suite think-plans takes no arguments.");
-    }
-  }
-
   @Override
   public boolean run() {
     try (Sessions sessions = Sessions.start(Map.of("spark.skiff.think.enabled", true))) {
@@ -69,49 +64,45 @@ final class ThinkPlansSuite implements Suite {
                               .parquet(into.resolve(name).toString())));
       sessions.both().forEach(new Tables(folder, List.copyOf(TABLES.keySet()))::register);
       awaitStudies(sessions.skiff());
-      System.out.printf("%-20s%10s%10s%12s%n", "", "worst ms", "best ms", "worst/best");
+      Table table = new Table(20, "query", "worst order ms", "best order ms", "ratio", "route");
       boolean agree = true;
       for (Orders orders : QUERIES) {
-        List<Laps> stock = race(orders, "stock", Runner.stock(sessions), 2, 3);
+        List<Laps> stock = race(table, orders, "stock", Runner.stock(sessions), 2, 3);
         sessions.skiff().conf().set("spark.skiff.local.enabled", false);
-        List<Laps> onSpark = race(orders, "on Spark", Runner.skiff(sessions), 4, 11);
+        List<Laps> onSpark = race(table, orders, "on Spark", Runner.skiff(sessions), 4, 11);
         sessions.skiff().conf().set("spark.skiff.local.enabled", true);
-        List<Laps> local = race(orders, "local", Runner.skiff(sessions), 20, 31);
+        List<Laps> local = race(table, orders, "local", Runner.skiff(sessions), 20, 31);
         for (int order = 0; order < stock.size(); order++) {
           agree &= stock.get(order).agreeWith(onSpark.get(order), Answer::matches);
           agree &= onSpark.get(order).agreeWith(local.get(order), Answer::matches);
         }
       }
-      System.out.println(agree ? "Answers agree" : "Answers DIFFER");
+      System.out.println("\nAnswers " + Table.verdict(agree));
       return agree;
     }
   }
 
   static void awaitStudies(SparkSession spark) {
     while (!Thinker.of(spark.sparkContext()).queued().isEmpty()) {
-      com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly(
-          Duration.ofMillis(100));
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
     }
   }
 
   /** The two orders take turns to go first, and each run of either has a new literal. */
   private static List<Laps> race(
-      Orders orders, String where, Runner runner, int warmUps, int timed) {
+      Table table, Orders orders, String where, Runner runner, int warmUps, int timed) {
     for (int run = 0; run < 2 * (warmUps + timed); run++) {
       String sql = isWorst(run) ? orders.worst() : orders.best();
-      runner.run(
-          dev.skiff.it.race.Query.sql(orders.name(), number -> sql.replace("#", "" + number)), run);
+      runner.run(Query.sql(orders.name(), number -> sql.replace("#", "" + number)), run);
     }
     List<Lap> laps = runner.laps();
     Laps worst = laps(laps, true, warmUps);
     Laps best = laps(laps, false, warmUps);
-    System.out.printf(
-        Locale.ROOT,
-        "%-20s%10.1f%10.1f%11.2fx  %s%n",
+    table.row(
         orders.name() + ", " + where,
-        worst.millis(),
-        best.millis(),
-        worst.millis() / best.millis(),
+        Table.number(worst.millis()),
+        Table.number(best.millis()),
+        Table.ratio(worst.millis() / best.millis()),
         worst.routes());
     return List.of(worst, best);
   }

@@ -53,7 +53,7 @@ public final class Report {
   public void add(Race race) {
     if (races.isEmpty()) {
       columns.addAll(1, race.others().keySet().stream().map(Report::timeOf).toList());
-      column("answers", each -> each.answersAgree() ? "agree" : "DIFFER");
+      column("answers", each -> Table.verdict(each.answersAgree()));
       column("route", each -> each.skiff().routes());
       table = new Table(nameWidth, cells("query", Column::title));
     }

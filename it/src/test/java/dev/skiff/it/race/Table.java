@@ -53,6 +53,10 @@ public final class Table {
     return String.format(Locale.ROOT, size >= 100 ? "%,.0f" : size >= 10 ? "%.1f" : "%.2f", value);
   }
 
+  public static String verdict(boolean answersAgree) {
+    return answersAgree ? "agree" : "DIFFER";
+  }
+
   public static String ratio(double value) {
     return number(value) + "x";
   }

@@ -7,6 +7,7 @@ import dev.skiff.internal.column.ObjectVector;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.column.VectorBuilder;
 import dev.skiff.internal.run.GiveUp;
+import dev.skiff.internal.spark.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -144,7 +145,7 @@ final class DecimalSum extends Accumulator {
     }
     Decimal result = Decimal.apply(new BigDecimal(total, sumType.scale()));
     if (average) {
-      result = result.$div(Decimal.apply(counts[group]));
+      result = Values.quotient(result, counts[group]);
     }
     if (fits && result.changePrecision(resultType.precision(), resultType.scale())) {
       return result;

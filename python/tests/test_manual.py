@@ -43,13 +43,16 @@ def names(spark, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(("language", "code"), EXAMPLES)
-def test_an_example_runs_without_a_job(language, code, names, parity, tmp_path):
+def test_an_example_runs_and_leaves_nothing_to_spark(language, code, names, spark, tmp_path):
     # The JVM has its own working folder.
     orders = tmp_path / "orders.csv"
     orders.write_text("id,cents\n1,250\n")
     code = code.replace('"orders.csv"', repr(str(orders)))
 
-    def run():
-        return exec(code, names) if language == "python" else names["spark"].sql(code).collect()
-
-    assert parity.jobs_started_by(run)[1] == 0
+    before = max((query.id for query in skiff.history(spark).collect()), default=0)
+    if language == "python":
+        exec(code, names)
+    else:
+        spark.sql(code).collect()
+    reasons = [query.reason for query in skiff.history(spark).collect() if query.id > before]
+    assert [each for each in reasons if each and not each.startswith("no_job")] == []

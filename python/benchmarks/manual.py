@@ -54,7 +54,8 @@ class Manual:
 
     def write(self, section: str, figures: str) -> None:
         page = self.page_of(section)
-        page.write_text(place(section).sub(lambda _: figures, page.read_text("utf-8")), "utf-8")
+        before, after = place(section).split(page.read_text("utf-8"), maxsplit=1)
+        page.write_text(before + figures + after, "utf-8")
 
     def update_readme(self) -> None:
         """Copies the headline figures from the pages, so that sections can be measured apart."""

@@ -2,6 +2,7 @@ package dev.skiff.internal.analysis;
 
 import dev.skiff.internal.lookup.Lookup;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.text.PlainPattern;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Abs;
@@ -72,8 +73,6 @@ import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DateType;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
@@ -165,7 +164,7 @@ public final class Fallibility {
               && (from instanceof TimestampType || from instanceof TimestampNTZType));
     }
     if (node instanceof Abs || node instanceof UnaryMinus) {
-      return isFloating(node.dataType())
+      return Values.isFloating(node.dataType())
           || !(node instanceof Abs abs ? abs.failOnError() : ((UnaryMinus) node).failOnError());
     }
     if (node instanceof RLike match) {
@@ -188,7 +187,7 @@ public final class Fallibility {
       boolean divides = node instanceof DivModLike || node instanceof Pmod;
       DataType type = arithmetic.left().dataType();
       return type instanceof NumericType
-          && (Expressions.isLenient(arithmetic) || (isFloating(type) && !divides));
+          && (Expressions.isLenient(arithmetic) || (Values.isFloating(type) && !divides));
     }
     if (node instanceof Like like) {
       return like.right() instanceof Literal pattern
@@ -202,10 +201,6 @@ public final class Fallibility {
         || (from instanceof StringType && to.equals(DataTypes.StringType))
         || (from instanceof NumericType
             && to instanceof NumericType
-            && (isFloating(to) || Cast.canUpCast(from, to)));
-  }
-
-  private static boolean isFloating(DataType type) {
-    return type instanceof DoubleType || type instanceof FloatType;
+            && (Values.isFloating(to) || Cast.canUpCast(from, to)));
   }
 }

@@ -5,10 +5,8 @@ import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.source.SharedSource;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -29,8 +27,7 @@ public final class Unread {
     } else if (plan.children().isEmpty()) {
       return !(plan instanceof LogicalRelation) || SharedSource.of(plan) != null;
     }
-    Set<ExprId> unread =
-        columns.stream().map(Attribute::exprId).collect(Collectors.toCollection(HashSet::new));
+    Set<ExprId> unread = Trees.ids(columns);
     for (Expression expression : Trees.expressions(plan)) {
       if (expression instanceof Alias alias && unread.contains(alias.exprId())) {
         if (!Fallibility.isSafe(alias)) {

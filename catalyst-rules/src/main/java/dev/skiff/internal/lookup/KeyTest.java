@@ -1,6 +1,7 @@
 package dev.skiff.internal.lookup;
 
 import com.google.common.collect.Lists;
+import dev.skiff.internal.spark.ConstantComparison;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
 import java.util.ArrayList;
@@ -9,15 +10,11 @@ import java.util.Objects;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.Cast;
-import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GreaterThan;
 import org.apache.spark.sql.catalyst.expressions.In;
 import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
-import org.apache.spark.sql.catalyst.expressions.LessThan;
-import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.types.DataType;
@@ -36,8 +33,9 @@ public record KeyTest(Expression subject, Keys keys) {
       return both(of(and.left()), of(and.right()));
     } else if (condition instanceof IsNull test) {
       return hasKeys(test.child()) ? new KeyTest(test.child(), Keys.NULL) : null;
-    } else if (condition instanceof BinaryComparison comparison) {
-      return comparison(comparison);
+    } else if (condition instanceof BinaryComparison) {
+      ConstantComparison comparison = ConstantComparison.of(condition);
+      return comparison == null ? null : comparison(comparison, condition instanceof EqualTo);
     } else if (condition instanceof InSet in) {
       // A set of boxed floats has an equality of its own.
       return KeyType.of(in.child().dataType()) == KeyType.FLOATING
@@ -99,36 +97,29 @@ public record KeyTest(Expression subject, Keys keys) {
     return keys.size() == 1 && keys.spans().size() == 1;
   }
 
-  private static @Nullable KeyTest comparison(BinaryComparison comparison) {
-    boolean flipped = comparison.left() instanceof Literal;
-    Expression subject = flipped ? comparison.right() : comparison.left();
-    Expression constant = flipped ? comparison.left() : comparison.right();
+  private static @Nullable KeyTest comparison(ConstantComparison comparison, boolean plainEquals) {
+    Expression subject = comparison.subject();
+    Literal constant = comparison.constant();
     // na.replace compares a bigint as a double, which tells all numbers of this size apart.
-    if (comparison instanceof EqualTo
+    if (plainEquals
         && subject instanceof Cast cast
         && cast.child().dataType() instanceof LongType
-        && constant instanceof Literal literal
-        && literal.value() instanceof Double value
+        && constant.value() instanceof Double value
         && value == Math.rint(value)
         && Math.abs(value) < 0x1p53) {
       subject = cast.child();
       constant = new Literal(value.longValue(), DataTypes.LongType);
     }
-    if (!(constant instanceof Literal literal)
-        || literal.value() == null
-        || !literal.dataType().equals(subject.dataType())
-        || !hasKeys(subject)) {
+    if (!constant.dataType().equals(subject.dataType()) || !hasKeys(subject)) {
+      return null;
+    } else if (comparison.isEquality()) {
+      return new KeyTest(subject, Keys.of(constant.value(), constant.dataType()));
+    } else if (constant.value() instanceof UTF8String) {
       return null;
     }
-    if (comparison instanceof EqualTo || comparison instanceof EqualNullSafe) {
-      return new KeyTest(subject, Keys.of(literal.value(), literal.dataType()));
-    } else if (literal.value() instanceof UTF8String) {
-      return null;
-    }
-    long key = KeyType.key(literal.value(), literal.dataType());
-    boolean below =
-        (comparison instanceof LessThan || comparison instanceof LessThanOrEqual) != flipped;
-    int gap = comparison instanceof LessThan || comparison instanceof GreaterThan ? 1 : 0;
+    long key = KeyType.key(constant.value(), constant.dataType());
+    boolean below = comparison.below();
+    int gap = comparison.equal() ? 0 : 1;
     if (gap == 1 && key == (below ? Long.MIN_VALUE : Long.MAX_VALUE)) {
       return new KeyTest(subject, Keys.union(List.of()));
     }

@@ -5,8 +5,6 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
@@ -29,7 +27,7 @@ public enum KeyType {
         || type instanceof TimestampType
         || type instanceof TimestampNTZType) {
       return INTEGER;
-    } else if (type instanceof DoubleType || type instanceof FloatType) {
+    } else if (Values.isFloating(type)) {
       return FLOATING;
     } else if (type instanceof DecimalType decimal) {
       return decimal.precision() <= Decimal.MAX_LONG_DIGITS() ? DECIMAL : null;

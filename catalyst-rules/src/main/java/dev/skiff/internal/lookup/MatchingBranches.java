@@ -1,5 +1,6 @@
 package dev.skiff.internal.lookup;
 
+import com.google.common.base.Preconditions;
 import dev.skiff.internal.spark.node.JavaExpression;
 import dev.skiff.internal.spark.node.JavaSource;
 import java.util.List;
@@ -17,7 +18,7 @@ public final class MatchingBranches extends JavaExpression {
 
   public MatchingBranches(List<Expression> conditions) {
     super(conditions, conditions.size());
-    com.google.common.base.Preconditions.checkArgument(conditions.size() <= MOST_CONDITIONS);
+    Preconditions.checkArgument(conditions.size() <= MOST_CONDITIONS);
   }
 
   /** Returns the positions of the bits that are set. */

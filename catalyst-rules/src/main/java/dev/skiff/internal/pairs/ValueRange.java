@@ -1,5 +1,6 @@
 package dev.skiff.internal.pairs;
 
+import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 
 /**
@@ -13,8 +14,7 @@ public record ValueRange(double low, double high, double holeLow, double holeHig
     }
     double holeLow = 0;
     double holeHigh = 0;
-    for (com.google.common.collect.Range<Double> gap :
-        closed.complement().subRangeSet(closed.span()).asRanges()) {
+    for (Range<Double> gap : closed.complement().subRangeSet(closed.span()).asRanges()) {
       if (gap.upperEndpoint() - gap.lowerEndpoint() > holeHigh - holeLow) {
         holeLow = gap.lowerEndpoint();
         holeHigh = gap.upperEndpoint();

@@ -16,7 +16,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
@@ -61,11 +60,11 @@ final class ColumnSchedule {
   /** Returns null if no costly column can wait. */
   static @Nullable ColumnSchedule of(Sort sort) {
     List<LogicalPlan> levels = new ArrayList<>();
-    Set<ExprId> sortedBy = ids(Trees.references(Trees.expressions(sort)));
+    Set<ExprId> sortedBy = Trees.ids(Trees.references(Trees.expressions(sort)));
     LogicalPlan base = sort.child();
     for (; isMovable(base); base = Plans.children(base).get(0)) {
       levels.add(base);
-      sortedBy.addAll(ids(Trees.references(needed(base, sortedBy))));
+      sortedBy.addAll(Trees.ids(Trees.references(needed(base, sortedBy))));
     }
     ColumnSchedule schedule = new ColumnSchedule(sort, base);
     Lists.reverse(levels).forEach(level -> schedule.place(level, sortedBy));
@@ -85,7 +84,7 @@ final class ColumnSchedule {
   /** Returns the expressions of a level that the sort depends on. */
   private static List<? extends Expression> needed(LogicalPlan level, Set<ExprId> sortedBy) {
     if (level instanceof BaseEvalPython python) {
-      return Collections.disjoint(ids(Scala.list(python.resultAttrs())), sortedBy)
+      return Collections.disjoint(Trees.ids(Scala.list(python.resultAttrs())), sortedBy)
           ? List.of()
           : Trees.expressions(level);
     }
@@ -96,7 +95,7 @@ final class ColumnSchedule {
     if (level instanceof BaseEvalPython python) {
       boolean waits = needed(level, sortedBy).isEmpty();
       (waits ? late : early).add(new Stage(List.of(), level));
-      deferred.addAll(waits ? ids(Scala.list(python.resultAttrs())) : Set.of());
+      deferred.addAll(waits ? Trees.ids(Scala.list(python.resultAttrs())) : Set.of());
       return;
     }
     List<Alias> now = new ArrayList<>();
@@ -116,7 +115,7 @@ final class ColumnSchedule {
   }
 
   private boolean readsDeferred(Expression expression) {
-    return !Collections.disjoint(deferred, ids(Expressions.references(expression)));
+    return !Collections.disjoint(deferred, Trees.ids(Expressions.references(expression)));
   }
 
   LogicalPlan base() {
@@ -189,9 +188,5 @@ final class ColumnSchedule {
 
   private static List<Alias> aliases(LogicalPlan project) {
     return Lists.newArrayList(Iterables.filter(Trees.expressions(project), Alias.class));
-  }
-
-  private static Set<ExprId> ids(List<Attribute> columns) {
-    return columns.stream().map(Attribute::exprId).collect(Collectors.toCollection(HashSet::new));
   }
 }

@@ -1,18 +1,14 @@
 package dev.skiff.internal.rewrite;
 
+import dev.skiff.internal.spark.ConstantComparison;
 import dev.skiff.internal.spark.Values;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GreaterThan;
-import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
-import org.apache.spark.sql.catalyst.expressions.LessThan;
-import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DatetimeType;
@@ -59,23 +55,18 @@ final class DropWeakerBounds implements Rewrite {
   }
 
   private static @Nullable Bound bound(Expression test) {
-    boolean greater = test instanceof GreaterThan || test instanceof GreaterThanOrEqual;
-    if (!greater && !(test instanceof LessThan || test instanceof LessThanOrEqual)) {
-      return null;
-    }
-    BinaryComparison comparison = (BinaryComparison) test;
-    boolean mirrored = comparison.left() instanceof Literal;
-    return (mirrored ? comparison.right() : comparison.left()) instanceof Attribute column
-            && (mirrored ? comparison.left() : comparison.right()) instanceof Literal limit
-            && limit.value() != null
-            && limit.dataType().equals(column.dataType())
+    ConstantComparison comparison = ConstantComparison.of(test);
+    return comparison != null
+            && !comparison.isEquality()
+            && comparison.subject() instanceof Attribute column
+            && comparison.constant().dataType().equals(column.dataType())
             && (column.dataType() instanceof NumericType
                 || column.dataType() instanceof DatetimeType)
         ? new Bound(
             test,
-            new Side(column.exprId(), greater != mirrored),
-            limit,
-            test instanceof GreaterThan || test instanceof LessThan)
+            new Side(column.exprId(), comparison.above()),
+            comparison.constant(),
+            !comparison.equal())
         : null;
   }
 }

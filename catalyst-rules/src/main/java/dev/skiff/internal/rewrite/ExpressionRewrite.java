@@ -1,10 +1,10 @@
 package dev.skiff.internal.rewrite;
 
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import dev.skiff.internal.analysis.Fallibility;
-import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.source.TableFormats;
@@ -72,16 +72,10 @@ abstract class ExpressionRewrite implements Rewrite {
   }
 
   private static Set<ExprId> readOnce(LogicalPlan node) {
-    Multiset<ExprId> reads = HashMultiset.create();
-    for (Expression root : Trees.expressions(node)) {
-      Expressions.forEach(
-          root,
-          part -> {
-            if (part instanceof Attribute column) {
-              reads.add(column.exprId());
-            }
-          });
-    }
+    Multiset<ExprId> reads =
+        HashMultiset.create(
+            Lists.transform(
+                Trees.parts(Trees.expressions(node), Attribute.class), Attribute::exprId));
     return new HashSet<>(Sets.filter(reads.elementSet(), id -> reads.count(id) == 1));
   }
 

@@ -13,16 +13,13 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,13 +60,7 @@ final class JoinGraph {
   }
 
   private @Nullable Tree add(LogicalPlan node) {
-    LogicalPlan below =
-        node instanceof Project project
-                && Expressions.upcast(project.projectList()).stream()
-                    .allMatch(Attribute.class::isInstance)
-            ? project.child()
-            : node;
-    if (below instanceof Join join && JoinFreedom.isUnhintedInner(join)) {
+    if (Plans.belowPruning(node) instanceof Join join && JoinFreedom.isUnhintedInner(join)) {
       Tree left = add(join.left());
       Tree right = left == null ? null : add(join.right());
       if (left == null || right == null) {
@@ -85,7 +76,7 @@ final class JoinGraph {
       return null;
     }
     boolean broadcastable = Broadcasts.isAutomatic(node) || Broadcasts.isSafe(node, size);
-    inputs.add(new Tree(ids(Plans.output(node)), size, 0, broadcastable, List.of(node)));
+    inputs.add(new Tree(Trees.ids(Plans.output(node)), size, 0, broadcastable, List.of(node)));
     return Iterables.getLast(inputs);
   }
 
@@ -174,12 +165,14 @@ final class JoinGraph {
     List<Expression> pending = new ArrayList<>(conjuncts);
     LogicalPlan joined = order.get(0);
     for (int i = 1; i < order.size(); i++) {
-      Set<ExprId> columns = Sets.union(ids(Plans.output(joined)), ids(Plans.output(order.get(i))));
+      Set<ExprId> columns =
+          Sets.union(Trees.ids(Plans.output(joined)), Trees.ids(Plans.output(order.get(i))));
       List<Expression> condition = pending.stream().filter(test -> reads(test, columns)).toList();
       pending.removeAll(condition);
       LogicalPlan join =
           Nodes.innerJoin(joined, order.get(i), Expressions.and(condition).orElseThrow());
-      Set<ExprId> needed = Sets.union(ids(Plans.output(top)), ids(Trees.references(pending)));
+      Set<ExprId> needed =
+          Sets.union(Trees.ids(Plans.output(top)), Trees.ids(Trees.references(pending)));
       joined =
           Nodes.project(
               i + 1 == order.size()
@@ -194,9 +187,5 @@ final class JoinGraph {
 
   private static boolean reads(Expression expression, Set<ExprId> columns) {
     return expression.references().forall(column -> columns.contains(column.exprId()));
-  }
-
-  private static Set<ExprId> ids(List<Attribute> columns) {
-    return columns.stream().map(Attribute::exprId).collect(Collectors.toSet());
   }
 }

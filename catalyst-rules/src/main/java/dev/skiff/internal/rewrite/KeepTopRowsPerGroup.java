@@ -19,8 +19,6 @@ import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.types.AtomicType;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.StringType;
 
 /**
@@ -74,7 +72,7 @@ final class KeepTopRowsPerGroup implements Rewrite {
   private static boolean equalsByBytes(DataType type) {
     return type instanceof StringType
         ? Values.isPlainString(type)
-        : type instanceof AtomicType && !(type instanceof FloatType || type instanceof DoubleType);
+        : type instanceof AtomicType && !Values.isFloating(type);
   }
 
   @Override

@@ -62,16 +62,7 @@ final class MergeFilteredAggregates extends UnionRewrite<MergeFilteredAggregates
             .map(Nodes::withoutAlias)
             .map(result -> plan == aggregate ? result : Trees.substitute(result, totals))
             .toList();
-    List<AggregateExpression> calls = new ArrayList<>();
-    for (Expression result : totals.values()) {
-      Expressions.forEach(
-          result,
-          node -> {
-            if (node instanceof AggregateExpression call) {
-              calls.add(call);
-            }
-          });
-    }
+    List<AggregateExpression> calls = Trees.parts(totals.values(), AggregateExpression.class);
     return scan != null
             && !calls.isEmpty()
             && results.stream().allMatch(ScanBranch::isMovable)

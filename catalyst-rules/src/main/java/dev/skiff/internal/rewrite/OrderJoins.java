@@ -1,6 +1,5 @@
 package dev.skiff.internal.rewrite;
 
-import dev.skiff.internal.spark.Trees;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 
@@ -43,6 +42,6 @@ final class OrderJoins implements Rewrite {
             : graph.cheaperBy(LEAST_GAIN).orElse(node);
       }
     }
-    return Trees.mapChildren(node, OrderJoins::order);
+    return node.mapChildren(OrderJoins::order);
   }
 }

@@ -18,7 +18,6 @@ import org.apache.spark.sql.catalyst.expressions.ElementAt;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetArrayItem;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.StringSplit;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -136,11 +135,12 @@ final class ReplaceSplitWithField implements Rewrite {
 
   /** Returns the field that a node reads, if it is a constant one of a split by plain text. */
   private static @Nullable SplitField field(Expression node) {
-    if (node instanceof GetArrayItem item && constant(item.ordinal()) instanceof Integer index) {
+    if (node instanceof GetArrayItem item
+        && Expressions.constant(item.ordinal()) instanceof Integer index) {
       return index < 0 ? null : field(item.child(), index, item.failOnError());
     } else if (node instanceof ElementAt element
         && element.defaultValueOutOfBound().isEmpty()
-        && constant(element.right()) instanceof Integer position
+        && Expressions.constant(element.right()) instanceof Integer position
         && (position > 0 || position == -1)) {
       return field(
           element.left(), position > 0 ? position - 1 : SplitField.LAST, element.failOnError());
@@ -151,7 +151,7 @@ final class ReplaceSplitWithField implements Rewrite {
   private static @Nullable SplitField field(Expression array, int index, boolean mustExist) {
     if (!(array instanceof StringSplit split)
         || !Values.isPlainString(split.str().dataType())
-        || !(constant(split.limit()) instanceof Integer limit)
+        || !(Expressions.constant(split.limit()) instanceof Integer limit)
         || (limit > 0 && (index == SplitField.LAST || index >= limit))) {
       return null;
     }
@@ -159,9 +159,5 @@ final class ReplaceSplitWithField implements Rewrite {
     return pattern == null || pattern.isAnchored()
         ? null
         : new SplitField(pattern.text(), index, limit > 0 && index == limit - 1, mustExist);
-  }
-
-  private static @Nullable Object constant(Expression expression) {
-    return expression instanceof Literal literal ? literal.value() : null;
   }
 }

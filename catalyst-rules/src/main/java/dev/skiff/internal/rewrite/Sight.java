@@ -2,6 +2,7 @@ package dev.skiff.internal.rewrite;
 
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.spark.topk.GroupTopK;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
@@ -31,8 +32,6 @@ import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
 import org.apache.spark.sql.catalyst.util.UnsafeRowUtils;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
 
 /**
  * How much the operators above a plan can tell about the way its rows arrive.
@@ -114,9 +113,7 @@ record Sight(Level level, boolean limited, boolean joined) {
   private static boolean ignoresOrder(AggregateFunction function) {
     if (function instanceof Min || function instanceof Max) {
       DataType type = function.dataType();
-      return UnsafeRowUtils.isBinaryStable(type)
-          && !type.existsRecursively(
-              part -> part instanceof DoubleType || part instanceof FloatType);
+      return UnsafeRowUtils.isBinaryStable(type) && !type.existsRecursively(Values::isFloating);
     }
     return function instanceof Count
         || function instanceof Sum

@@ -25,6 +25,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Generator;
 import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.InSubquery;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.MutableProjection;
 import org.apache.spark.sql.catalyst.expressions.MutableProjection$;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
@@ -145,6 +146,11 @@ public final class Expressions {
     return NormalizeFloatingNumbers$.MODULE$.normalize(key);
   }
 
+  /** Returns a literal's value, and null for any other expression. */
+  public static @Nullable Object constant(Expression expression) {
+    return expression instanceof Literal literal ? literal.value() : null;
+  }
+
   public static boolean containsSubquery(Expression expression) {
     return expression.containsPattern(TreePattern.PLAN_EXPRESSION());
   }
@@ -157,17 +163,9 @@ public final class Expressions {
   }
 
   public static List<SubqueryExpression> subqueries(Expression expression) {
-    List<SubqueryExpression> subqueries = new ArrayList<>();
-    if (containsSubquery(expression)) {
-      forEach(
-          expression,
-          node -> {
-            if (node instanceof SubqueryExpression subquery) {
-              subqueries.add(subquery);
-            }
-          });
-    }
-    return subqueries;
+    return containsSubquery(expression)
+        ? Trees.parts(List.of(expression), SubqueryExpression.class)
+        : List.of();
   }
 
   /** Returns what IN looks for among a subquery's rows: one value, or a struct of several. */

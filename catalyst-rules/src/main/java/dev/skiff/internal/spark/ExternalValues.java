@@ -6,6 +6,7 @@ import com.google.common.primitives.Primitives;
 import java.util.Objects;
 import org.apache.spark.sql.catalyst.CatalystTypeConverters;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.catalyst.util.MapData;
@@ -46,7 +47,7 @@ public final class ExternalValues {
 
   /** Returns the class of Catalyst's values, which is primitive where it can be. */
   public static Class<?> catalystClass(DataType type) {
-    return org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator.javaClass(type);
+    return CodeGenerator.javaClass(type);
   }
 
   /** Refuses the types that only a table's columns can have. */

@@ -32,6 +32,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MapInArrow;
 import org.apache.spark.sql.catalyst.plans.logical.MapInPandas;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
@@ -149,6 +150,14 @@ public final class Plans {
 
   public static List<LogicalPlan> children(LogicalPlan plan) {
     return Scala.list(plan.children());
+  }
+
+  /** Looks through a select list that only picks columns, as Spark leaves between two joins. */
+  public static LogicalPlan belowPruning(LogicalPlan plan) {
+    return plan instanceof Project project
+            && project.projectList().forall(Attribute.class::isInstance)
+        ? project.child()
+        : plan;
   }
 
   public static Aggregation aggregation(Aggregate aggregate) {

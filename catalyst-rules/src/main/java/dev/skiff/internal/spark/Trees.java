@@ -1,8 +1,12 @@
 package dev.skiff.internal.spark;
 
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -31,10 +35,6 @@ public final class Trees {
     return mayMatch.test(expression)
         ? rule.apply(expression.mapChildren(child -> rewriteUp(child, mayMatch, rule)))
         : expression;
-  }
-
-  public static LogicalPlan mapChildren(LogicalPlan node, UnaryOperator<LogicalPlan> rule) {
-    return node.mapChildren(rule::apply);
   }
 
   public static List<Expression> expressions(LogicalPlan node) {
@@ -84,6 +84,28 @@ public final class Trees {
           Expression value = node instanceof Attribute column ? values.get(column.exprId()) : null;
           return value == null ? node : value;
         });
+  }
+
+  /** Returns the parts of some expressions that are of a class, outermost first. */
+  public static <T> List<T> parts(Collection<? extends Expression> expressions, Class<T> type) {
+    List<T> parts = new ArrayList<>();
+    for (Expression expression : expressions) {
+      Expressions.forEach(
+          expression,
+          node -> {
+            if (type.isInstance(node)) {
+              parts.add(type.cast(node));
+            }
+          });
+    }
+    return parts;
+  }
+
+  /** Returns the ids of some columns, in a set that the caller may change. */
+  public static Set<ExprId> ids(Collection<Attribute> columns) {
+    Set<ExprId> ids = new HashSet<>();
+    columns.forEach(column -> ids.add(column.exprId()));
+    return ids;
   }
 
   /** Returns the distinct columns that some expressions read, in order of appearance. */

@@ -16,6 +16,8 @@ import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.util.TypeUtils;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.UserDefinedType;
 
@@ -60,6 +62,10 @@ public final class Values {
   /** Returns the type that holds the values of a user-defined type, and any other as it is. */
   public static DataType storageType(DataType type) {
     return type instanceof UserDefinedType<?> defined ? storageType(defined.sqlType()) : type;
+  }
+
+  public static boolean isFloating(DataType type) {
+    return type instanceof DoubleType || type instanceof FloatType;
   }
 
   /** Whether the type is a string that compares by its bytes. */

@@ -28,6 +28,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,8 +40,7 @@ import org.jspecify.annotations.Nullable;
 public record Cardinality(double rows, Map<ExprId, ColumnStatistics> columns, boolean guessed) {
   /** Returns nothing if a source has no statistics, or the plan has other operators. */
   public static Optional<Cardinality> of(LogicalPlan plan) {
-    return StatisticsStore.INSTANCE.isEmpty()
-            || !ThinkSettings.enabled(org.apache.spark.sql.internal.SQLConf.get())
+    return StatisticsStore.INSTANCE.isEmpty() || !ThinkSettings.enabled(SQLConf.get())
         ? Optional.empty()
         : estimate(plan);
   }

@@ -3,6 +3,7 @@ package dev.skiff.internal.statistics;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,10 +39,7 @@ public record ColumnStatistics(
   /** Returns the share of the rows that are not null which hold this value. */
   double shareOf(Object value) {
     Double share =
-        frequent.get(
-            value instanceof org.apache.spark.unsafe.types.UTF8String text
-                ? text.substring(0, LONGEST_STRING)
-                : value);
+        frequent.get(value instanceof UTF8String text ? text.substring(0, LONGEST_STRING) : value);
     if (share != null) {
       return share;
     }

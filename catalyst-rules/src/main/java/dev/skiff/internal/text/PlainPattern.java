@@ -1,6 +1,7 @@
 package dev.skiff.internal.text;
 
 import dev.skiff.internal.spark.Values;
+import java.io.Serializable;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -8,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A regular expression that matches one fixed text, perhaps only at an end of the string. */
 public record PlainPattern(UTF8String text, boolean atStart, boolean atEnd)
-    implements java.io.Serializable {
+    implements Serializable {
   private static final String SPECIAL = "\\^$.|?*+()[]{}";
 
   /** Java's search skips ahead by up to the text's length, and so catches up on long texts. */

@@ -1,10 +1,11 @@
 package dev.skiff.internal.text;
 
+import java.io.Serializable;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a {@link TextFunction} that works on bytes. */
-public sealed interface TextOperation extends java.io.Serializable
+public sealed interface TextOperation extends Serializable
     permits SplitField, MatchText, ReplaceText {
   /** The answer for a string that only Spark's own expression gets right. */
   Object ASK_SPARK = new Object();

@@ -27,7 +27,6 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.FractionalType;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.unsafe.types.UTF8String;
-import org.jspecify.annotations.Nullable;
 
 /** Builds expressions, and simplifies them on the way, since Spark's optimizer has already run. */
 public final class Terms {
@@ -57,10 +56,6 @@ public final class Terms {
 
   public static Expression nullOf(DataType type) {
     return new Literal(null, type);
-  }
-
-  public static @Nullable Object constant(Expression expression) {
-    return expression instanceof Literal literal ? literal.value() : null;
   }
 
   /** Computes a node whose operands are all constants. */

@@ -7,6 +7,7 @@ import dev.skiff.internal.spark.topk.GroupTopK;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Tail;
@@ -102,10 +103,7 @@ class TopNRewritesTest {
   @Test
   void leavesManyCallsAboveAFilter() {
     String calls = "SELECT same(id), -id k FROM range(99999)";
-    SPARK
-        .udf()
-        .register(
-            "same", (org.apache.spark.sql.api.java.UDF1<Long, Long>) id -> id, DataTypes.LongType);
+    SPARK.udf().register("same", (UDF1<Long, Long>) id -> id, DataTypes.LongType);
     defer.fires(calls + " ORDER BY k LIMIT 100");
     defer.fires(calls + " WHERE id % 7 = 0 ORDER BY k LIMIT 20");
     defer.staysSilent(calls + " WHERE id % 7 = 0 ORDER BY k LIMIT 100");

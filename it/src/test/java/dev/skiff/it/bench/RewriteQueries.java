@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.apache.spark.api.java.function.FilterFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -146,9 +147,7 @@ final class RewriteQueries {
   private static Dataset<Row> typedFilter(SparkSession spark, int run) {
     return spark
         .table("events")
-        .filter(
-            (org.apache.spark.api.java.function.FilterFunction<Row>)
-                row -> row.getInt(1) < 10 + run)
+        .filter((FilterFunction<Row>) row -> row.getInt(1) < 10 + run)
         .groupBy()
         .count();
   }

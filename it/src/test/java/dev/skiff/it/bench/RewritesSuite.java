@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** The rewrites on their own: the local engine is off, so both sides run Spark's jobs. */
@@ -72,8 +73,7 @@ final class RewritesSuite implements Suite {
   }
 
   private static int lastRewrites(SparkSession skiff) {
-    List<org.apache.spark.sql.Row> history =
-        skiff.sql("SELECT size(rewrites) FROM skiff_history()").collectAsList();
+    List<Row> history = skiff.sql("SELECT size(rewrites) FROM skiff_history()").collectAsList();
     return history.get(history.size() - 1).getInt(0);
   }
 }

@@ -23,7 +23,7 @@ final class RuleTimeSuite implements Suite {
       for (int number = 1; number <= TpchQuery.COUNT; number++) {
         logs += Math.log(millis(spark, new TpchQuery(number).text(), 9));
       }
-      new Table(20, "queries", "ms each")
+      new Table(21, "queries", "ms each")
           .row("TPC-H, geometric mean", Table.number(Math.exp(logs / TpchQuery.COUNT)));
       Table table = new Table(20, "ms for", "250", "500", "1,000");
       growth(

@@ -8,6 +8,7 @@ import io.trino.tpch.TpchColumn;
 import io.trino.tpch.TpchEntity;
 import io.trino.tpch.TpchTable;
 import java.math.BigDecimal;
+import java.sql.Date;
 import java.time.LocalDate;
 import java.util.Iterator;
 import org.apache.spark.api.java.function.FlatMapFunction;
@@ -81,7 +82,7 @@ final class TpchData {
     return switch (column.getType().getBase()) {
       case IDENTIFIER -> column.getIdentifier(entity);
       case INTEGER -> column.getInteger(entity);
-      case DATE -> java.sql.Date.valueOf(LocalDate.ofEpochDay(column.getDate(entity)));
+      case DATE -> Date.valueOf(LocalDate.ofEpochDay(column.getDate(entity)));
       case DOUBLE -> BigDecimal.valueOf(Math.round(column.getDouble(entity) * 100), 2);
       case VARCHAR -> column.getString(entity);
     };

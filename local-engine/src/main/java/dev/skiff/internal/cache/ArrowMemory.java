@@ -3,6 +3,7 @@ package dev.skiff.internal.cache;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import dev.skiff.internal.run.FaultPoint;
+import java.nio.Buffer;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.AllocationListener;
@@ -29,7 +30,7 @@ public final class ArrowMemory {
   private static Optional<BufferAllocator> start() {
     String problem = "java.nio is closed to it";
     // Asking first keeps Arrow from printing a stack trace of its own.
-    if (java.nio.Buffer.class.getModule().isOpen("java.nio", BufferAllocator.class.getModule())) {
+    if (Buffer.class.getModule().isOpen("java.nio", BufferAllocator.class.getModule())) {
       try {
         // The default policy rounds each buffer up to a power of two.
         AllocationListener listener =

@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
@@ -143,7 +144,7 @@ public final class ColumnCache {
   }
 
   /** Drops the columns whose keys pass the test. Running queries keep theirs until they end. */
-  public synchronized void drop(java.util.function.Predicate<Key> test) {
+  public synchronized void drop(Predicate<Key> test) {
     guesses.keySet().stream().filter(test).toList().forEach(this::adopt);
     entries
         .entrySet()

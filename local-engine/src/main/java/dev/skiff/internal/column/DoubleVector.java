@@ -1,5 +1,6 @@
 package dev.skiff.internal.column;
 
+import dev.skiff.internal.lookup.KeyType;
 import org.jspecify.annotations.Nullable;
 
 /** Doubles, and floats widened exactly. */
@@ -22,8 +23,7 @@ public final class DoubleVector extends Vector {
 
   /** Maps a double to a long with the same SQL order: -0.0 equals 0.0, and NaN is the largest. */
   public static long ordinal(double value) {
-    long bits = Double.doubleToLongBits(value + 0.0);
-    return bits ^ ((bits >> 63) >>> 1);
+    return KeyType.key(value);
   }
 
   @Override

@@ -42,6 +42,17 @@ public final class Selection {
         });
   }
 
+  /** Returns those of the first {@code size} rows whose flag has the wanted value. */
+  public static Selection where(boolean[] flags, boolean wanted, int size) {
+    int[] rows = new int[size];
+    int count = 0;
+    for (int i = 0; i < size; i++) {
+      rows[count] = i;
+      count += flags[i] == wanted ? 1 : 0;
+    }
+    return new Selection(rows, count);
+  }
+
   private static Selection lazy(int size, Supplier<int[]> rows) {
     return new Selection(Suppliers.memoize(rows::get), size);
   }
@@ -49,6 +60,14 @@ public final class Selection {
   /** Returns the positions, of which the first {@code size} count. Do not change them. */
   public int[] rows() {
     return rows.get();
+  }
+
+  /** Sets the flag of each of these rows. Threads may share flags that they only ever set. */
+  public void mark(boolean[] flags) {
+    int[] positions = rows();
+    for (int i = 0; i < size; i++) {
+      flags[positions[i]] = true;
+    }
   }
 
   /** Returns the positions that {@code next} picks from these. */

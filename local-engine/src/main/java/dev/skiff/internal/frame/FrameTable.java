@@ -8,6 +8,7 @@ import dev.skiff.internal.pairs.Rolling;
 import dev.skiff.internal.spark.Exports;
 import dev.skiff.internal.spark.ExternalValues;
 import dev.skiff.internal.spark.Sessions;
+import java.util.AbstractList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -161,7 +162,7 @@ public final class FrameTable implements AutoCloseable {
   /** Returns a view that builds each row when it is asked for. */
   private List<InternalRow> rows() {
     Cells[] all = columns.toArray(Cells[]::new);
-    return new java.util.AbstractList<>() {
+    return new AbstractList<>() {
       @Override
       public InternalRow get(int row) {
         @Nullable Object[] values = new Object[all.length];

@@ -3,9 +3,9 @@ package dev.skiff.internal.join;
 import com.google.common.collect.Sets;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -54,18 +54,12 @@ final class JoinOrder {
   }
 
   private static Set<ExprId> reads(Expression expression) {
-    return ids(Expressions.references(expression));
-  }
-
-  private static Set<ExprId> ids(List<Attribute> columns) {
-    Set<ExprId> ids = new HashSet<>();
-    columns.forEach(column -> ids.add(column.exprId()));
-    return ids;
+    return Trees.ids(Expressions.references(expression));
   }
 
   /** Adds the result of the last step, in the place of its left input. */
   void putBack(Side joined) {
-    inputs.add(gap, new Input(ids++, joined, ids(joined.columns())));
+    inputs.add(gap, new Input(ids++, joined, Trees.ids(joined.columns())));
   }
 
   boolean isDone() {
@@ -73,7 +67,7 @@ final class JoinOrder {
   }
 
   List<Attribute> stillNeeded(List<Attribute> columns, List<Attribute> output) {
-    Set<ExprId> needed = ids(output);
+    Set<ExprId> needed = Trees.ids(output);
     for (Test test : tests) {
       needed.addAll(test.leftReads());
       needed.addAll(test.rightReads());

@@ -60,7 +60,7 @@ public record OuterJoin(
               return () -> {
                 Pairs pairs = matches.get();
                 if (keepBuild && pairs != null) {
-                  Marks.set(matched, pairs.build());
+                  pairs.build().mark(matched);
                 }
                 pairs =
                     !keepProbe ? pairs : pairs == null ? padding.rest() : padding.fillGaps(pairs);
@@ -71,7 +71,7 @@ public record OuterJoin(
       return joined;
     }
     List<Batch> all = new ArrayList<>(run.collect(joined));
-    Batch unmatched = matching.buildRows().filter(Marks.where(matched, false));
+    Batch unmatched = matching.buildRows().filter(Selection.where(matched, false, matched.length));
     all.add(matching.probe.nulls(unmatched.size).beside(unmatched));
     return Flow.of(all);
   }

@@ -2,6 +2,7 @@ package dev.skiff.internal.join;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.LongVector;
+import dev.skiff.internal.column.Selection;
 import dev.skiff.internal.run.Batches;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
@@ -82,7 +83,7 @@ public record SemiJoin(
       for (Pairs pairs = matcher.next(round, batch);
           pairs != null;
           pairs = matcher.next(round, batch)) {
-        Marks.set(matched, pairs.probe());
+        pairs.probe().mark(matched);
       }
       open = false;
       for (int i = 0; i < keys.length; i++) {
@@ -106,7 +107,7 @@ public record SemiJoin(
               if (reversed.hasResidual()) {
                 Supplier<@Nullable Pairs> matches = matcher.matches(batch);
                 for (Pairs pairs = matches.get(); pairs != null; pairs = matches.get()) {
-                  Marks.set(matched, pairs.build());
+                  pairs.build().mark(matched);
                 }
               } else {
                 for (int key : matcher.keys(batch)) {
@@ -135,7 +136,7 @@ public record SemiJoin(
 
   private Batch result(Batch rows, boolean[] matched) {
     if (type != Type.EXISTENCE) {
-      return rows.filter(Marks.where(matched, type == Type.SEMI));
+      return rows.filter(Selection.where(matched, type == Type.SEMI, matched.length));
     }
     long[] flags = new long[rows.size];
     Arrays.setAll(flags, i -> matched[i] ? 1 : 0);

@@ -5,6 +5,7 @@ import dev.skiff.internal.column.LongVector;
 import dev.skiff.internal.column.ObjectVector;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Values;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.BinaryArithmetic;
@@ -17,7 +18,6 @@ import org.apache.spark.sql.catalyst.expressions.Subtract;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.IntegralType;
 import org.jspecify.annotations.Nullable;
@@ -97,7 +97,7 @@ final class Arithmetic {
         return LongLoops.vector(LongLoops.narrow(results, type, wraps, size), nulls);
       };
     }
-    if (operands instanceof DoubleType || operands instanceof FloatType) {
+    if (Values.isFloating(operands)) {
       // A double has enough digits that rounding twice gives the same float as rounding once.
       return (left, right, nulls, size) -> {
         double[] results =

@@ -53,7 +53,7 @@ record BinaryKernel(
     if (decided == null || Fallibility.isSafe(operand)) {
       return kernel.evaluate(batch);
     }
-    Selection open = NullTest.where(decided, false, batch.size);
+    Selection open = Selection.where(decided, false, batch.size);
     if (open.size == 0) {
       return VectorBuilder.repeat(operand.dataType(), null, batch.size);
     }

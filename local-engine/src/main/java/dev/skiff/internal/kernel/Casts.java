@@ -3,6 +3,7 @@ package dev.skiff.internal.kernel;
 import com.google.common.math.LongMath;
 import dev.skiff.internal.column.DoubleVector;
 import dev.skiff.internal.column.LongVector;
+import dev.skiff.internal.spark.Values;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.concurrent.TimeUnit;
@@ -41,7 +42,7 @@ final class Casts {
       return fromInteger(to);
     } else if (from instanceof DecimalType decimal) {
       return fromDecimal(decimal.scale(), to);
-    } else if (from instanceof DoubleType || from instanceof FloatType) {
+    } else if (Values.isFloating(from)) {
       return fromDouble(to);
     }
     boolean fromTimestamp = from instanceof TimestampType || from instanceof TimestampNTZType;

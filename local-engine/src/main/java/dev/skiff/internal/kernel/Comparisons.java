@@ -5,6 +5,7 @@ import dev.skiff.internal.column.ObjectVector;
 import dev.skiff.internal.column.StringVector;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.column.VectorBuilder;
+import dev.skiff.internal.spark.ConstantComparison;
 import dev.skiff.internal.spark.Values;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
@@ -39,13 +40,9 @@ final class Comparisons {
     if (node instanceof EqualNullSafe) {
       return compiler.binary(node, Comparisons::same);
     }
-    if (Kind.isAlwaysLong(type) || kind.isFloating()) {
-      if (node.right() instanceof Literal constant && constant.value() != null) {
-        return range(compiler.operand(node.left()), accepted, constant);
-      } else if (node.left() instanceof Literal constant && constant.value() != null) {
-        int mirrored = accepted == EQUAL ? EQUAL : accepted ^ (LESS | GREATER);
-        return range(compiler.operand(node.right()), mirrored, constant);
-      }
+    ConstantComparison constant = ConstantComparison.of(node);
+    if (constant != null && (Kind.isAlwaysLong(type) || kind.isFloating())) {
+      return range(compiler.operand(constant.subject()), constant);
     }
     return compiler.binary(
         node,
@@ -66,18 +63,18 @@ final class Comparisons {
     return node instanceof GreaterThanOrEqual ? GREATER | EQUAL : 0;
   }
 
-  private static RangeTest range(Kernel operand, int accepted, Literal constant) {
+  private static RangeTest range(Kernel operand, ConstantComparison test) {
+    Literal constant = test.constant();
     long bound =
         RangeTest.ordinals(VectorBuilder.repeat(constant.dataType(), constant.value(), 1), 1)[0];
-    if ((accepted == LESS && bound == Long.MIN_VALUE)
-        || (accepted == GREATER && bound == Long.MAX_VALUE)) {
+    if (!test.equal() && bound == (test.below() ? Long.MIN_VALUE : Long.MAX_VALUE)) {
       return RangeTest.never(operand);
     }
-    int gap = (accepted & EQUAL) == 0 ? 1 : 0;
+    int gap = test.equal() ? 0 : 1;
     return RangeTest.between(
         operand,
-        (accepted & LESS) == 0 ? bound + gap : Long.MIN_VALUE,
-        (accepted & GREATER) == 0 ? bound - gap : Long.MAX_VALUE);
+        test.below() ? Long.MIN_VALUE : bound + gap,
+        test.above() ? Long.MAX_VALUE : bound - gap);
   }
 
   private static @Nullable Vector same(

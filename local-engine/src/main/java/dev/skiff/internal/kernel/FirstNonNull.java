@@ -18,7 +18,7 @@ record FirstNonNull(List<Kernel> operands, DataType type) implements Kernel {
     Selection open = Selection.range(0, batch.size);
     pieces.put(open, values);
     for (int i = 1; i < operands.size() && values.nulls != null; i++) {
-      open = open.then(NullTest.where(values.nulls, true, open.size));
+      open = open.then(Selection.where(values.nulls, true, open.size));
       if (open.size == 0) {
         break;
       }

@@ -24,18 +24,7 @@ record NullTest(Kernel operand, boolean wantsNull) implements Kernel {
     if (nulls == null) {
       return wantsNull ? Selection.NONE : Selection.range(0, batch.size);
     }
-    return where(nulls, wantsNull, batch.size);
-  }
-
-  /** Returns the rows whose flag has the wanted value. */
-  static Selection where(boolean[] flags, boolean wanted, int size) {
-    int[] rows = new int[size];
-    int count = 0;
-    for (int i = 0; i < size; i++) {
-      rows[count] = i;
-      count += flags[i] == wanted ? 1 : 0;
-    }
-    return new Selection(rows, count);
+    return Selection.where(nulls, wantsNull, batch.size);
   }
 
   private boolean @Nullable [] nulls(Batch batch) {

@@ -1,6 +1,7 @@
 package dev.skiff.internal.kernel;
 
 import dev.skiff.internal.column.DoubleVector;
+import dev.skiff.internal.spark.Values;
 import java.time.LocalDate;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.LongUnaryOperator;
@@ -16,8 +17,6 @@ import org.apache.spark.sql.catalyst.expressions.Year;
 import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.NumericType;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +48,7 @@ final class NumberFunctions {
 
   private static @Nullable UnaryLoop sign(
       DataType type, LongUnaryOperator onLong, DoubleUnaryOperator onDouble) {
-    if (type instanceof DoubleType || type instanceof FloatType) {
+    if (Values.isFloating(type)) {
       return overDoubles(onDouble);
     } else if (!(type instanceof NumericType)) {
       return null;

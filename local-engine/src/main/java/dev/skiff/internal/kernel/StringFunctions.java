@@ -12,7 +12,6 @@ import org.apache.spark.sql.catalyst.expressions.EndsWith;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Length;
 import org.apache.spark.sql.catalyst.expressions.Like;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.StartsWith;
 import org.apache.spark.sql.catalyst.expressions.Substring;
 import org.apache.spark.sql.types.DataTypes;
@@ -31,18 +30,14 @@ final class StringFunctions {
     if (node instanceof Length) {
       return StringFunctions::length;
     } else if (node instanceof Substring substring) {
-      return constant(substring.pos()) instanceof Integer position
-              && constant(substring.len()) instanceof Integer length
+      return Expressions.constant(substring.pos()) instanceof Integer position
+              && Expressions.constant(substring.len()) instanceof Integer length
           ? (operand, size) -> substring((StringVector) operand, position, length, size)
           : null;
     }
-    return children.size() == 2 && constant(children.get(1)) instanceof UTF8String text
+    return children.size() == 2 && Expressions.constant(children.get(1)) instanceof UTF8String text
         ? pattern(node, text)
         : null;
-  }
-
-  private static @Nullable Object constant(Expression argument) {
-    return argument instanceof Literal literal ? literal.value() : null;
   }
 
   private static @Nullable UnaryLoop pattern(Expression node, UTF8String text) {

@@ -2,16 +2,11 @@ package dev.skiff.internal.operator;
 
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.RowOperator;
 import dev.skiff.internal.run.Run;
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 
 /** Merges neighbouring partitions until there are at most {@code count}. */
-public record CoalesceOperator(Operator child, int count) implements Operator {
-  @Override
-  public List<Attribute> output() {
-    return child.output();
-  }
+public record CoalesceOperator(Operator child, int count) implements RowOperator {
 
   @Override
   public Flow open(Run run) {

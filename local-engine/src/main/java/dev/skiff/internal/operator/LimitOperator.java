@@ -2,20 +2,15 @@ package dev.skiff.internal.operator;
 
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.RowOperator;
 import dev.skiff.internal.run.Run;
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 
 /**
  * Skips {@code offset} rows and keeps {@code count}, of all the input or of each partition. It
  * reads no further than it must.
  */
 public record LimitOperator(Operator child, long offset, long count, boolean global)
-    implements Operator {
-  @Override
-  public List<Attribute> output() {
-    return child.output();
-  }
+    implements RowOperator {
 
   @Override
   public Flow open(Run run) {

@@ -8,6 +8,7 @@ import dev.skiff.internal.run.Batches;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.RowOperator;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.TaskReader;
 import dev.skiff.internal.spark.Sessions;
@@ -17,17 +18,12 @@ import dev.skiff.internal.spark.task.DriverTask;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 
 /**
  * Runs a {@link PythonGuard}. A split passes untouched up to its first batch with a row that failed
  * the guard, and only then is anything of Python's prepared.
  */
-public record RepairOperator(Operator child, PythonGuard guard) implements Operator {
-  @Override
-  public List<Attribute> output() {
-    return child.output();
-  }
+public record RepairOperator(Operator child, PythonGuard guard) implements RowOperator {
 
   @Override
   public Flow open(Run run) {

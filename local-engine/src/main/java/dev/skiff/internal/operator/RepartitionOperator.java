@@ -5,6 +5,7 @@ import dev.skiff.internal.column.LongVector;
 import dev.skiff.internal.column.Selection;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.RowOperator;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.sort.RowOrder;
 import dev.skiff.internal.sort.SortKey;
@@ -12,14 +13,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.LongStream;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 
 /**
  * Deals rows out to partitions, in each of which they keep their order. Unless their number is
  * stated, it follows from the rows.
  */
 public record RepartitionOperator(Operator child, Optional<Integer> stated, Placement placement)
-    implements Operator {
+    implements RowOperator {
   /** Chooses each row's partition. */
   @FunctionalInterface
   public interface Placement {
@@ -52,11 +52,6 @@ public record RepartitionOperator(Operator child, Optional<Integer> stated, Plac
         return partitions;
       };
     }
-  }
-
-  @Override
-  public List<Attribute> output() {
-    return child.output();
   }
 
   @Override

@@ -4,11 +4,10 @@ import dev.skiff.internal.column.Selection;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.RowOperator;
 import dev.skiff.internal.run.Run;
-import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.util.random.BernoulliCellSampler;
 import org.apache.spark.util.random.PoissonSampler;
 import org.apache.spark.util.random.RandomSampler;
@@ -16,11 +15,7 @@ import org.apache.spark.util.random.RandomSampler;
 /** Samples each partition with Spark's samplers and Spark's seeds. */
 public record SampleOperator(
     Operator child, double lower, double upper, boolean withReplacement, long seed)
-    implements Operator {
-  @Override
-  public List<Attribute> output() {
-    return child.output();
-  }
+    implements RowOperator {
 
   @Override
   public Flow open(Run run) {

@@ -6,13 +6,13 @@ import dev.skiff.internal.column.Rows;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.RowOperator;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.spark.Expressions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.InSubquery;
 import org.apache.spark.sql.catalyst.expressions.ListQuery;
@@ -27,11 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param rows the subquery's plan
  */
 public record SubqueryOperator(Operator child, SubqueryExpression subquery, Operator rows)
-    implements Operator {
-  @Override
-  public List<Attribute> output() {
-    return child.output();
-  }
+    implements RowOperator {
 
   @Override
   public Flow open(Run run) {

@@ -4,19 +4,15 @@ import com.google.common.collect.Lists;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.RowOperator;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.Split;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 
 /** Keeps the last rows, reading partitions from the end as Spark does. */
-public record TailOperator(Operator child, int count) implements Operator {
-  @Override
-  public List<Attribute> output() {
-    return child.output();
-  }
+public record TailOperator(Operator child, int count) implements RowOperator {
 
   @Override
   public Flow open(Run run) {

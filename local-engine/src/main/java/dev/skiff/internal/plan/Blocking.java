@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.plans.logical.CommandResult;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.catalyst.plans.logical.UnionLoopRef;
 import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
@@ -45,7 +46,7 @@ final class Blocking {
     return leaf instanceof LocalRelation
         || leaf instanceof CommandResult
         || leaf instanceof OneRowRelation
-        || leaf instanceof org.apache.spark.sql.catalyst.plans.logical.Range
+        || leaf instanceof Range
         || leaf instanceof UnionLoopRef
         || (leaf instanceof InMemoryRelation && localMaster)
         || (leaf instanceof LogicalRDD rows && rows.rdd() instanceof Lineage.LiteralRows);

@@ -9,7 +9,6 @@ import dev.skiff.internal.join.SemiJoin;
 import dev.skiff.internal.join.Streamed;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
-import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import java.util.ArrayList;
@@ -21,7 +20,6 @@ import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.ObjectConsumer;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
 
 /**
  * Plans joins. Nested inner joins become one operator, which picks their order from real row
@@ -95,15 +93,9 @@ final class JoinPlanner {
   private void add(Join join, Plans.JoinCondition parts, boolean flatten) {
     joins++;
     for (LogicalPlan child : Plans.children(join)) {
-      LogicalPlan below =
-          child instanceof Project project
-                  && Expressions.upcast(project.projectList()).stream()
-                      .allMatch(Attribute.class::isInstance)
-              ? project.child()
-              : child;
       if (flatten
           && joins + 1 < MOST_INPUTS
-          && below instanceof Join nested
+          && Plans.belowPruning(child) instanceof Join nested
           && isMovable(nested)
           && !planner.isShared(nested)) {
         add(nested, Plans.joinCondition(nested), true);

@@ -8,6 +8,7 @@ import dev.skiff.internal.sort.SortKey;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.sliding.Sliding;
 import dev.skiff.internal.window.GroupLimit;
 import dev.skiff.internal.window.WindowCall;
@@ -34,17 +35,7 @@ final class WindowPlanner {
   }
 
   private static List<WindowExpression> calls(Window window) {
-    List<WindowExpression> calls = new ArrayList<>();
-    for (Expression result : Expressions.upcast(window.windowExpressions())) {
-      Expressions.forEach(
-          result,
-          node -> {
-            if (node instanceof WindowExpression call) {
-              calls.add(call);
-            }
-          });
-    }
-    return calls;
+    return Trees.parts(Expressions.upcast(window.windowExpressions()), WindowExpression.class);
   }
 
   static Planned plan(LocalPlanner planner, Window window) {

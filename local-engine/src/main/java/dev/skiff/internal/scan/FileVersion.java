@@ -2,6 +2,7 @@ package dev.skiff.internal.scan;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -25,7 +26,7 @@ record FileVersion(long size, FileTime modified, FileTime changed, Object inode,
   private static final Duration COARSE_TICK = Duration.ofSeconds(2);
 
   /** Returns nothing for a file that has only just changed, or whose changes cannot be seen. */
-  static Optional<Object> of(java.net.URI file) {
+  static Optional<Object> of(URI file) {
     if (!"file".equals(file.getScheme())) {
       return Optional.empty();
     }

@@ -10,6 +10,7 @@ import dev.skiff.internal.spark.hook.ScratchSession;
 import dev.skiff.internal.spark.source.FileSource;
 import dev.skiff.internal.spark.task.DriverTask;
 import dev.skiff.internal.spark.task.TaskEnvironment;
+import java.net.URI;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -112,7 +113,7 @@ public final class FrozenSource {
   }
 
   /** Returns what changes whenever a file does, or nothing if its columns cannot be cached now. */
-  public static Optional<Object> version(java.net.URI file) {
+  public static Optional<Object> version(URI file) {
     return FileVersion.of(file);
   }
 

@@ -3,16 +3,13 @@ package dev.skiff.internal.sort;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.RowOperator;
 import dev.skiff.internal.run.Run;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 
 /** Sorts all rows into one partition, or the rows of each partition on their own. */
-public record SortOperator(Operator child, List<SortKey> keys, boolean global) implements Operator {
-  @Override
-  public List<Attribute> output() {
-    return child.output();
-  }
+public record SortOperator(Operator child, List<SortKey> keys, boolean global)
+    implements RowOperator {
 
   @Override
   public Flow open(Run run) {

@@ -4,19 +4,15 @@ import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.run.Batches;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.RowOperator;
 import dev.skiff.internal.run.Run;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 
 /**
  * Gives the first {@code limit} rows in order, sorting only those that were ever in the running.
  */
-public record TopN(Operator child, List<SortKey> keys, int limit) implements Operator {
-  @Override
-  public List<Attribute> output() {
-    return child.output();
-  }
+public record TopN(Operator child, List<SortKey> keys, int limit) implements RowOperator {
 
   @Override
   public Flow open(Run run) {

@@ -12,6 +12,7 @@ import dev.skiff.internal.statistics.ColumnStatistics;
 import dev.skiff.internal.statistics.SourceName;
 import dev.skiff.internal.statistics.SourceStatistics;
 import dev.skiff.internal.statistics.StatisticsStore;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -42,13 +43,13 @@ final class Profile implements Chore {
   private record Tried(
       SourceName name,
       long listing,
-      Map<java.net.URI, Optional<Object>> versions,
+      Map<URI, Optional<Object>> versions,
       List<StructField> columns) {}
 
   private final FrozenSource source;
   private final SourceName name;
   private final long listing;
-  private final Map<java.net.URI, Optional<Object>> versions = new HashMap<>();
+  private final Map<URI, Optional<Object>> versions = new HashMap<>();
   private final Map<String, ColumnStatistics> columns = new LinkedHashMap<>();
   private final Sequence steps = new Sequence();
   private @Nullable Tried trying;
@@ -131,7 +132,7 @@ final class Profile implements Chore {
   }
 
   /** Static, so that the store does not hold on to the source. */
-  private static BooleanSupplier unchanged(Map<java.net.URI, Optional<Object>> versions) {
+  private static BooleanSupplier unchanged(Map<URI, Optional<Object>> versions) {
     return () ->
         versions.entrySet().stream()
             .allMatch(file -> FrozenSource.version(file.getKey()).equals(file.getValue()));

@@ -20,6 +20,7 @@ import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** All that is done for one source: whatever the cache lacks of it, and then its statistics. */
 public final class Study implements Chore {
@@ -136,7 +137,7 @@ public final class Study implements Chore {
       if (loading == null) {
         throw e;
       }
-      org.slf4j.LoggerFactory.getLogger(Study.class)
+      LoggerFactory.getLogger(Study.class)
           .debug("Could not decode a file in the background", Redaction.withoutMessages(e));
       ColumnCache.INSTANCE.note(loading);
       loading = null;

@@ -2,22 +2,18 @@ package dev.skiff.internal.window;
 
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.RowOperator;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.Split;
 import dev.skiff.internal.sort.RankFilter;
 import dev.skiff.internal.sort.SortKey;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 
 /** Thins the input of a window whose rank is then filtered to at most {@code limit}. */
 public record GroupLimit(
     Operator child, List<SortKey> partitionKeys, SortKey firstOrderKey, int limit, boolean dense)
-    implements Operator {
-  @Override
-  public List<Attribute> output() {
-    return child.output();
-  }
+    implements RowOperator {
 
   @Override
   public Flow open(Run run) {

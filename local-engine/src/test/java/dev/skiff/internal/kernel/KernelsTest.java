@@ -26,6 +26,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.util.LongAccumulator;
 import org.apache.spark.util.random.XORShiftRandom;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -200,7 +201,7 @@ class KernelsTest {
 
   @Test
   void callsRepeatedUserCodeOncePerRowInATask() {
-    org.apache.spark.util.LongAccumulator calls = EdgeTable.SPARK.sparkContext().longAccumulator();
+    LongAccumulator calls = EdgeTable.SPARK.sparkContext().longAccumulator();
     UDF1<Long, Integer> partition =
         value -> {
           calls.add(1);

@@ -4,6 +4,7 @@ import com.google.common.collect.MapMaker;
 import java.util.Collections;
 import java.util.Set;
 import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.core.Filter;
 import org.apache.logging.log4j.core.LogEvent;
 import org.apache.logging.log4j.core.LoggerContext;
 import org.apache.logging.log4j.core.config.LoggerConfig;
@@ -40,11 +41,11 @@ final class QuietThread {
     }
 
     @Override
-    public org.apache.logging.log4j.core.Filter.Result filter(LogEvent event) {
+    public Filter.Result filter(LogEvent event) {
       return NAME.equals(event.getThreadName())
               && !String.valueOf(event.getLoggerName()).startsWith("dev.skiff.")
-          ? org.apache.logging.log4j.core.Filter.Result.DENY
-          : org.apache.logging.log4j.core.Filter.Result.NEUTRAL;
+          ? Filter.Result.DENY
+          : Filter.Result.NEUTRAL;
     }
   }
 }

@@ -4,6 +4,7 @@ import com.google.common.annotations.VisibleForTesting;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.MapMaker;
 import com.google.common.collect.Multimap;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.idle.Chore;
 import dev.skiff.internal.idle.Foreground;
@@ -17,6 +18,7 @@ import dev.skiff.internal.spark.source.FileListing;
 import dev.skiff.internal.statistics.SourceName;
 import dev.skiff.internal.statistics.StatisticsStore;
 import dev.skiff.internal.study.Study;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -85,7 +87,7 @@ public final class Thinker {
     }
   }
 
-  private final java.lang.ref.WeakReference<SparkContext> context;
+  private final WeakReference<SparkContext> context;
   private final String application;
   private final Scheduler<Scheduler.Task> scheduler;
   private final AtomicLong mentions = new AtomicLong();
@@ -93,7 +95,7 @@ public final class Thinker {
   private final AtomicBoolean hasThread = new AtomicBoolean();
 
   private Thinker(SparkContext spark, LongSupplier nanoClock) {
-    context = new java.lang.ref.WeakReference<>(spark);
+    context = new WeakReference<>(spark);
     application = spark.applicationId();
     scheduler =
         new Scheduler<>(
@@ -191,7 +193,7 @@ public final class Thinker {
         if (outcome == Scheduler.Outcome.EMPTY) {
           break;
         } else if (outcome == Scheduler.Outcome.WAITING) {
-          com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly(POLL);
+          Uninterruptibles.sleepUninterruptibly(POLL);
         }
       }
       if (running().isEmpty()) {

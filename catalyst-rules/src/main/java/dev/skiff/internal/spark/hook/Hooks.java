@@ -16,6 +16,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import org.apache.spark.sql.catalyst.plans.logical.AnalysisHelper$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.PlanLater;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
@@ -50,7 +51,7 @@ public final class Hooks {
   public void beforeResolution(BiFunction<SparkSession, LogicalPlan, LogicalPlan> replace) {
     extensions.injectHintResolutionRule(
         session ->
-            new org.apache.spark.sql.catalyst.rules.Rule<LogicalPlan>() {
+            new Rule<LogicalPlan>() {
               @Override
               public LogicalPlan apply(LogicalPlan plan) {
                 if (plan.children().nonEmpty() || plan.resolved()) {

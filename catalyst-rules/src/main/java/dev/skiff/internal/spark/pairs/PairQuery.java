@@ -1,13 +1,13 @@
 package dev.skiff.internal.spark.pairs;
 
+import com.google.common.collect.Lists;
 import dev.skiff.internal.pairs.Rolling;
 import dev.skiff.internal.pairs.Tile;
 import dev.skiff.internal.pairs.ValueRange;
-import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntFunction;
@@ -91,15 +91,9 @@ public record PairQuery(Rolling rolling, List<String> names, List<Expression> fi
   }
 
   private static Set<Integer> ordinals(Expression filter) {
-    Set<Integer> ordinals = new HashSet<>();
-    Expressions.forEach(
-        filter,
-        node -> {
-          if (node instanceof BoundReference column) {
-            ordinals.add(column.ordinal());
-          }
-        });
-    return ordinals;
+    return Set.copyOf(
+        Lists.transform(
+            Trees.parts(List.of(filter), BoundReference.class), BoundReference::ordinal));
   }
 
   private static boolean passes(List<Expression> tests, InternalRow values) {

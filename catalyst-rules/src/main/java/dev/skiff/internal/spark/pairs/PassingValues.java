@@ -3,19 +3,14 @@ package dev.skiff.internal.spark.pairs;
 import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Range;
 import dev.skiff.internal.pairs.ValueRange;
+import dev.skiff.internal.spark.ConstantComparison;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Abs;
 import org.apache.spark.sql.catalyst.expressions.And;
-import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GreaterThan;
-import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
-import org.apache.spark.sql.catalyst.expressions.LessThan;
-import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Or;
 
 /**
@@ -44,22 +39,19 @@ record PassingValues(ImmutableRangeSet<Double> ranges, boolean nulls) {
     } else if (condition instanceof IsNotNull test && isColumn(test.child(), ordinal)) {
       return new PassingValues(ANY.ranges, false);
     }
-    return condition instanceof BinaryComparison comparison ? compared(comparison, ordinal) : ANY;
+    ConstantComparison comparison = ConstantComparison.of(condition);
+    return comparison == null ? ANY : compared(comparison, ordinal);
   }
 
-  private static PassingValues compared(BinaryComparison comparison, int ordinal) {
-    boolean flipped = comparison.left() instanceof Literal;
-    Expression subject = flipped ? comparison.right() : comparison.left();
-    if (!((flipped ? comparison.left() : comparison.right()) instanceof Literal literal
-            && literal.value() instanceof Double bound)
+  private static PassingValues compared(ConstantComparison comparison, int ordinal) {
+    Expression subject = comparison.subject();
+    if (!(comparison.constant().value() instanceof Double bound)
         || bound.isNaN()
         || !isColumn(subject instanceof Abs abs ? abs.child() : subject, ordinal)) {
       return ANY;
     }
-    boolean less = comparison instanceof LessThan || comparison instanceof LessThanOrEqual;
-    boolean greater = comparison instanceof GreaterThan || comparison instanceof GreaterThanOrEqual;
-    double low = (flipped ? greater : less) ? -INFINITY : bound;
-    double high = (flipped ? less : greater) ? INFINITY : bound;
+    double low = comparison.below() ? -INFINITY : bound;
+    double high = comparison.above() ? INFINITY : bound;
     return new PassingValues(
         subject instanceof Abs
             ? between(Math.max(low, 0), high).union(between(-high, -Math.max(low, 0)))

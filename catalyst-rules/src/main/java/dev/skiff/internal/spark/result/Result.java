@@ -15,6 +15,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.execution.CommandResultExec;
 import org.apache.spark.sql.execution.LimitExec;
@@ -87,8 +88,7 @@ public record Result(long count, long variableBytes, Iterator<InternalRow> rows)
     while (plan instanceof Project || plan instanceof Sort) {
       plan = plan.children().head();
     }
-    return plan instanceof org.apache.spark.sql.catalyst.plans.logical.Range range
-            && !range.isStreaming()
+    return plan instanceof Range range && !range.isStreaming()
         ? Plans.size(range).max(BigInteger.ZERO).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue()
         : 0;
   }

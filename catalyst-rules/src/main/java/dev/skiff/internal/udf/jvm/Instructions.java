@@ -1,6 +1,7 @@
 package dev.skiff.internal.udf.jvm;
 
 import dev.skiff.internal.analysis.StaticCall;
+import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.udf.Guard;
 import dev.skiff.internal.udf.Terms;
@@ -71,7 +72,7 @@ record Instructions(Guard guard) {
     if (integers) {
       guard.failIf(Terms.compare("==", divisor, Terms.of(0)));
       result = Terms.arithmetic(operator.equals("/") ? "div" : "%", dividend, divisor);
-    } else if (Terms.constant(divisor) instanceof Double known && known != 0) {
+    } else if (Expressions.constant(divisor) instanceof Double known && known != 0) {
       result = Terms.arithmetic(operator, dividend, divisor);
     } else {
       result =
@@ -134,7 +135,8 @@ record Instructions(Guard guard) {
             && Stream.of(left, right)
                 .anyMatch(
                     side ->
-                        Terms.constant(side) instanceof Number number && number.doubleValue() == 0);
+                        Expressions.constant(side) instanceof Number number
+                            && number.doubleValue() == 0);
     Expression result = Terms.compare(operator, left, right);
     return withZero ? Terms.fold(new KnownNullable(result)) : result;
   }

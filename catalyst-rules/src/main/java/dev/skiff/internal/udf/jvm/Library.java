@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -27,6 +28,7 @@ import org.apache.spark.sql.catalyst.expressions.Contains;
 import org.apache.spark.sql.catalyst.expressions.EndsWith;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericRowWithSchema;
 import org.apache.spark.sql.catalyst.expressions.KnownNotNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.StartsWith;
@@ -191,7 +193,7 @@ record Library(Guard guard) {
    * as it is lets a scan take the test.
    */
   private static Expression compare(
-      java.util.function.BinaryOperator<Expression> test, Expression left, Expression right) {
+      BinaryOperator<Expression> test, Expression left, Expression right) {
     if (!(left.dataType() instanceof StringType)
         || (right instanceof Literal && decoded(right).equals(right))) {
       return Terms.fold(test.apply(left, right));
@@ -219,8 +221,8 @@ record Library(Guard guard) {
     }
     Object key =
         arguments.get(0) instanceof Boxed boxed
-            ? Terms.constant(boxed.value())
-            : Terms.constant(Slot.primitive(arguments.get(0)));
+            ? Expressions.constant(boxed.value())
+            : Expressions.constant(Slot.primitive(arguments.get(0)));
     int index =
         key instanceof Integer position
             ? position
@@ -251,7 +253,7 @@ record Library(Guard guard) {
   /** Returns what string concatenation makes of a value. Spark's casts give Java's own text. */
   static Expression text(Slot slot, Class<?> declared) {
     if (declared == char.class) {
-      if (Terms.constant(Slot.primitive(slot)) instanceof Integer code
+      if (Expressions.constant(Slot.primitive(slot)) instanceof Integer code
           && code < Character.MIN_SURROGATE) {
         return Terms.of(Character.toString(code));
       }
@@ -318,8 +320,7 @@ record Library(Guard guard) {
     } else if (slot instanceof Slot.Instance instance) {
       return type.isAssignableFrom(instance.type());
     } else if (slot instanceof Slot.SparkRow) {
-      return type.isAssignableFrom(
-          org.apache.spark.sql.catalyst.expressions.GenericRowWithSchema.class);
+      return type.isAssignableFrom(GenericRowWithSchema.class);
     }
     throw Slot.unusable(slot);
   }

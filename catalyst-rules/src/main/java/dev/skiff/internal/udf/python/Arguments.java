@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Lenient;
+import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
 import dev.skiff.internal.udf.python.Value.Case;
@@ -93,7 +94,7 @@ final class Arguments {
       Typed integer =
           Typed.integer(Terms.cast(value, DataTypes.LongType), Byte.SIZE * type.defaultSize() - 1);
       return scope.underPandas ? new Numbers(scope).narrow(integer, scope.integerBits) : integer;
-    } else if (type instanceof DoubleType || type instanceof FloatType) {
+    } else if (Values.isFloating(type)) {
       return Typed.real(Terms.cast(value, DataTypes.DoubleType));
     } else if (type instanceof BooleanType) {
       return Typed.bool(value);

@@ -114,11 +114,11 @@ record Containers(Scope scope) {
     return Terms.fold(
         members.size() <= LONGEST_LIST || subject.type() == Kind.FLOAT
             ? Lenient.in(value, List.copyOf(members))
-            : Expressions.inSet(value, members.stream().map(Terms::constant).toList()));
+            : Expressions.inSet(value, members.stream().map(Expressions::constant).toList()));
   }
 
   private Expression comparable(Typed value) {
-    return Terms.constant(value.value()) instanceof Double real
+    return Expressions.constant(value.value()) instanceof Double real
         ? Terms.of(real + 0.0)
         : new Numbers(scope).integer(value).value();
   }
@@ -136,7 +136,7 @@ record Containers(Scope scope) {
       Typed member = constant(members.get(i));
       Expression value = comparable(member);
       if (member.isNumber() && subject.isNumber()) {
-        value = inTypeOf(subject, (Number) Objects.requireNonNull(Terms.constant(value)));
+        value = inTypeOf(subject, (Number) Objects.requireNonNull(Expressions.constant(value)));
       } else if (member.type() != subject.type()) {
         value = null;
       }

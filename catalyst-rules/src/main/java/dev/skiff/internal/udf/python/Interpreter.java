@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
+import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
 import dev.skiff.internal.udf.Walk;
@@ -159,7 +160,8 @@ final class Interpreter {
   }
 
   private static String text(Value constant) {
-    return String.valueOf(Terms.constant(Objects.requireNonNull(Value.constant(constant)).value()));
+    return String.valueOf(
+        Expressions.constant(Objects.requireNonNull(Value.constant(constant)).value()));
   }
 
   private Value load(Value variable) {

@@ -1,5 +1,6 @@
 package dev.skiff.internal.udf.python;
 
+import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
 import dev.skiff.internal.udf.python.Value.Kind;
@@ -109,7 +110,7 @@ record Numbers(Scope scope) {
   }
 
   private Typed power(Typed base, Typed exponent) {
-    Object known = Terms.constant(exponent.value());
+    Object known = Expressions.constant(exponent.value());
     if (known instanceof Long times && times < 0) {
       refuseUnderNumpy("a negative power of an integer");
       return onFloats("**", toDouble(base), toDouble(exponent));

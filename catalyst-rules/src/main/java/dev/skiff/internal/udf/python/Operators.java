@@ -2,6 +2,7 @@ package dev.skiff.internal.udf.python;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
 import dev.skiff.internal.udf.python.Value.Kind;
@@ -164,7 +165,7 @@ record Operators(Scope scope) {
           List.of(container, key), typed -> new Texts(scope).item(typed.get(0), typed.get(1)));
     } else {
       Typed constant = Value.constant(key);
-      Object name = constant == null ? null : Terms.constant(constant.value());
+      Object name = constant == null ? null : Expressions.constant(constant.value());
       int size = row.names().size();
       if (name instanceof Long index && row.isTuple() && index >= -size && index < size) {
         return field(row, Math.floorMod(index, size));

@@ -3,6 +3,7 @@ package dev.skiff.internal.udf.python;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import dev.skiff.internal.text.Bytes;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
@@ -26,7 +27,7 @@ public final class TextMethods {
   private TextMethods() {}
 
   public static boolean isValid(UTF8String string) {
-    return dev.skiff.internal.text.Bytes.isValid(string);
+    return Bytes.isValid(string);
   }
 
   public static @Nullable UTF8String upper(UTF8String string) {

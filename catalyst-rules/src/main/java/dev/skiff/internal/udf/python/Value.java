@@ -1,5 +1,6 @@
 package dev.skiff.internal.udf.python;
 
+import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
 import java.math.BigInteger;
@@ -40,7 +41,7 @@ sealed interface Value {
       return new Typed(
           Kind.INT,
           value,
-          Terms.constant(value) instanceof Long known
+          Expressions.constant(value) instanceof Long known
               ? BigInteger.valueOf(known).bitLength()
               : bits);
     }

@@ -11,6 +11,7 @@ import net.razorvine.pickle.Unpickler;
 import org.apache.spark.Partition;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.python.SerDeUtil;
+import org.apache.spark.rdd.ParallelCollectionPartition;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.python.EvaluatePython;
@@ -50,7 +51,7 @@ final class PickledRows extends RDD<InternalRow> implements Lineage.LiteralRows 
   public @Nullable List<InternalRow> rowsIfFew() {
     List<byte[]> all = new ArrayList<>();
     for (Partition partition : batches.partitions()) {
-      if (!(partition instanceof org.apache.spark.rdd.ParallelCollectionPartition<?> held)) {
+      if (!(partition instanceof ParallelCollectionPartition<?> held)) {
         return null;
       }
       Scala.list(held.values()).forEach(batch -> all.add((byte[]) batch));

@@ -1,0 +1,14 @@
+package dev.skiff.internal.run;
+
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+
+/** An operator that picks, orders or moves its child's rows, and so has its child's columns. */
+public interface RowOperator extends Operator {
+  Operator child();
+
+  @Override
+  default List<Attribute> output() {
+    return child().output();
+  }
+}

@@ -5,6 +5,7 @@ import dev.skiff.internal.frame.FrameTable;
 import dev.skiff.internal.pairs.Rolling;
 import dev.skiff.internal.route.LocalSettings;
 import dev.skiff.internal.spark.pairs.RollingFunctions;
+import dev.skiff.internal.spark.version.SparkRelease;
 import dev.skiff.internal.think.Thinker;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -21,6 +22,7 @@ public final class Skiff {
    * @throws IllegalArgumentException if the result does not fit {@code spark.skiff.memory.maxBytes}
    */
   public static LocalFrame frame(Dataset<?> df) {
+    SparkRelease.running();
     return new LocalFrame(FrameTable.of(df, LocalSettings.memoryBytes(df.sparkSession())));
   }
 

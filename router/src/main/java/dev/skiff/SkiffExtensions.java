@@ -6,10 +6,13 @@ import dev.skiff.internal.route.Router;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.inference.SchemaInference;
 import dev.skiff.internal.spark.pairs.RollingFunctions;
+import dev.skiff.internal.spark.version.SparkRelease;
 import dev.skiff.internal.think.ThinkTime;
 import dev.skiff.internal.think.Thinker;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
+import org.slf4j.LoggerFactory;
 import scala.runtime.BoxedUnit;
 
 /**
@@ -17,10 +20,19 @@ import scala.runtime.BoxedUnit;
  * an instance to {@code SparkSession.Builder.withExtensions}.
  */
 public final class SkiffExtensions implements SparkSessionExtensionsProvider {
+  private static final AtomicBoolean WARNED = new AtomicBoolean();
+
   public SkiffExtensions() {}
 
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
+    if (!SparkRelease.isSupported()) {
+      if (!WARNED.getAndSet(true)) {
+        LoggerFactory.getLogger(SkiffExtensions.class)
+            .warn("{}, so it stays off.", SparkRelease.mismatch());
+      }
+      return BoxedUnit.UNIT;
+    }
     Hooks hooks = new Hooks(extensions);
     ThinkTime.install(hooks);
     Router.install(hooks);

@@ -7,11 +7,11 @@ import dev.skiff.internal.spark.Trees;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.logical.CollectMetrics;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.Tail;
-import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +35,7 @@ final class ReplaceTailWithTopN implements Rewrite {
     if (!(plan instanceof Tail tail)
         || Plans.intValue(tail.limitExpr()) > MOST_ROWS
         || Plans.intValue(tail.limitExpr()) >= SQLConf.get().topKSortFallbackThreshold()
-        || plan.containsPattern(TreePattern.COLLECT_METRICS())) {
+        || Plans.exists(plan, CollectMetrics.class::isInstance)) {
       return plan;
     }
     LogicalPlan rewritten = lastRows(tail.limitExpr(), tail.child());

@@ -1,10 +1,12 @@
 package dev.skiff.internal.spark;
 
+import dev.skiff.internal.spark.version.Defaults;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -16,7 +18,7 @@ import org.apache.spark.sql.execution.arrow.ArrowWriter;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.util.ArrowUtils;
+import org.apache.spark.sql.util.ArrowUtils$;
 import scala.Option;
 
 /** Copies Catalyst's rows into forms that users can keep. */
@@ -42,8 +44,14 @@ public final class Exports {
     SQLConf conf = Sessions.conf(session);
     VectorSchemaRoot root =
         VectorSchemaRoot.create(
-            ArrowUtils.toArrowSchema(
-                schema, conf.sessionLocalTimeZone(), false, conf.arrowUseLargeVarTypes()),
+            (Schema)
+                Defaults.invoke(
+                    ArrowUtils$.MODULE$,
+                    "toArrowSchema",
+                    schema,
+                    conf.sessionLocalTimeZone(),
+                    false,
+                    conf.arrowUseLargeVarTypes()),
             allocator);
     try {
       root.getFieldVectors().forEach(vector -> vector.setInitialCapacity(Math.max(1, rows.size())));

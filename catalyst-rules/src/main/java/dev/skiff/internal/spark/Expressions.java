@@ -1,5 +1,6 @@
 package dev.skiff.internal.spark;
 
+import dev.skiff.internal.spark.version.Shim;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -183,7 +184,7 @@ public final class Expressions {
   }
 
   public static Overflow overflow(Sum sum) {
-    return Overflow.valueOf(sum.evalContext().evalMode().toString());
+    return Overflow.valueOf(Shim.RUNNING.evalMode(sum).toString());
   }
 
   public static Overflow overflow(Average average) {

@@ -1,42 +1,40 @@
 package dev.skiff.internal.spark;
 
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Add;
+import org.apache.spark.sql.catalyst.expressions.Add$;
 import org.apache.spark.sql.catalyst.expressions.BitwiseAnd;
 import org.apache.spark.sql.catalyst.expressions.BitwiseOr;
 import org.apache.spark.sql.catalyst.expressions.BitwiseXor;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Concat;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
-import org.apache.spark.sql.catalyst.expressions.Divide;
+import org.apache.spark.sql.catalyst.expressions.Divide$;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.In;
-import org.apache.spark.sql.catalyst.expressions.IntegralDivide;
+import org.apache.spark.sql.catalyst.expressions.IntegralDivide$;
 import org.apache.spark.sql.catalyst.expressions.Literal$;
-import org.apache.spark.sql.catalyst.expressions.Multiply;
-import org.apache.spark.sql.catalyst.expressions.NumericEvalContext;
-import org.apache.spark.sql.catalyst.expressions.Remainder;
-import org.apache.spark.sql.catalyst.expressions.Subtract;
+import org.apache.spark.sql.catalyst.expressions.Multiply$;
+import org.apache.spark.sql.catalyst.expressions.Remainder$;
+import org.apache.spark.sql.catalyst.expressions.Subtract$;
 import org.apache.spark.sql.types.DataType;
 import scala.Option;
 
 /** Builds arithmetic that never fails, whatever the session's mode: it wraps, or gives null. */
 public final class Lenient {
-  private static final NumericEvalContext CONTEXT = new NumericEvalContext(EvalMode.LEGACY(), true);
 
   private Lenient() {}
 
   /** The operator is one of {@code + - * / % div & | ^}, and the operands have the same type. */
   public static Expression apply(String operator, Expression left, Expression right) {
     return switch (operator) {
-      case "+" -> new Add(left, right, CONTEXT);
-      case "-" -> new Subtract(left, right, CONTEXT);
-      case "*" -> new Multiply(left, right, CONTEXT);
-      case "/" -> new Divide(left, right, CONTEXT);
-      case "%" -> new Remainder(left, right, CONTEXT);
-      case "div" -> new IntegralDivide(left, right, CONTEXT);
+      case "+" -> Add$.MODULE$.apply(left, right, EvalMode.LEGACY());
+      case "-" -> Subtract$.MODULE$.apply(left, right, EvalMode.LEGACY());
+      case "*" -> Multiply$.MODULE$.apply(left, right, EvalMode.LEGACY());
+      case "/" -> Divide$.MODULE$.apply(left, right, EvalMode.LEGACY());
+      case "%" -> Remainder$.MODULE$.apply(left, right, EvalMode.LEGACY());
+      case "div" -> IntegralDivide$.MODULE$.apply(left, right, EvalMode.LEGACY());
       case "&" -> new BitwiseAnd(left, right);
       case "|" -> new BitwiseOr(left, right);
       case "^" -> new BitwiseXor(left, right);

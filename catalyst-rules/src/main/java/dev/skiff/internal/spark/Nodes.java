@@ -1,5 +1,6 @@
 package dev.skiff.internal.spark;
 
+import dev.skiff.internal.spark.version.Defaults;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.rdd.RDD;
@@ -95,7 +96,8 @@ public final class Nodes {
 
   public static LogicalRDD scan(
       SparkSession session, RDD<InternalRow> rows, Seq<Attribute> output) {
-    return new LogicalRDD(
+    return Defaults.construct(
+        LogicalRDD.class,
         output,
         rows,
         new UnknownPartitioning(0),

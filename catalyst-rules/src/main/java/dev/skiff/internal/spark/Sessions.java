@@ -34,11 +34,6 @@ public final class Sessions {
     return classic(session).leafNodeDefaultParallelism();
   }
 
-  /** Whether a union of single partitions is one partition. */
-  public static boolean unionKeepsPartitioning(SparkSession session) {
-    return (Boolean) conf(session).getConf(SQLConf.UNION_OUTPUT_PARTITIONING());
-  }
-
   /** Registers a listener, unless the session has inherited one of its class. */
   public static void listenOnce(SparkSession session, QueryExecutionListener listener) {
     var manager = session.listenerManager();

@@ -10,7 +10,6 @@ import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.InterpretedUnsafeProjection;
-import org.apache.spark.sql.catalyst.expressions.Murmur3HashFunction;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.util.TypeUtils;
@@ -33,6 +32,7 @@ public final class Values {
   public static Equivalence<Object> equivalence(DataType type) {
     // Spark has no order for calendar intervals or variants, but groups by the former.
     Comparator<Object> ordering = RowOrdering.isOrderable(type) ? ordering(type) : null;
+    Expression hash = hashPartition(List.of(new BoundReference(0, type, true)), Integer.MAX_VALUE);
     return new Equivalence<>() {
       @Override
       protected boolean doEquivalent(Object left, Object right) {
@@ -47,7 +47,7 @@ public final class Values {
 
       @Override
       protected int doHash(Object value) {
-        return Long.hashCode(Murmur3HashFunction.hash(value, type, 42L, true, false));
+        return (Integer) hash.eval(new GenericInternalRow(new Object[] {value}));
       }
     };
   }

@@ -9,7 +9,7 @@ public final class Layers {
   /** The names are those under {@code dev.skiff.internal}, except for the last. */
   public static final List<List<String>> ALL =
       Stream.of(
-              "pairs setting sliding topk",
+              "pairs setting sliding spark.version topk",
               "spark",
               "spark.aggregate spark.hook spark.task",
               "spark.node spark.result spark.source",

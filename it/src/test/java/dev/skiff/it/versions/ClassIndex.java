@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.stream.Stream;
 import org.apache.xbean.asm9.ClassReader;
 import org.apache.xbean.asm9.tree.ClassNode;
@@ -27,6 +28,16 @@ final class ClassIndex {
       urls.add(entry.toUri().toURL());
     }
     files = new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
+  }
+
+  String sparkVersion() {
+    Properties build = new Properties();
+    try (InputStream text = files.getResourceAsStream("spark-version-info.properties")) {
+      build.load(text);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return build.getProperty("version");
   }
 
   Optional<ClassNode> find(String name) {

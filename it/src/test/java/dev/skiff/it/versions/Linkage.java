@@ -29,6 +29,9 @@ import org.apache.xbean.asm9.tree.TypeInsnNode;
  * calls.
  */
 public final class Linkage {
+  private static final String SHIMS = "dev/skiff/internal/spark/version/Spark4";
+
+  private final String shim;
   private final ClassIndex compiled;
   private final ClassIndex running;
   private final Set<String> problems = new TreeSet<>();
@@ -36,6 +39,7 @@ public final class Linkage {
   private Linkage(ClassIndex compiled, ClassIndex running) {
     this.compiled = compiled;
     this.running = running;
+    shim = SHIMS + running.sparkVersion().split("\\.", -1)[1];
   }
 
   /** Takes the jar, a file with the class path it was built on, and files with those to check. */
@@ -45,7 +49,7 @@ public final class Linkage {
     boolean links = true;
     for (String classPath : List.of(arguments).subList(2, arguments.length)) {
       Linkage linkage = new Linkage(compiled, index(jar, classPath));
-      List<String> classes = classesOf(jar);
+      List<String> classes = classesOf(jar).stream().filter(linkage::isLoaded).toList();
       classes.forEach(linkage::check);
       linkage.problems.forEach(System.out::println);
       System.out.printf(
@@ -72,12 +76,29 @@ public final class Linkage {
     }
   }
 
+  /** A shim is never loaded on a release before its own. */
+  private boolean isLoaded(String name) {
+    return !name.startsWith(SHIMS) || name.compareTo(shim) <= 0;
+  }
+
+  /** A shim's method never runs on a release whose own shim overrides it. */
+  private boolean isReplaced(ClassNode type, MethodNode method) {
+    List<ClassNode> shims = running.lineage(running.find(shim).orElseThrow());
+    int position = shims.indexOf(type);
+    return position > 0
+        && ClassIndex.declarations(shims.subList(0, position), method.name, method.desc)
+            .anyMatch(each -> !each.name.equals("<init>") && isVirtual(each));
+  }
+
   private void check(String name) {
     ClassNode type = running.find(name).orElseThrow();
     requireClass(type, type.superName);
     type.interfaces.forEach(each -> requireClass(type, each));
     type.fields.forEach(field -> requireType(type, Type.getType(field.desc)));
     for (MethodNode method : type.methods) {
+      if (isReplaced(type, method)) {
+        continue;
+      }
       requireType(type, Type.getType(method.desc));
       method.tryCatchBlocks.stream()
           .filter(block -> block.type != null)
@@ -198,7 +219,9 @@ public final class Linkage {
     List<ClassNode> lineage = running.lineage(type);
     for (ClassNode above : lineage) {
       for (MethodNode method : above.methods) {
+        // A trait reaches its superclass through these, from methods that Skiff's classes override.
         if (has(method.access, Opcodes.ACC_ABSTRACT)
+            && !method.name.contains("$$super$")
             && ClassIndex.declarations(lineage, method.name, method.desc)
                 .allMatch(each -> has(each.access, Opcodes.ACC_ABSTRACT))) {
           report(type, "leaves abstract " + above.name + "." + method.name + method.desc);

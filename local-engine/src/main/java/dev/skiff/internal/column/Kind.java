@@ -1,6 +1,7 @@
 package dev.skiff.internal.column;
 
 import dev.skiff.internal.spark.Values;
+import dev.skiff.internal.spark.version.Shim;
 import java.math.BigDecimal;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.ByteType;
@@ -15,7 +16,6 @@ import org.apache.spark.sql.types.IntegerType;
 import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.ShortType;
 import org.apache.spark.sql.types.StringType;
-import org.apache.spark.sql.types.TimeType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.sql.types.YearMonthIntervalType;
@@ -48,7 +48,7 @@ public enum Kind {
         || type instanceof TimestampType
         || type instanceof TimestampNTZType
         || type instanceof DayTimeIntervalType
-        || type instanceof TimeType) {
+        || Shim.RUNNING.isTime(type)) {
       return LONG;
     } else if (type instanceof StringType) {
       return STRING;

@@ -7,27 +7,21 @@ import dev.skiff.internal.column.LongVector;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.util.ArrayData;
-import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.Decimal;
-import org.apache.spark.unsafe.types.CalendarInterval;
-import org.apache.spark.unsafe.types.GeographyVal;
-import org.apache.spark.unsafe.types.GeometryVal;
-import org.apache.spark.unsafe.types.UTF8String;
-import org.apache.spark.unsafe.types.VariantVal;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One row of a batch, as Spark's expressions read it. A column that is not read is not gathered.
+ * The superclass has a getter for each kind of object that the running Spark knows.
  */
-public final class RowView extends InternalRow {
+public final class RowView extends GenericInternalRow {
   private final transient List<DataType> types;
   private final transient @Nullable Kind[] kinds;
   private transient Batch batch = Batch.of(0);
   private int row;
 
   public RowView(List<DataType> types) {
+    super(0);
     this.types = types;
     kinds = new Kind[types.size()];
   }
@@ -39,7 +33,8 @@ public final class RowView extends InternalRow {
     return this;
   }
 
-  private @Nullable Object box(int column) {
+  @Override
+  public @Nullable Object genericGet(int column) {
     DataType type = types.get(column);
     Kind kind = kinds[column];
     if (kind == null) {
@@ -57,11 +52,6 @@ public final class RowView extends InternalRow {
   @Override
   public boolean isNullAt(int column) {
     return batch.column(column).isNull(row);
-  }
-
-  @Override
-  public @Nullable Object get(int column, DataType type) {
-    return box(column);
   }
 
   @Override
@@ -100,60 +90,10 @@ public final class RowView extends InternalRow {
   }
 
   @Override
-  public @Nullable Decimal getDecimal(int column, int precision, int scale) {
-    return (Decimal) box(column);
-  }
-
-  @Override
-  public @Nullable UTF8String getUTF8String(int column) {
-    return (UTF8String) box(column);
-  }
-
-  @Override
-  public byte @Nullable [] getBinary(int column) {
-    return (byte[]) box(column);
-  }
-
-  @Override
-  public @Nullable GeographyVal getGeography(int column) {
-    return (GeographyVal) box(column);
-  }
-
-  @Override
-  public @Nullable GeometryVal getGeometry(int column) {
-    return (GeometryVal) box(column);
-  }
-
-  @Override
-  public @Nullable CalendarInterval getInterval(int column) {
-    return (CalendarInterval) box(column);
-  }
-
-  @Override
-  public @Nullable VariantVal getVariant(int column) {
-    return (VariantVal) box(column);
-  }
-
-  @Override
-  public @Nullable InternalRow getStruct(int column, int fields) {
-    return (InternalRow) box(column);
-  }
-
-  @Override
-  public @Nullable ArrayData getArray(int column) {
-    return (ArrayData) box(column);
-  }
-
-  @Override
-  public @Nullable MapData getMap(int column) {
-    return (MapData) box(column);
-  }
-
-  @Override
-  public InternalRow copy() {
+  public GenericInternalRow copy() {
     @Nullable Object[] values = new Object[kinds.length];
     for (int column = 0; column < values.length; column++) {
-      values[column] = box(column);
+      values[column] = genericGet(column);
     }
     return new GenericInternalRow(values);
   }

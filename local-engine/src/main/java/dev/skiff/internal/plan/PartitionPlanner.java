@@ -13,9 +13,9 @@ import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.spark.source.CachedTable;
+import dev.skiff.internal.spark.version.Shim;
 import java.util.List;
 import java.util.Optional;
-import org.apache.spark.sql.catalyst.expressions.DirectShufflePartitionID;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -45,7 +45,9 @@ final class PartitionPlanner {
                   sample.lowerBound(),
                   sample.upperBound(),
                   sample.withReplacement(),
-                  sample.seed()),
+                  Shim.RUNNING
+                      .seed(sample)
+                      .orElseThrow(() -> Refusal.unsupported("sampling by blocks"))),
               child.layout(),
               1));
     } else if (node instanceof Repartition merge && !merge.shuffle()) {
@@ -84,7 +86,7 @@ final class PartitionPlanner {
         new UnionOperator(branches.stream().map(Planned::operator).toList(), Plans.output(union));
     double rows = branches.stream().mapToDouble(Planned::rows).sum();
     if (branches.stream().allMatch(branch -> branch.layout() == Layout.SINGLE)
-        && Sessions.unionKeepsPartitioning(planner.session)) {
+        && Shim.RUNNING.unionKeepsPartitioning(Sessions.conf(planner.session))) {
       return new Planned(new CoalesceOperator(all, 1), Layout.SINGLE, rows);
     }
     // Spark merges the partitions of branches that are hashed alike.
@@ -118,7 +120,7 @@ final class PartitionPlanner {
       placement =
           RepartitionOperator.Placement.byRange(
               prepared.sortKeys(Lists.transform(keys, SortOrder.class::cast)));
-    } else if (keys.get(0) instanceof DirectShufflePartitionID) {
+    } else if (Shim.RUNNING.isPartitionId(keys.get(0))) {
       throw Refusal.unsupported("repartitionById");
     } else {
       placement =

@@ -5,9 +5,9 @@ import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.version.Shim;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.plans.logical.UnionLoop;
-import org.apache.spark.sql.internal.SQLConf;
 
 /** Plans a recursive CTE. */
 final class RecursionPlanner {
@@ -17,12 +17,10 @@ final class RecursionPlanner {
     if (!loop.recursion().deterministic()) {
       throw Refusal.unsupported("a recursive CTE that is not deterministic");
     }
-    SQLConf conf = Sessions.conf(planner.session);
-    int levels =
-        Scala.optional(loop.maxDepth())
-            .map(Integer.class::cast)
-            .orElseGet(() -> (Integer) conf.getConf(SQLConf.CTE_RECURSION_LEVEL_LIMIT()));
-    int rows = (Integer) conf.getConf(SQLConf.CTE_RECURSION_ROW_LIMIT());
+    Shim.RecursionLimits limits =
+        Shim.RUNNING
+            .recursionLimits(loop, Sessions.conf(planner.session))
+            .orElseThrow(() -> Refusal.unsupported("a recursive CTE"));
     Optional<Integer> wanted = Scala.optional(loop.limit()).map(Integer.class::cast);
     Operator recursion =
         new RecursionOperator(
@@ -30,8 +28,8 @@ final class RecursionPlanner {
             planner.plan(loop.anchor()).operator(),
             planner.plan(loop.recursion()).operator(),
             wanted.map(limit -> limit < 0 ? Integer.MAX_VALUE : limit),
-            orUnlimited(levels),
-            orUnlimited(rows),
+            orUnlimited(limits.levels()),
+            orUnlimited(limits.rows()),
             Plans.output(loop));
     return new Planned(recursion, Layout.SHUFFLED, 1);
   }

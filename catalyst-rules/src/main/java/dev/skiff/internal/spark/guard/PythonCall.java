@@ -1,6 +1,8 @@
 package dev.skiff.internal.spark.guard;
 
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.version.Defaults;
+import dev.skiff.internal.spark.version.Shim;
 import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
@@ -59,7 +61,8 @@ final class PythonCall implements Serializable {
     TaskContext outer = TaskContext.get();
     outer.killTaskIfInterrupted();
     TaskContextImpl task =
-        new TaskContextImpl(
+        Defaults.construct(
+            TaskContextImpl.class,
             outer.stageId(),
             outer.stageAttemptNumber(),
             outer.partitionId(),
@@ -70,7 +73,7 @@ final class PythonCall implements Serializable {
             outer.getLocalProperties(),
             SparkEnv.get().metricsSystem(),
             outer.taskMetrics(),
-            outer.cpus(),
+            Shim.RUNNING.cpus(outer),
             outer.resources());
     TaskContext$.MODULE$.setTaskContext(task);
     ROWS.set(rows);

@@ -2,7 +2,6 @@ package dev.skiff.internal.spark.hook;
 
 import java.util.Iterator;
 import org.apache.spark.sql.execution.QueryExecution;
-import org.apache.spark.sql.execution.UnionLoopExec;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation$;
 
 /**
@@ -19,7 +18,7 @@ public enum PlanningCaller {
 
   private static final String QUERY_EXECUTION = QueryExecution.class.getName();
   private static final String STOCK_PLAN = StockPlan.class.getName();
-  private static final String RECURSION = UnionLoopExec.class.getName();
+  private static final String RECURSION = "org.apache.spark.sql.execution.UnionLoopExec";
   private static final String CACHE = InMemoryRelation$.class.getName();
 
   /** More than lie between a strategy and {@code createSparkPlan}. */

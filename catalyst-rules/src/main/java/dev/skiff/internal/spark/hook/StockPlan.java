@@ -1,13 +1,14 @@
 package dev.skiff.internal.spark.hook;
 
-import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.version.Defaults;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.CommandExecutionMode;
-import org.apache.spark.sql.execution.DoNotCleanup$;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.util.LazyTry;
 import scala.Option;
 
 /** Plans an optimised query as Spark would without the router. */
@@ -16,23 +17,38 @@ public final class StockPlan {
 
   /** Returns the plan ready to run, with adaptive execution and its subqueries. */
   public static SparkPlan of(SparkSession session, LogicalPlan optimized) {
-    return new Execution(session, optimized).executedPlan();
+    return execution(session, optimized).executedPlan();
   }
 
-  public static class Execution extends QueryExecution {
-    protected Execution(SparkSession session, LogicalPlan optimized) {
-      super(
-          Sessions.classic(session),
-          optimized,
-          new QueryPlanningTracker(Option.empty()),
-          CommandExecutionMode.SKIP(),
-          DoNotCleanup$.MODULE$,
-          false);
-    }
+  /** Returns an execution that stands for one which has already chosen its physical plan. */
+  public static QueryExecution planned(
+      SparkSession session, LogicalPlan optimized, SparkPlan physical) {
+    QueryExecution execution = execution(session, optimized);
+    preset(execution, "lazyAnalyzed", optimized);
+    preset(execution, "lazyCommandExecuted", optimized);
+    preset(execution, "lazySparkPlan", physical);
+    preset(execution, "lazyExecutedPlan", physical);
+    return execution;
+  }
 
-    @Override
-    public LogicalPlan optimizedPlan() {
-      return logical();
+  private static QueryExecution execution(SparkSession session, LogicalPlan optimized) {
+    QueryExecution execution =
+        Defaults.construct(
+            QueryExecution.class,
+            session,
+            optimized,
+            new QueryPlanningTracker(Option.empty()),
+            CommandExecutionMode.SKIP());
+    preset(execution, "lazyOptimizedPlan", optimized);
+    return execution;
+  }
+
+  /** A subclass cannot do this, since each release has another constructor for it to call. */
+  private static void preset(QueryExecution execution, String phase, Object result) {
+    try {
+      FieldUtils.writeField(execution, phase, new LazyTry<>(() -> result), true);
+    } catch (IllegalAccessException e) {
+      throw new LinkageError(phase, e);
     }
   }
 }

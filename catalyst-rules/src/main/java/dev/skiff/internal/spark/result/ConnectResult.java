@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.StockPlan;
+import dev.skiff.internal.spark.version.Defaults;
 import java.util.Iterator;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
@@ -49,39 +50,12 @@ public final class ConnectResult {
     // The server tells no listener of literal rows. Told any sooner, they would hear twice of a
     // query that falls back.
     SQLExecution.withNewExecutionId(
-        new Finished(session, optimized, local), Option.apply("collectArrow"), () -> local);
+        StockPlan.planned(session, optimized, local), Option.apply("collectArrow"), () -> local);
     return Optional.of(
-        new LocalTableScanExec(
-            local.output(), Scala.seq(Lists.newArrayList(rows.get())), Option.empty()));
-  }
-
-  /** Stands in for the server's own execution, which a strategy cannot reach. */
-  private static final class Finished extends StockPlan.Execution {
-    private final SparkPlan local;
-
-    Finished(SparkSession session, LogicalPlan optimized, SparkPlan local) {
-      super(session, optimized);
-      this.local = local;
-    }
-
-    @Override
-    public LogicalPlan analyzed() {
-      return logical();
-    }
-
-    @Override
-    public LogicalPlan commandExecuted() {
-      return logical();
-    }
-
-    @Override
-    public SparkPlan sparkPlan() {
-      return local;
-    }
-
-    @Override
-    public SparkPlan executedPlan() {
-      return local;
-    }
+        Defaults.construct(
+            LocalTableScanExec.class,
+            local.output(),
+            Scala.seq(Lists.newArrayList(rows.get())),
+            Option.empty()));
   }
 }

@@ -5,6 +5,7 @@ import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.node.PlainExec;
+import dev.skiff.internal.spark.version.Shim;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,7 +25,6 @@ import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
-import org.apache.spark.sql.execution.window.WindowEvaluatorFactory;
 import org.apache.spark.sql.execution.window.WindowExec;
 import scala.collection.immutable.Seq;
 
@@ -91,8 +91,8 @@ public final class SlidingWindowExec extends PlainExec {
     if (!others.isEmpty()) {
       rows =
           rows.mapPartitionsWithEvaluator(
-              new WindowEvaluatorFactory(
-                  Scala.seq(others), keys, order, child.output(), longMetric("spillSize")),
+              Shim.RUNNING.evaluator(
+                  new WindowExec(Scala.seq(others), keys, order, child), this::longMetric),
               Scala.tag(InternalRow.class));
       others.forEach(other -> input.add(other.toAttribute()));
     }

@@ -2,6 +2,7 @@ package dev.skiff.internal.spark.sliding;
 
 import dev.skiff.internal.sliding.MergingSlider;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.version.Shim;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -17,7 +18,6 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.RangeFrame$;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
-import org.apache.spark.sql.catalyst.expressions.TimestampAddInterval;
 import org.apache.spark.sql.catalyst.expressions.TimestampAddYMInterval;
 import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
 import org.apache.spark.sql.catalyst.expressions.UnboundedFollowing$;
@@ -118,12 +118,12 @@ public final class WindowFrames {
       }
       return step instanceof IntegerType ? new DateAdd(key, offset) : null;
     } else if (type instanceof TimestampType || type instanceof TimestampNTZType) {
-      var zone = Scala.option(SQLConf.get().sessionLocalTimeZone());
+      String zone = SQLConf.get().sessionLocalTimeZone();
       if (step instanceof YearMonthIntervalType) {
-        return new TimestampAddYMInterval(key, offset, zone);
+        return new TimestampAddYMInterval(key, offset, Scala.option(zone));
       }
       return step instanceof DayTimeIntervalType || step instanceof CalendarIntervalType
-          ? new TimestampAddInterval(key, offset, zone)
+          ? Shim.RUNNING.addInterval(key, offset, zone)
           : null;
     } else if (type instanceof DecimalType && step instanceof DecimalType) {
       return new DecimalAddNoOverflowCheck(key, offset, type);

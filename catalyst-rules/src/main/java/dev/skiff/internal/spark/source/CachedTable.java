@@ -6,6 +6,7 @@ import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.task.Feed;
+import dev.skiff.internal.spark.version.Shim;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -30,10 +31,12 @@ import org.apache.spark.storage.RDDBlockId;
 public final class CachedTable {
   private final InMemoryRelation relation;
   private final RDD<CachedBatch> blocks;
+  private final Shim.CacheSize size;
 
   private CachedTable(InMemoryRelation relation) {
     this.relation = relation;
     blocks = relation.cacheBuilder().cachedColumnBuffers();
+    size = Shim.RUNNING.size(relation.cacheBuilder());
   }
 
   /** Returns nothing until Spark has built every block, since asking earlier can start a job. */
@@ -86,11 +89,11 @@ public final class CachedTable {
   }
 
   public long bytes() {
-    return relation.cacheBuilder().sizeInBytesStats().value();
+    return size.bytes();
   }
 
   public long rows() {
-    return relation.cacheBuilder().rowCountStats().value();
+    return size.rows();
   }
 
   /**

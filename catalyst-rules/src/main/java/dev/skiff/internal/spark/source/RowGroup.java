@@ -9,10 +9,12 @@ import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.orc.OrcFile;
+import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
+import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
-import org.apache.spark.sql.execution.datasources.parquet.ParquetFooterReader;
 import org.apache.spark.sql.types.StructField;
 
 /**
@@ -23,13 +25,19 @@ import org.apache.spark.sql.types.StructField;
 public record RowGroup(
     FileStatus file, long start, long length, long rows, Map<String, Long> columnBytes) {
   public static List<RowGroup> ofParquet(FileStatus file, Configuration hadoop) {
-    try {
-      return ParquetFooterReader.readFooter(
-              HadoopInputFile.fromStatus(file, hadoop), ParquetMetadataConverter.NO_FILTER)
-          .getBlocks()
-          .stream()
-          .map(block -> of(file, block))
-          .toList();
+    return footer(file, hadoop, ParquetMetadataConverter.NO_FILTER).getBlocks().stream()
+        .map(block -> of(file, block))
+        .toList();
+  }
+
+  /** Reads the parts of a Parquet file's footer that pass a filter. */
+  public static ParquetMetadata footer(
+      FileStatus file, Configuration hadoop, ParquetMetadataConverter.MetadataFilter filter) {
+    var options =
+        HadoopReadOptions.builder(hadoop, file.getPath()).withMetadataFilter(filter).build();
+    try (ParquetFileReader reader =
+        ParquetFileReader.open(HadoopInputFile.fromStatus(file, hadoop), options)) {
+      return reader.getFooter();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -3,6 +3,7 @@ package dev.skiff.internal.spark.task;
 import com.google.common.collect.Iterators;
 import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.version.Defaults;
 import java.util.Iterator;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
@@ -46,7 +47,8 @@ public final class DriverTask {
     long id = ((TaskSchedulerImpl) spark.taskScheduler()).newTaskId();
     env.blockManager().registerTask(id);
     context =
-        new TaskContextImpl(
+        Defaults.construct(
+            TaskContextImpl.class,
             0,
             0,
             partition,
@@ -56,9 +58,7 @@ public final class DriverTask {
             new TaskMemoryManager(env.memoryManager(), id),
             properties,
             env.metricsSystem(),
-            TaskMetrics.empty(),
-            spark.conf().getInt("spark.task.cpus", 1),
-            scala.collection.immutable.Map$.MODULE$.empty());
+            TaskMetrics.empty());
   }
 
   /** Runs work with this task as the thread's current one. Calls may nest. */

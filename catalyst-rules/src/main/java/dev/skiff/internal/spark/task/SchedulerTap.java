@@ -2,6 +2,7 @@ package dev.skiff.internal.spark.task;
 
 import com.google.common.util.concurrent.ForwardingBlockingQueue;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.version.Defaults;
 import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.Collections;
@@ -200,6 +201,6 @@ final class SchedulerTap extends ForwardingBlockingQueue<Object> {
             id,
             site,
             0);
-    return new ActiveJob(id, stage, site, null, null, properties);
+    return Defaults.construct(ActiveJob.class, id, stage, site, null, null, properties);
   }
 }

@@ -2,6 +2,7 @@ package dev.skiff.internal.udf.python;
 
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.version.Shim;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
 import java.util.ArrayList;
@@ -65,7 +66,7 @@ public record Translation(List<Expression> results, Expression failed, List<Attr
     } else if (conf.pythonUDFProfiler().isDefined()) {
       throw new Untranslatable("the profiler");
     } else if (udf.evalType() == PythonEvalType.SQL_ARROW_BATCHED_UDF()
-        && conf.legacyPandasConversionUDF()) {
+        && Shim.RUNNING.convertsUdfsThroughPandas(conf)) {
       throw new Untranslatable("the legacy conversion through pandas");
     }
   }

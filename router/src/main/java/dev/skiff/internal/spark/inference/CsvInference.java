@@ -52,7 +52,7 @@ public final class CsvInference extends CSVFileFormat {
 
     StructType infer() {
       SmallInput.requireAllRows(options.samplingRatio());
-      SmallInput.require(options.singleVariantColumn().isEmpty(), "nothing to infer");
+
       return options.multiLine() ? fromStream() : fromLines();
     }
 

@@ -55,7 +55,7 @@ public final class JsonInference extends JsonFileFormat {
 
     StructType infer() {
       SmallInput.requireAllRows(options.samplingRatio());
-      SmallInput.require(options.singleVariantColumn().isEmpty(), "nothing to infer");
+
       List<DataType> partitions =
           options.multiLine()
               ? List.of(input.readWholeFile(this::documentType))

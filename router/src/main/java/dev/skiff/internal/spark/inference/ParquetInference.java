@@ -1,16 +1,13 @@
 package dev.skiff.internal.spark.inference;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import dev.skiff.internal.spark.source.RowGroup;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.Footer;
-import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
-import org.apache.spark.sql.execution.datasources.parquet.ParquetFooterReader;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter;
 import org.apache.spark.sql.internal.SQLConf;
@@ -23,6 +20,13 @@ import scala.collection.immutable.Seq;
 public final class ParquetInference extends ParquetFileFormat {
   /** More footers than this are read sooner by Spark's job, which has eight threads a task. */
   private static final int MAX_FOOTERS = 32;
+
+  /** The converter's settings that inference leaves at their defaults. */
+  private static final List<String> NOT_PASSED =
+      List.of(
+          "spark.sql.caseSensitive",
+          "spark.sql.parquet.fieldId.read.enabled",
+          "spark.sql.parquet.ignoreVariantAnnotation");
 
   @Override
   public Option<StructType> inferSchema(
@@ -41,32 +45,17 @@ public final class ParquetInference extends ParquetFileFormat {
             .limit(merged ? Long.MAX_VALUE : 1)
             .toList();
     SmallInput.require(files.size() <= MAX_FOOTERS, "many footers");
-    return input.inParallel(files, file -> schemaOf(input, file)).stream()
+    SQLConf passed = conf.clone();
+    NOT_PASSED.forEach(passed::unsetConf);
+    var converter = new ParquetToSparkSchemaConverter(passed);
+    return input.inParallel(files, file -> schemaOf(input, file, converter)).stream()
         .reduce((left, right) -> left.merge(right, conf.caseSensitiveAnalysis()))
         .orElseThrow();
   }
 
-  private static StructType schemaOf(SmallInput input, FileStatus file) {
-    SQLConf conf = input.conf();
-    // Inference passes these five settings and leaves the rest at their defaults.
-    var converter =
-        new ParquetToSparkSchemaConverter(
-            conf.isParquetBinaryAsString(),
-            conf.isParquetINT96AsTimestamp(),
-            ParquetToSparkSchemaConverter.$lessinit$greater$default$3(),
-            conf.parquetInferTimestampNTZEnabled(),
-            conf.legacyParquetNanosAsLong(),
-            ParquetToSparkSchemaConverter.$lessinit$greater$default$6(),
-            ParquetToSparkSchemaConverter.$lessinit$greater$default$7(),
-            conf.parquetReaderRespectUnknownTypeAnnotation());
-    try {
-      var footer =
-          ParquetFooterReader.readFooter(
-              HadoopInputFile.fromStatus(file, input.hadoop()),
-              ParquetMetadataConverter.SKIP_ROW_GROUPS);
-      return ParquetFileFormat.readSchemaFromFooter(new Footer(file.getPath(), footer), converter);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  private static StructType schemaOf(
+      SmallInput input, FileStatus file, ParquetToSparkSchemaConverter converter) {
+    var footer = RowGroup.footer(file, input.hadoop(), ParquetMetadataConverter.SKIP_ROW_GROUPS);
+    return ParquetFileFormat.readSchemaFromFooter(new Footer(file.getPath(), footer), converter);
   }
 }

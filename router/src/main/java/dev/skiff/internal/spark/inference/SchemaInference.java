@@ -3,31 +3,30 @@ package dev.skiff.internal.spark.inference;
 import dev.skiff.internal.idle.Foreground;
 import dev.skiff.internal.route.LocalSettings;
 import dev.skiff.internal.setting.Switches;
-import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.Hooks;
+import dev.skiff.internal.spark.version.Shim;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.ResolveDataSource;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedDataSource;
-import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation$;
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
 import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.util.Utils;
-import scala.Option;
-import scala.Tuple2;
 
 /**
- * Resolves a {@code spark.read} that has no schema, as Spark's {@code ResolveDataSource} would, but
+ * Resolves a {@code spark.read} that has no schema, with Spark's {@code ResolveDataSource}, but
  * through a stand-in for the file format that infers without a job. The files are listed once
  * whatever their size, and the finished relation holds Spark's own format again.
  */
@@ -39,6 +38,10 @@ public final class SchemaInference {
           "csv", new Format(CsvInference.class, CSVFileFormat::new),
           "json", new Format(JsonInference.class, JsonFileFormat::new),
           "parquet", new Format(ParquetInference.class, ParquetFileFormat::new));
+
+  /** With these, a record is not what the stand-ins take it for. */
+  private static final List<String> RESHAPING_OPTIONS =
+      List.of("singleVariantColumn", "explodeEmbeddedArray");
 
   private SchemaInference() {}
 
@@ -62,20 +65,17 @@ public final class SchemaInference {
         || !Utils.classIsLoadable(format.standIn().getName())) {
       return read;
     }
-    boolean onePath = read.paths().size() == 1;
-    var options =
-        onePath ? read.options().$plus(new Tuple2<>("path", read.paths().head())) : read.options();
-    DataSource source =
-        new DataSource(
-            session,
+    var viaStandIn =
+        new UnresolvedDataSource(
             format.standIn().getName(),
-            onePath ? Scala.seq(List.of()) : read.paths(),
-            Option.empty(),
-            Scala.seq(List.of()),
-            Option.empty(),
-            options.originalMap(),
-            Option.empty());
-    var files = (HadoopFsRelation) source.resolveRelation(true, true);
+            read.userSpecifiedSchema(),
+            read.options(),
+            false,
+            read.paths());
+    var files =
+        (HadoopFsRelation)
+            ((LogicalRelation) new ResolveDataSource(Sessions.classic(session)).apply(viaStandIn))
+                .relation();
     return LogicalRelation$.MODULE$.apply(
         new HadoopFsRelation(
             files.location(),
@@ -89,11 +89,10 @@ public final class SchemaInference {
   }
 
   private static boolean isPlain(UnresolvedDataSource read, SQLConf conf) {
-    boolean pathOption = read.options().contains("path") || read.options().contains("paths");
     return !read.isStreaming()
         && read.userSpecifiedSchema().isEmpty()
-        && !conf.legacyPathOptionBehavior()
-        && !(pathOption && read.paths().nonEmpty());
+        && RESHAPING_OPTIONS.stream().noneMatch(read.options()::contains)
+        && !Shim.RUNNING.readsArchives(conf);
   }
 
   /** Whether Spark reads this format through its first data source API, as it does by default. */

@@ -13,6 +13,7 @@ import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.result.SkiffLocalExec;
+import dev.skiff.internal.spark.version.Shim;
 import dev.skiff.internal.udf.python.Program;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -127,10 +128,8 @@ public final class PythonEntryPoints {
 
   private static Object[] servePickled(Dataset<?> frame, Iterator<InternalRow> rows) {
     EvaluatePython.registerPicklers();
-    StructType schema = frame.schema();
-    boolean binaryAsBytes = Sessions.conf(frame.sparkSession()).pysparkBinaryAsBytes();
-    Iterator<Object> values =
-        Iterators.transform(rows, row -> EvaluatePython.toJava(row, schema, binaryAsBytes));
+    var toPython = Shim.RUNNING.toPython(frame.schema(), Sessions.conf(frame.sparkSession()));
+    Iterator<Object> values = Iterators.transform(rows, toPython::apply);
     var batches = new SerDeUtil.AutoBatchedPickler(Scala.scalaIterator(values));
     return PythonRDD.serveIterator(batches.map(batch -> (Object) batch), "serve-DataFrame");
   }

@@ -1,0 +1,86 @@
+package dev.skiff.internal.spark.version;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls Spark as Scala source would: arguments that are left out take their declared defaults. So
+ * one call suits every release, including those that have added a parameter.
+ */
+public final class Defaults {
+  private Defaults() {}
+
+  /** Calls the constructor that has the most parameters. */
+  public static <T> T construct(Class<T> type, @Nullable Object... leading) {
+    Constructor<?> constructor = longest(Arrays.stream(type.getConstructors()), type.getName());
+    return type.cast(
+        call(
+            () -> {
+              Object[] arguments = Arrays.copyOf(leading, constructor.getParameterCount());
+              for (int i = leading.length; i < arguments.length; i++) {
+                Class<?> companion = Class.forName(type.getName() + "$");
+                Object owner = companion.getField("MODULE$").get(null);
+                arguments[i] = defaultOf(owner, "$lessinit$greater", i);
+              }
+              return constructor.newInstance(arguments);
+            }));
+  }
+
+  /** Calls the method of this name that has the most parameters. */
+  public static Object invoke(Object target, String name, Object... leading) {
+    return method(target, name, leading.length).apply(leading);
+  }
+
+  /** As {@link #invoke}, for many calls that each give so many arguments. */
+  static Function<Object[], Object> method(Object target, String name, int given) {
+    Method method =
+        longest(
+            Arrays.stream(target.getClass().getMethods())
+                .filter(each -> each.getName().equals(name)),
+            name);
+    Object[] defaults = new Object[method.getParameterCount()];
+    for (int i = given; i < defaults.length; i++) {
+      int parameter = i;
+      defaults[i] = call(() -> defaultOf(target, name, parameter));
+    }
+    return leading -> {
+      Object[] arguments = defaults.clone();
+      System.arraycopy(leading, 0, arguments, 0, given);
+      return call(() -> method.invoke(target, arguments));
+    };
+  }
+
+  private static Object defaultOf(Object owner, String method, int parameter)
+      throws ReflectiveOperationException {
+    return owner.getClass().getMethod(method + "$default$" + (parameter + 1)).invoke(owner);
+  }
+
+  private static <E extends Executable> E longest(Stream<E> overloads, String name) {
+    return overloads
+        .max(Comparator.comparingInt(Executable::getParameterCount))
+        .orElseThrow(() -> new NoSuchMethodError(name));
+  }
+
+  interface Reflective<T> {
+    T get() throws ReflectiveOperationException;
+  }
+
+  /** Fails as a direct call would have. */
+  static <T> T call(Reflective<T> call) {
+    try {
+      return call.get();
+    } catch (InvocationTargetException e) {
+      return ExceptionUtils.rethrow(e.getCause());
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(e.toString(), e);
+    }
+  }
+}

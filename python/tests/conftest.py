@@ -51,6 +51,16 @@ class Parity:
     def stock(self):
         return self.setting("spark.skiff.enabled", False)
 
+    def last_route(self):
+        return skiff.history(self.spark).collect()[-1].route
+
+    @contextlib.contextmanager
+    def on_spark(self):
+        """Turns the local engine off for a body that runs a query."""
+        with self.setting("spark.skiff.local.enabled", False):
+            yield
+        assert self.last_route() == "spark"
+
     def explained(self, frame):
         return self.spark._jvm.PythonSQLUtils.explainString(frame._jdf.queryExecution(), "extended")
 

@@ -146,6 +146,7 @@ def test_errors(parity, numbers):
     inverse = F.udf(lambda value: 1 / value)
     run = lambda: numbers().select(inverse("id")).collect()  # noqa: E731
     expected, actual = parity.fails(run, PythonException)
+    assert parity.last_route() == "fallback"
     assert "ZeroDivisionError" in str(actual)
     assert str(actual) == str(expected)
 

@@ -98,6 +98,7 @@ def test_errors(spark, parity, action, quotient):
 
     expected, actual = parity.fails(run, ArithmeticException)
     assert actual.getCondition() == expected.getCondition() == "DIVIDE_BY_ZERO"
+    assert parity.last_route() == "fallback"
 
 
 def test_an_iterator_gives_the_partitions_before_a_failing_one(spark):
@@ -114,3 +115,4 @@ def test_errors_name_the_line_that_built_the_column(spark, parity):
     expected, actual = parity.fails(divide, ArithmeticException)
     assert f"{__file__}:{divide.__code__.co_firstlineno + 1}" in str(actual)
     assert str(actual) == str(expected)
+    assert parity.last_route() == "fallback"

@@ -72,7 +72,7 @@ def test_random_functions(spark, parity, seed):
     with parity.setting("spark.sql.ansi.enabled", seed % 2 == 0):
         with parity.stock():
             expected = run()
-        with parity.setting("spark.skiff.local.enabled", False):
+        with parity.on_spark():
             on_spark = run()
         local, jobs = parity.jobs_started_by(run)
     assert jobs == 0
@@ -82,7 +82,7 @@ def test_random_functions(spark, parity, seed):
                 assert repr(got[i]) == repr(want[i]), f"{source}\n{row}"
 
 
-def test_the_last_digit_of_exp_log_pow_and_round(spark):
+def test_the_last_digit_of_exp_log_pow_and_round(spark, parity):
     draw = random.Random(1)
     count = 4000 * len(SEEDS)
     rows = [
@@ -100,4 +100,5 @@ def test_the_last_digit_of_exp_log_pow_and_round(spark):
     frame = spark.createDataFrame(rows, "x double, y double")
     results = frame.select(*(F.udf(function, "double")("x", "y") for function in functions))
     assert results.collect() == [tuple(function(*row) for function in functions) for row in rows]
+    assert parity.last_route() == "local"
     assert sum(guard_failures(results)) < count / 4

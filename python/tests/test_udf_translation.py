@@ -42,7 +42,7 @@ def translated(parity):
         assert all(note.endswith(": translated") for note in notes), notes
         rows = parity.runs_locally(lambda: (query().schema, query().collect()))
         with (
-            parity.setting("spark.skiff.local.enabled", False),
+            parity.on_spark(),
             parity.setting("spark.sql.codegen.fallback", False),
         ):
             assert repr((query().schema, query().collect())) == repr(rows)
@@ -109,7 +109,7 @@ def test_rows_keep_their_order_around_those_that_fail_the_guard(spark, parity, g
     shout = F.udf(lambda n, s: s.upper() + str(n))
     text = F.expr("if(id % 997 = 5, 'é', 'a')")
     with (
-        parity.setting("spark.skiff.local.enabled", False),
+        parity.on_spark(),
         parity.setting("spark.sql.codegen.wholeStage", generated),
     ):
         shouted = spark.range(0, 30_000, 1, 1).select(shout("id", text).alias("s"))
@@ -127,10 +127,11 @@ def test_captured_values_are_those_that_were_pickled(spark, translated):
     assert [row[0] for row in frame.collect()] == [-1, 10, -1]
 
 
-def test_no_worker_starts_unless_a_row_fails_the_guard(spark, monkeypatch):
+def test_no_worker_starts_unless_a_row_fails_the_guard(spark, parity, monkeypatch):
     monkeypatch.setattr(spark.sparkContext, "pythonExec", "/no/such/python")
     halves = spark.range(3).select(F.udf(lambda n: n / 2, "double")("id"))
     assert [row[0] for row in halves.collect()] == [0, 0.5, 1]
+    assert parity.last_route() == "local"
 
 
 def test_an_error_is_raised_even_in_an_untaken_branch(spark, parity):
@@ -140,11 +141,12 @@ def test_an_error_is_raised_even_in_an_untaken_branch(spark, parity):
         PythonException,
     )
     assert str(errors[0]) == str(errors[1])
+    assert parity.last_route() == "fallback"
 
 
 def test_an_error_far_beyond_a_limit_is_not(spark, parity):
     odd = F.udf(lambda n: n * 2**61 // (n - 5000) != 1, "boolean")
-    with parity.setting("spark.skiff.local.enabled", False):
+    with parity.on_spark():
         first = (
             spark.range(0, 6000, 1, 1)
             .where("id IN (3, 5000) OR id % 2 = 0")

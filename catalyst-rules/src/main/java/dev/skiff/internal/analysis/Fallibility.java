@@ -1,5 +1,7 @@
 package dev.skiff.internal.analysis;
 
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
 import dev.skiff.internal.lookup.Lookup;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.text.PlainPattern;
@@ -165,8 +167,9 @@ public final class Fallibility {
               && (from instanceof TimestampType || from instanceof TimestampNTZType));
     }
     if (node instanceof Abs || node instanceof UnaryMinus) {
-      return isFloating(node.dataType())
-          || !(node instanceof Abs abs ? abs.failOnError() : ((UnaryMinus) node).failOnError());
+      // The least interval has no opposite, with or without ANSI mode.
+boolean checked = node instanceof Abs abs ? abs.failOnError() : ((UnaryMinus) node).failOnError();
+return isFloating(node.dataType()) || (!checked && node.dataType() instanceof NumericType);
     }
     if (node instanceof RLike match) {
       return PlainPattern.of(match.right()) != null;
@@ -198,6 +201,10 @@ public final class Fallibility {
   }
 
   private static boolean isWidening(DataType from, DataType to) {
+// Spark takes 19 digits to fit a bigint.
+if (from instanceof DecimalType decimal && to instanceof IntegralType && decimal.precision() > Decimal.MAX_LONG_DIGITS()) {
+return false;
+}
     return from.equals(to)
         || (from instanceof StringType && to.equals(DataTypes.StringType))
         || (from instanceof NumericType

@@ -1,5 +1,6 @@
 package dev.skiff.internal.analysis;
 
+import java.util.function.Predicate;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Trees;
@@ -24,10 +25,19 @@ public final class Unread {
 
   /** They could if computing one may fail, or if a file's malformed rows depend on it. */
   public static boolean isHarmless(LogicalPlan plan, Collection<Attribute> columns) {
+return isHarmless(plan, columns, leaf -> !(leaf instanceof LogicalRelation) || SharedSource.of(leaf) != null);
+}
+
+/** Whether no row can fail in the computing of these columns, if a source has given it. */
+public static boolean areSafeToCompute(LogicalPlan plan, Collection<Attribute> columns) {
+return isHarmless(plan, columns, leaf -> true);
+}
+
+private static boolean isHarmless(LogicalPlan plan, Collection<Attribute> columns, Predicate<LogicalPlan> ofLeaf) {
     if (columns.isEmpty()) {
       return true;
     } else if (plan.children().isEmpty()) {
-      return !(plan instanceof LogicalRelation) || SharedSource.of(plan) != null;
+      return ofLeaf.test(plan);
     }
     Set<ExprId> unread =
         columns.stream().map(Attribute::exprId).collect(Collectors.toCollection(HashSet::new));
@@ -46,8 +56,7 @@ public final class Unread {
           child,
           IntStream.range(0, below.size())
               .filter(i -> unread.contains(names.get(i).exprId()))
-              .mapToObj(below::get)
-              .toList())) {
+              .mapToObj(below::get).toList(), ofLeaf)) {
         return false;
       }
     }

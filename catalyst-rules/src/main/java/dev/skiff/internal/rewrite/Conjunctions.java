@@ -1,5 +1,6 @@
 package dev.skiff.internal.rewrite;
 
+import dev.skiff.internal.analysis.Unread;
 import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Trees;
@@ -43,7 +44,8 @@ final class Conjunctions {
         from = to + 1;
       }
     }
-    return rewritten.equals(conjuncts) ? filter : new Filter(balanced(rewritten), filter.child());
+    // Spark computes a column of the operator below only once a conjunct reads it.
+return rewritten.equals(conjuncts) || !Unread.areSafeToCompute(filter.child(), Trees.references(conjuncts)) ? filter : new Filter(balanced(rewritten), filter.child());
   }
 
   /** A long chain would be too deep for the stack. */

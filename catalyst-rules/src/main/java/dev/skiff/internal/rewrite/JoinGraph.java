@@ -103,7 +103,8 @@ final class JoinGraph {
         .flatMap(first -> startingWith(first).stream())
         .min(Comparator.comparingDouble(Tree::cost))
         .filter(best -> best.cost() * factor < writtenCost)
-        .map(best -> plan(best.inputs()));
+        // An equality that was no key in the written order may be one now.
+.map(best -> Nodes.normalizeKeys(plan(best.inputs())));
   }
 
   /** Adds the input that leaves the fewest rows, again and again. Never forms a product. */

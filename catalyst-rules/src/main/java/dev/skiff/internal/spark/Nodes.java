@@ -1,5 +1,11 @@
 package dev.skiff.internal.spark;
 
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
+import org.apache.spark.sql.catalyst.expressions.Descending$;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression$;
+import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
+import org.apache.spark.sql.catalyst.expressions.NullsLast$;
+import org.apache.spark.sql.catalyst.optimizer.NormalizeFloatingNumbers$;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.rdd.RDD;
@@ -69,6 +75,11 @@ public final class Nodes {
         Option.apply(condition),
         JoinHint.NONE());
   }
+
+/** Gives -0.0 and every NaN one form in the keys of all joins, which Spark compares as bytes. */
+public static LogicalPlan normalizeKeys(LogicalPlan plan) {
+return NormalizeFloatingNumbers$.MODULE$.apply(plan);
+}
 
   /** Returns the join with a hint to broadcast one side. */
   public static Join broadcasting(Join join, boolean left) {

@@ -18,6 +18,13 @@ class PartitioningSuite extends ParitySuite {
         UNION ALL SELECT id, rand(5) FROM customers)"""
   )
 
+  sameOrder(
+    "a union does not merge the single partitions of unpivoted branches",
+    Seq
+      .fill(2)("SELECT v FROM (SELECT id, -id n FROM range(0, 2, 1, 1)) UNPIVOT (v FOR k IN (id, n))")
+      .mkString("SELECT v, spark_partition_id() FROM (", " UNION ALL ", ")")
+  )
+
   sameOrder("TABLESAMPLE", "SELECT id FROM sales TABLESAMPLE (2 PERCENT) REPEATABLE (11)")
 
   test("sample, with and without replacement") {

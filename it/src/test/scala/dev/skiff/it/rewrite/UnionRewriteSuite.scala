@@ -71,6 +71,13 @@ class UnionRewriteSuite extends RewriteSuite {
     rewrites(Scans, query(s"SELECT DISTINCT * FROM $branches"))
   }
 
+  test("a column fails on a row that a join then drops") {
+    val branches = union(6, "SELECT customer, 9 div customer x FROM orders WHERE quantity = #")
+    query(s"SELECT /*+ BROADCAST(customers) */ sum(x) FROM $branches JOIN customers ON customer = id")
+      .onlyWithAnsi(true)
+      .fails("DIVIDE_BY_ZERO")
+  }
+
   test("a grouped branch has only its own groups") {
     val branch = """SELECT # n, customer % 9, sum(total), count(DISTINCT status) FROM orders
       WHERE id < #1 GROUP BY 2"""

@@ -38,9 +38,13 @@ class RollingPairsSuite extends RewriteSuite {
   private def onSpark[T](body: => T): T =
     sessions.withSettings("spark.skiff.local.enabled" -> "false")(body)
 
-  private def locally(frame: DataFrame): Seq[Row] = {
+  private def locally(frame: DataFrame): Seq[Row] = routed("local", frame)
+
+  private def inTasks(frame: => DataFrame): Seq[Row] = onSpark(routed("spark/disabled", frame))
+
+  private def routed(verdict: String, frame: DataFrame): Seq[Row] = {
     var rows = Seq.empty[Row]
-    assert(verdictsOf { rows = frame.collect().toSeq } == Seq("local"))
+    assert(verdictsOf { rows = frame.collect().toSeq } == Seq(verdict))
     rows
   }
 
@@ -72,7 +76,7 @@ class RollingPairsSuite extends RewriteSuite {
       val expected = sessions.stock.sql(sql.mkString(" UNION ALL ")).collect().toSeq
       def actual = skiff.sql(s"SELECT * FROM $function(TABLE(long), 'day', 10, 8)")
       assertClose(expected, locally(actual))
-      assertClose(expected, onSpark(actual.collect().toSeq))
+      assertClose(expected, inTasks(actual))
     }
   }
 
@@ -80,7 +84,7 @@ class RollingPairsSuite extends RewriteSuite {
     def result = Skiff.rollingCorr(wide, "day", 6, 3)
     assert(onSpark(result.rdd.getNumPartitions) == 3)
     val expected = locally(result)
-    assertClose(expected, onSpark(result.collect().toSeq))
+    assertClose(expected, inTasks(result))
     assertClose(
       expected,
       sessions.withSettings("spark.skiff.enabled" -> "false")(result.collect().toSeq))
@@ -105,7 +109,7 @@ class RollingPairsSuite extends RewriteSuite {
       assert(expected.nonEmpty, condition)
       fires(Pushdown)(assert(locally(result(condition)) == expected, condition))
       if (condition == conditions.last) {
-        assertClose(expected, onSpark(result(condition).collect().toSeq))
+        assertClose(expected, inTasks(result(condition)))
       }
     }
   }
@@ -135,7 +139,7 @@ class RollingPairsSuite extends RewriteSuite {
 
   test("no rows") {
     def result = Skiff.rollingCorr(wide.filter("s0 > 100"), "day", 5)
-    assert(locally(result).isEmpty && onSpark(result.collect()).isEmpty)
+    assert(locally(result).isEmpty && inTasks(result).isEmpty)
   }
 
   test("a frame gives the same values as matrices") {

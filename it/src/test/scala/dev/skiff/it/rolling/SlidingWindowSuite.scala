@@ -81,8 +81,9 @@ class SlidingWindowSuite extends RewriteSuite {
       val sql = select(Seq(call), "orders", "ORDER BY id ROWS 20 PRECEDING")
       query(sql).failsUnderAnsi(condition)
       sessions.withSettings(LocalEngine -> "false", "spark.sql.ansi.enabled" -> "true") {
-        val error = intercept[Exception with SparkThrowable](skiff.sql(sql).collect())
+        val (error, entries) = History.addedBy(skiff)(intercept[Exception with SparkThrowable](skiff.sql(sql).collect()))
         assert(error.getCondition.startsWith(condition))
+        assert(entries.map(_.verdict) == Seq("spark/disabled"))
       }
     }
   }
@@ -104,7 +105,9 @@ class SlidingWindowSuite extends RewriteSuite {
     sessions.withSettings("spark.sql.ansi.enabled" -> "false") {
       val stock = rows(sessions.stock)
       assert(verdictsOf(check(stock, rows(skiff))) == Seq("local"))
-      sessions.withSettings(LocalEngine -> "false")(fires(Name)(check(stock, rows(skiff))))
+      sessions.withSettings(LocalEngine -> "false") {
+        assert(verdictsOf(fires(Name)(check(stock, rows(skiff)))) == Seq("spark/disabled"))
+      }
     }
   }
 

@@ -5,7 +5,7 @@ import java.time.{Duration, Instant, ZoneOffset}
 import java.time.temporal.ChronoUnit
 
 import dev.skiff.internal.cache.ColumnCache
-import dev.skiff.it.fixture.{DataFiles, ParitySuite}
+import dev.skiff.it.fixture.{DataFiles, History, ParitySuite}
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.functions.{col, udf}
 
@@ -56,16 +56,16 @@ class CacheKeySuite extends ParitySuite {
   }
 
   test("stray quotes that are parsed otherwise in a column that is skipped") {
-    for ((option, line) <- Seq(("escape" -> "\"") -> "\"\",\\\",#\n")) {
-      val file = saved(line)
-      for (columns <- Seq(Seq("*"), Seq("b"))) {
-        frame(
-          _.read
-            .schema("a STRING, b STRING, c STRING")
-            .options(Map(option))
-            .csv(file)
-            .selectExpr(columns: _*)).keepingCache.onlyWithAnsi(true).runsLocally()
-      }
+    val letters = "\",\\a"
+    val lines = for (d <- letters.toSeq; c <- letters; b <- letters; a <- letters) yield s"$a$b$c$d"
+    val file = saved(lines.map(line => s"$line\n$line,x,y\n").mkString)
+    for (column <- Seq("*", "a", "b")) {
+      frame(
+        _.read
+          .schema("a STRING, b STRING, c STRING")
+          .option("unescapedQuoteHandling", "BACK_TO_DELIMITER")
+          .csv(file)
+          .select(column)).keepingCache.onlyWithAnsi(true).runsLocally()
     }
   }
 
@@ -108,7 +108,9 @@ class CacheKeySuite extends ParitySuite {
       Seq("LEGACY", "CORRECTED").map { policy =>
         val reader = owner.newSession()
         reader.conf.set("spark.sql.legacy.timeParserPolicy", policy)
-        reader.table("global_temp.days").collect().toSeq
+        val days = reader.table("global_temp.days").collect().toSeq
+        if (owner eq skiff) assert(History.of(reader).map(_.verdict) == Seq("local"))
+        days
       }
     }
     val (expected, actual) = sessions.sideBySide(dates, dates)

@@ -64,6 +64,14 @@ class StatisticsSuite extends ThinkSuite with PredicateHelper {
     }
   }
 
+  studied("a conjunct keeps its place if it reads a column that can fail") {
+    val ratios = "SELECT id, sum(shop) n, sum(item) / sum(shop) r FROM facts GROUP BY id"
+    query(s"SELECT count(*) FROM ($ratios) WHERE NOT n <=> 0 AND r <=> 3").keepingCache
+      .setting("spark.skiff.local.enabled", "false")
+      .onlyWithAnsi(true)
+      .runsOnSpark("disabled")
+  }
+
   studied("the most selective join comes first, where the order is free") {
     val sql = s"SELECT * $joins"
     val innermost = plan(sql).collect { case join: Join => join }.last

@@ -36,10 +36,10 @@ public abstract class Accumulator {
 
   public abstract Vector result();
 
-  /** Whether it may copy each value that it is given, whatever the value's size. */
-  boolean copiesValues() {
-    return false;
-  }
+  /** Returns how many of a batch's values it may copy, whatever their size. */
+int copies(int rows) {
+return 0;
+}
 
   /** Returns roughly the heap bytes held. */
   public long bytes() {

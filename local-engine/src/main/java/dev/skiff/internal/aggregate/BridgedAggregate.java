@@ -30,6 +30,7 @@ final class BridgedAggregate extends Accumulator {
   private static final int BYTES_PER_BUFFER = 128;
   private static final int BYTES_PER_FIELD = 32;
   private static final int SAMPLED_BUFFERS = 4;
+private static final long BYTES_BETWEEN_WEIGHINGS = 8 << 20;
 
   private final Expression function;
   private final Kernels kernels;
@@ -38,6 +39,7 @@ final class BridgedAggregate extends Accumulator {
   private final boolean keepsValues;
   private final List<InternalRow> buffers = new ArrayList<>();
   private long valueBytes;
+private long weighedValueBytes;
   private long bytesPerBuffer;
   private long rows;
   private long rowsAtNextWeighing = 256;
@@ -93,8 +95,18 @@ final class BridgedAggregate extends Accumulator {
       valueBytes +=
           (long) BYTES_PER_FIELD * arguments.width() * (to - from)
               + Weights.ofCopies(arguments.slice(from, to - from));
-    }
-  }
+if (valueBytes > 2 * weighedValueBytes + BYTES_BETWEEN_WEIGHINGS) {
+weighValues(groups, from, to);
+}
+}
+}
+
+/** A set keeps a repeated value once. Picking groups by row favours the large ones. */
+private void weighValues(int[] groups, int from, int to) {
+Object[] sample = IntStream.range(0, SAMPLED_BUFFERS).map(i -> groups[from + i * (to - from) / SAMPLED_BUFFERS]).distinct().mapToObj(buffers::get).toArray();
+valueBytes = Math.min(valueBytes, Math.max(weighedValueBytes, SizeEstimator.estimate(sample) / sample.length * groupCount));
+weighedValueBytes = valueBytes;
+}
 
   /**
    * Weighs a few of the objects that the function keeps. That walks them, so it happens ever more
@@ -134,9 +146,9 @@ final class BridgedAggregate extends Accumulator {
   }
 
   @Override
-  boolean copiesValues() {
-    return keepsValues;
-  }
+  int copies(int rows) {
+return keepsValues ? rows : 0;
+}
 
   @Override
   public long bytes() {

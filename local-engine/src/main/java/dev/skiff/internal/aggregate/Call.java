@@ -1,5 +1,7 @@
 package dev.skiff.internal.aggregate;
 
+import org.apache.spark.sql.catalyst.expressions.aggregate.CollectList;
+import org.apache.spark.sql.catalyst.expressions.aggregate.CollectSet;
 import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.kernel.Inputs;
 import dev.skiff.internal.kernel.Kernels;
@@ -67,7 +69,11 @@ public record Call(
         distinct.put(function, prepare.apply(Literal.TrueLiteral()));
       }
     }
-    Optional<NativeAggregate> kernel = NativeAggregate.of((AggregateFunction) function);
+    if (function instanceof CollectList || function instanceof CollectSet) {
+// The memory budget sees only values that are in a column.
+function = function.mapChildren(argument::apply);
+}
+Optional<NativeAggregate> kernel = NativeAggregate.of((AggregateFunction) function);
     List<Attribute> arguments =
         kernel.isPresent()
             ? kernel.get().arguments().stream().map(argument).toList()

@@ -69,7 +69,7 @@ final class Pick extends Accumulator {
     if (!present[group] || (replaces != null && replaces.test(value, values[group]))) {
       // A view would keep its whole batch alive.
       Object kept = value instanceof UTF8String view ? view.clone() : value;
-      if (copiesValues()) {
+      if (variesInSize()) {
         valueBytes += Weights.of(kept) - (present[group] ? Weights.of(values[group]) : 0);
       }
       values[group] = kept;
@@ -95,12 +95,15 @@ final class Pick extends Accumulator {
 
   @Override
   public long bytes() {
-    // The result is a second copy.
-    return 2 * (super.bytes() + valueBytes);
-  }
+    return super.bytes() + valueBytes;
+}
 
-  @Override
-  boolean copiesValues() {
+@Override
+int copies(int rows) {
+return variesInSize() ? Math.min(rows, groupCount) : 0;
+}
+
+private boolean variesInSize() {
     return kind == Kind.STRING || kind == Kind.OBJECT;
   }
 }

@@ -10,12 +10,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects values into one vector. Whatever is added is copied, so the caller may reuse it. */
 public abstract class VectorBuilder {
-  /** A smaller vector is not worth a word to a gauge. */
+  /** Less growth is not worth a word to a gauge. */
   private static final int GAUGED_BYTES = 32 << 10;
 
   int size;
   int capacity;
   private @Nullable LongConsumer gauge;
+private long gaugedBytes;
   private boolean @Nullable [] nulls;
 
   VectorBuilder(int capacity) {
@@ -49,8 +50,9 @@ public abstract class VectorBuilder {
   }
 
   final void expect(long moreBytes) {
-    if (gauge != null && bytes() + moreBytes > GAUGED_BYTES) {
-      gauge.accept(bytes() + moreBytes);
+    if (gauge != null && bytes() + moreBytes > gaugedBytes + GAUGED_BYTES) {
+gaugedBytes = bytes() + moreBytes;
+gauge.accept(gaugedBytes);
     }
   }
 

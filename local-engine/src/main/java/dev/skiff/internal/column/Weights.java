@@ -57,7 +57,7 @@ public final class Weights {
       Vector values = batch.column(i);
       if (values instanceof StringVector strings) {
         for (int row = 0; row < batch.size; row++) {
-          bytes += strings.pool.length(strings.entries[row]);
+          bytes += strings.isNull(row) ? 0 : strings.pool.length(strings.entries[row]);
         }
       } else if (values instanceof ObjectVector) {
         bytes += values.bytes();

@@ -44,7 +44,7 @@ final class Bridge implements Kernel {
     bound = Suppliers.memoize(() -> interpreter.bind(expression, inputs));
     view = new RowView(inputs.types());
     type = expression.dataType();
-    gauge = interpreter.run.batchGauge(expression);
+    gauge = interpreter.gauge(expression);
     userCode = UserCode.isIn(expression);
     usage =
         Suppliers.memoize(

@@ -1,5 +1,7 @@
 package dev.skiff.internal.kernel;
 
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 import com.google.common.base.Suppliers;
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.run.GiveUp;
@@ -20,6 +22,8 @@ final class Interpreter {
   final Run run;
   private final int partition;
   private final Supplier<DriverTask> task;
+private @Nullable Expression firstGauged;
+private int gauges;
 
   Interpreter(Run run, int partition, int partitions) {
     this.run = run;
@@ -27,7 +31,16 @@ final class Interpreter {
     task = Suppliers.memoize(() -> run.newTask(partition, partitions));
   }
 
-  /** Returns a seeded copy that reads columns by position and shares no state with the original. */
+  /**
+ * Returns a gauge for an expression's values. A select list rebuilds its expressions in each split, so
+ * those after the first are known by their turn.
+ */
+LongConsumer gauge(Expression expression) {
+firstGauged = firstGauged == null ? expression : firstGauged;
+return run.batchGauge(firstGauged, ++gauges);
+}
+
+/** Returns a seeded copy that reads columns by position and shares no state with the original. */
   Expression bind(Expression expression, Inputs inputs) {
     Expression bound =
         Expressions.replace(

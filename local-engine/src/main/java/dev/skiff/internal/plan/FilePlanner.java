@@ -58,8 +58,7 @@ final class FilePlanner {
   /** Whether Spark's whole scan operator is needed, and not just its reader. */
   boolean isBorrowed() {
     return !FileSource.isSparksOwn(relation)
-        || FileSource.skipsBadFiles(relation)
-        || wanted.columns().stream()
+        || FileSource.skipsBadFiles(relation) || wanted.drawsBeforeSkipping() || wanted.columns().stream()
             .anyMatch(column -> MetadataAttribute.isValid(column.metadata()));
   }
 
@@ -95,8 +94,7 @@ final class FilePlanner {
             kinds.getOrDefault(false, List.of()),
             kinds.getOrDefault(true, List.of()),
             new FileScan.Options(
-                dataFilters,
-                wanted.safePrefix(),
+                dataFilters, wanted.withSubqueries(), wanted.safePrefix(),
                 demand,
                 planner.estimate.isSmall(cost),
                 announce));

@@ -110,6 +110,9 @@ final class LeafPlanner {
     if (CachedTable.isObserved(relation)) {
       throw Refusal.observed();
     }
+if (wanted.drawsBeforeSkipping()) {
+throw new Refusal(Reason.Code.PARTITION_DEPENDENT, "randomness ahead of another condition depends on the cached batches that Spark skips");
+}
     CachedTable table =
         CachedTable.ifBuilt(relation)
             .orElseThrow(

@@ -147,8 +147,8 @@ final class LocalPlanner {
     Planned child = plan(expand.child(), demand.filtered());
     List<List<Expression>> projections =
         Scala.list(expand.projections()).stream().map(Scala::list).toList();
-    return child.with(
-        new ExpandOperator(child.operator(), projections, Plans.output(expand), interleaved));
+    // Spark's planner forgets here that there is only one partition.
+return new Planned(new ExpandOperator(child.operator(), projections, Plans.output(expand), interleaved), child.layout() == Layout.SINGLE ? Layout.EXACT : child.layout(), child.rows());
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.skiff.internal.plan;
 
+import org.apache.spark.rdd.RDD;
 import java.util.Locale;
 
 /** Why a query ran on Spark: a stable code, and a sentence that a person can act on. */
@@ -16,7 +17,7 @@ public record Reason(Code code, String detail) {
     OBSERVED("`observe` counts what Spark's own operators see."),
     UNSUPPORTED("It has a source or an operator that cannot run locally."),
     PARTITION_DEPENDENT(
-        "Randomness, sampling or `spark_partition_id()` stands above a shuffle, or `input_file_name()` is not directly over its scan."),
+        "Randomness, sampling or `spark_partition_id()` stands above a shuffle, randomness comes before another condition on a cached table, or `input_file_name()` is not directly over its scan."),
     USER_CODE_ON_CLUSTER(
         "RDDs, and UDFs and lambdas that were not translated, run in the driver only under a local master."),
     CACHE_NOT_BUILT(

@@ -153,8 +153,8 @@ final class CachingScan {
     try {
       return decode(piece, version, reader.get(), missing, held);
     } catch (GiveUp e) {
-      run.checkpoint();
-      if (e.getCause() == null || Throwables.getRootCause(e) instanceof InterruptedException) {
+run.checkpoint();
+if ((e.getCause() == null && !e.isOverBudget()) || Throwables.getRootCause(e) instanceof InterruptedException) {
         throw e;
       }
       return false;
@@ -178,9 +178,7 @@ final class CachingScan {
           Vector values =
               columns.isEmpty() ? new LongVector(new long[chunk.size], null) : chunk.column(i);
           if (!decoded.get(i).append(values, chunk.size, limit)) {
-            reader.finish();
-            return false;
-          }
+            return false; }
         }
       }
       if (!piece.version().equals(Optional.of(version))) {
@@ -199,6 +197,7 @@ final class CachingScan {
       for (int i = handedToRun; i < decoded.size(); i++) {
         decoded.get(i).release();
       }
+reader.finish();
     }
   }
 }

@@ -1,5 +1,9 @@
 package dev.skiff.internal.scan;
 
+import dev.skiff.internal.run.GiveUp;
+import java.time.LocalDate;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.types.TimestampType;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import java.util.HashMap;
@@ -23,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Everything besides a file's bytes on which its decoded columns can depend.
  *
+ * @param today the date that text formats give a time that has none
  * @param schema the positions of the columns, for formats whose files need not name them
  * @param together the columns read, where they decide which rows count as malformed
  */
@@ -30,7 +35,7 @@ record Decoding(
     Class<?> format,
     Map<String, String> options,
     Map<String, String> settings,
-    String zone,
+    String zone, @Nullable LocalDate today,
     @Nullable StructType schema,
     List<StructField> together) {
   /** Settings that change often and that no reader looks at. Any other counts. */
@@ -79,15 +84,16 @@ record Decoding(
     // A file is the same whether it was reached by its own path or its folder's.
     options.keySet().removeAll(Set.of("path", "paths"));
     boolean csv = relation.fileFormat() instanceof CSVFileFormat;
-    boolean independent =
-        csv
-            ? keepsMalformedRows(options, conf, columns)
-            : !(relation.fileFormat() instanceof JsonFileFormat);
+    boolean json = relation.fileFormat() instanceof JsonFileFormat;
+boolean independent = csv ? parsesFieldsApart(options, conf, columns) : !json;
+boolean parsesTimes = (csv || json) && relation.dataSchema().existsRecursively(TimestampType.class::isInstance);
+String zone = options.getOrDefault("timezone", conf.sessionLocalTimeZone());
     return new Decoding(
         relation.fileFormat().getClass(),
         options,
         settings,
         TimeZone.getDefault().getID(),
+parsesTimes ? GiveUp.onError(() -> LocalDate.now(DateTimeUtils.getZoneId(zone))) : null,
         csv || relation.fileFormat() instanceof OrcFileFormat ? relation.dataSchema() : null,
         independent ? List.of() : columns);
   }
@@ -102,13 +108,18 @@ record Decoding(
             });
   }
 
-  /** Whether each CSV field is parsed on its own, and a bad one becomes null and nothing more. */
-  private static boolean keepsMalformedRows(
+  /**
+ * Whether each CSV field is parsed on its own, and a bad one becomes null and nothing more. A header is
+ * checked only against the columns that are read, and a stray quote is not repaired in one that is skipped.
+ */
+private static boolean parsesFieldsApart(
       Map<String, String> options, SQLConf conf, List<StructField> columns) {
     String corrupt =
         options.getOrDefault("columnnameofcorruptrecord", conf.columnNameOfCorruptRecord());
     return "permissive".equalsIgnoreCase(options.getOrDefault("mode", "permissive"))
-        && columns.stream().noneMatch(column -> column.name().equalsIgnoreCase(corrupt));
+        && !"false".equalsIgnoreCase(options.get("enforceschema"))
+&& !options.containsKey("unescapedquotehandling")
+&& columns.stream().noneMatch(column -> column.name().equalsIgnoreCase(corrupt));
   }
 
   @Override
@@ -123,7 +134,7 @@ record Decoding(
         && format == that.format
         && options.equals(that.options)
         && settings.equals(that.settings)
-        && zone.equals(that.zone)
+        && zone.equals(that.zone) && Objects.equals(today, that.today)
         && Objects.equals(schema, that.schema)
         && together.equals(that.together);
   }

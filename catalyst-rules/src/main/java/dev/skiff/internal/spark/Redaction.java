@@ -29,14 +29,9 @@ public final class Redaction {
   /** What signs a URL of a cloud store, and Spark's default pattern does not name. */
   private static final Pattern SIGNING = Pattern.compile("(?i)^sig$|signature|credential");
 
-  private static final Pattern OPENS_OPTIONS = Pattern.compile("(?i)OPTIONS|WITH|\\w*PROPERTIES");
-
-  /** A comment, a string, a name with its qualifiers, or one character of anything else. */
-  private static final Pattern TOKEN =
-      Pattern.compile(
-          "(--[^\\n]*+|/\\*.*?\\*/)|[rR]'[^']*+'|[rR]\"[^\"]*+\""
-              + "|'(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|(?:[\\w.]++|`[^`]*+`)++|\\S",
-          Pattern.DOTALL);
+  /** A comment may stand before the list, so one after the keyword counts as a list. */
+  private static final Pattern OPTIONS =
+      Pattern.compile("(?i)(?:OPTIONS|WITH|PROPERTIES)\\s*+(?:\\(|/\\*|--)");
 
   private Redaction() {}
 
@@ -61,62 +56,16 @@ public final class Redaction {
                 : pair.group());
   }
 
-  /** Also hides the options and properties of a statement that Spark would hide in its plan. */
-  public static String statement(SparkSession session, String sql) {
-    SQLConf conf = Sessions.conf(session);
-    StringBuilder shown = new StringBuilder();
-    int copied = 0;
-    for (Option option : options(sql)) {
-      if (isSecret(conf, option.key(), sql.substring(option.start(), option.end()))) {
-        shown.append(sql, copied, option.start()).append('\'').append(HIDDEN).append('\'');
-        copied = option.end();
-      }
-    }
-    return text(conf, shown.append(sql, copied, sql.length()).toString());
-  }
-
-  /** A key, and where its value stands in the statement. */
-  private record Option(String key, int start, int end) {}
-
-  private static List<Option> options(String sql) {
-    List<Option> options = new ArrayList<>();
-    if (Stream.of("options", "with", "properties")
-        .noneMatch(sql.toLowerCase(Locale.ROOT)::contains)) {
-      return options;
-    }
-    Iterator<MatchResult> tokens =
-        TOKEN.matcher(sql).results().filter(token -> token.start(1) < 0).iterator();
-    for (String previous = ""; tokens.hasNext(); ) {
-      String token = tokens.next().group();
-      if (token.equals("(") && OPENS_OPTIONS.matcher(previous).matches()) {
-        readList(tokens, options);
-      }
-      previous = token;
-    }
-    return options;
-  }
-
-  /** Reads {@code key [=] value, ...)}, in which a value may be any expression. */
-  private static void readList(Iterator<MatchResult> tokens, List<Option> options) {
-    List<MatchResult> item = new ArrayList<>();
-    for (int depth = 1; depth > 0 && tokens.hasNext(); ) {
-      MatchResult token = tokens.next();
-      String text = token.group();
-      depth += text.equals("(") ? 1 : text.equals(")") ? -1 : 0;
-      if (depth == 0 || (depth == 1 && text.equals(","))) {
-        if (item.size() > 1) {
-          options.add(
-              new Option(item.get(0).group(), item.get(1).start(), Iterables.getLast(item).end()));
-        }
-        item.clear();
-      } else if (item.size() != 1 || !text.equals("=")) {
-        item.add(token);
-      }
-    }
+  /**
+   * Whether SQL text may have a list of options or properties. Such text is not to be shown: only a
+   * parser could tell where a secret in it ends.
+   */
+  public static boolean mayHaveOptions(String sql) {
+    return OPTIONS.matcher(sql).find();
   }
 
   private static boolean isSecret(SQLConf conf, String key, String value) {
-    var option = Scala.<String, String>emptyMap().updated(StringUtils.strip(key, "'\"`"), value);
+    var option = Scala.<String, String>emptyMap().updated(key, value);
     return !conf.redactOptions(option).equals(option);
   }
 

@@ -46,35 +46,28 @@ class SecretsSuite extends ThinkSuite {
     text.toString
   }
 
-  test("the history hides the options that Spark hides, however they are written") {
-    for (option <- Seq(
-        s"password = '$Secret'",
-        s"'fs.s3a.secret.key' '$Secret'",
-        s"""`my.token` /* it's ) */ = "a\\",)$Secret"""",
-        s"url = 'postgres $Secret'",
-        s"note = r'password is $Secret\\'"
-      )) {
-      val text = recorded(s"SELECT id FROM orders with (a = 'b', $option, c 'd') -- it's")
-      assert(text.contains(s"(a = 'b', ") && text.contains(s"'$Hidden', c 'd')"), text)
-      assert(!text.contains(Secret), text)
+  test("the history outlines a statement with options, however they are written") {
+    for (options <- Seq(
+        s"WITH (password = '$Secret')",
+        s"with('fs.s3a.secret.key' '$Secret')",
+        s"WITH /* it's ) */ (`my.token` = '$Secret')",
+        s"WITH -- a note\n (url = 'postgres $Secret')")) {
+      assert(recorded(s"SELECT max(id) FROM orders $options").startsWith("Aggregate("))
     }
-  }
-
-  test("the history hides the options of a write") {
-    val sql = s"INSERT OVERWRITE DIRECTORY '${Sessions.newFolder()}' USING csv " +
-      s"OPTIONS (accessKey '$Secret', sep ';') SELECT id FROM orders"
-    assert(recorded(sql) == sql.replace(Secret, Hidden))
+    val write = s"INSERT OVERWRITE DIRECTORY '${Sessions.newFolder()}' USING csv " +
+      s"OPTIONS (accessKey '$Secret') SELECT id FROM orders"
+    assert(recorded(write).startsWith("InsertInto") && !table("skiff_history").contains(Secret))
   }
 
   test("the history hides the secrets in URLs, and nothing else") {
     for (url <- Seq(
-        s"s3a://key:$Secret@bucket/a",
-        s"https://store/a?v=1&sig=$Secret&w=2",
+        s"mock://key:$Secret@127.0.0.1/a",
+        s"https://127.0.0.1/a?v=1&sig=$Secret&w=2",
         s"jdbc:derby:db;user=me;password=$Secret")) {
       val sql = s"SELECT '$url' FROM orders"
       assert(recorded(sql) == sql.replace(Secret, Hidden))
     }
-    val plain = "WITH t (token, url) AS (SELECT id, 'abfss://c@host:80/$1?a=b' FROM orders) TABLE t"
+    val plain = "WITH t (token, url) AS (SELECT id, 'mock://c@127.0.0.1:80/$1?a=b' FROM orders) TABLE t"
     assert(recorded(plain) == plain)
   }
 

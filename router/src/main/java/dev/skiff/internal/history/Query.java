@@ -25,10 +25,10 @@ public record Query(String text, List<String> rewrites, List<String> udfs, long 
     UnaryOperator<String> redact = shown -> Sessions.redact(session, shown);
     String text =
         Plans.sqlText(plan)
-            .map(sql -> Redaction.statement(session, sql))
-            .orElseGet(() -> redact.apply(outline(plan, redact, new StringBuilder()).toString()));
+            .filter(sql -> !Redaction.mayHaveOptions(sql))
+            .orElseGet(() -> outline(plan, redact, new StringBuilder()).toString());
     return new Query(
-        StringUtils.abbreviate(text, MOST_CHARACTERS),
+        StringUtils.abbreviate(redact.apply(text), MOST_CHARACTERS),
         Rewrites.applied(plan),
         Rewrites.notes(plan).stream().map(redact).toList(),
         estimatedBytes);

@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,9 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import QUICK_JVM, SPARK_HOME  # noqa: E402
+
+# The fixtures then stop their servers, as after Ctrl-C.
+signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 os.environ.update(
     SPARK_HOME=str(SPARK_HOME),

@@ -31,11 +31,12 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, what):
-    for _ in range(10 * PATIENCE_SECONDS):
+def wait_for(condition, what, pause=0.1):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
         if result := condition():
             return result
-        time.sleep(0.1)
+        time.sleep(pause)
     raise TimeoutError(f"Gave up waiting for {what}")
 
 
@@ -81,11 +82,15 @@ def session(master, settings):
 
 @contextlib.contextmanager
 def setting(spark, key, value):
+    before = spark.conf.get(key, None)
     spark.conf.set(key, value)
     try:
         yield
     finally:
-        spark.conf.unset(key)
+        if before is None:
+            spark.conf.unset(key)
+        else:
+            spark.conf.set(key, before)
 
 
 def stock(spark):

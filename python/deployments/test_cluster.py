@@ -28,6 +28,8 @@ EXECUTORS = {
     "spark.executor.extraJavaOptions": QUICK_JVM,
     "spark.scheduler.minRegisteredResourcesRatio": "1",
     "spark.cores.max": "2",
+    # A busy machine must not change a route.
+    "spark.skiff.local.maxTime": "10min",
     # Generated code that does not compile on an executor must fail, and not be interpreted.
     "spark.sql.codegen.fallback": "false",
     "spark.sql.codegen.factoryMode": "CODEGEN_ONLY",
@@ -135,7 +137,8 @@ def spark(request, master, folder, user_jar):
         spark.udf.register("halved", lambda n: n // 2 if n % 2 else -n, "long")
         spark.udf.registerJavaFunction("score", "Score", "string")
         studied = "SELECT * FROM skiff_statistics()"
-        wait_for(lambda: len(spark.sql(studied).collect()) == 10, "statistics")
+        # Each look ends the pause in which Skiff works.
+        wait_for(lambda: len(spark.sql(studied).collect()) == 10, "statistics", pause=2)
         yield spark
 
 
@@ -186,6 +189,11 @@ class TestSession:
             WHERE left = 'a' AND right = 'b' AND day >= 9"""
         with large(spark):
             agrees(spark, pairs, "spark/too_large", stock_outcome(spark, window))
+
+    def test_a_slow_query_goes_to_the_executors(self, spark):
+        query = "SELECT count(DISTINCT sha2(line || id, 256)) FROM events"
+        with setting(spark, "spark.skiff.local.maxTime", "0ms"):
+            agrees(spark, query, "fallback/over_budget")
 
     def test_a_cached_table_is_read_from_the_executors_blocks(self, spark):
         spark.sql("CACHE TABLE held AS SELECT * FROM codes WHERE code > 5")

@@ -1,5 +1,7 @@
 package dev.skiff.internal.setting;
 
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.Locale;
 import java.util.function.Function;
 import org.apache.commons.lang3.BooleanUtils;
@@ -34,6 +36,16 @@ public sealed class Setting<T> {
   public static Setting<Long> size(String key, String byDefault, String meaning) {
     return new Setting<>(
         key, byDefault, meaning, "a size such as 512k, 64m or 1g", JavaUtils::byteStringAsBytes);
+  }
+
+  /** Takes Spark's syntax for times, such as {@code 500ms}. Its default is only described. */
+  public static Setting<Duration> time(String key, String byDefault, String meaning) {
+    return new Setting<>(
+        key,
+        byDefault,
+        meaning,
+        "a time such as 500ms, 2s or 1min",
+        text -> Duration.ofNanos(TimeUnit.MILLISECONDS.toNanos(JavaUtils.timeStringAsMs(text))));
   }
 
   public String key() {

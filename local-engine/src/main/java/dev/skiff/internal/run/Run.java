@@ -91,7 +91,7 @@ public final class Run implements AutoCloseable {
       throw stoppedAlready();
     }
     if (System.nanoTime() - started > limits.time().toNanos()) {
-      throw GiveUp.overBudget("ran for more than " + limits.time().toSeconds() + " s");
+      throw GiveUp.overBudget("ran for more than " + limits.time().toMillis() + " ms");
     }
   }
 

@@ -22,6 +22,12 @@ public final class LocalSettings {
           "40% of the heap; on a cluster 10%",
           "the column cache, frames and all running local queries of the JVM together, on the heap and in Arrow");
 
+  private static final Setting<Duration> MAX_TIME =
+      Setting.time(
+          "spark.skiff.local.maxTime",
+          "none; on a cluster `2s`",
+          "how long a local run may take before Spark runs the query");
+
   private static final long HEAP = Runtime.getRuntime().maxMemory();
   private static final long LEAST_PRODUCED_ROWS = 1 << 20;
 
@@ -61,7 +67,7 @@ public final class LocalSettings {
         memoryBytes(session),
         maxBytes,
         Math.max(LEAST_PRODUCED_ROWS, maxBytes / Estimate.BYTES_PER_MADE_ROW),
-        local ? LOCAL_TIME : CLUSTER_TIME,
+        MAX_TIME.get(Sessions.conf(session), local ? LOCAL_TIME : CLUSTER_TIME),
         Sessions.localCores(session));
   }
 }

@@ -1,3 +1,5 @@
+import signal
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -48,10 +50,8 @@ def test_cancelling_everything_stops_a_udf_that_never_ends(spark, waiting_query)
     ("method", "name"), [("cancelJobGroup", "mine"), ("cancelJobsWithTag", "slow")]
 )
 def test_cancelling_by_name(spark, waiting_query, method, name):
-    future, go_on = waiting_query
     getattr(spark.sparkContext, method)(name)
-    go_on()
-    assert_cancelled(spark, future)
+    assert_cancelled(spark, waiting_query[0])
 
 
 def test_other_names_leave_the_query_alone(spark, waiting_query):
@@ -60,3 +60,27 @@ def test_other_names_leave_the_query_alone(spark, waiting_query):
     spark.sparkContext.cancelJobsWithTag("slo")
     go_on()
     assert future.result(timeout=60) == 0
+
+
+def running_queries(spark):
+    return spark._jvm.dev.skiff.internal.idle.Foreground.isBusy()
+
+
+@pytest.mark.parametrize("action", ["collect", "toArrow"])
+def test_ctrl_c_stops_the_query_in_the_jvm(spark, parity, action):
+    def press_ctrl_c():
+        while not running_queries(spark):
+            time.sleep(0.01)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    endless = spark.range(10**15).select(F.max(F.col("id") % 1001))
+    with parity.setting("spark.skiff.local.maxBytes", "100p"), ThreadPoolExecutor() as threads:
+        threads.submit(press_ctrl_c)
+        with pytest.raises(KeyboardInterrupt):
+            getattr(endless, action)()
+
+    deadline = time.monotonic() + 60
+    while running_queries(spark):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    parity.runs_locally(lambda: spark.range(5).count())

@@ -21,11 +21,13 @@ final class FaultsTrial {
 
   private record Shape(String name, int warmUps, String sql) {}
 
+  private static final Shape CSV = new Shape("CSV", 0, "SELECT id, upper(note) FROM small WHERE n = 500");
+
   private static final List<Shape> SHAPES =
       List.of(
           new Shape(
               "Parquet", 0, "SELECT tag, sum(n), max(note), sum(price) FROM big GROUP BY tag"),
-          new Shape("CSV", 0, "SELECT id, upper(note) FROM small WHERE n = 500"),
+          CSV,
           new Shape("limit", 0, "SELECT id, note FROM big LIMIT 5"),
           new Shape("cached table", 0, "SELECT tag, count(DISTINCT n) FROM kept GROUP BY tag"),
           new Shape("index", LOOKUPS_BEFORE_AN_INDEX, "SELECT n FROM big WHERE id = 4242"),
@@ -46,18 +48,35 @@ final class FaultsTrial {
 
   static List<String> run(int passes) {
     try (Sessions sessions = Sessions.start(Map.of("spark.sql.shuffle.partitions", 2))) {
-      sessions.both().forEach(spark -> createViews(spark, sessions.stock()));
       FaultSweep sweep =
           new FaultSweep(sessions.skiff(), passes, EnumSet.allOf(FaultSweep.Failure.class));
-      for (Shape shape : SHAPES) {
-        Answer expected = Samples.answer(sessions.stock().sql(shape.sql()));
-        Dataset<Row> query = sessions.skiff().sql(shape.sql());
-        sweep.sweep(shape.name(), shape.warmUps(), () -> Samples.answer(query).matches(expected));
-      }
-      sweepUserCode(sessions, sweep);
+      sweep(sessions, sweep, SHAPES);
       System.out.printf("  %d failures injected: %s%n", sweep.counts().size(), sweep.counts());
       return sweep.problems();
     }
+  }
+
+  /** Sweeps one scan and the iterator. The sessions must be the trial's own. */
+  static FaultSweep runBriefly(Sessions sessions) {
+    FaultSweep sweep =
+        new FaultSweep(
+            sessions.skiff(), 1, EnumSet.of(FaultSweep.Failure.HEAP, FaultSweep.Failure.IO));
+    sweep(sessions, sweep, List.of(CSV));
+    return sweep;
+  }
+
+  private static void sweep(Sessions sessions, FaultSweep sweep, List<Shape> shapes) {
+    sessions.both().forEach(spark -> createViews(spark, sessions.stock()));
+    for (Shape shape : shapes) {
+      Answer expected = Samples.answer(sessions.stock().sql(shape.sql()));
+      // A plan keeps the stages that Spark has finished, so each attempt makes its own.
+      sweep.sweep(
+          shape.name(),
+          shape.warmUps(),
+          () -> Samples.answer(sessions.skiff().sql(shape.sql())).matches(expected));
+    }
+    sweepUserCode(sessions, sweep);
+    sessions.both().forEach(spark -> spark.table("kept").unpersist(true));
   }
 
   private static void createViews(SparkSession spark, SparkSession stock) {

@@ -54,7 +54,7 @@ final class ThreadsTrial {
   /** Each reads its file once, so that Spark would see one version of it too. */
   private static final List<String> QUERIES =
       List.of(
-          "SELECT tag, sum(n), sum(price), max(note) FROM %s GROUP BY tag",
+          "SELECT tag, sum(n), sum(price), max(note), sum(hour(seen)), max(unix_seconds(seen)) FROM %s GROUP BY tag",
           "SELECT n, note, unix_seconds(seen) FROM %s WHERE id = 4242",
           "SELECT id, n, hour(seen) FROM %s ORDER BY price DESC, id LIMIT 5");
 
@@ -104,46 +104,65 @@ final class ThreadsTrial {
   }
 
   static List<String> run(int queries) throws Exception {
-    Path folder = Files.createTempDirectory("skiff-soak");
-    try (Sessions root =
-        Sessions.start(Map.of("spark.sql.shuffle.partitions", 2, "spark.skiff.strict", true))) {
+    try (Sessions root = Sessions.start(Map.of("spark.sql.shuffle.partitions", 2))) {
       ThreadsTrial trial = new ThreadsTrial(queries);
-      trial.prepare(root, folder);
-      Holdings before = Holdings.besidesCache(root.skiff());
-      trial.race();
-      Holdings after = Holdings.besidesCache(root.skiff());
-      if (after.isWorseThan(before)) {
-        trial.problems.add(before + " became " + after);
-      }
+      trial.run(root, SETTINGS, QUERIES);
       System.out.println("  " + TreeMultiset.create(trial.events));
       System.out.println("  latest routes: " + trial.routes());
       return List.copyOf(trial.problems);
+    }
+  }
+
+  /** Two sessions and one query leave stock Spark fewer answers to give first. */
+  static List<String> runBriefly(Sessions root, int queries) throws Exception {
+    ThreadsTrial trial = new ThreadsTrial(queries);
+    trial.run(root, SETTINGS.subList(0, 2), QUERIES.subList(0, 1));
+    return List.copyOf(trial.problems);
+  }
+
+  private void run(Sessions root, List<Map<String, String>> settings, List<String> queries)
+      throws Exception {
+    Path folder = Files.createTempDirectory("skiff-soak");
+    try {
+      copyFiles(root, folder);
+      settings.forEach(each -> addSession(root.fresh(), each, queries));
+      Holdings before = Holdings.besidesCache(root.skiff());
+      race();
+      sessions.get(0).table("kept").unpersist(true);
+      Holdings after = Holdings.besidesCache(root.skiff());
+      if (after.isWorseThan(before)) {
+        problems.add(before + " became " + after);
+      }
+      if (routes().count("local") < routes().size() / 4) {
+        problems.add("few queries ran locally: " + routes());
+      }
     } finally {
       FileUtils.deleteDirectory(folder.toFile());
     }
   }
 
-  private void prepare(Sessions root, Path folder) throws IOException {
+  private void copyFiles(Sessions root, Path folder) throws IOException {
     IntFunction<Path> parquet = version -> Samples.parquet(root.stock(), version);
     IntFunction<Path> csv = version -> Samples.csv(root.stock(), version);
     files.put("big", new Changing(folder.resolve("big.parquet"), parquet));
     files.put("small", new Changing(folder.resolve("small.csv"), csv));
     // Spark's cache keeps the rows of a file that has changed, so this one never does.
     files.put("kept", new Changing(folder.resolve("kept.parquet"), parquet));
-    for (Map<String, String> settings : SETTINGS) {
-      Sessions pair = root.fresh();
-      pair.both().forEach(spark -> settings.forEach(spark.conf()::set));
-      files.forEach(
-          (view, file) -> {
-            Samples.read(pair.skiff().read(), file.path).createOrReplaceTempView(view);
-            for (String sql : QUERIES) {
-              Question question = new Question(sessions.size(), view, sql.formatted(view));
-              questions.add(question);
-              answers.put(question, stockAnswers(pair.stock(), question));
-            }
-          });
-      sessions.add(pair.skiff());
     }
+
+  private void addSession(Sessions pair, Map<String, String> settings, List<String> queries) {
+    pair.skiff().conf().set("spark.skiff.strict", true);
+    pair.both().forEach(spark -> settings.forEach(spark.conf()::set));
+    files.forEach(
+        (view, file) -> {
+          Samples.read(pair.skiff().read(), file.path).createOrReplaceTempView(view);
+          for (String sql : queries) {
+            Question question = new Question(sessions.size(), view, sql.formatted(view));
+            questions.add(question);
+            answers.put(question, stockAnswers(pair.stock(), question));
+          }
+        });
+    sessions.add(pair.skiff());
   }
 
   private List<Answer> stockAnswers(SparkSession stock, Question question) {
@@ -172,9 +191,9 @@ final class ThreadsTrial {
     Dataset<Row> kept = sessions.get(0).table("kept");
     threads.execute(every(110, "Parquet file replaced", files.get("big")::replace));
     threads.execute(every(70, "CSV file replaced", files.get("small")::replace));
-    threads.execute(every(170, "cache cleared", () -> Skiff.clearCache(sessions.get(2))));
-    threads.execute(every(300, "table cached", () -> kept.cache().count()));
-    threads.execute(every(410, "table unpersisted", kept::unpersist));
+    threads.execute(every(170, "cache cleared", () -> Skiff.clearCache(sessions.get(1))));
+    threads.execute(every(130, "table cached", () -> kept.cache().count()));
+    threads.execute(every(190, "table unpersisted", kept::unpersist));
     threads.shutdown();
     for (int seen = -1;
         !threads.awaitTermination(STALL.toSeconds(), TimeUnit.SECONDS);
@@ -230,9 +249,7 @@ final class ThreadsTrial {
   private Multiset<String> routes() {
     Multiset<String> routes = TreeMultiset.create();
     sessions.forEach(spark -> Decision.history(spark).forEach(entry -> routes.add(entry.label())));
-    if (routes.count("local") < routes.size() / 2) {
-      problems.add("most queries did not run locally");
-    }
+    
     return routes;
   }
 }

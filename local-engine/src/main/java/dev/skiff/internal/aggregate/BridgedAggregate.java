@@ -1,5 +1,6 @@
 package dev.skiff.internal.aggregate;
 
+import dev.skiff.internal.run.Run;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.column.VectorBuilder;
@@ -31,6 +32,7 @@ final class BridgedAggregate extends Accumulator {
   private static final int BYTES_PER_FIELD = 32;
   private static final int SAMPLED_BUFFERS = 4;
 
+  private final Run run;
   private final Expression function;
   private final Kernels kernels;
   private final AggregateDriver driver;
@@ -44,7 +46,8 @@ final class BridgedAggregate extends Accumulator {
 
   /** {@code kernels} must be over the columns {@code input}, which each batch of arguments has. */
   BridgedAggregate(
-      AggregateFunction function, List<Attribute> input, Kernels kernels, long expectedRows) {
+      Run run, AggregateFunction function, List<Attribute> input, Kernels kernels, long expectedRows) {
+    this.run = run;
     this.function = (Expression) function;
     this.kernels = kernels;
     driver =
@@ -79,6 +82,7 @@ final class BridgedAggregate extends Accumulator {
         function,
         () -> {
           for (int i = from; i < to; i++) {
+            run.throwIfStopped();
             driver.update(buffer(groups[i]), view.at(arguments, i));
           }
           return this;
@@ -127,6 +131,7 @@ final class BridgedAggregate extends Accumulator {
         () -> {
           VectorBuilder results = VectorBuilder.of(function.dataType(), groupCount);
           for (int group = 0; group < groupCount; group++) {
+            run.throwIfStopped();
             results.add(driver.evaluate(buffer(group)));
           }
           return results.build();

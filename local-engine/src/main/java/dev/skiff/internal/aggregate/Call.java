@@ -93,7 +93,7 @@ public record Call(
   Accumulator newAccumulator(Run run, int partition, int partitions, long expectedRows) {
     return kernel.isPresent()
         ? kernel.get().accumulator().get()
-        : new BridgedAggregate(
+        : new BridgedAggregate(run,
             (AggregateFunction) run.resolve(function),
             arguments,
             new Kernels(run, new Inputs(arguments), partition, partitions),

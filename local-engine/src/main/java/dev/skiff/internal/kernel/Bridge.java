@@ -68,7 +68,7 @@ final class Bridge implements Kernel {
             () -> {
               used.compiled =
                   used.compiled == null ? new CompiledBridge(bound.get()) : used.compiled;
-              return used.compiled.evaluate(view, batch);
+              return used.compiled.evaluate(interpreter.run, view, batch);
             });
       }
     }
@@ -89,6 +89,7 @@ final class Bridge implements Kernel {
       if (userCode || row % ROWS_PER_CHECKPOINT == 0) {
         interpreter.run.checkpoint();
       }
+      interpreter.run.throwIfStopped();
       builder.add(expression.eval(view.at(batch, row)));
     }
     return builder.build();

@@ -1,5 +1,6 @@
 package dev.skiff.internal.kernel;
 
+import dev.skiff.internal.run.Run;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.DoubleVector;
 import dev.skiff.internal.column.Kind;
@@ -36,12 +37,13 @@ final class CompiledBridge {
         && (kind == Kind.BOOLEAN || kind == Kind.INT || kind == Kind.LONG || kind == Kind.DOUBLE);
   }
 
-  Vector evaluate(RowView view, Batch batch) {
+  Vector evaluate(Run run, RowView view, Batch batch) {
     boolean[] nulls = new boolean[batch.size];
     boolean anyNull = false;
     long[] longs = new long[kind == Kind.DOUBLE ? 0 : batch.size];
     double[] doubles = new double[kind == Kind.DOUBLE ? batch.size : 0];
     for (int row = 0; row < batch.size; row++) {
+      run.throwIfStopped();
       InternalRow result = projection.apply(view.at(batch, row));
       if (result.isNullAt(0)) {
         nulls[row] = true;

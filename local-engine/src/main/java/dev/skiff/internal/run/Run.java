@@ -87,11 +87,16 @@ public final class Run implements AutoCloseable {
   /** Throws if the run should end. Whatever makes batches calls this for each. */
   public void checkpoint() {
     FaultPoint.BATCH.pass();
-    if (stopped || caller.isInterrupted()) {
-      throw stoppedAlready();
-    }
+    throwIfStopped();
     if (System.nanoTime() - started > limits.time().toNanos()) {
       throw GiveUp.overBudget("ran for more than " + limits.time().toSeconds() + " s");
+    }
+  }
+
+  /** The part of a checkpoint that is cheap enough for each row on which Spark's code runs. */
+  public void throwIfStopped() {
+    if (stopped || caller.isInterrupted()) {
+      throw stoppedAlready();
     }
   }
 

@@ -46,6 +46,7 @@ final class Spans {
     int lastTo = -1;
     for (int row = 0; row < from.length; row++) {
       if (from[row] != lastFrom || to[row] != lastTo) {
+        run.throwIfStopped();
         accumulator.grow(++frames);
         boolean grew = from[row] == lastFrom && to[row] > lastTo;
         if (grew) {

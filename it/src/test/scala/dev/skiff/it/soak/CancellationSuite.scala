@@ -1,0 +1,79 @@
+package dev.skiff.it.soak
+
+import java.time.Duration
+
+import scala.jdk.CollectionConverters._
+import scala.util.Using
+
+import dev.skiff.it.fixture.{ParitySuite, Scheduler, WatchedFileSystem}
+import dev.skiff.it.race
+import dev.skiff.it.soak.CancelTrial.{Shape, Way}
+import dev.skiff.it.soak.RunningQuery.{isCancellation, NAME}
+import org.apache.spark.SparkException
+
+class CancellationSuite extends ParitySuite {
+  private lazy val trial = new CancelTrial(new race.Sessions(sessions.stock, skiff))
+
+  private def context = skiff.sparkContext
+
+  for (shape <- Seq(Shape.KERNELS, Shape.HANGING_UDF, Shape.HANGING_STORE)) {
+    test(s"every way to cancel stops $shape, with no fallback") {
+      trial.problems.clear()
+      Way.values.foreach(trial.millisToStop(shape, _, Duration.ZERO))
+      assert(trial.problems.asScala == Nil)
+    }
+  }
+
+  test("other groups, tags and sessions leave a query alone") {
+    val query = trial.start(Shape.HANGING_UDF)
+    Using.resource(query) { _ =>
+      context.cancelJobGroup(NAME + "s")
+      context.cancelJobsWithTag(NAME.init)
+      assert(skiff.newSession().interruptAll().isEmpty)
+    }
+    assert(query.outcome().toString == "[[0], [1], [2], [3]]")
+  }
+
+  test("interruptAll reports the query, and a reason reaches the error") {
+    Using.resource(trial.start(Shape.HANGING_UDF)) { query =>
+      assert(skiff.interruptAll().size == 1)
+      assert(isCancellation(query.outcome()))
+    }
+    Using.resource(trial.start(Shape.KERNELS)) { query =>
+      context.cancelJobGroup(NAME, "for lunch")
+      assert(query.outcome().toString.contains("for lunch"))
+    }
+  }
+
+  test("interruptOnCancel interrupts the user's code") {
+    context.setInterruptOnCancel(true)
+    val running =
+      try trial.start(Shape.HANGING_UDF)
+      finally context.setLocalProperty("spark.job.interruptOnCancel", null)
+    Using.resource(running) { query =>
+      context.cancelJobGroup(NAME)
+      assert(query.seesInterrupt())
+      assert(isCancellation(query.outcome()))
+    }
+  }
+
+  test("cancelJobGroupAndFutureJobs stops a query that starts later") {
+    context.cancelJobGroupAndFutureJobs("for good")
+    context.setJobGroup("for good", "")
+    val verdicts = verdictsOf {
+      try assert(isCancellation(intercept[SparkException](skiff.range(9).collect())))
+      finally context.clearJobGroup()
+    }
+    assert(verdicts == Seq("local"))
+  }
+
+  test("schema inference stops too, and starts no job") {
+    val file = Samples.csv(sessions.stock, 0).toString
+    val reader = skiff.read.options(WatchedFileSystem.OPTIONS).option("inferSchema", true)
+    val jobs = Scheduler.jobsSubmitted(context)
+    val query = RunningQuery.hanging(skiff, () => reader.csv(file))
+    Using.resource(query)(_ => context.cancelJobGroup(NAME))
+    assert(isCancellation(query.outcome()))
+    assert(Scheduler.jobsSubmitted(context) == jobs)
+  }
+}

@@ -99,7 +99,7 @@ Optional<NativeAggregate> kernel = NativeAggregate.of((AggregateFunction) functi
   Accumulator newAccumulator(Run run, int partition, int partitions, long expectedRows) {
     return kernel.isPresent()
         ? kernel.get().accumulator().get()
-        : new BridgedAggregate(
+        : new BridgedAggregate(run,
             (AggregateFunction) run.resolve(function),
             arguments,
             new Kernels(run, new Inputs(arguments), partition, partitions),

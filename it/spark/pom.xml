@@ -13,6 +13,10 @@
     has no parent, so that each Spark brings its own Scala, Arrow and Guava.
   </description>
 
+  <properties>
+    <catalyst.tests.version>${spark.version}</catalyst.tests.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.spark</groupId>
@@ -31,6 +35,19 @@
   </build>
 
   <profiles>
+    <!-- Catalyst's test helpers were not to be had for this version. The last ones fit. -->
+    <profile>
+      <id>older-helpers</id>
+      <activation>
+        <property>
+          <name>spark.version</name>
+          <value>4.3.0</value>
+        </property>
+      </activation>
+      <properties>
+        <catalyst.tests.version>4.2.0</catalyst.tests.version>
+      </properties>
+    </profile>
     <profile>
       <id>tests</id>
       <dependencies>
@@ -43,8 +60,14 @@
         <dependency>
           <groupId>org.apache.spark</groupId>
           <artifactId>spark-catalyst_2.13</artifactId>
-          <version>${spark.version}</version>
+          <version>${catalyst.tests.version}</version>
           <type>test-jar</type>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
         </dependency>
         <dependency>
           <groupId>org.apache.spark</groupId>

@@ -16,7 +16,7 @@ from pyspark.sql import SparkSession
 
 from skiff._jvm import EXTENSION, EXTENSIONS_KEY, has_skiff
 
-SUPPORTED_PYSPARK = "4.1"
+SUPPORTED_PYSPARK = ("4.0", "4.1", "4.2", "4.3")
 JAR = Path(__file__).with_name("skiff.jar")
 DAEMON_FOLDER = str(Path(__file__).with_name("_worker"))
 MUTABLE_LOADER = "org.apache.spark.util.MutableURLClassLoader"
@@ -67,11 +67,12 @@ def speed_up(context: "pyspark.SparkContext") -> None:
 
 
 def version_problem() -> str | None:
-    if pyspark.__version__.startswith(SUPPORTED_PYSPARK + "."):
+    version = pyspark.__version__
+    if ".".join(version.split(".")[:2]) in SUPPORTED_PYSPARK and ".dev" not in version:
         return None
     return (
-        f"Skiff supports PySpark {SUPPORTED_PYSPARK}, but this is PySpark {pyspark.__version__}, "
-        "so the session is plain Spark."
+        f"Skiff supports PySpark {SUPPORTED_PYSPARK[0]} to {SUPPORTED_PYSPARK[-1]}, but this is "
+        f"PySpark {version}, so the session is plain Spark."
     )
 
 

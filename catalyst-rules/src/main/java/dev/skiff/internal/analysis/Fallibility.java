@@ -1,7 +1,5 @@
 package dev.skiff.internal.analysis;
 
-import org.apache.spark.sql.types.Decimal;
-import org.apache.spark.sql.types.DecimalType;
 import dev.skiff.internal.lookup.Lookup;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Values;
@@ -75,6 +73,8 @@ import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
@@ -167,8 +167,10 @@ public final class Fallibility {
     }
     if (node instanceof Abs || node instanceof UnaryMinus) {
       // The least interval has no opposite, with or without ANSI mode.
-boolean checked = node instanceof Abs abs ? abs.failOnError() : ((UnaryMinus) node).failOnError();
-return Values.isFloating(node.dataType()) || (!checked && node.dataType() instanceof NumericType);
+      boolean checked =
+          node instanceof Abs abs ? abs.failOnError() : ((UnaryMinus) node).failOnError();
+      return Values.isFloating(node.dataType())
+          || (!checked && node.dataType() instanceof NumericType);
     }
     if (node instanceof RLike match) {
       return PlainPattern.of(match.right()) != null;
@@ -200,10 +202,12 @@ return Values.isFloating(node.dataType()) || (!checked && node.dataType() instan
   }
 
   private static boolean isWidening(DataType from, DataType to) {
-// Spark takes 19 digits to fit a bigint.
-if (from instanceof DecimalType decimal && to instanceof IntegralType && decimal.precision() > Decimal.MAX_LONG_DIGITS()) {
-return false;
-}
+    // Spark takes 19 digits to fit a bigint.
+    if (from instanceof DecimalType decimal
+        && to instanceof IntegralType
+        && decimal.precision() > Decimal.MAX_LONG_DIGITS()) {
+      return false;
+    }
     return from.equals(to)
         || (from instanceof StringType && to.equals(DataTypes.StringType))
         || (from instanceof NumericType

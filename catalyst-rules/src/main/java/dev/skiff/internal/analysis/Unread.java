@@ -1,6 +1,5 @@
 package dev.skiff.internal.analysis;
 
-import java.util.function.Predicate;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Trees;
@@ -8,6 +7,7 @@ import dev.skiff.internal.spark.source.SharedSource;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -23,15 +23,17 @@ public final class Unread {
 
   /** They could if computing one may fail, or if a file's malformed rows depend on it. */
   public static boolean isHarmless(LogicalPlan plan, Collection<Attribute> columns) {
-return isHarmless(plan, columns, leaf -> !(leaf instanceof LogicalRelation) || SharedSource.of(leaf) != null);
-}
+    return isHarmless(
+        plan, columns, leaf -> !(leaf instanceof LogicalRelation) || SharedSource.of(leaf) != null);
+  }
 
-/** Whether no row can fail in the computing of these columns, if a source has given it. */
-public static boolean areSafeToCompute(LogicalPlan plan, Collection<Attribute> columns) {
-return isHarmless(plan, columns, leaf -> true);
-}
+  /** Whether no row can fail in the computing of these columns, if a source has given it. */
+  public static boolean areSafeToCompute(LogicalPlan plan, Collection<Attribute> columns) {
+    return isHarmless(plan, columns, leaf -> true);
+  }
 
-private static boolean isHarmless(LogicalPlan plan, Collection<Attribute> columns, Predicate<LogicalPlan> ofLeaf) {
+  private static boolean isHarmless(
+      LogicalPlan plan, Collection<Attribute> columns, Predicate<LogicalPlan> ofLeaf) {
     if (columns.isEmpty()) {
       return true;
     } else if (plan.children().isEmpty()) {
@@ -53,7 +55,9 @@ private static boolean isHarmless(LogicalPlan plan, Collection<Attribute> column
           child,
           IntStream.range(0, below.size())
               .filter(i -> unread.contains(names.get(i).exprId()))
-              .mapToObj(below::get).toList(), ofLeaf)) {
+              .mapToObj(below::get)
+              .toList(),
+          ofLeaf)) {
         return false;
       }
     }

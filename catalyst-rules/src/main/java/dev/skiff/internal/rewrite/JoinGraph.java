@@ -95,7 +95,7 @@ final class JoinGraph {
         .min(Comparator.comparingDouble(Tree::cost))
         .filter(best -> best.cost() * factor < writtenCost)
         // An equality that was no key in the written order may be one now.
-.map(best -> Nodes.normalizeKeys(plan(best.inputs())));
+        .map(best -> Nodes.normalizeKeys(plan(best.inputs())));
   }
 
   /** Adds the input that leaves the fewest rows, again and again. Never forms a product. */

@@ -1,8 +1,7 @@
 package dev.skiff.internal.rewrite;
 
-import dev.skiff.internal.analysis.Fallibility;
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import com.google.common.collect.Lists;
+import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.lookup.MatchingBranches;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Nodes;
@@ -20,6 +19,7 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataTypes;
@@ -39,13 +39,21 @@ import org.jspecify.annotations.Nullable;
 final class MergeFilteredScans extends UnionRewrite<MergeFilteredScans.Branch> {
   /** A scan, and what is selected from it or from an aggregate over it. */
   record Branch(ScanBranch scan, List<Expression> keys, List<Expression> results) {
-/** An aggregate computes its inputs and its calls for every row, wherever it stands. */
-boolean canFail() {
-return (keys.isEmpty() ? scan.columns().values() : results).stream()
-.map(value -> Expressions.replace(value, node -> node instanceof AggregateExpression ? Expressions.attributeFor(node) : node))
-.anyMatch(value -> !Fallibility.isSafe(value));
-}
-}
+    /** An aggregate computes its inputs and its calls for every row, wherever it stands. */
+    boolean canFail() {
+      return (keys.isEmpty() ? scan.columns().values() : results)
+          .stream()
+              .map(
+                  value ->
+                      Expressions.replace(
+                          value,
+                          node ->
+                              node instanceof AggregateExpression
+                                  ? Expressions.attributeFor(node)
+                                  : node))
+              .anyMatch(value -> !Fallibility.isSafe(value));
+    }
+  }
 
   @Override
   @Nullable Branch read(LogicalPlan plan, Sight sight) {
@@ -99,10 +107,10 @@ return (keys.isEmpty() ? scan.columns().values() : results).stream()
     if (scan == null || (sight.joined() && !scan.areExclusive())) {
       return null;
     }
-// Without the union between, Spark would compute a column only for the rows that find a match.
-if (sight.joined() && branches.stream().anyMatch(Branch::canFail)) {
-return null;
-}
+    // Without the union between, Spark would compute a column only for the rows that find a match.
+    if (sight.joined() && branches.stream().anyMatch(Branch::canFail)) {
+      return null;
+    }
     Attribute number = Expressions.attribute("branch", DataTypes.IntegerType, false);
     return branches.get(0).keys.isEmpty()
         ? select(branches, scan, number, output)

@@ -1,5 +1,7 @@
 package dev.skiff.internal.rewrite;
 
+import dev.skiff.internal.analysis.Unknown;
+
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.ExecutorClassPath;
@@ -90,7 +92,10 @@ public final class Rewrites {
       Set<String> notes = new LinkedHashSet<>(notes(plan));
       LogicalPlan rewritten =
           Trees.rewriteWithSubqueries(plan, each -> rewrite.apply(each, notes::add));
-      if (!notes.isEmpty()) {
+      if (rewritten != plan && Unknown.in(plan).isPresent()) {
+return plan;
+}
+if (!notes.isEmpty()) {
         NOTES.set(body(rewritten), List.copyOf(notes));
       }
       if (rewritten != plan) {

@@ -1,8 +1,8 @@
 package dev.skiff.internal.setting;
 
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
 import java.util.Locale;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.commons.lang3.BooleanUtils;
 import org.apache.spark.network.util.JavaUtils;

@@ -1,12 +1,6 @@
 package dev.skiff.internal.spark;
 
 import dev.skiff.internal.spark.version.Defaults;
-import org.apache.spark.sql.catalyst.expressions.Ascending$;
-import org.apache.spark.sql.catalyst.expressions.Descending$;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression$;
-import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
-import org.apache.spark.sql.catalyst.expressions.NullsLast$;
-import org.apache.spark.sql.catalyst.optimizer.NormalizeFloatingNumbers$;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.rdd.RDD;
@@ -28,6 +22,7 @@ import org.apache.spark.sql.catalyst.expressions.NullsLast$;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.optimizer.NormalizeFloatingNumbers$;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.ArrowEvalPython;
 import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPython;
@@ -77,10 +72,10 @@ public final class Nodes {
         JoinHint.NONE());
   }
 
-/** Gives -0.0 and every NaN one form in the keys of all joins, which Spark compares as bytes. */
-public static LogicalPlan normalizeKeys(LogicalPlan plan) {
-return NormalizeFloatingNumbers$.MODULE$.apply(plan);
-}
+  /** Gives -0.0 and every NaN one form in the keys of all joins, which Spark compares as bytes. */
+  public static LogicalPlan normalizeKeys(LogicalPlan plan) {
+    return NormalizeFloatingNumbers$.MODULE$.apply(plan);
+  }
 
   /** Returns the join with a hint to broadcast one side. */
   public static Join broadcasting(Join join, boolean left) {

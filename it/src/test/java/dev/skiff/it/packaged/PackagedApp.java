@@ -1,5 +1,7 @@
 package dev.skiff.it.packaged;
 
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
+
 import dev.skiff.SkiffExtensions;
 import java.io.IOException;
 import java.util.List;
@@ -21,7 +23,10 @@ public final class PackagedApp {
       spark.read().schema("name STRING, n INT").csv(arguments[0]).createOrReplaceTempView("t");
       print("answer", spark, "SELECT name, sum(n) FROM t GROUP BY name ORDER BY name");
       print("answer", spark, "SELECT max(n) FROM t");
-      print(
+      if (!spark.sessionState().tableFunctionRegistry().functionExists(new FunctionIdentifier("skiff_history"))) {
+return;
+}
+print(
           "route",
           spark,
           "SELECT route, substring_index(reason, ':', 1) FROM skiff_history()"

@@ -3,11 +3,11 @@ package dev.skiff.it.soak;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.skiff.it.fixture.Scheduler;
-import dev.skiff.it.race.Sessions;
 import dev.skiff.it.fixture.Holdings;
+import dev.skiff.it.fixture.Scheduler;
 import dev.skiff.it.fixture.WatchedFileSystem;
 import dev.skiff.it.race.Decision;
+import dev.skiff.it.race.Sessions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +18,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
+
 /** Tries each way to cancel on each kind of query that would run for minutes. */
 final class CancelTrial {
   private static final Duration HEAD_START = Duration.ofMillis(300);
@@ -118,7 +119,9 @@ final class CancelTrial {
 
   RunningQuery start(Shape shape) throws InterruptedException {
     Callable<?> action = () -> skiff.sql(shape.sql).collectAsList();
-    return shape.hangs ? RunningQuery.hanging(skiff, action) : RunningQuery.computing(skiff, action);
+    return shape.hangs
+        ? RunningQuery.hanging(skiff, action)
+        : RunningQuery.computing(skiff, action);
   }
 
   /** Cancels a query, and checks how it ends and what it leaves. */

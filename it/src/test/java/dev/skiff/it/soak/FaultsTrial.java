@@ -11,7 +11,6 @@ import java.util.Map;
 import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.LongAccumulator;
 
@@ -21,7 +20,8 @@ final class FaultsTrial {
 
   private record Shape(String name, int warmUps, String sql) {}
 
-  private static final Shape CSV = new Shape("CSV", 0, "SELECT id, upper(note) FROM small WHERE n = 500");
+  private static final Shape CSV =
+      new Shape("CSV", 0, "SELECT id, upper(note) FROM small WHERE n = 500");
 
   private static final List<Shape> SHAPES =
       List.of(

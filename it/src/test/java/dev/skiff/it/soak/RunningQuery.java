@@ -1,21 +1,22 @@
 package dev.skiff.it.soak;
 
-import dev.skiff.internal.idle.Foreground;
-import java.util.concurrent.FutureTask;
 import com.google.common.base.Preconditions;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.skiff.internal.run.FaultPoint;
+import dev.skiff.internal.idle.Foreground;
 import dev.skiff.it.fixture.WatchedFileSystem;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
-
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.SparkSession;
-/** An action on a thread of its own, under a job group and a job tag of one name, to be cancelled. */
+
+/**
+ * An action on a thread of its own, under a job group and a job tag of one name, to be cancelled.
+ */
 final class RunningQuery implements AutoCloseable {
   static final String NAME = "soak";
 
@@ -48,7 +49,8 @@ final class RunningQuery implements AutoCloseable {
   }
 
   /** Returns once the engine has the query. Nothing else may be running. */
-  static RunningQuery computing(SparkSession spark, Callable<?> action) throws InterruptedException {
+  static RunningQuery computing(SparkSession spark, Callable<?> action)
+      throws InterruptedException {
     RunningQuery query = new RunningQuery(spark, action);
     query.thread.start();
     while (!Foreground.isBusy() && !query.task.isDone()) {
@@ -62,7 +64,8 @@ final class RunningQuery implements AutoCloseable {
     RunningQuery query = new RunningQuery(spark, action);
     current = query;
     query.thread.start();
-    Preconditions.checkState(query.started.await(PATIENCE.toSeconds(), TimeUnit.SECONDS), "no start");
+    Preconditions.checkState(
+        query.started.await(PATIENCE.toSeconds(), TimeUnit.SECONDS), "no start");
     return query;
   }
 

@@ -148,7 +148,7 @@ final class ThreadsTrial {
     files.put("small", new Changing(folder.resolve("small.csv"), csv));
     // Spark's cache keeps the rows of a file that has changed, so this one never does.
     files.put("kept", new Changing(folder.resolve("kept.parquet"), parquet));
-    }
+  }
 
   private void addSession(Sessions pair, Map<String, String> settings, List<String> queries) {
     pair.skiff().conf().set("spark.skiff.strict", true);
@@ -249,7 +249,7 @@ final class ThreadsTrial {
   private Multiset<String> routes() {
     Multiset<String> routes = TreeMultiset.create();
     sessions.forEach(spark -> Decision.history(spark).forEach(entry -> routes.add(entry.label())));
-    
+
     return routes;
   }
 }

@@ -1,5 +1,9 @@
 package dev.skiff.it.versions;
 
+import com.google.common.io.Resources;
+import java.nio.charset.StandardCharsets;
+import org.apache.commons.lang3.StringUtils;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -30,15 +34,17 @@ final class ClassIndex {
     files = new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
   }
 
-  String sparkVersion() {
-    Properties build = new Properties();
-    try (InputStream text = files.getResourceAsStream("spark-version-info.properties")) {
-      build.load(text);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return build.getProperty("version");
-  }
+  String text(String resource) {
+try {
+return Resources.toString(files.getResource(resource), StandardCharsets.UTF_8);
+} catch (IOException e) {
+throw new UncheckedIOException(e);
+}
+}
+
+String sparkVersion() {
+return StringUtils.substringBetween(text("spark-version-info.properties"), "version=", "\n");
+}
 
   Optional<ClassNode> find(String name) {
     return read.computeIfAbsent(name, this::parse);

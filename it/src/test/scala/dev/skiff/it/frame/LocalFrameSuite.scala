@@ -271,7 +271,7 @@ class LocalFrameSuite extends ParitySuite {
         val before = frame.toDataFrame()
         refused("'n' is int", "longColumn")(frame.longColumn("n"))
         refused("'n' is int", "dateColumn")(frame.dateColumn("n"))
-        refused("char(2)")(frame.addColumn("c", CharType(2)))
+        refused("char(2)")(frame.addColumn("c", DataType.fromDDL("char(2)")))
         val wrong = Seq[(String, AnyRef)](
           "n" -> Long.box(1),
           "n" -> "1",

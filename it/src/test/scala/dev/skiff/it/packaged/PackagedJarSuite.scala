@@ -18,7 +18,8 @@ class PackagedJarSuite extends AnyFunSuite {
   private val skiffJar = target.resolve("../../router/target/skiff.jar").normalize().toString
   private val app = classOf[PackagedApp].getName
 
-  private lazy val spark = Files.readString(target.resolve("spark-classpath.txt")).trim
+  private val sparkJars = sys.props.getOrElse("skiff.spark.jars", "spark-classpath.txt")
+  private lazy val spark = Files.readString(target.resolve(sparkJars)).trim
 
   private lazy val data =
     Files.writeString(Sessions.newFolder().resolve("data.csv"), "a,1\nb,2\na,4\n").toString
@@ -58,6 +59,18 @@ class PackagedJarSuite extends AnyFunSuite {
   test("builder.withExtensions, in a JVM without the vector module") {
     val flags = JavaProcess.sparkFlags.filterNot(_.contains("jdk.incubator.vector"))
     assertAnswers(embedded(flags), "local null")
+  }
+
+  test("a Spark that Skiff does not support gets one warning and nothing else") {
+    val folder = Sessions.newFolder()
+    Files.writeString(folder.resolve("spark-version-info.properties"), "version=4.99.0")
+    val classPath = Seq(folder.toString, spark, skiffJar, appJar).mkString(File.pathSeparator)
+    val flags = JavaProcess.sparkFlags :+ "-verbose:class"
+    val output = JavaProcess.run(flags, classPath, app, data, "withExtensions")
+    assert(output.filter(_.startsWith("answer ")) == Seq("answer a 5", "answer b 2", "answer 4"))
+    assert(output.count(_.matches(".*WARN.*Skiff supports Spark .* this is Spark 4.99.0.*")) == 1)
+    val loaded = output.collect { case s"$_] dev.skiff.internal.$name source: $_" => name }
+    assert(loaded.forall(_.startsWith("spark.version.SparkRelease")), loaded)
   }
 
   test("a JVM in which Arrow cannot start gets one warning and plain Spark") {

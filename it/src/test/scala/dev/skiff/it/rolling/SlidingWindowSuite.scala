@@ -3,6 +3,7 @@ package dev.skiff.it.rolling
 import org.apache.spark.SparkThrowable
 import org.apache.spark.sql.{Row, SparkSession}
 
+import dev.skiff.it.fixture.History
 import dev.skiff.it.rewrite.RewriteSuite
 
 class SlidingWindowSuite extends RewriteSuite {

@@ -1,13 +1,16 @@
 package dev.skiff.it.think
 
-import org.apache.spark.sql.catalyst.expressions.{IsNotNull, PredicateHelper}
+import scala.jdk.CollectionConverters._
+
+import org.apache.spark.sql.catalyst.expressions.IsNotNull
 import org.apache.spark.sql.catalyst.plans.logical.{Filter, Join}
 
 import dev.skiff.internal.rewrite.Rewrites
+import dev.skiff.internal.spark.Expressions
 import dev.skiff.it.fixture.DataFiles
 
 /** What statistics change in plans, and that they change no answer. */
-class StatisticsSuite extends ThinkSuite with PredicateHelper {
+class StatisticsSuite extends ThinkSuite  {
   private lazy val tables = Map(
     "facts" -> """SELECT id, int(id % 2000) buyer, int(id % 500) item, int(id % 97) shop,
       |  string(id % 1000) code FROM range(0, 120000, 1, 1)""".stripMargin,
@@ -32,7 +35,7 @@ class StatisticsSuite extends ThinkSuite with PredicateHelper {
   /** The columns that the conjuncts of a filter read, in order. */
   private def order(condition: String): Seq[String] =
     plan(s"SELECT * FROM facts WHERE $condition")
-      .collect { case filter: Filter => splitConjunctivePredicates(filter.condition) }
+      .collect { case filter: Filter => Expressions.conjuncts(filter.condition).asScala }
       .flatten
       .filterNot(_.isInstanceOf[IsNotNull])
       .map(_.references.head.name)

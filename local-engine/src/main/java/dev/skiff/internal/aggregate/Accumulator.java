@@ -37,9 +37,9 @@ public abstract class Accumulator {
   public abstract Vector result();
 
   /** Returns how many of a batch's values it may copy, whatever their size. */
-int copies(int rows) {
-return 0;
-}
+  int copies(int rows) {
+    return 0;
+  }
 
   /** Returns roughly the heap bytes held. */
   public long bytes() {

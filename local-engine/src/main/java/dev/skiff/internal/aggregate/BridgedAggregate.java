@@ -1,6 +1,5 @@
 package dev.skiff.internal.aggregate;
 
-import dev.skiff.internal.run.Run;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.column.VectorBuilder;
@@ -8,6 +7,7 @@ import dev.skiff.internal.column.Weights;
 import dev.skiff.internal.kernel.Kernels;
 import dev.skiff.internal.kernel.RowView;
 import dev.skiff.internal.run.GiveUp;
+import dev.skiff.internal.run.Run;
 import dev.skiff.internal.spark.aggregate.AggregateDriver;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +31,7 @@ final class BridgedAggregate extends Accumulator {
   private static final int BYTES_PER_BUFFER = 128;
   private static final int BYTES_PER_FIELD = 32;
   private static final int SAMPLED_BUFFERS = 4;
-private static final long BYTES_BETWEEN_WEIGHINGS = 8 << 20;
+  private static final long BYTES_BETWEEN_WEIGHINGS = 8 << 20;
 
   private final Run run;
   private final Expression function;
@@ -41,14 +41,18 @@ private static final long BYTES_BETWEEN_WEIGHINGS = 8 << 20;
   private final boolean keepsValues;
   private final List<InternalRow> buffers = new ArrayList<>();
   private long valueBytes;
-private long weighedValueBytes;
+  private long weighedValueBytes;
   private long bytesPerBuffer;
   private long rows;
   private long rowsAtNextWeighing = 256;
 
   /** {@code kernels} must be over the columns {@code input}, which each batch of arguments has. */
   BridgedAggregate(
-      Run run, AggregateFunction function, List<Attribute> input, Kernels kernels, long expectedRows) {
+      Run run,
+      AggregateFunction function,
+      List<Attribute> input,
+      Kernels kernels,
+      long expectedRows) {
     this.run = run;
     this.function = (Expression) function;
     this.kernels = kernels;
@@ -99,18 +103,27 @@ private long weighedValueBytes;
       valueBytes +=
           (long) BYTES_PER_FIELD * arguments.width() * (to - from)
               + Weights.ofCopies(arguments.slice(from, to - from));
-if (valueBytes > 2 * weighedValueBytes + BYTES_BETWEEN_WEIGHINGS) {
-weighValues(groups, from, to);
-}
-}
-}
+      if (valueBytes > 2 * weighedValueBytes + BYTES_BETWEEN_WEIGHINGS) {
+        weighValues(groups, from, to);
+      }
+    }
+  }
 
-/** A set keeps a repeated value once. Picking groups by row favours the large ones. */
-private void weighValues(int[] groups, int from, int to) {
-Object[] sample = IntStream.range(0, SAMPLED_BUFFERS).map(i -> groups[from + i * (to - from) / SAMPLED_BUFFERS]).distinct().mapToObj(buffers::get).toArray();
-valueBytes = Math.min(valueBytes, Math.max(weighedValueBytes, SizeEstimator.estimate(sample) / sample.length * groupCount));
-weighedValueBytes = valueBytes;
-}
+  /** A set keeps a repeated value once. Picking groups by row favours the large ones. */
+  private void weighValues(int[] groups, int from, int to) {
+    Object[] sample =
+        IntStream.range(0, SAMPLED_BUFFERS)
+            .map(i -> groups[from + i * (to - from) / SAMPLED_BUFFERS])
+            .distinct()
+            .mapToObj(buffers::get)
+            .toArray();
+    valueBytes =
+        Math.min(
+            valueBytes,
+            Math.max(
+                weighedValueBytes, SizeEstimator.estimate(sample) / sample.length * groupCount));
+    weighedValueBytes = valueBytes;
+  }
 
   /**
    * Weighs a few of the objects that the function keeps. That walks them, so it happens ever more
@@ -152,8 +165,8 @@ weighedValueBytes = valueBytes;
 
   @Override
   int copies(int rows) {
-return keepsValues ? rows : 0;
-}
+    return keepsValues ? rows : 0;
+  }
 
   @Override
   public long bytes() {

@@ -1,7 +1,5 @@
 package dev.skiff.internal.aggregate;
 
-import org.apache.spark.sql.catalyst.expressions.aggregate.CollectList;
-import org.apache.spark.sql.catalyst.expressions.aggregate.CollectSet;
 import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.kernel.Inputs;
 import dev.skiff.internal.kernel.Kernels;
@@ -21,6 +19,8 @@ import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.CentralMomentAgg;
+import org.apache.spark.sql.catalyst.expressions.aggregate.CollectList;
+import org.apache.spark.sql.catalyst.expressions.aggregate.CollectSet;
 
 /**
  * One call of an aggregate function, over columns that a projection has prepared.
@@ -70,10 +70,10 @@ public record Call(
       }
     }
     if (function instanceof CollectList || function instanceof CollectSet) {
-// The memory budget sees only values that are in a column.
-function = function.mapChildren(argument::apply);
-}
-Optional<NativeAggregate> kernel = NativeAggregate.of((AggregateFunction) function);
+      // The memory budget sees only values that are in a column.
+      function = function.mapChildren(argument::apply);
+    }
+    Optional<NativeAggregate> kernel = NativeAggregate.of((AggregateFunction) function);
     List<Attribute> arguments =
         kernel.isPresent()
             ? kernel.get().arguments().stream().map(argument).toList()
@@ -99,7 +99,8 @@ Optional<NativeAggregate> kernel = NativeAggregate.of((AggregateFunction) functi
   Accumulator newAccumulator(Run run, int partition, int partitions, long expectedRows) {
     return kernel.isPresent()
         ? kernel.get().accumulator().get()
-        : new BridgedAggregate(run,
+        : new BridgedAggregate(
+            run,
             (AggregateFunction) run.resolve(function),
             arguments,
             new Kernels(run, new Inputs(arguments), partition, partitions),

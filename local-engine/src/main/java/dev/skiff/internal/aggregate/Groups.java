@@ -72,10 +72,10 @@ final class Groups {
     // Reading through one batch gathers an argument once for all the calls that share it.
     for (State state : states) {
       int copies = state.accumulator().copies(batch.size);
-if (copies > 0) {
-Arrays.stream(state.arguments()).forEach(batch::column);
-gauge.accept(bytes() + Weights.ofCopies(batch.project(state.arguments()).slice(0, copies)));
-}
+      if (copies > 0) {
+        Arrays.stream(state.arguments()).forEach(batch::column);
+        gauge.accept(bytes() + Weights.ofCopies(batch.project(state.arguments()).slice(0, copies)));
+      }
       if (state.filter() == null && state.seen() == null) {
         if (!(state.accumulator() instanceof CountAccumulator)) {
           Arrays.stream(state.arguments()).forEach(batch::column);

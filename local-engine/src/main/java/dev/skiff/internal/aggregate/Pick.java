@@ -96,14 +96,14 @@ final class Pick extends Accumulator {
   @Override
   public long bytes() {
     return super.bytes() + valueBytes;
-}
+  }
 
-@Override
-int copies(int rows) {
-return variesInSize() ? Math.min(rows, groupCount) : 0;
-}
+  @Override
+  int copies(int rows) {
+    return variesInSize() ? Math.min(rows, groupCount) : 0;
+  }
 
-private boolean variesInSize() {
+  private boolean variesInSize() {
     return kind == Kind.STRING || kind == Kind.OBJECT;
   }
 }

@@ -16,7 +16,7 @@ public abstract class VectorBuilder {
   int size;
   int capacity;
   private @Nullable LongConsumer gauge;
-private long gaugedBytes;
+  private long gaugedBytes;
   private boolean @Nullable [] nulls;
 
   VectorBuilder(int capacity) {
@@ -51,8 +51,8 @@ private long gaugedBytes;
 
   final void expect(long moreBytes) {
     if (gauge != null && bytes() + moreBytes > gaugedBytes + GAUGED_BYTES) {
-gaugedBytes = bytes() + moreBytes;
-gauge.accept(gaugedBytes);
+      gaugedBytes = bytes() + moreBytes;
+      gauge.accept(gaugedBytes);
     }
   }
 

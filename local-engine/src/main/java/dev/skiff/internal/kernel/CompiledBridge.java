@@ -1,11 +1,11 @@
 package dev.skiff.internal.kernel;
 
-import dev.skiff.internal.run.Run;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.DoubleVector;
 import dev.skiff.internal.column.Kind;
 import dev.skiff.internal.column.LongVector;
 import dev.skiff.internal.column.Vector;
+import dev.skiff.internal.run.Run;
 import dev.skiff.internal.spark.Expressions;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;

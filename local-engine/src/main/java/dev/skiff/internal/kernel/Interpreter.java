@@ -1,13 +1,12 @@
 package dev.skiff.internal.kernel;
 
-import java.util.function.LongConsumer;
-import org.jspecify.annotations.Nullable;
 import com.google.common.base.Suppliers;
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.task.DriverTask;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
@@ -16,14 +15,15 @@ import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
 import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
 import org.apache.spark.sql.catalyst.expressions.objects.LambdaVariable;
 import org.apache.spark.sql.types.ObjectType;
+import org.jspecify.annotations.Nullable;
 
 /** Gives Spark's own expressions what a task would give them, for one split. */
 final class Interpreter {
   final Run run;
   private final int partition;
   private final Supplier<DriverTask> task;
-private @Nullable Expression firstGauged;
-private int gauges;
+  private @Nullable Expression firstGauged;
+  private int gauges;
 
   Interpreter(Run run, int partition, int partitions) {
     this.run = run;
@@ -32,15 +32,15 @@ private int gauges;
   }
 
   /**
- * Returns a gauge for an expression's values. A select list rebuilds its expressions in each split, so
- * those after the first are known by their turn.
- */
-LongConsumer gauge(Expression expression) {
-firstGauged = firstGauged == null ? expression : firstGauged;
-return run.batchGauge(firstGauged, ++gauges);
-}
+   * Returns a gauge for an expression's values. A select list rebuilds its expressions in each
+   * split, so those after the first are known by their turn.
+   */
+  LongConsumer gauge(Expression expression) {
+    firstGauged = firstGauged == null ? expression : firstGauged;
+    return run.batchGauge(firstGauged, ++gauges);
+  }
 
-/** Returns a seeded copy that reads columns by position and shares no state with the original. */
+  /** Returns a seeded copy that reads columns by position and shares no state with the original. */
   Expression bind(Expression expression, Inputs inputs) {
     Expression bound =
         Expressions.replace(

@@ -1,5 +1,7 @@
 package dev.skiff.internal.plan;
 
+import dev.skiff.internal.spark.version.Shim;
+
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.scan.FileCost;
@@ -58,7 +60,9 @@ final class FilePlanner {
   /** Whether Spark's whole scan operator is needed, and not just its reader. */
   boolean isBorrowed() {
     return !FileSource.isSparksOwn(relation)
-        || FileSource.skipsBadFiles(relation) || wanted.drawsBeforeSkipping() || wanted.columns().stream()
+        || FileSource.skipsBadFiles(relation)
+        || wanted.drawsBeforeSkipping()
+        || wanted.columns().stream()
             .anyMatch(column -> MetadataAttribute.isValid(column.metadata()));
   }
 
@@ -94,13 +98,17 @@ final class FilePlanner {
             kinds.getOrDefault(false, List.of()),
             kinds.getOrDefault(true, List.of()),
             new FileScan.Options(
-                dataFilters, wanted.withSubqueries(), wanted.safePrefix(),
+                dataFilters,
+                wanted.withSubqueries(),
+                wanted.safePrefix(),
                 demand,
                 planner.estimate.isSmall(cost),
                 announce));
-    return new Planned(
-        scan,
-        relation.bucketSpec().isDefined() ? Layout.SHUFFLED : Layout.EXACT,
+    // Whether single-task execution merges the partitions is decided only by Spark's operator.
+boolean mayMerge = Shim.RUNNING.isSingleTask(table) && source.partitions().size() > 1;
+return new Planned(
+scan,
+relation.bucketSpec().isDefined() || mayMerge ? Layout.SHUFFLED : Layout.EXACT,
         size.bytes() / BYTES_PER_ROW);
   }
 

@@ -1,5 +1,8 @@
 package dev.skiff.internal.plan;
 
+import dev.skiff.internal.operator.CoalesceOperator;
+import dev.skiff.internal.spark.version.Shim;
+
 import dev.skiff.internal.operator.RecursionOperator;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.scan.CachedTableScan;
@@ -42,7 +45,10 @@ final class LeafPlanner {
     Demand demand = wanted.demand();
     List<Attribute> output = Plans.output(leaf);
     if (leaf instanceof LocalRelation local) {
-      return rows(planner, output, Scala.list(local.data()), demand);
+      Planned rows = rows(planner, output, Scala.list(local.data()), demand);
+return Shim.RUNNING.isSingleTask(local)
+? new Planned(new CoalesceOperator(rows.operator(), 1), Layout.SINGLE, rows.rows())
+: rows;
     } else if (leaf instanceof CommandResult result) {
       return rows(planner, output, Scala.list(result.rows()), demand);
     } else if (leaf instanceof OneRowRelation) {
@@ -110,9 +116,11 @@ final class LeafPlanner {
     if (CachedTable.isObserved(relation)) {
       throw Refusal.observed();
     }
-if (wanted.drawsBeforeSkipping()) {
-throw new Refusal(Reason.Code.PARTITION_DEPENDENT, "randomness ahead of another condition depends on the cached batches that Spark skips");
-}
+    if (wanted.drawsBeforeSkipping()) {
+      throw new Refusal(
+          Reason.Code.PARTITION_DEPENDENT,
+          "randomness ahead of another condition depends on the cached batches that Spark skips");
+    }
     CachedTable table =
         CachedTable.ifBuilt(relation)
             .orElseThrow(

@@ -1,5 +1,7 @@
 package dev.skiff.internal.plan;
 
+import dev.skiff.internal.analysis.Unknown;
+
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Kind;
 import dev.skiff.internal.column.Rows;
@@ -38,7 +40,8 @@ public final class LocalPlan {
   public LocalPlan(SparkSession session, LogicalPlan optimized, Estimate estimate) {
     this.session = session;
     root = new LocalPlanner(session, optimized, estimate).plan(optimized).operator();
-    mayBlock = Blocking.isIn(optimized, Sessions.isLocal(session));
+    Unknown.in(optimized).ifPresent(what -> { throw Refusal.unsupported(what); });
+mayBlock = Blocking.isIn(optimized, Sessions.isLocal(session));
   }
 
   /**

@@ -148,7 +148,10 @@ final class LocalPlanner {
     List<List<Expression>> projections =
         Scala.list(expand.projections()).stream().map(Scala::list).toList();
     // Spark's planner forgets here that there is only one partition.
-return new Planned(new ExpandOperator(child.operator(), projections, Plans.output(expand), interleaved), child.layout() == Layout.SINGLE ? Layout.EXACT : child.layout(), child.rows());
+    return new Planned(
+        new ExpandOperator(child.operator(), projections, Plans.output(expand), interleaved),
+        child.layout() == Layout.SINGLE ? Layout.EXACT : child.layout(),
+        child.rows());
   }
 
   /**

@@ -156,12 +156,12 @@ public final class Run implements AutoCloseable {
    * that one batch has taken on each thread.
    */
   public LongConsumer batchGauge(Object maker) {
-return batchGauge(maker, 0);
-}
+    return batchGauge(maker, 0);
+  }
 
-/** Like {@link #batchGauge(Object)}, for one of several kinds of values that a maker has. */
-public LongConsumer batchGauge(Object maker, int kind) {
-Object key = List.of(Equivalence.identity().wrap(maker), kind);
+  /** Like {@link #batchGauge(Object)}, for one of several kinds of values that a maker has. */
+  public LongConsumer batchGauge(Object maker, int kind) {
+    Object key = List.of(Equivalence.identity().wrap(maker), kind);
     return bytes -> perThread(key, this::gauge).accept(bytes);
   }
 

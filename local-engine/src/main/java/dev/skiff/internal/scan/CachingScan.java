@@ -153,8 +153,9 @@ final class CachingScan {
     try {
       return decode(piece, version, reader.get(), missing, held);
     } catch (GiveUp e) {
-run.checkpoint();
-if ((e.getCause() == null && !e.isOverBudget()) || Throwables.getRootCause(e) instanceof InterruptedException) {
+      run.checkpoint();
+      if ((e.getCause() == null && !e.isOverBudget())
+          || Throwables.getRootCause(e) instanceof InterruptedException) {
         throw e;
       }
       return false;
@@ -178,7 +179,8 @@ if ((e.getCause() == null && !e.isOverBudget()) || Throwables.getRootCause(e) in
           Vector values =
               columns.isEmpty() ? new LongVector(new long[chunk.size], null) : chunk.column(i);
           if (!decoded.get(i).append(values, chunk.size, limit)) {
-            return false; }
+            return false;
+          }
         }
       }
       if (!piece.version().equals(Optional.of(version))) {
@@ -197,7 +199,7 @@ if ((e.getCause() == null && !e.isOverBudget()) || Throwables.getRootCause(e) in
       for (int i = handedToRun; i < decoded.size(); i++) {
         decoded.get(i).release();
       }
-reader.finish();
+      reader.finish();
     }
   }
 }

@@ -1,11 +1,9 @@
 package dev.skiff.internal.scan;
 
 import dev.skiff.internal.run.GiveUp;
-import java.time.LocalDate;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
-import org.apache.spark.sql.types.TimestampType;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -15,6 +13,7 @@ import java.util.Set;
 import java.util.TimeZone;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
 import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
@@ -22,6 +21,7 @@ import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +35,8 @@ record Decoding(
     Class<?> format,
     Map<String, String> options,
     Map<String, String> settings,
-    String zone, @Nullable LocalDate today,
+    String zone,
+    @Nullable LocalDate today,
     @Nullable StructType schema,
     List<StructField> together) {
   /** Settings that change often and that no reader looks at. Any other counts. */
@@ -85,15 +86,16 @@ record Decoding(
     options.keySet().removeAll(Set.of("path", "paths"));
     boolean csv = relation.fileFormat() instanceof CSVFileFormat;
     boolean json = relation.fileFormat() instanceof JsonFileFormat;
-boolean independent = csv ? parsesFieldsApart(options, conf, columns) : !json;
-boolean parsesTimes = (csv || json) && relation.dataSchema().existsRecursively(TimestampType.class::isInstance);
-String zone = options.getOrDefault("timezone", conf.sessionLocalTimeZone());
+    boolean independent = csv ? parsesFieldsApart(options, conf, columns) : !json;
+    boolean parsesTimes =
+        (csv || json) && relation.dataSchema().existsRecursively(TimestampType.class::isInstance);
+    String zone = options.getOrDefault("timezone", conf.sessionLocalTimeZone());
     return new Decoding(
         relation.fileFormat().getClass(),
         options,
         settings,
         TimeZone.getDefault().getID(),
-parsesTimes ? GiveUp.onError(() -> LocalDate.now(DateTimeUtils.getZoneId(zone))) : null,
+        parsesTimes ? GiveUp.onError(() -> LocalDate.now(DateTimeUtils.getZoneId(zone))) : null,
         csv || relation.fileFormat() instanceof OrcFileFormat ? relation.dataSchema() : null,
         independent ? List.of() : columns);
   }
@@ -109,17 +111,18 @@ parsesTimes ? GiveUp.onError(() -> LocalDate.now(DateTimeUtils.getZoneId(zone)))
   }
 
   /**
- * Whether each CSV field is parsed on its own, and a bad one becomes null and nothing more. A header is
- * checked only against the columns that are read, and a stray quote is not repaired in one that is skipped.
- */
-private static boolean parsesFieldsApart(
+   * Whether each CSV field is parsed on its own, and a bad one becomes null and nothing more. A
+   * header is checked only against the columns that are read, and a stray quote is not repaired in
+   * one that is skipped.
+   */
+  private static boolean parsesFieldsApart(
       Map<String, String> options, SQLConf conf, List<StructField> columns) {
     String corrupt =
         options.getOrDefault("columnnameofcorruptrecord", conf.columnNameOfCorruptRecord());
     return "permissive".equalsIgnoreCase(options.getOrDefault("mode", "permissive"))
         && !"false".equalsIgnoreCase(options.get("enforceschema"))
-&& !options.containsKey("unescapedquotehandling")
-&& columns.stream().noneMatch(column -> column.name().equalsIgnoreCase(corrupt));
+        && !options.containsKey("unescapedquotehandling")
+        && columns.stream().noneMatch(column -> column.name().equalsIgnoreCase(corrupt));
   }
 
   @Override
@@ -134,7 +137,8 @@ private static boolean parsesFieldsApart(
         && format == that.format
         && options.equals(that.options)
         && settings.equals(that.settings)
-        && zone.equals(that.zone) && Objects.equals(today, that.today)
+        && zone.equals(that.zone)
+        && Objects.equals(today, that.today)
         && Objects.equals(schema, that.schema)
         && together.equals(that.together);
   }

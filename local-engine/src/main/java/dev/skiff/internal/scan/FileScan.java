@@ -62,14 +62,17 @@ public final class FileScan implements Operator {
    * How to scan.
    *
    * @param conjuncts the filter above the scan, which a read that is not cached may push down
-   * @param withSubqueries its other deterministic conjuncts, which prune folders when the scan opens
+   * @param withSubqueries its other deterministic conjuncts, which prune folders when the scan
+   *     opens
    * @param safePrefix the filter's conjuncts up to the first that can fail, by which rows may be
    *     skipped
    * @param small whether the source may be decoded whole
    * @param announce whether {@code input_file_name()} or a sibling is evaluated above
    */
   public record Options(
-      List<Expression> conjuncts, List<Expression> withSubqueries, List<Expression> safePrefix,
+      List<Expression> conjuncts,
+      List<Expression> withSubqueries,
+      List<Expression> safePrefix,
       Demand demand,
       boolean small,
       boolean announce) {}
@@ -120,14 +123,15 @@ public final class FileScan implements Operator {
   }
 
   private FileSource pruned(Run run) {
-if (options.withSubqueries().isEmpty() || partitionColumns.isEmpty()) {
-return source;
-}
-List<Expression> resolved = options.withSubqueries().stream().map(run::resolve).toList();
-return GiveUp.onError(() -> source.keeping(FileSource.partitionFilters(resolved, partitionColumns)));
-}
+    if (options.withSubqueries().isEmpty() || partitionColumns.isEmpty()) {
+      return source;
+    }
+    List<Expression> resolved = options.withSubqueries().stream().map(run::resolve).toList();
+    return GiveUp.onError(
+        () -> source.keeping(FileSource.partitionFilters(resolved, partitionColumns)));
+  }
 
-/**
+  /**
    * JSON's reader drops a row as soon as a field fails a filter. Read to its end the row may prove
    * malformed and become nulls, which a test for null would keep.
    */

@@ -1,13 +1,8 @@
 package dev.skiff.internal.spark.source;
 
-import dev.skiff.internal.spark.Expressions;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.execution.datasources.DataSourceStrategy$;
-import org.apache.spark.sql.execution.datasources.DataSourceUtils$;
-import org.apache.spark.sql.execution.datasources.FilePartition$;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.MapMaker;
+import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.task.TaskEnvironment;
@@ -32,7 +27,9 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.execution.PartitionedFileUtil;
 import org.apache.spark.sql.execution.datasources.CatalogFileIndex;
 import org.apache.spark.sql.execution.datasources.DataSourceStrategy$;
@@ -80,20 +77,31 @@ public final class FileSource {
 
   /** Lists the files in the partitions that pass the filters. */
   public FileSource(HadoopFsRelation relation, List<Expression> partitionFilters) {
-    this(relation, relation.location().listFiles(Scala.seq(partitionFilters), Scala.seq(List.of())));
-}
+    this(
+        relation, relation.location().listFiles(Scala.seq(partitionFilters), Scala.seq(List.of())));
+  }
 
-private FileSource(HadoopFsRelation relation, Seq<PartitionDirectory> directories) {
-this.relation = relation;
-this.directories = directories;
-}
+  private FileSource(HadoopFsRelation relation, Seq<PartitionDirectory> directories) {
+    this.relation = relation;
+    this.directories = directories;
+  }
 
-/** Returns the partitions that also pass these filters, without listing them again. */
-public FileSource keeping(List<Expression> partitionFilters) {
-Expression test = Expressions.replace(Expressions.and(partitionFilters).orElse(Literal.TrueLiteral()),
-node -> node instanceof Attribute column ? new BoundReference(partitionIndex(relation, column), column.dataType(), true) : node);
-return new FileSource(relation, Scala.seq(Scala.list(directories).stream().filter(directory -> Boolean.TRUE.equals(test.eval(directory.values()))).toList()));
-}
+  /** Returns the partitions that also pass these filters, without listing them again. */
+  public FileSource keeping(List<Expression> partitionFilters) {
+    Expression test =
+        Expressions.replace(
+            Expressions.and(partitionFilters).orElse(Literal.TrueLiteral()),
+            node ->
+                node instanceof Attribute column
+                    ? new BoundReference(partitionIndex(relation, column), column.dataType(), true)
+                    : node);
+    return new FileSource(
+        relation,
+        Scala.seq(
+            Scala.list(directories).stream()
+                .filter(directory -> Boolean.TRUE.equals(test.eval(directory.values())))
+                .toList()));
+  }
 
   /** Table formats subclass Spark's formats and indexes to hide rows, so classes match exactly. */
   public static boolean isSparksOwn(HadoopFsRelation relation) {

@@ -1,6 +1,5 @@
 package dev.skiff.internal.spark.inference;
 
-import org.apache.spark.sql.execution.datasources.PartitionDirectory$;
 import com.google.common.collect.AbstractIterator;
 import dev.skiff.internal.route.LocalSettings;
 import dev.skiff.internal.spark.Interrupts;
@@ -116,7 +115,9 @@ final class SmallInput {
   /** Returns the splits of each task. A type can depend on the rows before it in its task. */
   List<List<PartitionedFile>> partitions() {
     var directory =
-        PartitionDirectory$.MODULE$.apply(InternalRow.empty(), files.stream().filter(file -> file.getLen() > 0).toArray(FileStatus[]::new));
+        PartitionDirectory$.MODULE$.apply(
+            InternalRow.empty(),
+            files.stream().filter(file -> file.getLen() > 0).toArray(FileStatus[]::new));
     return FileSource.partitions(
         session, Scala.seq(List.of(directory)), new TextFileFormat(), options);
   }

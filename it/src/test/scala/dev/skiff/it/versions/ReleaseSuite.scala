@@ -1,0 +1,61 @@
+package dev.skiff.it.versions
+
+import dev.skiff.internal.spark.version.SparkRelease
+import dev.skiff.it.fixture.ParitySuite
+
+/** What only some releases of Spark have, and one query for each of the shims. */
+class ReleaseSuite extends ParitySuite {
+  import SparkRelease._
+
+  private val SingleTask = "spark.sql.optimizer.singleTaskExecution.enabled"
+
+  sameRows("sums and hashed keys", "SELECT array(region), sum(price) FROM sales GROUP BY 1")
+
+  sameOrder("a seeded sample", "SELECT id FROM orders TABLESAMPLE (20 PERCENT) REPEATABLE (3)")
+
+  test("a sliding frame of time beside another function, in Spark's tasks") {
+    query("""SELECT id, rank() OVER (ORDER BY timestamp_seconds(id)),
+      sum(id) OVER (ORDER BY timestamp_seconds(id) RANGE INTERVAL 40 SECONDS PRECEDING) FROM orders""")
+      .setting("spark.skiff.local.enabled", "false")
+      .runsOnSpark("disabled")
+  }
+
+  test("a cached table") {
+    sessions.execute("CACHE TABLE held AS SELECT * FROM orders")
+    try query("SELECT status, max(total) FROM held GROUP BY status").runsLocally()
+    finally sessions.execute("UNCACHE TABLE held")
+  }
+
+  since(V4_2)("lists and sets that keep nulls") {
+    query("""SELECT sort_array(collect_list(customer) RESPECT NULLS),
+      sort_array(collect_set(customer) RESPECT NULLS) FROM orders""").runsLocally()
+  }
+
+  since(V4_3)("single-task execution reads literal rows as one partition") {
+    query("SELECT a, rand(1), spark_partition_id() FROM (SELECT a FROM VALUES 1, 2, 3, 4 t(a) ORDER BY a)")
+      .setting(SingleTask, "true")
+      .ordered
+      .runsLocally()
+  }
+
+  since(V4_3)("single-task execution may merge the partitions of files") {
+    def several(sql: String) = query(sql)
+      .setting(SingleTask, "true")
+      .setting("spark.sql.optimizer.singleTaskExecution.maxNumFiles", "9")
+    several("SELECT region, count(*) FROM sales GROUP BY region").runsLocally()
+    several("SELECT max(p) FROM (SELECT spark_partition_id() p FROM sales)").runsOnSpark("partition_dependent")
+  }
+
+  since(V4_3)("a type that Skiff does not know") {
+    query("SELECT string(CAST(timestamp_seconds(id) AS TIMESTAMP_LTZ(9))) FROM orders")
+      .setting("spark.sql.timestampNanosTypes.enabled", "true")
+      .runsOnSpark("unsupported")
+  }
+
+  since(V4_3)("an operator that Skiff does not know") {
+    query("SELECT o.id, c.id FROM orders o ASOF JOIN customers c MATCH_CONDITION (o.id >= c.id)")
+      .setting("spark.sql.join.asofJoin.enabled", "true")
+      .setting("spark.sql.join.sortMergeAsOfJoin.enabled", "true")
+      .runsOnSpark("unsupported")
+  }
+}

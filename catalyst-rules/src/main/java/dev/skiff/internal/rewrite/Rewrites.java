@@ -1,7 +1,6 @@
 package dev.skiff.internal.rewrite;
 
 import dev.skiff.internal.analysis.Unknown;
-
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.ExecutorClassPath;
@@ -93,9 +92,9 @@ public final class Rewrites {
       LogicalPlan rewritten =
           Trees.rewriteWithSubqueries(plan, each -> rewrite.apply(each, notes::add));
       if (rewritten != plan && Unknown.in(plan).isPresent()) {
-return plan;
-}
-if (!notes.isEmpty()) {
+        return plan;
+      }
+      if (!notes.isEmpty()) {
         NOTES.set(body(rewritten), List.copyOf(notes));
       }
       if (rewritten != plan) {

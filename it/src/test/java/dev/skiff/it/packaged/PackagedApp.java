@@ -1,12 +1,11 @@
 package dev.skiff.it.packaged;
 
-import org.apache.spark.sql.catalyst.FunctionIdentifier;
-
 import dev.skiff.SkiffExtensions;
 import java.io.IOException;
 import java.util.List;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
 
 /** A user's application: it runs two queries on a CSV file and prints their answers and routes. */
 public final class PackagedApp {
@@ -23,10 +22,13 @@ public final class PackagedApp {
       spark.read().schema("name STRING, n INT").csv(arguments[0]).createOrReplaceTempView("t");
       print("answer", spark, "SELECT name, sum(n) FROM t GROUP BY name ORDER BY name");
       print("answer", spark, "SELECT max(n) FROM t");
-      if (!spark.sessionState().tableFunctionRegistry().functionExists(new FunctionIdentifier("skiff_history"))) {
-return;
-}
-print(
+      if (!spark
+          .sessionState()
+          .tableFunctionRegistry()
+          .functionExists(new FunctionIdentifier("skiff_history"))) {
+        return;
+      }
+      print(
           "route",
           spark,
           "SELECT route, substring_index(reason, ':', 1) FROM skiff_history()"

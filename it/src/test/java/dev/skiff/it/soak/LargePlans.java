@@ -1,6 +1,5 @@
 package dev.skiff.it.soak;
 
-import dev.skiff.it.race.Command;
 import dev.skiff.it.race.DataFolder;
 import dev.skiff.it.race.Query;
 import dev.skiff.it.race.Race;
@@ -41,29 +40,30 @@ final class LargePlans {
 
   private LargePlans() {}
 
-  static boolean run(List<String> numbers) {
+  static List<String> run(int percent) {
     try (Sessions sessions = Sessions.start(Map.of("spark.skiff.strict", true))) {
       List<Query> queries = new ArrayList<>();
       for (Shape shape : SHAPES) {
-        if (!numbers.isEmpty() && !numbers.contains("" + (SHAPES.indexOf(shape) + 1))) continue;
+        int most = shape.size() * percent / 100;
         Race.interleaved(sessions, shape.query().apply(shape.size() / 100), 2, 1);
-        for (int size : List.of(shape.size() / 10, shape.size())) {
+        for (int size : List.of(Math.max(1, most / 10), most)) {
           queries.add(new Query(size + " " + shape.unit(), shape.query().apply(size).builder()));
         }
       }
       Report report = new Report(queries.stream().map(Query::name).toList()).withEngineColumns();
-      boolean quick = true;
+      List<String> problems = new ArrayList<>();
       for (Query query : queries) {
         Race race = Race.interleaved(sessions, query, 0, 1);
         report.add(race);
-        quick &= race.skiff().millis() <= MOST_TIME * race.stock().millis() + SLACK_MILLIS;
+        if (race.skiff().millis() > MOST_TIME * race.stock().millis() + SLACK_MILLIS) {
+          problems.add(query.name() + " take much longer than on stock Spark");
+        }
       }
-      return report.finish() && quick;
+      if (!report.finish()) {
+        problems.add("answers differ");
+      }
+      return problems;
     }
-  }
-
-  public static void main(String[] arguments) {
-    Command.exitAfter(() -> run(List.of(arguments)));
   }
 
   private static String list(int count, String separator, IntFunction<String> part) {

@@ -21,6 +21,16 @@ public final class Soak {
   private static final List<Entry> TRIALS =
       List.of(
           new Entry(
+              "estimates",
+              2,
+              "small inputs with huge work, each timed %d times",
+              WrongEstimates::run),
+          new Entry(
+              "plans",
+              100,
+              "wide, long and deep plans, at %d%% of the stated sizes",
+              LargePlans::run),
+          new Entry(
               "threads",
               4000,
               "%d queries from 16 threads while files and caches change",

@@ -1,12 +1,12 @@
 package dev.skiff.it.soak;
 
-import dev.skiff.it.race.Command;
 import dev.skiff.it.race.DataFolder;
 import dev.skiff.it.race.Query;
 import dev.skiff.it.race.Race;
 import dev.skiff.it.race.Report;
 import dev.skiff.it.race.Sessions;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -18,7 +18,6 @@ import org.apache.spark.sql.types.DataTypes;
 final class WrongEstimates {
   private static final double MOST_TIME = 1.25;
   private static final int WARM_UPS = 1;
-  private static final int TIMED_RUNS = 2;
 
   /** Each {@code #} becomes the number of the run, so that no plan is remembered as too large. */
   private static final List<Query> QUERIES =
@@ -54,7 +53,7 @@ final class WrongEstimates {
 
   private WrongEstimates() {}
 
-  static boolean run(List<String> numbers) {
+  static List<String> run(int timedRuns) {
     try (Sessions sessions = Sessions.start(Map.of("spark.skiff.strict", true))) {
       Path folder = DataFolder.generated("bombs", into -> write(sessions.stock(), into));
       sessions.both().forEach(spark -> register(spark, folder));
@@ -62,20 +61,22 @@ final class WrongEstimates {
       double stock = 0;
       double skiff = 0;
       for (Query query : QUERIES) {
-        if (!numbers.isEmpty() && !numbers.contains("" + (QUERIES.indexOf(query) + 1))) continue;
-        Race race = Race.interleaved(sessions, query, WARM_UPS, TIMED_RUNS);
+
+        Race race = Race.interleaved(sessions, query, WARM_UPS, timedRuns);
         report.add(race);
         stock += race.stock().millis();
         skiff += race.skiff().millis();
       }
-      boolean agree = report.finish();
-      System.out.printf(Locale.ROOT, "Together: %.2f times stock's time%n", skiff / stock);
-      return agree && skiff <= MOST_TIME * stock;
+      List<String> problems = new ArrayList<>();
+      if (!report.finish()) {
+        problems.add("answers differ");
+      }
+      System.out.printf(Locale.ROOT, "Together they take %.2f times stock's time%n", skiff / stock);
+      if (skiff > MOST_TIME * stock) {
+        problems.add("that is over " + MOST_TIME);
+      }
+      return problems;
     }
-  }
-
-  public static void main(String[] arguments) {
-    Command.exitAfter(() -> run(List.of(arguments)));
   }
 
   private static Query sql(String name, String text) {

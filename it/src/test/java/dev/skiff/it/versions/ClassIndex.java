@@ -1,22 +1,20 @@
 package dev.skiff.it.versions;
 
 import com.google.common.io.Resources;
-import java.nio.charset.StandardCharsets;
-import org.apache.commons.lang3.StringUtils;
-
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.xbean.asm9.ClassReader;
 import org.apache.xbean.asm9.tree.ClassNode;
 import org.apache.xbean.asm9.tree.MethodNode;
@@ -35,16 +33,16 @@ final class ClassIndex {
   }
 
   String text(String resource) {
-try {
-return Resources.toString(files.getResource(resource), StandardCharsets.UTF_8);
-} catch (IOException e) {
-throw new UncheckedIOException(e);
-}
-}
+    try {
+      return Resources.toString(files.getResource(resource), StandardCharsets.UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
 
-String sparkVersion() {
-return StringUtils.substringBetween(text("spark-version-info.properties"), "version=", "\n");
-}
+  String sparkVersion() {
+    return StringUtils.substringBetween(text("spark-version-info.properties"), "version=", "\n");
+  }
 
   Optional<ClassNode> find(String name) {
     return read.computeIfAbsent(name, this::parse);

@@ -51,11 +51,11 @@ public final class Linkage {
       Linkage linkage = new Linkage(compiled, index(jar, classPath));
       List<String> classes = classesOf(jar).stream().filter(linkage::isLoaded).toList();
       classes.forEach(linkage::check);
-      KnownNodes.missing(linkage.running, classes).forEach(line -> linkage.problems.add("known-nodes.txt lacks: " + line));
-linkage.problems.forEach(System.out::println);
+      KnownNodes.missing(linkage.running, classes)
+          .forEach(line -> linkage.problems.add("known-nodes.txt lacks: " + line));
+      linkage.problems.forEach(System.out::println);
       System.out.printf(
-          "%d classes, %d problems on %s%n",
-          classes.size(), linkage.problems.size(), classPath);
+          "%d classes, %d problems on %s%n", classes.size(), linkage.problems.size(), classPath);
       links &= linkage.problems.isEmpty();
     }
     System.exit(links ? 0 : 1);

@@ -33,16 +33,19 @@ class SecretsSuite extends ThinkSuite {
       false,
       true)
     val context = LogManager.getContext(false).asInstanceOf[LoggerContext]
+    val configuration = context.getConfiguration
+    val usual = configuration.getLoggerConfig("dev.skiff")
+    def use(logger: LoggerConfig) = {
+      configuration.removeLogger("dev.skiff")
+      configuration.addLogger("dev.skiff", logger)
+      context.updateLoggers()
+    }
     val logger = new LoggerConfig("dev.skiff", Level.DEBUG, false)
     appender.start()
     logger.addAppender(appender, null, null)
-    context.getConfiguration.addLogger("dev.skiff", logger)
-    context.updateLoggers()
+    use(logger)
     try body
-    finally {
-      context.getConfiguration.removeLogger("dev.skiff")
-      context.updateLoggers()
-    }
+    finally use(usual)
     text.toString
   }
 

@@ -1,7 +1,5 @@
 package dev.skiff.internal.plan;
 
-import dev.skiff.internal.spark.version.Shim;
-
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.scan.FileCost;
@@ -10,6 +8,7 @@ import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.source.FileSource;
+import dev.skiff.internal.spark.version.Shim;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -105,10 +104,10 @@ final class FilePlanner {
                 planner.estimate.isSmall(cost),
                 announce));
     // Whether single-task execution merges the partitions is decided only by Spark's operator.
-boolean mayMerge = Shim.RUNNING.isSingleTask(table) && source.partitions().size() > 1;
-return new Planned(
-scan,
-relation.bucketSpec().isDefined() || mayMerge ? Layout.SHUFFLED : Layout.EXACT,
+    boolean mayMerge = Shim.RUNNING.isSingleTask(table) && source.partitions().size() > 1;
+    return new Planned(
+        scan,
+        relation.bucketSpec().isDefined() || mayMerge ? Layout.SHUFFLED : Layout.EXACT,
         size.bytes() / BYTES_PER_ROW);
   }
 

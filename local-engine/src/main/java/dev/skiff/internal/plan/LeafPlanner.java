@@ -1,8 +1,6 @@
 package dev.skiff.internal.plan;
 
 import dev.skiff.internal.operator.CoalesceOperator;
-import dev.skiff.internal.spark.version.Shim;
-
 import dev.skiff.internal.operator.RecursionOperator;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.scan.CachedTableScan;
@@ -14,6 +12,7 @@ import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.source.CachedTable;
 import dev.skiff.internal.spark.task.Lineage;
+import dev.skiff.internal.spark.version.Shim;
 import java.math.BigInteger;
 import java.util.List;
 import org.apache.spark.rdd.RDD;
@@ -46,9 +45,9 @@ final class LeafPlanner {
     List<Attribute> output = Plans.output(leaf);
     if (leaf instanceof LocalRelation local) {
       Planned rows = rows(planner, output, Scala.list(local.data()), demand);
-return Shim.RUNNING.isSingleTask(local)
-? new Planned(new CoalesceOperator(rows.operator(), 1), Layout.SINGLE, rows.rows())
-: rows;
+      return Shim.RUNNING.isSingleTask(local)
+          ? new Planned(new CoalesceOperator(rows.operator(), 1), Layout.SINGLE, rows.rows())
+          : rows;
     } else if (leaf instanceof CommandResult result) {
       return rows(planner, output, Scala.list(result.rows()), demand);
     } else if (leaf instanceof OneRowRelation) {

@@ -1,7 +1,6 @@
 package dev.skiff.internal.plan;
 
 import dev.skiff.internal.analysis.Unknown;
-
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Kind;
 import dev.skiff.internal.column.Rows;
@@ -40,8 +39,12 @@ public final class LocalPlan {
   public LocalPlan(SparkSession session, LogicalPlan optimized, Estimate estimate) {
     this.session = session;
     root = new LocalPlanner(session, optimized, estimate).plan(optimized).operator();
-    Unknown.in(optimized).ifPresent(what -> { throw Refusal.unsupported(what); });
-mayBlock = Blocking.isIn(optimized, Sessions.isLocal(session));
+    Unknown.in(optimized)
+        .ifPresent(
+            what -> {
+              throw Refusal.unsupported(what);
+            });
+    mayBlock = Blocking.isIn(optimized, Sessions.isLocal(session));
   }
 
   /**

@@ -12,7 +12,7 @@ public record Reason(Code code, String detail) {
     WRITE("Writes need Spark's commit protocol."),
     STREAMING("It is a streaming query."),
     RDD_REQUESTED(
-        "The caller wants an RDD: `rdd`, `foreach`, `checkpoint`, defining a `cache()`, or Spark Connect."),
+        "The caller wants an RDD: `rdd`, `foreach`, `checkpoint`, or defining a `cache()`."),
     OBSERVED("`observe` counts what Spark's own operators see."),
     UNSUPPORTED("It has a source or an operator that cannot run locally."),
     PARTITION_DEPENDENT(
@@ -21,7 +21,8 @@ public record Reason(Code code, String detail) {
         "RDDs, and UDFs and lambdas that were not translated, run in the driver only under a local master."),
     CACHE_NOT_BUILT(
         "Spark builds a cached table, so that it shows in the Storage tab. Later queries read its blocks locally."),
-    GAVE_UP_BEFORE("The same plan exceeded the same budget earlier in this session."),
+    GAVE_UP_BEFORE(
+        "The same plan exceeded the same budget earlier in this session, or a cluster's driver has just failed to read its files."),
     NO_ARROW("Arrow cannot start in this JVM. One warning names the flag to add."),
     DATA_ERROR(
         "The run met a value or a file on which Spark may fail. Spark then gives its own error, or its result if it never needed that row."),

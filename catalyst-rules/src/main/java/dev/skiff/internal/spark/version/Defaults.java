@@ -28,7 +28,7 @@ public final class Defaults {
               for (int i = leading.length; i < arguments.length; i++) {
                 Class<?> companion = Class.forName(type.getName() + "$");
                 Object owner = companion.getField("MODULE$").get(null);
-                arguments[i] = defaultOf(owner, "$lessinit$greater", i);
+                arguments[i] = defaultOf(owner, "$lessinit$greater", i, arguments);
               }
               return constructor.newInstance(arguments);
             }));
@@ -41,15 +41,11 @@ public final class Defaults {
 
   /** As {@link #invoke}, for many calls that each give so many arguments. */
   static Function<Object[], Object> method(Object target, String name, int given) {
-    Method method =
-        longest(
-            Arrays.stream(target.getClass().getMethods())
-                .filter(each -> each.getName().equals(name)),
-            name);
+    Method method = named(target, name);
     Object[] defaults = new Object[method.getParameterCount()];
     for (int i = given; i < defaults.length; i++) {
       int parameter = i;
-      defaults[i] = call(() -> defaultOf(target, name, parameter));
+      defaults[i] = call(() -> defaultOf(target, name, parameter, defaults));
     }
     return leading -> {
       Object[] arguments = defaults.clone();
@@ -58,9 +54,17 @@ public final class Defaults {
     };
   }
 
-  private static Object defaultOf(Object owner, String method, int parameter)
+  /** The default of a parameter in a second list is computed from the arguments of the first. */
+  private static Object defaultOf(Object owner, String name, int parameter, Object[] arguments)
       throws ReflectiveOperationException {
-    return owner.getClass().getMethod(method + "$default$" + (parameter + 1)).invoke(owner);
+    Method getter = named(owner, name + "$default$" + (parameter + 1));
+    return getter.invoke(owner, Arrays.copyOf(arguments, getter.getParameterCount()));
+  }
+
+  private static Method named(Object owner, String name) {
+    return longest(
+        Arrays.stream(owner.getClass().getMethods()).filter(each -> each.getName().equals(name)),
+        name);
   }
 
   private static <E extends Executable> E longest(Stream<E> overloads, String name) {

@@ -127,12 +127,13 @@ def stock_outcome(spark, query):
 
 
 def agrees(spark, query, route, expected=None):
-    """Requires stock Spark's outcome, and the route of the last query, whose entry it returns."""
+    """Requires stock Spark's outcome, and the query's route. Returns its entry in the history."""
     expected = expected or stock_outcome(spark, query)
-    before = history(spark)[-1:]
+    before = max((each.id for each in history(spark)), default=0)
     assert outcome(spark, query) == expected
-    entry = history(spark)[-1]
-    assert [entry.id] != [each.id for each in before]
+    added = [each for each in history(spark) if each.id > before]
+    # A table format makes queries of its own.
+    entry = ([each for each in added if each.query == query] or added)[-1]
     assert verdict(entry) == route, entry
     return entry
 

@@ -105,22 +105,31 @@ def test_changes_leave_the_rows_that_they_leave_on_stock_spark(spark, table, by_
     "query",
     [
         "SELECT name, sum(point.x) FROM {table} WHERE part = 'p1' AND id > 5 GROUP BY name",
-        "SELECT id, rand(1), spark_partition_id() FROM {table}",
-        "SELECT count(*) FROM {table}",
+        "SELECT count(*) FROM {table} WHERE id > 0",
         "SELECT * FROM {table} WHERE part = (SELECT max(part) FROM source) AND id < 30",
         "SELECT a.id FROM {table} VERSION AS OF {first} a ANTI JOIN {table} b USING (id, name)",
     ],
-    ids=["filters", "partitions", "count", "subquery", "time_travel"],
+    ids=["filters", "count", "subquery", "time_travel"],
 )
 def test_small_reads_are_local(spark, table, query):
     agrees(spark, query.format(table=table, first=first_version(spark, table)), "local")
 
 
+def test_only_delta_has_the_same_partitions_each_time(spark, table):
+    if TABLES[table][0] == "delta":
+        agrees(spark, f"SELECT id, rand(1), spark_partition_id() FROM {table}", "local")
+    else:
+        query = f"SELECT id, spark_partition_id() < 99 FROM {table}"
+        agrees(spark, query, "spark/partition_dependent")
+
+
 def test_only_delta_s_log_needs_a_job(spark, table):
-    frame = spark.sql(f"SELECT name, count(*) FROM {table} WHERE id > 9 AND id > 5 GROUP BY name")
+    query = f"SELECT name, count(*) FROM {table} WHERE id > 9 AND id > 5 GROUP BY name"
+    _, expected = stock_outcome(spark, query)
+    frame = spark.sql(query)
     frame._jdf.queryExecution().optimizedPlan()
     jobs = jobs_started(spark)
-    assert len(frame.collect()) == 19
+    assert sorted(map(repr, frame.collect())) == expected
     assert jobs_started(spark) == jobs
 
 

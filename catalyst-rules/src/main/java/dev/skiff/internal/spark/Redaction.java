@@ -1,6 +1,7 @@
 package dev.skiff.internal.spark;
 
 import com.google.common.collect.Lists;
+import java.net.URL;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.MatchResult;
@@ -57,7 +58,8 @@ public final class Redaction {
   }
 
   private static boolean isSecret(SQLConf conf, String key, String value) {
-    var option = Scala.<String, String>emptyMap().updated(key, value);
+    scala.collection.immutable.Map<String, String> option =
+        new scala.collection.immutable.Map.Map1<>(key, value);
     return !conf.redactOptions(option).equals(option);
   }
 

@@ -34,6 +34,15 @@ public final class Sessions {
     return classic(session).leafNodeDefaultParallelism();
   }
 
+  /** Later releases put an extension's functions in a namespace, so only the name is compared. */
+  public static boolean hasTableFunction(SparkSession session, String name) {
+    return session
+        .sessionState()
+        .tableFunctionRegistry()
+        .listFunction()
+        .exists(function -> function.funcName().equals(name));
+  }
+
   /** Registers a listener, unless the session has inherited one of its class. */
   public static void listenOnce(SparkSession session, QueryExecutionListener listener) {
     var manager = session.listenerManager();

@@ -5,13 +5,15 @@ import java.io.IOException;
 import java.util.List;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.FunctionIdentifier;
 
 /** A user's application: it runs two queries on a CSV file and prints their answers and routes. */
 public final class PackagedApp {
   private PackagedApp() {}
 
-  /** Takes the file, and then {@code withExtensions} to install Skiff from code. */
+  /**
+   * Takes the file, then {@code withExtensions} to install Skiff from code, and {@code
+   * withoutRoutes}.
+   */
   public static void main(String[] arguments) throws IOException {
     SparkSession.Builder builder =
         SparkSession.builder().master("local[2]").config("spark.ui.enabled", "false");
@@ -22,10 +24,7 @@ public final class PackagedApp {
       spark.read().schema("name STRING, n INT").csv(arguments[0]).createOrReplaceTempView("t");
       print("answer", spark, "SELECT name, sum(n) FROM t GROUP BY name ORDER BY name");
       print("answer", spark, "SELECT max(n) FROM t");
-      if (!spark
-          .sessionState()
-          .tableFunctionRegistry()
-          .functionExists(new FunctionIdentifier("skiff_history"))) {
+      if (List.of(arguments).contains("withoutRoutes")) {
         return;
       }
       print(

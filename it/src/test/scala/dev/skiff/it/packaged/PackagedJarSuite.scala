@@ -1,7 +1,7 @@
 package dev.skiff.it.packaged
 
 import java.io.File
-import java.nio.file.{Files, Paths}
+import java.nio.file.Files
 import java.util.jar.{JarEntry, JarFile, JarOutputStream}
 
 import scala.jdk.CollectionConverters._
@@ -9,13 +9,13 @@ import scala.util.Using
 
 import com.google.common.io.Resources
 import dev.skiff.it.fixture.{JavaProcess, Sessions}
+import dev.skiff.it.manual.Checkout
 import org.scalatest.funsuite.AnyFunSuite
 
 /** Starts `skiff.jar` in JVMs that have nothing else but Spark and a one-class application. */
 class PackagedJarSuite extends AnyFunSuite {
-  private val target =
-    Paths.get(getClass.getProtectionDomain.getCodeSource.getLocation.toURI).getParent
-  private val skiffJar = target.resolve("../../router/target/skiff.jar").normalize().toString
+  private val target = Checkout.ROOT.resolve("it/target")
+  private val skiffJar = Checkout.ROOT.resolve("router/target/skiff.jar").toString
   private val app = classOf[PackagedApp].getName
 
   private val sparkJars = sys.props.getOrElse("skiff.spark.jars", "spark-classpath.txt")
@@ -66,7 +66,7 @@ class PackagedJarSuite extends AnyFunSuite {
     Files.writeString(folder.resolve("spark-version-info.properties"), "version=4.99.0")
     val classPath = Seq(folder.toString, spark, skiffJar, appJar).mkString(File.pathSeparator)
     val flags = JavaProcess.sparkFlags :+ "-verbose:class"
-    val output = JavaProcess.run(flags, classPath, app, data, "withExtensions")
+    val output = JavaProcess.run(flags, classPath, app, data, "withExtensions", "withoutRoutes")
     assert(output.filter(_.startsWith("answer ")) == Seq("answer a 5", "answer b 2", "answer 4"))
     assert(output.count(_.matches(".*WARN.*Skiff supports Spark .* this is Spark 4.99.0.*")) == 1)
     val loaded = output.collect { case s"$_] dev.skiff.internal.$name source: $_" => name }

@@ -17,7 +17,7 @@ public final class JavaSource {
 
   private final CodegenContext context;
 
-  protected JavaSource(CodegenContext context) {
+  JavaSource(CodegenContext context) {
     this.context = context;
   }
 

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.FunctionTableSubqueryArgumentExpression;
@@ -49,10 +48,7 @@ public final class RollingFunctions {
   public static Dataset<Row> of(Dataset<?> source, String orderColumn, Rolling rolling) {
     var session = Sessions.classic(source.sparkSession());
     Preconditions.checkState(
-        session
-            .sessionState()
-            .tableFunctionRegistry()
-            .functionExists(new FunctionIdentifier(name(rolling.statistic()))),
+        Sessions.hasTableFunction(session, name(rolling.statistic())),
         "This session was started without Skiff. Set spark.sql.extensions=dev.skiff.SkiffExtensions.");
     return org.apache.spark.sql.classic.Dataset.ofRows(
         session,

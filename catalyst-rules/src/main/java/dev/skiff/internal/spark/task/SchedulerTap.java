@@ -1,8 +1,11 @@
 package dev.skiff.internal.spark.task;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.ForwardingBlockingQueue;
 import dev.skiff.internal.spark.Scala;
-import dev.skiff.internal.spark.version.Defaults;
+import dev.skiff.internal.spark.version.Shim;
 import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.Collections;
@@ -11,15 +14,12 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
-import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.ActiveJob;
 import org.apache.spark.scheduler.AllJobsCancelled$;
 import org.apache.spark.scheduler.DAGScheduler;
 import org.apache.spark.scheduler.JobGroupCancelled;
 import org.apache.spark.scheduler.JobTagCancelled;
-import org.apache.spark.scheduler.ResultStage;
-import org.apache.spark.util.CallSite;
 import org.apache.spark.util.EventLoop;
 import org.apache.spark.util.SignalUtils;
 import org.apache.spark.util.ThreadUtils;
@@ -163,7 +163,11 @@ final class SchedulerTap extends ForwardingBlockingQueue<Object> {
               work -> work.hasTag(tag),
               Scala.optional(request.reason()).orElse("part of cancelled job tags " + tag));
       if (!cancelled.isEmpty() && request.cancelledJobs().isDefined()) {
-        return reportingAlso(request, cancelled.stream().map(this::standIn).toList());
+        return reportingAlso(
+            request,
+            Lists.transform(
+                cancelled,
+                properties -> Shim.RUNNING.cancelledJob(context, Cancellation.NO_JOB, properties)));
       }
     }
     return event;
@@ -172,7 +176,9 @@ final class SchedulerTap extends ForwardingBlockingQueue<Object> {
   /**
    * {@code interruptAll} and {@code interruptTag} return the execution ids of the jobs reported.
    */
-  private static JobTagCancelled reportingAlso(JobTagCancelled request, List<ActiveJob> local) {
+  @SuppressWarnings("unchecked") // The class of the jobs depends on the release.
+  private static JobTagCancelled reportingAlso(JobTagCancelled request, List<?> reported) {
+    List<ActiveJob> local = (List<ActiveJob>) reported;
     Promise<Seq<ActiveJob>> real = Promise.apply();
     request
         .cancelledJobs()
@@ -181,26 +187,8 @@ final class SchedulerTap extends ForwardingBlockingQueue<Object> {
             real.future()
                 .map(
                     jobs ->
-                        Scala.seq(
-                            Stream.concat(Scala.list(jobs).stream(), local.stream()).toList()),
+                        Scala.seq(ImmutableList.copyOf(Iterables.concat(Scala.list(jobs), local))),
                     ThreadUtils.sameThread()));
     return new JobTagCancelled(request.tagName(), request.reason(), Option.apply(real));
-  }
-
-  /** Returns a job without tasks, which the scheduler never sees. */
-  private ActiveJob standIn(Properties properties) {
-    int id = Cancellation.NO_JOB;
-    CallSite site = CallSite.empty();
-    ResultStage stage =
-        new ResultStage(
-            id,
-            context.emptyRDD(Scala.tag(Object.class)),
-            null,
-            new int[0],
-            scala.collection.immutable.List$.MODULE$.empty(),
-            id,
-            site,
-            0);
-    return Defaults.construct(ActiveJob.class, id, stage, site, null, null, properties);
   }
 }

@@ -6,6 +6,9 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -16,22 +19,31 @@ import org.jspecify.annotations.Nullable;
  * one call suits every release, including those that have added a parameter.
  */
 public final class Defaults {
+  private static final Map<Class<?>, Constructor<?>> CONSTRUCTORS = new ConcurrentHashMap<>();
+  private static final Map<List<Object>, Method> METHODS = new ConcurrentHashMap<>();
+
   private Defaults() {}
 
   /** Calls the constructor that has the most parameters. */
   public static <T> T construct(Class<T> type, @Nullable Object... leading) {
-    Constructor<?> constructor = longest(Arrays.stream(type.getConstructors()), type.getName());
+    Constructor<?> constructor =
+        CONSTRUCTORS.computeIfAbsent(
+            type, absent -> longest(Arrays.stream(type.getConstructors()), type.getName()));
     return type.cast(
         call(
             () -> {
               Object[] arguments = Arrays.copyOf(leading, constructor.getParameterCount());
               for (int i = leading.length; i < arguments.length; i++) {
-                Class<?> companion = Class.forName(type.getName() + "$");
-                Object owner = companion.getField("MODULE$").get(null);
-                arguments[i] = defaultOf(owner, "$lessinit$greater", i, arguments);
+                Object companion = load(type.getName() + "$").getField("MODULE$").get(null);
+                arguments[i] = defaultOf(companion, "$lessinit$greater", i, arguments);
               }
               return constructor.newInstance(arguments);
             }));
+  }
+
+  /** Returns a class that the release which Skiff is compiled against does not have. */
+  static Class<?> load(String name) {
+    return call(() -> Class.forName(name));
   }
 
   /** Calls the method of this name that has the most parameters. */
@@ -62,9 +74,13 @@ public final class Defaults {
   }
 
   private static Method named(Object owner, String name) {
-    return longest(
-        Arrays.stream(owner.getClass().getMethods()).filter(each -> each.getName().equals(name)),
-        name);
+    return METHODS.computeIfAbsent(
+        List.of(owner.getClass(), name),
+        absent ->
+            longest(
+                Arrays.stream(owner.getClass().getMethods())
+                    .filter(each -> each.getName().equals(name)),
+                name));
   }
 
   private static <E extends Executable> E longest(Stream<E> overloads, String name) {

@@ -2,7 +2,9 @@ package dev.skiff.internal.spark.version;
 
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Properties;
 import java.util.function.Function;
+import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -74,6 +76,9 @@ public interface Shim {
 
   /** Returns a task's cores, in the type that the constructor of a task takes. */
   Object cpus(TaskContext task);
+
+  /** Returns what the scheduler would report of a cancelled job, for one that it never saw. */
+  Object cancelledJob(SparkContext context, int id, Properties properties);
 
   /** Whether the values of an Arrow UDF pass through pandas on their way. */
   boolean convertsUdfsThroughPandas(SQLConf conf);

@@ -2,8 +2,12 @@ package dev.skiff.internal.spark.version;
 
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Properties;
 import java.util.function.Function;
+import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
+import org.apache.spark.scheduler.ActiveJob;
+import org.apache.spark.scheduler.ResultStage;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
@@ -18,8 +22,10 @@ import org.apache.spark.sql.execution.window.WindowExec;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.CallSite;
 import scala.Enumeration;
 import scala.Option;
+import scala.reflect.ClassTag;
 
 /** Spark 4.0. */
 class Spark40 implements Shim {
@@ -35,8 +41,7 @@ class Spark40 implements Shim {
 
   @Override
   public Expression addInterval(Expression timestamp, Expression interval, String zone) {
-    Class<?> type =
-        Defaults.call(() -> Class.forName("org.apache.spark.sql.catalyst.expressions.TimeAdd"));
+    Class<?> type = Defaults.load("org.apache.spark.sql.catalyst.expressions.TimeAdd");
     return (Expression) Defaults.construct(type, timestamp, interval, Option.apply(zone));
   }
 
@@ -88,6 +93,22 @@ class Spark40 implements Shim {
   @Override
   public Object cpus(TaskContext task) {
     return task.cpus();
+  }
+
+  @Override
+  public Object cancelledJob(SparkContext context, int id, Properties properties) {
+    CallSite site = CallSite.empty();
+    ResultStage stage =
+        new ResultStage(
+            id,
+            context.emptyRDD(ClassTag.AnyRef()),
+            null,
+            new int[0],
+            scala.collection.immutable.List$.MODULE$.empty(),
+            id,
+            site,
+            0);
+    return Defaults.construct(ActiveJob.class, id, stage, site, null, null, properties);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.skiff.internal.spark.version;
 
+import java.util.Properties;
+import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
@@ -19,6 +21,12 @@ final class Spark43 extends Spark42 {
   public boolean readsArchives(SQLConf conf) {
     return Boolean.parseBoolean(
         conf.getConfString("spark.sql.files.archive.reader.enabled").trim());
+  }
+
+  @Override
+  public Object cancelledJob(SparkContext context, int id, Properties properties) {
+    return Defaults.construct(
+        Defaults.load("org.apache.spark.scheduler.CancelledJobInfo"), id, properties);
   }
 
   @Override

@@ -27,7 +27,6 @@ import org.apache.spark.api.python.PythonRDD;
 import org.apache.spark.api.python.SerDeUtil;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.classic.Dataset;
 import org.apache.spark.sql.execution.CommandResultExec;
@@ -48,10 +47,7 @@ public final class PythonEntryPoints {
   private PythonEntryPoints() {}
 
   public static boolean isInstalled(SparkSession session) {
-    return session
-        .sessionState()
-        .tableFunctionRegistry()
-        .functionExists(new FunctionIdentifier("skiff_history"));
+    return Sessions.hasTableFunction(session, "skiff_history");
   }
 
   public static boolean isEnabled(SparkSession session) {

@@ -21,7 +21,8 @@ class PartitioningSuite extends ParitySuite {
   sameOrder(
     "a union does not merge the single partitions of unpivoted branches",
     Seq
-      .fill(2)("SELECT v FROM (SELECT id, -id n FROM range(0, 2, 1, 1)) UNPIVOT (v FOR k IN (id, n))")
+      .fill(2)(
+        "SELECT v FROM (SELECT id, -id n FROM range(0, 2, 1, 1)) UNPIVOT (v FOR k IN (id, n))")
       .mkString("SELECT v, spark_partition_id() FROM (", " UNION ALL ", ")")
   )
 

@@ -54,7 +54,8 @@ class SecretsSuite extends ThinkSuite {
         s"WITH (password = '$Secret')",
         s"with('fs.s3a.secret.key' '$Secret')",
         s"WITH /* it's ) */ (`my.token` = '$Secret')",
-        s"WITH -- a note\n (url = 'postgres $Secret')")) {
+        s"WITH -- a note\n (url = 'postgres $Secret')"
+      )) {
       assert(recorded(s"SELECT max(id) FROM orders $options").startsWith("Aggregate("))
     }
     val write = s"INSERT OVERWRITE DIRECTORY '${Sessions.newFolder()}' USING csv " +
@@ -70,7 +71,8 @@ class SecretsSuite extends ThinkSuite {
       val sql = s"SELECT '$url' FROM orders"
       assert(recorded(sql) == sql.replace(Secret, Hidden))
     }
-    val plain = "WITH t (token, url) AS (SELECT id, 'mock://c@127.0.0.1:80/$1?a=b' FROM orders) TABLE t"
+    val plain =
+      "WITH t (token, url) AS (SELECT id, 'mock://c@127.0.0.1:80/$1?a=b' FROM orders) TABLE t"
     assert(recorded(plain) == plain)
   }
 

@@ -73,7 +73,8 @@ class UnionRewriteSuite extends RewriteSuite {
 
   test("a column fails on a row that a join then drops") {
     val branches = union(6, "SELECT customer, 9 div customer x FROM orders WHERE quantity = #")
-    query(s"SELECT /*+ BROADCAST(customers) */ sum(x) FROM $branches JOIN customers ON customer = id")
+    query(
+      s"SELECT /*+ BROADCAST(customers) */ sum(x) FROM $branches JOIN customers ON customer = id")
       .onlyWithAnsi(true)
       .fails("DIVIDE_BY_ZERO")
   }

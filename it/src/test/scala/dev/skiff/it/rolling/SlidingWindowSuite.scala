@@ -82,7 +82,8 @@ class SlidingWindowSuite extends RewriteSuite {
       val sql = select(Seq(call), "orders", "ORDER BY id ROWS 20 PRECEDING")
       query(sql).failsUnderAnsi(condition)
       sessions.withSettings(LocalEngine -> "false", "spark.sql.ansi.enabled" -> "true") {
-        val (error, entries) = History.addedBy(skiff)(intercept[Exception with SparkThrowable](skiff.sql(sql).collect()))
+        val (error, entries) =
+          History.addedBy(skiff)(intercept[Exception with SparkThrowable](skiff.sql(sql).collect()))
         assert(error.getCondition.startsWith(condition))
         assert(entries.map(_.verdict) == Seq("spark/disabled"))
       }

@@ -23,13 +23,14 @@ class AccessSuite extends ParitySuite {
   private def saved() = DataFiles.saved("data.csv", "1\n2\n".getBytes(UTF_8))
 
   private def numbers(path: String, options: (String, String)*) =
-    frame(
-      _.read.schema("n INT").options(watched ++ options).csv(path)).keepingCache.onlyWithAnsi(true)
+    frame(_.read.schema("n INT").options(watched ++ options).csv(path)).keepingCache
+      .onlyWithAnsi(true)
 
   private def openingOnlyIf(allowed: Configuration => Boolean)(body: => Unit): Unit =
     WatchedFileSystem.watching(
       (use, settings) =>
-        if (use == WatchedFileSystem.Use.OPEN && !allowed(settings)) throw new IOException("denied"),
+        if (use == WatchedFileSystem.Use.OPEN && !allowed(settings))
+          throw new IOException("denied"),
       () => body)
 
   for (scheme <- Seq("file", "mock")) {
@@ -66,7 +67,8 @@ class AccessSuite extends ParitySuite {
     val keys = Map(
       "parquet.crypto.factory.class" -> classOf[PropertiesDrivenCryptoFactory].getName,
       "parquet.encryption.kms.client.class" -> classOf[AccessSuite.Keys].getName,
-      "parquet.encryption.uniform.key" -> "key")
+      "parquet.encryption.uniform.key" -> "key"
+    )
     val folder = DataFiles.written(sessions.stock, "SELECT id FROM range(0, 3, 1, 1)")(
       _.format("parquet").options(keys))
     val rows = frame(_.read.schema("id LONG").options(keys).parquet(folder)).onlyWithAnsi(true)

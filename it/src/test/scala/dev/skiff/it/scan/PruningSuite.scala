@@ -10,7 +10,10 @@ class PruningSuite extends ParitySuite {
     val folder = DataFiles.written(sessions.stock, Rows)(_.partitionBy("p"))
     sessions.foreach(_.read.parquet(folder).createOrReplaceTempView("days"))
     val latest = "p = (SELECT max(p) FROM days)"
-    for (condition <- Seq(latest, s"$latest OR (p = 0 AND x > 4)", "p < (SELECT max(int(id)) FROM range(3) WHERE id > 5)")) {
+    for (condition <- Seq(
+        latest,
+        s"$latest OR (p = 0 AND x > 4)",
+        "p < (SELECT max(int(id)) FROM range(3) WHERE id > 5)")) {
       query(s"""SELECT id, spark_partition_id(), monotonically_increasing_id(), rand(1) FROM days
         |WHERE $condition""".stripMargin).ordered.onlyWithAnsi(true).runsLocally()
     }

@@ -10,7 +10,7 @@ import dev.skiff.internal.spark.Expressions
 import dev.skiff.it.fixture.DataFiles
 
 /** What statistics change in plans, and that they change no answer. */
-class StatisticsSuite extends ThinkSuite  {
+class StatisticsSuite extends ThinkSuite {
   private lazy val tables = Map(
     "facts" -> """SELECT id, int(id % 2000) buyer, int(id % 500) item, int(id % 97) shop,
       |  string(id % 1000) code FROM range(0, 120000, 1, 1)""".stripMargin,

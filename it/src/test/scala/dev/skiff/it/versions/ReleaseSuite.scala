@@ -32,7 +32,8 @@ class ReleaseSuite extends ParitySuite {
   }
 
   since(V4_3)("single-task execution reads literal rows as one partition") {
-    query("SELECT a, rand(1), spark_partition_id() FROM (SELECT a FROM VALUES 1, 2, 3, 4 t(a) ORDER BY a)")
+    query(
+      "SELECT a, rand(1), spark_partition_id() FROM (SELECT a FROM VALUES 1, 2, 3, 4 t(a) ORDER BY a)")
       .setting(SingleTask, "true")
       .ordered
       .runsLocally()
@@ -43,7 +44,8 @@ class ReleaseSuite extends ParitySuite {
       .setting(SingleTask, "true")
       .setting("spark.sql.optimizer.singleTaskExecution.maxNumFiles", "9")
     several("SELECT region, count(*) FROM sales GROUP BY region").runsLocally()
-    several("SELECT max(p) FROM (SELECT spark_partition_id() p FROM sales)").runsOnSpark("partition_dependent")
+    several("SELECT max(p) FROM (SELECT spark_partition_id() p FROM sales)").runsOnSpark(
+      "partition_dependent")
   }
 
   since(V4_3)("a type that Skiff does not know") {

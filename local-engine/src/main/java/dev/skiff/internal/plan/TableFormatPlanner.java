@@ -42,7 +42,9 @@ final class TableFormatPlanner {
                 () -> Refusal.unsupported("the source " + table.scan().getClass().getSimpleName()));
     planner.estimate.add(FileCost.of((double) extent.bytes(), extent.files()).total());
     // Iceberg reads its manifests in parallel, so files fall into other partitions each time.
-return new Planned(new BorrowedOperator(table, List.of(), List.of(), output, demand), Layout.SHUFFLED,
+    return new Planned(
+        new BorrowedOperator(table, List.of(), List.of(), output, demand),
+        Layout.SHUFFLED,
         (double) extent.bytes() / FilePlanner.BYTES_PER_ROW);
   }
 }

@@ -40,6 +40,8 @@ SECTIONS = {
     "large": Section("bin/bench large"),
     "notebooks": Section("bin/python benchmarks/race.py"),
     "udfs": Section("bin/python benchmarks/udfs.py"),
+    "small-4.0": Section("SPARK=4.0 bin/bench small", brief=True),
+    "small-4.2": Section("SPARK=4.2 bin/bench small", brief=True),
     "tpch-small": Section("bin/bench tpch 0.01", brief=True),
     "reporting": Section("bin/bench reporting", brief=True),
     "crossover": Section("bin/bench crossover 1"),
@@ -53,6 +55,9 @@ SECTIONS = {
     "think-first": Section("bin/python benchmarks/think.py first"),
     "think-plans": Section("bin/bench think-plans"),
     "think-cost": Section("bin/bench think-cost"),
+    "think-notebook": Section("bin/python benchmarks/think.py notebook"),
+    "estimates": Section("bin/soak estimates"),
+    "plans": Section("bin/soak plans"),
 }
 
 

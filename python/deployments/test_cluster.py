@@ -233,12 +233,13 @@ def test_lambdas_from_spark_shell(master):
 
 
 def test_a_jar_that_only_the_driver_has(master, folder):
+    lookup = cases(10, "WHEN id = # THEN #")
     script = folder / "driver_only.py"
     script.write_text(f"""
 from pyspark.sql import SparkSession
 spark = SparkSession.builder.getOrCreate()
 for size in 10, 10_000_000:
-    print(spark.sql(f"SELECT sum({cases(10, "WHEN id = # THEN #")}) n FROM range({{size}})").first())
+    print(spark.sql(f"SELECT sum({lookup}) n FROM range({{size}})").first())
 print([row.route for row in spark.sql("SELECT * FROM skiff_history()").collect()])
 """)
     flags = conf_flags(EXECUTORS | {"spark.sql.extensions": EXTENSION, "spark.log.level": "WARN"})

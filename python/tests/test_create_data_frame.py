@@ -86,6 +86,16 @@ def test_a_test_on_literal_rows_starts_no_job(spark, parity):
     parity.runs_locally(check)
 
 
+def test_pruned_and_widened_frames_are_merged_too(spark, parity):
+    def union():
+        narrow = spark.createDataFrame([(1, "a"), (None, "b")], "n int, text string")
+        wide = spark.createDataFrame([(2**40, "c")], "n long, text string")
+        return narrow.union(wide).union(narrow).select("n").collect()
+
+    parity.runs_locally(union)
+    assert skiff.history(spark).collect()[-1].rewrites == ["MergeLiteralFrames"]
+
+
 def test_a_loop_of_unions_becomes_one_relation(spark, parity):
     def loop():
         frame = spark.createDataFrame([], "n long, text string")

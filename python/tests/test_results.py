@@ -68,6 +68,21 @@ def test_arrow_settings(parity, mixed, key, value):
         parity.runs_locally(lambda: mixed().toArrow().combine_chunks())
 
 
+@pytest.mark.parametrize("count", [1, 3, 2000])
+def test_the_tail_of_a_sorted_frame_is_a_top_n(spark, parity, count):
+    def last():
+        return spark.range(1000).orderBy(F.col("id") % 7, "id").selectExpr("-id", "'x'").tail(count)
+
+    expected = parity.runs_locally(last)
+    with parity.on_spark():
+        assert last() == expected
+    assert skiff.history(spark).collect()[-1].rewrites == ["ReplaceTailWithTopN"]
+
+
+def test_an_empty_tail(spark):
+    assert spark.range(9).orderBy(-F.col("id")).tail(num=0) == []
+
+
 def test_literal_rows_need_no_job_either(spark, parity):
     parity.runs_locally(lambda: spark.sql("VALUES (1), (2)").toArrow().to_pydict())
     parity.runs_locally(lambda: list(spark.sql("VALUES (1), (2)").toLocalIterator()))

@@ -42,6 +42,7 @@ def _patch_classes() -> None:
     wrap(SparkSession, "_create_dataframe", create_data_frame, {"_createFromLocal", "toJavaArray"})
     wrap(PandasConversionMixin, "_collect_as_arrow", collect_as_arrow, {"collectAsArrowToPython"})
     wrap(DataFrame, "toLocalIterator", to_local_iterator, uses={"toPythonIterator"})
+    wrap(DataFrame, "tail", tail, uses={"tailToPython"})
     wrap(UserDefinedFunction, "_create_judf", create_udf, {"_wrap_function", "evalType"})
 
 
@@ -126,6 +127,15 @@ def to_local_iterator(original: Function, self: DataFrame, *args: Any, **kwargs:
         if address is not None:
             return _load_from_socket(address, BatchedSerializer(CPickleSerializer()))
     return original(self, *args, **kwargs)
+
+
+def tail(original: Function, self: DataFrame, num: Any) -> Any:
+    """PySpark sorts everything before it takes the last rows."""
+    if self._sc in _configured and type(num) is int and 0 < num < 2**31:
+        last = entry_points(self.sparkSession).tailIfSorted(self._jdf, num)
+        if last is not None:
+            return DataFrame(last, self.sparkSession).collect()
+    return original(self, num)
 
 
 def create_udf(original: Function, self: UserDefinedFunction, func: Any) -> Any:

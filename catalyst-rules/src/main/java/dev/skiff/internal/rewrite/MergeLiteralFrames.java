@@ -1,7 +1,9 @@
 package dev.skiff.internal.rewrite;
 
 import com.google.common.collect.Lists;
+import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.task.Lineage;
@@ -11,6 +13,7 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
@@ -40,6 +43,8 @@ final class MergeLiteralFrames extends UnionRewrite<List<InternalRow>> {
     } else if (branch instanceof LogicalRDD frame
         && frame.rdd() instanceof Lineage.LiteralRows literal) {
       return literal.rowsIfFew();
+    } else if (branch instanceof Project project && project.child() instanceof LogicalRDD) {
+      return projected(project, sight);
     } else if (!(branch instanceof Project project && project.child() instanceof OneRowRelation)) {
       return null;
     }
@@ -47,6 +52,19 @@ final class MergeLiteralFrames extends UnionRewrite<List<InternalRow>> {
     return values.stream().allMatch(Literal.class::isInstance)
         ? List.of(new GenericInternalRow(values.stream().map(value -> value.eval(null)).toArray()))
         : null;
+  }
+
+  /** Spark folds a projection into a local relation, but not into an RDD of literal rows. */
+  private @Nullable List<InternalRow> projected(Project project, Sight sight) {
+    List<InternalRow> rows =
+        Trees.expressions(project).stream().allMatch(Fallibility::isSafe)
+            ? read(project.child(), sight)
+            : null;
+    if (rows == null) {
+      return null;
+    }
+    LogicalPlan input = Nodes.relation(Plans.output(project.child()), rows);
+    return read(ConvertToLocalRelation.apply(new Project(project.projectList(), input)), sight);
   }
 
   @Override

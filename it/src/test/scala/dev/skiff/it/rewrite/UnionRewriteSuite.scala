@@ -1,5 +1,7 @@
 package dev.skiff.it.rewrite
 
+import dev.skiff.internal.spark.version.SparkRelease
+
 class UnionRewriteSuite extends RewriteSuite {
   private val Frames = "MergeLiteralFrames"
   private val Scans = "MergeFilteredScans"
@@ -73,10 +75,12 @@ class UnionRewriteSuite extends RewriteSuite {
 
   test("a column fails on a row that a join then drops") {
     val branches = union(6, "SELECT customer, 9 div customer x FROM orders WHERE quantity = #")
-    query(
+    val joined = query(
       s"SELECT /*+ BROADCAST(customers) */ sum(x) FROM $branches JOIN customers ON customer = id")
       .onlyWithAnsi(true)
-      .fails("DIVIDE_BY_ZERO")
+    // Since 4.3 a union is part of the join's generated code, which computes the column late.
+    if (SparkRelease.running.isAtLeast(SparkRelease.V4_3)) joined.fallsBack("data_error")
+    else joined.fails("DIVIDE_BY_ZERO")
   }
 
   test("a grouped branch has only its own groups") {

@@ -10,6 +10,8 @@ import dev.skiff.internal.history.Reports;
 import dev.skiff.internal.history.Tally;
 import dev.skiff.internal.route.LocalSettings;
 import dev.skiff.internal.setting.Switches;
+import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.result.SkiffLocalExec;
@@ -28,6 +30,11 @@ import org.apache.spark.api.python.SerDeUtil;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.plans.logical.Tail;
 import org.apache.spark.sql.classic.Dataset;
 import org.apache.spark.sql.execution.CommandResultExec;
 import org.apache.spark.sql.execution.LocalTableScanExec;
@@ -95,6 +102,22 @@ public final class PythonEntryPoints {
       String schemaJson) {
     StructType schema = (StructType) DataType.fromJson(schemaJson);
     return session.internalCreateDataFrame(new PickledRows(batches.rdd(), schema), schema, false);
+  }
+
+  /**
+   * Returns the query that Scala's {@code tail} runs, or null if the frame is not sorted. PySpark's
+   * takes the end of the finished plan, which the optimizer never learns of.
+   */
+  public static @Nullable Dataset<Row> tailIfSorted(Dataset<?> frame, int count) {
+    LogicalPlan plan = frame.queryExecution().analyzed();
+    LogicalPlan last = plan;
+    while (last instanceof Project || last instanceof SubqueryAlias) {
+      last = Plans.children(last).get(0);
+    }
+    return isEnabled(frame.sparkSession()) && last instanceof Sort
+        ? org.apache.spark.sql.classic.Dataset.ofRows(
+            Sessions.classic(frame.sparkSession()), new Tail(Nodes.literal(count), plan))
+        : null;
   }
 
   /** Does what {@code Dataset.collectAsArrowToPython} does, with no job for a local query. */

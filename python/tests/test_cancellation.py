@@ -66,8 +66,17 @@ def running_queries(spark):
     return spark._jvm.dev.skiff.internal.idle.Foreground.isBusy()
 
 
+@pytest.fixture(params=["PySpark's handler", "Jupyter's handler"])
+def handler(request, spark):
+    own = signal.getsignal(signal.SIGINT)
+    if request.param == "Jupyter's handler":
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, own)
+
+
 @pytest.mark.parametrize("action", ["collect", "toArrow"])
-def test_ctrl_c_stops_the_query_in_the_jvm(spark, parity, action):
+def test_ctrl_c_stops_the_query_in_the_jvm(spark, parity, handler, action):
     def press_ctrl_c():
         while not running_queries(spark):
             time.sleep(0.01)

@@ -20,8 +20,8 @@ LIFE_OF_A_PROCESS = """
     assert spark.conf.get("spark.sql.extensions") == "my.Own,dev.skiff.SkiffExtensions"
     assert "mine.jar" in spark.conf.get("spark.jars")
     assert spark.conf.get("spark.python.unix.domain.socket.enabled") == "false"
-    can_import = F.udf(lambda _: bool(__import__("importlib.util").util.find_spec("skiff")))
-    assert spark.range(1).select(can_import("id")).first()[0] == "false"
+    can_import = lambda _: bool(__import__("importlib.util").util.find_spec("skiff"))
+    assert spark.range(1).select(F.udf(can_import, useArrow=False)("id")).first()[0] == "false"
     assert skiff.history(spark).first().route == "local"
     spark.stop()
 
@@ -60,7 +60,7 @@ def test_configuring_again_gives_the_running_session(spark):
 
 def test_another_pyspark_is_left_alone(monkeypatch):
     monkeypatch.setattr(pyspark, "__version__", "3.5.1")
-    with pytest.warns(RuntimeWarning, match=r"supports PySpark 4\.1, but this is PySpark 3\.5\.1"):
+    with pytest.warns(RuntimeWarning, match=r"PySpark 4\.0 to 4\.3, but this is PySpark 3\.5\.1"):
         builder = skiff.configure(SparkSession.builder)
     assert vars(builder) == vars(SparkSession.builder)
 

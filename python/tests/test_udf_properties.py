@@ -8,6 +8,8 @@ import pytest
 import udf_grammar as grammar
 from pyspark.sql import functions as F
 
+from skiff._releases import RELEASE
+
 SEEDS = range(int(os.environ.get("SKIFF_UDF_SEEDS", 2)))
 FUNCTIONS_IN_A_QUERY = 12
 RESULTS = [("N", "double"), ("N", "long"), ("S", "string"), ("B", "boolean"), ("V", "string")]
@@ -39,6 +41,7 @@ def guard_failures(frame):
 def test_random_functions(spark, parity, seed):
     """Each function gets its own copy of the columns, with a harmless row where it would raise."""
     calls, tables = [], []
+    arrow = seed % 4 in (1, 2) and RELEASE >= (4, 1)
     for number in range(seed * FUNCTIONS_IN_A_QUERY, (seed + 1) * FUNCTIONS_IN_A_QUERY):
         kind, declared = RESULTS[number % len(RESULTS)]
         source, function = grammar.function(number, kind)
@@ -47,11 +50,14 @@ def test_random_functions(spark, parity, seed):
         good = [row for row, verdict in zip(ROWS, verdicts, strict=True) if verdict is False]
         if not good:
             continue
-        udf = F.udf(function, declared)
+        udf = F.udf(function, declared, useArrow=arrow)
         alone = spark.createDataFrame(ROWS, grammar.SCHEMA).select(
             udf(*grammar.PARAMETERS.split(", "))
         )
-        assert "udf f: translated" in parity.explained(alone), source
+        explained = parity.explained(alone)
+        if arrow and "because of a result of another type" in explained:
+            continue
+        assert "udf f: translated" in explained, source
         failed = guard_failures(alone)
         assert all(guard for guard, verdict in zip(failed, verdicts, strict=True) if verdict), (
             source

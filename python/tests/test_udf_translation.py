@@ -8,6 +8,7 @@ from pyspark.errors import PythonException
 from pyspark.sql import functions as F
 
 import skiff
+from skiff._releases import RELEASE
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::pyspark.pandas.utils.PandasAPIOnSparkAdviceWarning"
@@ -55,9 +56,11 @@ def test_results_of_other_types_than_the_declared_one(table, translated):
         return None if n is None else n * n if n > 1 else x if n == 1 else s if n == 0 else True
 
     declared = ["string", "tinyint", "int", "long", "float", "double", "boolean"]
-    translated(lambda: table().select(*(F.udf(anything, each)("n", "x", "s") for each in declared)))
+    udfs = [F.udf(anything, each, useArrow=False) for each in declared]
+    translated(lambda: table().select(*(udf("n", "x", "s") for udf in udfs)))
 
 
+@pytest.mark.skipif(RELEASE < (4, 1), reason="its Arrow UDFs pass their values through pandas")
 def test_arrow_conversions(table, translated):
     functions = {
         "string": lambda n, x: n and n > 1,
@@ -145,7 +148,7 @@ def test_an_error_is_raised_even_in_an_untaken_branch(spark, parity):
 
 
 def test_an_error_far_beyond_a_limit_is_not(spark, parity):
-    odd = F.udf(lambda n: n * 2**61 // (n - 5000) != 1, "boolean")
+    odd = F.udf(lambda n: n * 2**61 // (n - 5000) != 1, "boolean", useArrow=False)
     with parity.on_spark():
         first = (
             spark.range(0, 6000, 1, 1)
@@ -200,7 +203,20 @@ def test_nondeterministic_udfs_and_the_switch(spark, parity):
 
     assert "because of a nondeterministic" in plan(F.udf(lambda n: n).asNondeterministic())
     with parity.setting("spark.skiff.udf.enabled", False):
-        assert "BatchEvalPython" in plan(F.udf(lambda n: n))
+        assert "EvalPython" in plan(F.udf(lambda n: n))
+
+
+@pytest.mark.skipif(RELEASE < (4, 3), reason="it has no transpiler")
+def test_beside_sparks_own_transpiler(parity, table):
+    def query():
+        udfs = [
+            F.udf(lambda n: n + 1 if n is not None else None, "long")("n"),
+            F.udf(lambda s: s and s.upper(), "string")("s"),
+        ]
+        return table().select(*udfs).collect()
+
+    with parity.setting("spark.sql.experimental.optimizer.transpilePyUDFs", True):
+        parity.runs_locally(query)
 
 
 APPLIES = {

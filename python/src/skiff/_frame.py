@@ -14,7 +14,8 @@ from pyspark.sql.types import DataType, StructField, StructType, _has_nulltype, 
 
 from skiff._columns import Column, NumberColumn, column_of, plain
 from skiff._rolling import RollingMatrices
-from skiff._transfer import arrow_schema, fetch, send
+from skiff._releases import arrow_schema
+from skiff._transfer import fetch, send
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

@@ -19,10 +19,10 @@ from pyspark.sql.classic.dataframe import DataFrame
 from pyspark.sql.pandas.conversion import PandasConversionMixin
 from pyspark.sql.udf import UserDefinedFunction
 from pyspark.sql.utils import is_remote
-from pyspark.util import _load_from_socket
 
-from skiff import _gateway, _udf
+from skiff import _gateway, _interrupts, _udf
 from skiff._jvm import ENTRY_POINTS, entry_points, is_enabled
+from skiff._releases import read_socket
 
 Function = Callable[..., Any]
 
@@ -33,6 +33,7 @@ def apply(context: SparkContext) -> None:
     """Turns the fast paths on for the sessions of a context that has the jar."""
     _configured.add(context)
     _gateway.remember_lookups(context._jvm)
+    _interrupts.forward(context._gateway)
     _patch_classes()
 
 
@@ -125,7 +126,7 @@ def to_local_iterator(original: Function, self: DataFrame, *args: Any, **kwargs:
     if self._sc in _configured:
         address = entry_points(self.sparkSession).serveRowsIfLocal(self._jdf)
         if address is not None:
-            return _load_from_socket(address, BatchedSerializer(CPickleSerializer()))
+            return read_socket(address, BatchedSerializer(CPickleSerializer()))
     return original(self, *args, **kwargs)
 
 

@@ -6,18 +6,13 @@ import pyarrow as pa
 from pyspark.errors.exceptions.captured import unwrap_spark_exception
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.serializers import ArrowStreamSerializer
-from pyspark.sql.pandas.types import to_arrow_schema
 from pyspark.sql.types import StructType
-from pyspark.util import _load_from_socket
 
 from skiff._jvm import require_skiff
+from skiff._releases import arrow_schema, read_socket
 
 FRAME_STREAM = "dev.skiff.internal.spark.python.FrameStream"
 ROWS_PER_PARTITION = 100_000
-
-
-def arrow_schema(schema: StructType, large_types: bool = False) -> pa.Schema:
-    return to_arrow_schema(schema.toNullable(), True, prefers_large_types=large_types)
 
 
 def fetch(df: DataFrame) -> pa.RecordBatch:
@@ -25,7 +20,7 @@ def fetch(df: DataFrame) -> pa.RecordBatch:
     arrow_schema(df.schema)  # Names a type that PySpark cannot carry, before any work.
     port, secret, server = getattr(jvm, FRAME_STREAM).serve(df._jdf)
     try:
-        (batch,) = _load_from_socket((port, secret), ArrowStreamSerializer())
+        (batch,) = read_socket((port, secret), ArrowStreamSerializer())
     finally:
         with unwrap_spark_exception():
             server.getResult()

@@ -159,7 +159,7 @@ public final class Fallibility {
     if (node instanceof Cast cast) {
       DataType from = cast.child().dataType();
       return isWidening(from, cast.dataType())
-          || (!cast.ansiEnabled()
+          || ((!cast.ansiEnabled() || cast.isTryCast())
               && from instanceof NumericType
               && cast.dataType() instanceof NumericType)
           || (cast.dataType() instanceof DateType

@@ -225,7 +225,7 @@ class KernelsTest {
     EdgeTable table = new EdgeTable("a bigint");
     try (Run small = EdgeTable.newRun(1 << 20)) {
       Kernel kernel =
-          table.kernels(small).compile(table.parse("repeat(cast(a AS string), 100000)"));
+          table.kernels(small).compile(table.parse("repeat(cast(a AS string), 1000000)"));
       assertTrue(
           assertThrows(GiveUp.class, () -> kernel.evaluate(longs(1, 2, 3, 4))).isOverBudget());
     }

@@ -1,5 +1,8 @@
 package dev.skiff.internal.spark.task;
 
+import java.util.Collections;
+import com.google.common.collect.MapMaker;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +29,11 @@ public final class Cancellation implements AutoCloseable {
 
   private static final Set<Cancellation> WATCHING = ConcurrentHashMap.newKeySet();
 
+    private static final Set<Thread> ABANDONED =
+      Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+  private static final String CALLER_LEFT = "because its caller was interrupted";
+
+  private final Thread caller = Thread.currentThread();
   private final SparkContext context;
   private final Properties properties;
   private volatile Runnable stop = () -> {};
@@ -43,7 +51,9 @@ public final class Cancellation implements AutoCloseable {
     WATCHING.add(self);
     String group = self.group();
     if (group != null && tap.isPresent() && tap.get().staysCancelled(group)) {
-      self.request("part of cancelled job group " + group);
+            self.request("part of cancelled job group " + group);
+    } else if (ABANDONED.contains(self.caller)) {
+      self.request(CALLER_LEFT);
     }
     return self;
   }
@@ -73,6 +83,12 @@ public final class Cancellation implements AutoCloseable {
   @Override
   public void close() {
     WATCHING.remove(this);
+  }
+
+    /** Cancels a thread's local work, even if it is still being planned. Its jobs go on. */
+  public static void abandon(Thread thread) {
+    ABANDONED.add(thread);
+    WATCHING.stream().filter(work -> work.caller == thread).forEach(w -> w.request(CALLER_LEFT));
   }
 
   /** Cancels all of an application's local work, and returns whether there was any. */

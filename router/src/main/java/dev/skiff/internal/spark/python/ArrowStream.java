@@ -1,5 +1,7 @@
 package dev.skiff.internal.spark.python;
 
+import org.apache.spark.sql.catalyst.InternalRow;
+
 import com.google.common.collect.Iterators;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
@@ -16,6 +18,7 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
 import scala.runtime.BoxedUnit;
+import scala.util.Try;
 
 /** The stream that {@code toPandas} and {@code toArrow} read: Arrow batches, then their order. */
 final class ArrowStream {
@@ -31,29 +34,38 @@ final class ArrowStream {
     uniqueFieldNames = conf.pandasStructHandlingMode().equals("legacy");
   }
 
-  /** Runs the query on the serving thread, as Spark does, so errors reach Python the same way. */
+    /**
+   * Runs the query on the calling thread, where Ctrl-C finds it. The serving thread throws its
+   * error, so that it reaches Python as Spark's does.
+   */
   static Object[] serve(Dataset<?> frame) {
     ArrowStream stream = new ArrowStream(frame);
+    Try<InternalRow[]> rows = Try.apply(stream::collect);
     return PythonRDD$.MODULE$.serveToStream(
         "serve-Arrow",
-        out ->
-            SQLExecution.withNewExecutionId(
-                stream.query,
-                Option.apply("collectAsArrowToPython"),
-                () -> {
-                  stream.writeTo(new DataOutputStream(out));
-                  return BoxedUnit.UNIT;
-                }));
+        out -> {
+                    return SQLConf.withExistingConf(
+              stream.conf,
+              () -> {
+                stream.write(rows, new DataOutputStream(out));
+                return BoxedUnit.UNIT;
+              });
+        });
   }
 
-  private void writeTo(DataOutputStream out) {
+  private InternalRow[] collect() {
+    return SQLExecution.withNewExecutionId(
+        query, Option.apply("collectAsArrowToPython"), () -> query.executedPlan().executeCollect());
+  }
+
+  private void write(Try<InternalRow[]> rows, DataOutputStream out) {
     String zone = conf.sessionLocalTimeZone();
     boolean largeTypes = conf.arrowUseLargeVarTypes();
     var writer = new ArrowBatchStreamWriter(schema, out, zone, uniqueFieldNames, largeTypes);
     int written = 0;
     try (var batches =
         ArrowConverters$.MODULE$.toBatchIterator(
-            Scala.scalaIterator(Iterators.forArray(query.executedPlan().executeCollect())),
+            Scala.scalaIterator(Iterators.forArray(rows.get())),
             schema,
             conf.arrowMaxRecordsPerBatch(),
             zone,

@@ -1,5 +1,7 @@
 package dev.skiff.internal.spark.python;
 
+import dev.skiff.internal.spark.task.Cancellation;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
@@ -51,6 +53,8 @@ public final class PythonEntryPoints {
   private static final long LISTENER_MILLIS = 200;
   private static final ObjectMapper JSON = new ObjectMapper().registerModule(new JavaTimeModule());
 
+    private static volatile @Nullable Thread mainThread;
+
   private PythonEntryPoints() {}
 
   public static boolean isInstalled(SparkSession session) {
@@ -87,6 +91,16 @@ public final class PythonEntryPoints {
   /** Returns, as JSON, where the queries of all sessions have run since the last call. */
   public static String takeTally() throws JsonProcessingException {
     return JSON.writeValueAsString(Tally.take());
+  }
+
+    /** Notes that this thread answers Python's main thread, the only one that Ctrl-C reaches. */
+  public static void serveMainThread() {
+    mainThread = Thread.currentThread();
+  }
+
+  /** Stops the local query that Python's main thread has stopped waiting for. */
+  public static void abandonMainThread() {
+    Optional.ofNullable(mainThread).ifPresent(Cancellation::abandon);
   }
 
   /** Notes what a UDF computes, for when a query with it is optimised. */

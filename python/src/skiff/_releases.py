@@ -1,0 +1,39 @@
+"""What differs between PySpark's releases, among the internals that the package uses."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import pyspark
+from pyspark.serializers import Serializer
+from pyspark.sql.pandas.types import to_arrow_schema
+from pyspark.sql.types import StructType
+from pyspark.util import _load_from_socket
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+RELEASE = tuple(map(int, pyspark.__version__.split(".")[:2]))
+
+
+def read_socket(address: Any, serializer: Serializer) -> Iterator[Any]:
+    """Connects at once, since the JVM waits only seconds for that."""
+    opened: Any = _load_from_socket(address, serializer)
+    with contextlib.ExitStack() as stack:
+        values = stack.enter_context(opened) if RELEASE >= (4, 2) else opened
+        return closing_after(values, stack.pop_all())
+
+
+def closing_after(values: Iterator[Any], socket: contextlib.ExitStack) -> Iterator[Any]:
+    with socket:
+        yield from values
+
+
+def arrow_schema(schema: StructType, large_types: bool = False) -> "pa.Schema":
+    utc: dict[str, Any] = {"timezone": "UTC"} if RELEASE >= (4, 2) else {}
+    return to_arrow_schema(
+        schema.toNullable(),
+        error_on_duplicated_field_names_in_struct=True,
+        prefers_large_types=large_types,
+        **utc,
+    )

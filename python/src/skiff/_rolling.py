@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pyspark.errors.exceptions.captured import unwrap_spark_exception
 from pyspark.sql import DataFrame
 from pyspark.sql.types import NumericType
-from pyspark.util import _create_local_socket
+from pyspark.util import local_connect_and_auth
 
 from skiff._jvm import require_skiff
 
@@ -67,7 +67,9 @@ class RollingMatrices:
         import numpy as np
 
         port, secret, server = self._stream.serve()
-        with _create_local_socket((port, secret)) as source:
+        source, socket = local_connect_and_auth(port, secret)
+        socket.settimeout(None)
+        with socket, source:
             for _ in self._keys:
                 row = int.from_bytes(source.read(4), "little")
                 matrix = np.empty((len(self.columns), len(self.columns)), "<f8")

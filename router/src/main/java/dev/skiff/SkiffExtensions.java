@@ -27,10 +27,15 @@ public final class SkiffExtensions implements SparkSessionExtensionsProvider {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     if (!SparkRelease.isSupported()) {
-      if (!WARNED.getAndSet(true)) {
-        LoggerFactory.getLogger(SkiffExtensions.class)
-            .warn("{}, so it stays off.", SparkRelease.mismatch());
-      }
+      // Until a session is built, Spark may not have set up its log.
+      extensions.injectCheckRule(
+          session -> {
+            if (!WARNED.getAndSet(true)) {
+              LoggerFactory.getLogger(SkiffExtensions.class)
+                  .warn("{}, so it stays off.", SparkRelease.mismatch());
+            }
+            return plan -> BoxedUnit.UNIT;
+          });
       return BoxedUnit.UNIT;
     }
     Hooks hooks = new Hooks(extensions);

@@ -1,10 +1,9 @@
 package dev.skiff.internal.spark.task;
 
-import java.util.Collections;
 import com.google.common.collect.MapMaker;
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
@@ -29,7 +28,7 @@ public final class Cancellation implements AutoCloseable {
 
   private static final Set<Cancellation> WATCHING = ConcurrentHashMap.newKeySet();
 
-    private static final Set<Thread> ABANDONED =
+  private static final Set<Thread> ABANDONED =
       Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
   private static final String CALLER_LEFT = "because its caller was interrupted";
 
@@ -51,7 +50,7 @@ public final class Cancellation implements AutoCloseable {
     WATCHING.add(self);
     String group = self.group();
     if (group != null && tap.isPresent() && tap.get().staysCancelled(group)) {
-            self.request("part of cancelled job group " + group);
+      self.request("part of cancelled job group " + group);
     } else if (ABANDONED.contains(self.caller)) {
       self.request(CALLER_LEFT);
     }
@@ -85,7 +84,7 @@ public final class Cancellation implements AutoCloseable {
     WATCHING.remove(this);
   }
 
-    /** Cancels a thread's local work, even if it is still being planned. Its jobs go on. */
+  /** Cancels a thread's local work, even if it is still being planned. Its jobs go on. */
   public static void abandon(Thread thread) {
     ABANDONED.add(thread);
     WATCHING.stream().filter(work -> work.caller == thread).forEach(w -> w.request(CALLER_LEFT));

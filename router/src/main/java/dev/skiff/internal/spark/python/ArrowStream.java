@@ -1,7 +1,5 @@
 package dev.skiff.internal.spark.python;
 
-import org.apache.spark.sql.catalyst.InternalRow;
-
 import com.google.common.collect.Iterators;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
@@ -9,6 +7,7 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.apache.spark.api.python.PythonRDD$;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.classic.Dataset;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
@@ -34,7 +33,7 @@ final class ArrowStream {
     uniqueFieldNames = conf.pandasStructHandlingMode().equals("legacy");
   }
 
-    /**
+  /**
    * Runs the query on the calling thread, where Ctrl-C finds it. The serving thread throws its
    * error, so that it reaches Python as Spark's does.
    */
@@ -44,7 +43,7 @@ final class ArrowStream {
     return PythonRDD$.MODULE$.serveToStream(
         "serve-Arrow",
         out -> {
-                    return SQLConf.withExistingConf(
+          return SQLConf.withExistingConf(
               stream.conf,
               () -> {
                 stream.write(rows, new DataOutputStream(out));

@@ -1,7 +1,5 @@
 package dev.skiff.internal.spark.python;
 
-import dev.skiff.internal.spark.task.Cancellation;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
@@ -17,6 +15,7 @@ import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.result.SkiffLocalExec;
+import dev.skiff.internal.spark.task.Cancellation;
 import dev.skiff.internal.spark.version.Shim;
 import dev.skiff.internal.udf.python.Program;
 import java.util.ArrayList;
@@ -53,7 +52,7 @@ public final class PythonEntryPoints {
   private static final long LISTENER_MILLIS = 200;
   private static final ObjectMapper JSON = new ObjectMapper().registerModule(new JavaTimeModule());
 
-    private static volatile @Nullable Thread mainThread;
+  private static volatile @Nullable Thread mainThread;
 
   private PythonEntryPoints() {}
 
@@ -93,7 +92,7 @@ public final class PythonEntryPoints {
     return JSON.writeValueAsString(Tally.take());
   }
 
-    /** Notes that this thread answers Python's main thread, the only one that Ctrl-C reaches. */
+  /** Notes that this thread answers Python's main thread, the only one that Ctrl-C reaches. */
   public static void serveMainThread() {
     mainThread = Thread.currentThread();
   }

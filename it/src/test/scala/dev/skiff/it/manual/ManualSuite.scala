@@ -48,7 +48,7 @@ class ManualSuite extends ParitySuite {
       (page, text) <- pages.toSeq
       link <- """\]\(([^):#]*)(?:#([^)]*))?\)""".r.findAllMatchIn(prose(text))
       target = if (link.group(1).isEmpty) page else page.resolveSibling(link.group(1)).normalize()
-      if !Files.exists(target) || !Option(link.group(2)).forall(anchors(pages(target)))
+      if !Files.exists(target) || !Option(link.group(2)).forall(anchors(pages(target))(_))
     } yield name(page) + link.matched
     assert(broken.isEmpty)
   }

@@ -1,5 +1,7 @@
 package dev.skiff.it.soak;
 
+import com.google.common.collect.Lists;
+
 import dev.skiff.it.race.DataFolder;
 import dev.skiff.it.race.Query;
 import dev.skiff.it.race.Race;
@@ -99,14 +101,19 @@ final class LargePlans {
                 .formatted(list(count, ",", i -> "max(id + " + (i + run) + ")")));
   }
 
+    /** In brackets of 50, since Spark's analyser overflows the stack on one chain of 1,000. */
   private static Query union(int branches) {
     return Query.sql(
         "",
         run ->
-            list(
-                branches,
-                " UNION ALL ",
-                i -> "SELECT id * " + run + " FROM range(0, " + i % 7 + ", 1, 1)"));
+            Lists.partition(
+                    IntStream.range(0, branches)
+                        .mapToObj(i -> "SELECT id * " + run + " FROM range(0, " + i % 7 + ", 1, 1)")
+                        .toList(),
+                    50)
+                .stream()
+                .map(part -> "(" + String.join(" UNION ALL ", part) + ")")
+                .collect(Collectors.joining(" UNION ALL ")));
   }
 
   private static Query nested(int depth) {

@@ -12,18 +12,27 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 
 /**
  * Groups rows in hash tables, one per stretch of the input, and merges those in input order. The
- * output is the keys and then one column per call.
+  * output is the keys and then one column per call.
+ *
+ * @param inputRows an estimate, which steers only speed and memory
  */
 public record HashAggregate(
-    Operator child, List<Attribute> keys, List<Call> calls, List<Attribute> output)
+        Operator child, double inputRows, List<Attribute> keys, List<Call> calls, List<Attribute> output)
     implements Operator {
+    /** Keeping more rows than this would take the memory that their distinct values need. */
+  private static final int MOST_ROWS_READ_AHEAD = 8 << 20;
+
   @Override
   public Flow open(Run run) {
     Flow input = child.open(run);
     List<Flow> stretches;
     if (calls.stream().anyMatch(call -> !call.distinct().isEmpty())) {
       // Values must be distinct across the whole input, so only what lies below runs in parallel.
-      stretches = List.of(run.threadsFor(input.work()) > 1 ? Flow.of(run.collect(input)) : input);
+            boolean readAhead =
+          input.splits().size() > 1
+              && run.threadsFor(input.work()) > 1
+              && inputRows <= MOST_ROWS_READ_AHEAD;
+      stretches = List.of(readAhead ? Flow.of(run.collect(input)) : input);
     } else if (calls.stream().anyMatch(Call::followsPartitions)) {
       stretches =
           input.wholePartitions().splits().stream()

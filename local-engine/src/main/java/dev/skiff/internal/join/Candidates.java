@@ -25,6 +25,15 @@ final class Candidates {
     this.take = take;
   }
 
+    /** Returns how many pairs there are in all. */
+  long count() {
+    long count = 0;
+    for (int key : keys) {
+      count += key < 0 ? 0 : Math.max(0, Math.min(table.rowsWith(key) - skip, take));
+    }
+    return count;
+  }
+
   /** Returns the next pairs, or null at the end. */
   @Nullable Pairs next() {
     if (row == keys.length || (table.isUnique() && skip > 0)) {

@@ -106,13 +106,18 @@ public final class Run implements AutoCloseable {
 
   /** Counts rows that an operator makes or tries beyond those it was given, and checkpoints. */
   public void produce(long rows) {
-    if (produced.addAndGet(rows) > limits.producedRows()) {
+        foresee(produced.addAndGet(rows));
+    checkpoint();
+  }
+
+  /** Gives up if making this many rows would be too much. */
+  public void foresee(long rows) {
+    if (rows > limits.producedRows()) {
       throw GiveUp.overBudget(
           "made more than "
               + limits.producedRows()
               + " intermediate rows; raise spark.skiff.local.maxBytes to allow more");
     }
-    checkpoint();
   }
 
   /** Counts bytes against the memory budget until they are released or the run ends. */

@@ -30,11 +30,11 @@ final class ThinkCostSuite implements Suite {
       SparkSession spark = sessions.skiff();
       Path folder = DataFolder.generated("think-cost", into -> write(sessions.stock(), into));
       spark.read().parquet(folder.resolve("small").toString()).createOrReplaceTempView("small");
-            script(spark, WARM_UPS);
+      script(spark, WARM_UPS);
       Table table =
           new Table(32, "queries", "think off ms", "think on ms", "difference", "answers");
       boolean agree = report(table, "no pauses", script(spark, SCRIPT_QUERIES));
-            ThinkPlansSuite.awaitStudies(spark);
+      ThinkPlansSuite.awaitStudies(spark);
       script(spark, WARM_UPS);
       agree &= report(table, "with statistics", script(spark, SCRIPT_QUERIES));
       agree &=

@@ -1,7 +1,6 @@
 package dev.skiff.it.soak;
 
 import com.google.common.collect.Lists;
-
 import dev.skiff.it.race.DataFolder;
 import dev.skiff.it.race.Query;
 import dev.skiff.it.race.Race;
@@ -101,7 +100,7 @@ final class LargePlans {
                 .formatted(list(count, ",", i -> "max(id + " + (i + run) + ")")));
   }
 
-    /** In brackets of 50, since Spark's analyser overflows the stack on one chain of 1,000. */
+  /** In brackets of 50, since Spark's analyser overflows the stack on one chain of 1,000. */
   private static Query union(int branches) {
     return Query.sql(
         "",

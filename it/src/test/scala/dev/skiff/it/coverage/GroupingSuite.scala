@@ -1,5 +1,6 @@
 package dev.skiff.it.coverage
 
+import dev.skiff.internal.spark.version.SparkRelease.V4_1
 import dev.skiff.it.fixture.ParitySuite
 
 class GroupingSuite extends ParitySuite {
@@ -77,7 +78,9 @@ class GroupingSuite extends ParitySuite {
   test("corr, cov and approxQuantile") {
     query("TABLE orders")
       .via { rows =>
-        val quantiles = rows.stat.approxQuantile("score", Array(0.25, 0.5), 0).toSeq
+        // Before 4.1 it asks for an RDD.
+        val quantiles = Option.when(isAtLeast(V4_1))(
+          rows.stat.approxQuantile("score", Array(0.25, 0.5), 0).toSeq)
         Seq[Any](rows.stat.corr("id", "total"), rows.stat.cov("id", "total"), quantiles)
       }
       .ordered

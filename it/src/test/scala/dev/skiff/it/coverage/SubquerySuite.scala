@@ -1,24 +1,27 @@
 package dev.skiff.it.coverage
 
+import dev.skiff.internal.spark.version.SparkRelease.V4_1
 import dev.skiff.it.fixture.ParitySuite
 
 class SubquerySuite extends ParitySuite {
-  sameRows(
-    "a recursive CTE that joins a table at each level",
-    """WITH RECURSIVE r(id, depth) AS (
+  since(V4_1)("a recursive CTE that joins a table at each level") {
+    query("""WITH RECURSIVE r(id, depth) AS (
          SELECT id, 0 FROM orders WHERE id < 3
          UNION ALL SELECT o.id, depth + 1 FROM r JOIN orders o ON o.id = 2 * r.id + 3)
-       SELECT depth, count(*), max(id) FROM r GROUP BY depth"""
-  )
+       SELECT depth, count(*), max(id) FROM r GROUP BY depth""").runsLocally()
+  }
 
   private val endless = "WITH RECURSIVE r(n) MAX RECURSION LEVEL 5 AS " +
     "(SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT * FROM r"
 
-  sameOrder("an endless recursion under a LIMIT", s"$endless LIMIT 5")
+  since(V4_1)("an endless recursion under a LIMIT") {
+    query(s"$endless LIMIT 5").ordered.runsLocally()
+  }
 
-  test("a recursion past its level limit") {
+  since(V4_1)("a recursion past its level limit") {
     query(s"$endless LIMIT 6").fails("RECURSION_LEVEL_LIMIT_EXCEEDED")
   }
+
   for ((name, condition) <- Seq(
       "a scalar subquery" -> "credit > (SELECT avg(quantity) FROM orders)",
       "nested scalar subqueries" ->

@@ -2,6 +2,7 @@ package dev.skiff.it.coverage
 
 import java.time.Duration
 
+import dev.skiff.internal.spark.version.SparkRelease.V4_1
 import dev.skiff.it.fixture.ParitySuite
 import org.apache.spark.sql.Row
 import org.apache.spark.sql.types.{DataType, LongType, StructType, UserDefinedType}
@@ -59,7 +60,9 @@ class TypeSuite extends ParitySuite {
     "calendar intervals and the null type",
     "SELECT make_interval(0, id, 0, 1), NULL, array(NULL) FROM orders ORDER BY id DESC LIMIT 5")
 
-  for (collation <- Seq("UTF8_LCASE", "UNICODE_CI_AI", "UTF8_BINARY_RTRIM")) {
+  private val trimming = Option.when(isAtLeast(V4_1))("UTF8_BINARY_RTRIM")
+
+  for (collation <- Seq("UTF8_LCASE", "UNICODE_CI_AI") ++ trimming) {
     test(s"strings collated as $collation") {
       val words =
         s"(SELECT id, string_a COLLATE $collation AS a, string_b COLLATE $collation AS b FROM edges)"
@@ -79,7 +82,7 @@ class TypeSuite extends ParitySuite {
     query("SELECT c, v, c = 'new', c = v, count(*) FROM padded GROUP BY c, v").runsLocally()
   }
 
-  test("a user-defined type") {
+  since(V4_1)("a user-defined type") {
     val schema = new StructType().add("id", "int").add("wait", new DurationType)
     val rows = java.util.List.of(Row(2, Duration.ofMillis(1500)), Row(1, null))
     frame(spark =>

@@ -1,5 +1,6 @@
 package dev.skiff.it.engine
 
+import dev.skiff.internal.spark.version.SparkRelease.V4_1
 import dev.skiff.it.fixture.{EdgeValues, ParitySuite}
 
 class ArithmeticSuite extends ParitySuite {
@@ -32,7 +33,9 @@ class ArithmeticSuite extends ParitySuite {
 
     test(s"${edge.name} division by zero") {
       select("a / b", edge, "a = 1 OR a = 0").onlyWithAnsi(true).fails("DIVIDE_BY_ZERO")
-      select("a % b", edge, "a = 1 OR a = 0").onlyWithAnsi(true).fails("REMAINDER_BY_ZERO")
+      select("a % b", edge, "a = 1 OR a = 0")
+        .onlyWithAnsi(true)
+        .fails(if (isAtLeast(V4_1)) "REMAINDER_BY_ZERO" else "DIVIDE_BY_ZERO")
     }
   }
 

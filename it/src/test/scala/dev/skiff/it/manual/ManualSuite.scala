@@ -5,6 +5,7 @@ import java.nio.charset.StandardCharsets.UTF_8
 import java.nio.file.{Files, Path}
 import java.util.Locale
 
+import dev.skiff.internal.spark.version.SparkRelease
 import scala.collection.mutable
 import scala.jdk.CollectionConverters._
 import scala.util.Using
@@ -36,6 +37,7 @@ class ManualSuite extends ParitySuite {
   }
 
   test("the generated tables are up to date") {
+    assume(SparkRelease.running == SparkRelease.V4_1, "They describe the Spark of the build.")
     val tables = new GeneratedTables(skiff)
     val placed = pages.values.flatMap(GeneratedTables.namesIn(_).toList.asScala)
     assert(placed.toSeq.sorted == tables.names().asScala.toSeq.sorted)

@@ -79,7 +79,7 @@ class UnionRewriteSuite extends RewriteSuite {
       s"SELECT /*+ BROADCAST(customers) */ sum(x) FROM $branches JOIN customers ON customer = id")
       .onlyWithAnsi(true)
     // Since 4.3 a union is part of the join's generated code, which computes the column late.
-    if (SparkRelease.running.isAtLeast(SparkRelease.V4_3)) joined.fallsBack("data_error")
+    if (isAtLeast(SparkRelease.V4_3)) joined.fallsBack("data_error")
     else joined.fails("DIVIDE_BY_ZERO")
   }
 

@@ -29,7 +29,7 @@ class FallbackSuite extends ParitySuite {
 
   test("raise_error and assert_true") {
     query("SELECT if(id = 250, raise_error('stop'), id) FROM orders").fails("USER_RAISED_EXCEPTION")
-    query("SELECT assert_true(id < 250) FROM orders").fails("USER_RAISED_EXCEPTION")
+    query("SELECT assert_true(id < 250) AS checked FROM orders").fails("USER_RAISED_EXCEPTION")
   }
 
   test("an exceeded budget runs the stock plan, and the plan is not tried again") {

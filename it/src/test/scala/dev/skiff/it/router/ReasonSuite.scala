@@ -1,5 +1,6 @@
 package dev.skiff.it.router
 
+import dev.skiff.internal.spark.version.SparkRelease.V4_1
 import dev.skiff.it.fixture.{DataFiles, History, ParitySuite, Sessions}
 import org.apache.spark.sql.{DataFrame, Observation}
 import org.apache.spark.sql.execution.FileSourceScanExec
@@ -71,7 +72,7 @@ class ReasonSuite extends ParitySuite {
     assert(observation.get == Map("rows" -> 300))
   }
 
-  test("unsupported") {
+  since(V4_1)("unsupported") {
     val sql =
       "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 3.5 - rand(1) / 4) TABLE r"
     val verdicts = verdictsOf(assert(skiff.sql(sql).collect().map(_.getInt(0)).sum == 10))

@@ -12,14 +12,18 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 
 /**
  * Groups rows in hash tables, one per stretch of the input, and merges those in input order. The
-  * output is the keys and then one column per call.
+ * output is the keys and then one column per call.
  *
  * @param inputRows an estimate, which steers only speed and memory
  */
 public record HashAggregate(
-        Operator child, double inputRows, List<Attribute> keys, List<Call> calls, List<Attribute> output)
+    Operator child,
+    double inputRows,
+    List<Attribute> keys,
+    List<Call> calls,
+    List<Attribute> output)
     implements Operator {
-    /** Keeping more rows than this would take the memory that their distinct values need. */
+  /** Keeping more rows than this would take the memory that their distinct values need. */
   private static final int MOST_ROWS_READ_AHEAD = 8 << 20;
 
   @Override
@@ -28,7 +32,7 @@ public record HashAggregate(
     List<Flow> stretches;
     if (calls.stream().anyMatch(call -> !call.distinct().isEmpty())) {
       // Values must be distinct across the whole input, so only what lies below runs in parallel.
-            boolean readAhead =
+      boolean readAhead =
           input.splits().size() > 1
               && run.threadsFor(input.work()) > 1
               && inputRows <= MOST_ROWS_READ_AHEAD;

@@ -25,7 +25,7 @@ final class Candidates {
     this.take = take;
   }
 
-    /** Returns how many pairs there are in all. */
+  /** Returns how many pairs there are in all. */
   long count() {
     long count = 0;
     for (int key : keys) {

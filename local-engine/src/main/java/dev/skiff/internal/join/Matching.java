@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * probe side.
  */
 final class Matching {
-    /** A consumer that has taken this many batches of one batch's matches wants them all. */
+  /** A consumer that has taken this many batches of one batch's matches wants them all. */
   private static final int BATCHES_PAST_A_LIMIT = 128;
 
   final Side probe;
@@ -103,7 +103,7 @@ final class Matching {
     /** Returns a stream of all the matches, which ends with null. */
     Supplier<@Nullable Pairs> matches(Batch batch) {
       Candidates candidates = new Candidates(table, keys(batch), 0, Integer.MAX_VALUE);
-            int[] calls = {0};
+      int[] calls = {0};
       return () -> {
         if (++calls[0] == BATCHES_PAST_A_LIMIT) {
           run.foresee(candidates.count());

@@ -106,7 +106,7 @@ public final class Run implements AutoCloseable {
 
   /** Counts rows that an operator makes or tries beyond those it was given, and checkpoints. */
   public void produce(long rows) {
-        foresee(produced.addAndGet(rows));
+    foresee(produced.addAndGet(rows));
     checkpoint();
   }
 

@@ -79,8 +79,8 @@ class GroupingSuite extends ParitySuite {
     query("TABLE orders")
       .via { rows =>
         // Before 4.1 it asks for an RDD.
-        val quantiles = Option.when(isAtLeast(V4_1))(
-          rows.stat.approxQuantile("score", Array(0.25, 0.5), 0).toSeq)
+        val quantiles =
+          Option.when(isAtLeast(V4_1))(rows.stat.approxQuantile("score", Array(0.25, 0.5), 0).toSeq)
         Seq[Any](rows.stat.corr("id", "total"), rows.stat.cov("id", "total"), quantiles)
       }
       .ordered

@@ -4,7 +4,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from py4j.protocol import Py4JJavaError
+from py4j.protocol import Py4JError, Py4JJavaError
 from pyspark.sql import functions as F
 
 import skiff
@@ -67,16 +67,18 @@ def running_queries(spark):
 
 
 @pytest.fixture(params=["PySpark's handler", "Jupyter's handler"])
-def handler(request, spark):
+def interruption(request, spark):
+    """Gives what Ctrl-C raises, with Skiff or without."""
     own = signal.getsignal(signal.SIGINT)
     if request.param == "Jupyter's handler":
         signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
+    yield KeyboardInterrupt if request.param == "Jupyter's handler" else Py4JError
     signal.signal(signal.SIGINT, own)
+    spark.sparkContext.cancelAllJobs()
 
 
 @pytest.mark.parametrize("action", ["collect", "toArrow"])
-def test_ctrl_c_stops_the_query_in_the_jvm(spark, parity, handler, action):
+def test_ctrl_c_stops_the_query_in_the_jvm(spark, parity, interruption, action):
     def press_ctrl_c():
         while not running_queries(spark):
             time.sleep(0.01)
@@ -85,7 +87,7 @@ def test_ctrl_c_stops_the_query_in_the_jvm(spark, parity, handler, action):
     endless = spark.range(10**15).select(F.max(F.col("id") % 1001))
     with parity.setting("spark.skiff.local.maxBytes", "100p"), ThreadPoolExecutor() as threads:
         threads.submit(press_ctrl_c)
-        with pytest.raises(KeyboardInterrupt):
+        with pytest.raises(interruption):
             getattr(endless, action)()
 
     deadline = time.monotonic() + 60

@@ -4,11 +4,13 @@ PySpark's own handler calls the JVM over the connection that is busy, which fail
 replaces that handler. Either way the connection is closed, and its JVM thread works on.
 """
 
+import contextlib
 import functools
 import threading
 from typing import Any
 
 from py4j.clientserver import JavaClient
+from py4j.protocol import Py4JError
 
 from skiff._jvm import ENTRY_POINTS
 
@@ -35,11 +37,14 @@ def forward(gateway: Any) -> None:
                 serve()
                 known = client.get_thread_connection()
             return send(*args, **kwargs)
-        except KeyboardInterrupt:
-            if known is not None and known.socket is None:
-                abandon()
-            raise
         finally:
-            waiting = False
+            try:
+                if known is not None and known.socket is None:
+                    known = None
+                    # A JVM thread that had finished hears of Ctrl-C, and closes every connection.
+                    with contextlib.suppress(Py4JError):
+                        abandon()
+            finally:
+                waiting = False
 
     client.send_command = send_command

@@ -35,7 +35,7 @@
   </build>
 
   <profiles>
-    <!-- Catalyst's test helpers were not to be had for this version. The last ones fit. -->
+    <!-- Spark 4.3.0's suite runs with Catalyst's test helpers from 4.2.0. -->
     <profile>
       <id>older-helpers</id>
       <activation>

@@ -1,4 +1,4 @@
-"""Runs notebooks under stock PySpark and under Skiff, each in a new process, and compares them."""
+"""Runs notebooks under stock PySpark, tuned PySpark and Skiff, each in a new process."""
 
 import argparse
 import runpy
@@ -14,6 +14,12 @@ from tables import Printer, ratio
 import skiff
 
 RUNS = ("first", "second")
+TUNED = {"spark.sql.shuffle.partitions": 2, "spark.sql.adaptive.enabled": False}
+SIDES = {
+    "stock": builder,
+    "tuned": lambda: builder().config(map=TUNED),
+    "Skiff": lambda: skiff.configure(builder()),
+}
 
 
 @dataclass(frozen=True)
@@ -26,8 +32,8 @@ class Cell:
     jobs: int
 
 
-def run_notebooks(with_skiff: bool, source: Path, data: Path | None) -> list[Cell]:
-    spark = (skiff.configure(builder()) if with_skiff else builder()).getOrCreate()
+def run_notebooks(side: str, source: Path, data: Path | None) -> list[Cell]:
+    spark = SIDES[side]().getOrCreate()
     module = runpy.run_path(str(source))
     cells = []
     for seed, run in enumerate(RUNS):
@@ -45,21 +51,26 @@ def run_notebooks(with_skiff: bool, source: Path, data: Path | None) -> list[Cel
     return cells
 
 
-def print_row(table: Printer, title: str, pairs: list[tuple[Cell, Cell]]) -> None:
-    stock, fast = (1e3 * sum(pair[side].seconds for pair in pairs) for side in (0, 1))
-    jobs = (sum(pair[side].jobs for pair in pairs) for side in (0, 1))
-    table.row(title, stock, fast, ratio(stock / fast), *jobs)
+# One cell as each of the sides ran it.
+Lap = tuple[Cell, Cell, Cell]
 
 
-def report(pairs: list[tuple[Cell, Cell]], every_cell: bool) -> None:
-    table = Printer(44, "notebook", "stock ms", "Skiff ms", "speed-up", "stock jobs", "Skiff jobs")
+def print_row(table: Printer, title: str, laps: list[Lap]) -> None:
+    stock, tuned, fast = (1e3 * sum(lap[side].seconds for lap in laps) for side in (0, 1, 2))
+    jobs = (sum(lap[side].jobs for lap in laps) for side in (0, 2))
+    table.row(title, stock, tuned, fast, ratio(stock / fast), *jobs)
+
+
+def report(laps: list[Lap], every_cell: bool) -> None:
+    times = [f"{side} ms" for side in SIDES]
+    table = Printer(44, "notebook", *times, "speed-up", "stock jobs", "Skiff jobs")
     for run in RUNS:
-        of_run = [pair for pair in pairs if pair[0].run == run]
-        for notebook in dict.fromkeys(stock.notebook for stock, _ in of_run):
-            of_notebook = [pair for pair in of_run if pair[0].notebook == notebook]
+        of_run = [lap for lap in laps if lap[0].run == run]
+        for notebook in dict.fromkeys(lap[0].notebook for lap in of_run):
+            of_notebook = [lap for lap in of_run if lap[0].notebook == notebook]
             print_row(table, f"{run} run, {notebook}", of_notebook)
-            for pair in of_notebook if every_cell else []:
-                print_row(table, "  " + pair[0].name, [pair])
+            for lap in of_notebook if every_cell else []:
+                print_row(table, "  " + lap[0].name, [lap])
         print_row(table, f"{run} run, total", of_run)
 
 
@@ -75,16 +86,15 @@ def main() -> int:
     parser.add_argument("--data", type=Path, help="the inputs, if the file has no generate()")
     parser.add_argument("--cells", action="store_true", help="print a row for every cell")
     options = parser.parse_args()
-    sides = [
-        in_new_process(run_notebooks, side, options.notebooks, options.data)
-        for side in (False, True)
-    ]
-    pairs = list(zip(*sides, strict=True))
-    report(pairs, options.cells)
-    differing = [(stock, fast) for stock, fast in pairs if stock.value != fast.value]
-    for stock, fast in differing:
-        print(f"\n{stock.notebook}, {stock.name}:\n  stock: {stock.value}\n  Skiff: {fast.value}")
-    print(f"\n{len(pairs) - len(differing)} of {len(pairs)} cells gave the same value.")
+    sides = [in_new_process(run_notebooks, side, options.notebooks, options.data) for side in SIDES]
+    laps: list[Lap] = list(zip(*sides, strict=True))
+    report(laps, options.cells)
+    differing = [lap for lap in laps if any(cell.value != lap[0].value for cell in lap)]
+    for lap in differing:
+        print(f"\n{lap[0].notebook}, {lap[0].name}:")
+        for side, cell in zip(SIDES, lap, strict=True):
+            print(f"  {side}: {cell.value}")
+    print(f"\n{len(laps) - len(differing)} of {len(laps)} cells gave the same value.")
     return 1 if differing else 0
 
 

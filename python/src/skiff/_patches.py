@@ -1,7 +1,7 @@
 """Every change that Skiff makes to PySpark's classes.
 
-A patch is applied only if the function that it wraps uses the expected names. Each
-calls PySpark's own code for a session in which Skiff is absent or off.
+A patch is applied only if the function that it wraps uses the expected names. Each that touches
+a query calls PySpark's own code for a session in which Skiff is absent or off.
 """
 
 import functools

@@ -1,13 +1,9 @@
 """Adds Skiff to a SparkContext that is about to start."""
 
-import atexit
-import contextlib
 import os
 import re
-import shutil
-import tempfile
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,15 +11,11 @@ import pyspark
 from pyspark.sql import SparkSession
 
 from skiff._jvm import EXTENSION, EXTENSIONS_KEY, has_skiff
+from skiff._workers import daemon_on_path, worker_settings
 
 SUPPORTED_PYSPARK = ("4.0", "4.1", "4.2", "4.3")
 JAR = Path(__file__).with_name("skiff.jar")
-DAEMON_FOLDER = str(Path(__file__).with_name("_worker"))
 MUTABLE_LOADER = "org.apache.spark.util.MutableURLClassLoader"
-
-SOCKETS_KEY = "spark.python.unix.domain.socket.enabled"
-SOCKET_FOLDER_KEY = "spark.python.unix.domain.socket.dir"
-LONGEST_SOCKET_FOLDER = 61
 
 CONNECT = (
     "Skiff cannot be added through Spark Connect, so this session is plain Spark. Use "
@@ -130,32 +122,3 @@ def submit_loader(jvm: Any) -> Any:
 def appended(listed: str | None, item: str) -> str:
     items = [each.strip() for each in (listed or "").split(",") if each.strip()]
     return ",".join(items if item in items else [*items, item])
-
-
-@contextlib.contextmanager
-def daemon_on_path() -> Iterator[None]:
-    """A JVM that starts meanwhile hands the path on to its Python workers."""
-    before = os.environ.get("PYTHONPATH")
-    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [before, DAEMON_FOLDER]))
-    try:
-        yield
-    finally:
-        if before is None:
-            del os.environ["PYTHONPATH"]
-        else:
-            os.environ["PYTHONPATH"] = before
-
-
-def worker_settings(settings: Mapping[str, str], worker_path: str) -> dict[str, str]:
-    """Settings that shorten a Python task on this machine. The user's own take precedence."""
-    added = {}
-    if "spark.python.daemon.module" not in settings and DAEMON_FOLDER in worker_path:
-        added["spark.python.daemon.module"] = "skiff_daemon"
-    # Over TCP, each task waits 40 ms for a delayed acknowledgement.
-    if not {SOCKETS_KEY, SOCKET_FOLDER_KEY} & settings.keys():
-        # Spark asks these sockets for no secret, so only the owner may reach them.
-        folder = tempfile.mkdtemp(prefix="sk")
-        atexit.register(shutil.rmtree, folder, ignore_errors=True)
-        if len(os.fsencode(folder)) <= LONGEST_SOCKET_FOLDER:
-            added |= {SOCKETS_KEY: "true", SOCKET_FOLDER_KEY: folder}
-    return added

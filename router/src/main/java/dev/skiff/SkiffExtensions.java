@@ -43,7 +43,7 @@ public final class SkiffExtensions implements SparkSessionExtensionsProvider {
     Router.install(hooks);
     Rewrites.install(hooks);
     RollingFunctions.install(hooks);
-    Reports.install(hooks, session -> Thinker.of(session.sparkContext()).queued());
+    Reports.install(hooks, session -> Thinker.of(session.sparkContext()).queued(session));
     SchemaInference.install(hooks);
     return BoxedUnit.UNIT;
   }

@@ -4,10 +4,10 @@ import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
 import java.math.BigInteger;
 import java.util.List;
-import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
@@ -47,6 +47,7 @@ final class DeferColumnsPastTopN implements Rewrite {
   private static final int MOST_CALLS_ON_A_GUESS = 32;
 
   private static final int MOST_COMPRESSION = 16;
+  private static final long MOST_RESULT_BYTES = 1L << 30;
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
@@ -106,8 +107,7 @@ final class DeferColumnsPastTopN implements Rewrite {
         Scala.list(plan.collectLeaves()).stream()
             .mapToDouble(leaf -> leaf.stats().sizeInBytes().doubleValue())
             .sum();
-    String limit = SQLConf.get().getConfString("spark.driver.maxResultSize", "1g");
-    return bytes * MOST_COMPRESSION <= JavaUtils.byteStringAsBytes(limit);
+    return bytes * MOST_COMPRESSION <= Math.min(Sessions.maxResultSize(), MOST_RESULT_BYTES);
   }
 
   private static boolean mayHaveRows(LogicalPlan plan, long rows) {

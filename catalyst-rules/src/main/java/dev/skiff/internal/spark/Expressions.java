@@ -4,14 +4,12 @@ import dev.skiff.internal.spark.version.Shim;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -23,18 +21,13 @@ import org.apache.spark.sql.catalyst.expressions.CreateStruct;
 import org.apache.spark.sql.catalyst.expressions.EquivalentExpressions;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Generator;
 import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.InSubquery;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.MutableProjection;
-import org.apache.spark.sql.catalyst.expressions.MutableProjection$;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
@@ -195,21 +188,6 @@ public final class Expressions {
         : new Cast(number, DataTypes.DoubleType, Option.empty());
   }
 
-  /**
-   * Generates a class for a bound expression. The function gives its value in a row that it reuses.
-   */
-  public static UnaryOperator<InternalRow> compile(Expression bound) {
-    MutableProjection projection = MutableProjection$.MODULE$.create(Scala.seq(List.of(bound)));
-    projection.target(new SpecificInternalRow(Scala.<DataType>seq(List.of(bound.dataType()))));
-    projection.initialize(0);
-    return projection::apply;
-  }
-
-  /** Returns the rows that a bound generator makes of one. */
-  public static Iterator<InternalRow> generate(Expression generator, InternalRow input) {
-    return Scala.iterator(((Generator) generator).eval(input));
-  }
-
   public static Expression inSet(Expression value, List<?> members) {
     return new InSet(value, Scala.<Object>seq(members).toSet());
   }
@@ -221,19 +199,6 @@ public final class Expressions {
       equivalent.addExprTree(expression, equivalent.addExprTree$default$2());
     }
     return Scala.list(equivalent.getCommonSubexpressions());
-  }
-
-  /** Seeds the nondeterministic parts of an expression for a partition. */
-  public static void initialize(Expression expression, int partition) {
-    if (!expression.deterministic()) {
-      forEach(
-          expression,
-          node -> {
-            if (node instanceof Nondeterministic seeded) {
-              seeded.initialize(partition);
-            }
-          });
-    }
   }
 
   /** Whether overflow wraps around and division by zero gives null. */

@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.util.Utils;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps secrets out of what Skiff shows and logs, by Spark's redaction settings. */
 public final class Redaction {
@@ -37,6 +38,11 @@ public final class Redaction {
     return matched.contains(":/") || matched.contains("jdbc:")
         ? replace(URL, matched, url -> url(conf, url.group()))
         : matched;
+  }
+
+  /** Hides what a pattern matches. */
+  public static String matches(@Nullable String pattern, String text) {
+    return pattern == null ? text : replace(Pattern.compile(pattern), text, match -> HIDDEN);
   }
 
   private static String url(SQLConf conf, String url) {

@@ -4,6 +4,8 @@ import java.util.Arrays;
 import java.util.concurrent.ExecutorService;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.internal.config.package$;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.internal.SQLConf;
@@ -16,6 +18,11 @@ public final class Sessions {
 
   public static SQLConf conf(SparkSession session) {
     return classic(session).sessionState().conf();
+  }
+
+  /** Returns a name that no other session has. */
+  public static String id(SparkSession session) {
+    return classic(session).sessionUUID();
   }
 
   /** Whether tasks run in the driver's own JVM. */
@@ -71,9 +78,10 @@ public final class Sessions {
     return Redaction.text(conf(session), text);
   }
 
-  /** Returns the most bytes that one action may collect, or zero for no limit. */
-  public static long maxResultSize(SparkSession session) {
-    return session.sparkContext().conf().getSizeAsBytes("spark.driver.maxResultSize", "1g");
+  /** Returns the most bytes that one action may collect, or {@code Long.MAX_VALUE}. */
+  public static long maxResultSize() {
+    long limit = (Long) SparkEnv.get().conf().get(package$.MODULE$.MAX_RESULT_SIZE());
+    return limit > 0 ? limit : Long.MAX_VALUE;
   }
 
   public static String formatBytes(long bytes) {

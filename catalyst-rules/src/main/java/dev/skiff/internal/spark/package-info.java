@@ -1,5 +1,5 @@
 /**
- * Skiff's only door to Scala's types and to Spark's private API. Whatever a new Spark version can
- * break belongs here, behind signatures that read as plain Java.
+ * Skiff's only door to Scala's types, behind signatures that read as plain Java. What differs
+ * between Spark's releases is in {@code spark.version}.
  */
 package dev.skiff.internal.spark;

@@ -1,15 +1,23 @@
 package dev.skiff.internal.statistics;
 
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.source.FileListing;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
-/** What two reads have in common if they give the same table, while the files stay the same. */
+/**
+ * What two reads have in common if they give the same table, while the files stay the same.
+ *
+ * @param reader for a remote store, the session whose credentials read it
+ */
 public record SourceName(
     String application,
+    @Nullable String reader,
     List<Path> roots,
     Class<?> format,
     Map<String, String> options,
@@ -17,6 +25,7 @@ public record SourceName(
   public static SourceName of(HadoopFsRelation relation) {
     return new SourceName(
         relation.sparkSession().sparkContext().applicationId(),
+        FileListing.isLocal(relation) ? null : Sessions.id(relation.sparkSession()),
         Scala.list(relation.location().rootPaths()),
         relation.fileFormat().getClass(),
         Scala.map(relation.options()),

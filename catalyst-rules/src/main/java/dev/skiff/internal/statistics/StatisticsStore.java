@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 
@@ -59,10 +60,13 @@ public final class StatisticsStore {
     if (isEmpty() || !FileListing.isInMemory(relation)) {
       return Optional.empty();
     }
-    SourceName name = SourceName.of(relation);
+    return get(SourceName.of(relation), () -> FileListing.signature(relation));
+  }
+
+  /** The same by name, and by a {@link FileListing#signature} that is computed only if need be. */
+  public Optional<SourceStatistics> get(SourceName name, LongSupplier listing) {
     return Optional.ofNullable(entries.getIfPresent(name))
-        .filter(
-            entry -> isCurrent(name, entry) && entry.listing() == FileListing.signature(relation))
+        .filter(entry -> isCurrent(name, entry) && entry.listing() == listing.getAsLong())
         .map(Entry::statistics);
   }
 

@@ -60,10 +60,10 @@ final class RewriteQueries {
             20,
             (i, run) -> "grp BETWEEN %d AND %d".formatted(20 * i + run, 20 * i + 40)),
         totals("12 filtered aggregates", 12, (i, run) -> "grp > " + (80 * i + run)),
-        new Query("200 literal frames", RewriteQueries::literalFrames),
+        new Query("200 literal frames", (spark, run) -> literalFrames(spark, run, 200)),
         choice("200 WHENs on an int", 200, i -> "code = " + i),
         choice("200 WHENs on a string", 200, i -> "name = 'code-" + i + "'"),
-        new Query("200 withColumn(when)", RewriteQueries::chain),
+        new Query("200 withColumn(when)", (spark, run) -> chain(spark, run, 200)),
         new Query("na.replace of 200", RewriteQueries::replace),
         choice("200 ranges", 200, i -> "score < " + 10 * (i + 1)),
         sum(
@@ -101,6 +101,8 @@ final class RewriteQueries {
             20,
             (i, run) -> "id BETWEEN %d AND %d".formatted(150_000 * i + run, 150_000 * i + 150_100)),
         totals("2 aggregates that keep all", 2, (i, run) -> "grp > " + -(i + run + 1)),
+        new Query("2 literal frames", (spark, run) -> literalFrames(spark, run, 2)),
+        new Query("4 withColumn(when)", (spark, run) -> chain(spark, run, 4)),
         choice("8 WHENs, the first is taken", 8, i -> "int(code > -1) = " + (i + 1)),
         choice("8 ranges, the first is taken", 8, i -> "score < " + 10_000 * (i + 1)),
         Query.sql(
@@ -185,10 +187,10 @@ final class RewriteQueries {
                         .selectExpr("'part " + i + "'", "count(*)", "avg(score)")));
   }
 
-  private static Dataset<Row> literalFrames(SparkSession spark, int run) {
+  private static Dataset<Row> literalFrames(SparkSession spark, int run, int count) {
     StructType schema = StructType.fromDDL("id INT, label STRING");
     return union(
-        200, i -> spark.createDataFrame(List.of(RowFactory.create(i + run, "row " + i)), schema));
+        count, i -> spark.createDataFrame(List.of(RowFactory.create(i + run, "row " + i)), schema));
   }
 
   private static Query sum(String name, IntFunction<String> value) {
@@ -204,9 +206,9 @@ final class RewriteQueries {
                 + " END");
   }
 
-  private static Dataset<Row> chain(SparkSession spark, int run) {
+  private static Dataset<Row> chain(SparkSession spark, int run, int steps) {
     Dataset<Row> frame = spark.table("events").select("code");
-    for (int i = 0; i < 200; i++) {
+    for (int i = 0; i < steps; i++) {
       frame =
           frame.withColumn(
               "code", when(col("code").equalTo(i), 1000 + i + run).otherwise(col("code")));

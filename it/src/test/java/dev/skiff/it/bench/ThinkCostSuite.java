@@ -79,7 +79,8 @@ final class ThinkCostSuite implements Suite {
         Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(400 + 10L * run));
         Verify.verify(
             !think
-                || (thinker.workedMillis() > worked && thinker.queued().containsValue("c" + run)),
+                || (thinker.workedMillis() > worked
+                    && thinker.queued(spark).containsValue("c" + run)),
             "no work was under way");
         timings.add(time(spark, think, run));
       }

@@ -83,7 +83,7 @@ final class ThinkPlansSuite implements Suite {
   }
 
   static void awaitStudies(SparkSession spark) {
-    while (!Thinker.of(spark.sparkContext()).queued().isEmpty()) {
+    while (!Thinker.of(spark.sparkContext()).queued(spark).isEmpty()) {
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
     }
   }

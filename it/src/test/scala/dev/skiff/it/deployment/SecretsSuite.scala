@@ -3,15 +3,20 @@ package dev.skiff.it.deployment
 import java.io.StringWriter
 import java.nio.file.Files
 
+import java.security.PrivilegedAction
+import dev.skiff.it.fixture.WatchedFileSystem
+import org.apache.hadoop.security.UserGroupInformation
 import org.apache.logging.log4j.{Level, LogManager}
 import org.apache.logging.log4j.core.LoggerContext
 import org.apache.logging.log4j.core.appender.WriterAppender
 import org.apache.logging.log4j.core.config.LoggerConfig
 import org.apache.logging.log4j.core.layout.PatternLayout
+import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.execution.ExtendedMode
 
 import dev.skiff.it.fixture.{DataFiles, History, Sessions}
 import dev.skiff.it.think.ThinkSuite
+import scala.collection.mutable
 
 /** What Skiff shows and logs gives away no secret, and nothing of another session's queries. */
 class SecretsSuite extends ThinkSuite {
@@ -92,6 +97,37 @@ class SecretsSuite extends ThinkSuite {
     }
   }
 
+  thinking("another session's listing hides what the reader would hide") {
+    val file = DataFiles.saved(s"$Secret.csv", "1\n2\n".getBytes)
+    def listed = skiff.newSession().sql("SELECT * FROM skiff_cache()").collect()
+    sessions.withSettings("spark.sql.redaction.string.regex" -> Secret) {
+      skiff.read.schema("id INT").csv(file.toString)
+      assert(listed.isEmpty)
+      pause()
+    }
+    assert(listed.mkString.contains(Hidden) && !listed.mkString.contains(Secret))
+  }
+
+  thinking("a remote store is studied for one session, as its Hadoop user") {
+    val path = s"mock:${DataFiles.saved("remote.csv", "1\n2\n".getBytes)}"
+    def open(spark: SparkSession) =
+      spark.read.options(WatchedFileSystem.OPTIONS).schema("id INT").csv(path)
+    val readers = mutable.Set[String]()
+    sessions.withSettings("spark.skiff.think.remote" -> "true") {
+      val opening: PrivilegedAction[Any] = () => open(skiff)
+      UserGroupInformation.createRemoteUser("ada").doAs(opening)
+      WatchedFileSystem.watching(
+        (_, _) => readers += UserGroupInformation.getCurrentUser.getUserName,
+        () => pause())
+    }
+    assert(readers == Set("ada") && statistics.keySet == Set("id"))
+    val other = skiff.newSession()
+    other.conf.set("spark.skiff.think.enabled", true)
+    other.conf.set("spark.skiff.think.remote", true)
+    open(other)
+    assert(other.sql("SELECT * FROM skiff_statistics()").isEmpty)
+  }
+
   test("the log names a failure, but neither the path nor the value") {
     val broken = DataFiles.saved(s"$Secret.parquet", "not Parquet at all".getBytes)
     val log = logOf {
@@ -112,8 +148,8 @@ class SecretsSuite extends ThinkSuite {
     assert(History.of(other).isEmpty)
     assert(other.sql("SELECT * FROM skiff_statistics()").isEmpty)
     // The session that runs the query counts, and not the thread's active one.
-    org.apache.spark.sql.SparkSession.setActiveSession(skiff)
+    SparkSession.setActiveSession(skiff)
     try assert(History.of(other).isEmpty)
-    finally org.apache.spark.sql.SparkSession.clearActiveSession()
+    finally SparkSession.clearActiveSession()
   }
 }

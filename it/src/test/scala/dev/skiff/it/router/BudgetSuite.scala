@@ -1,6 +1,7 @@
 package dev.skiff.it.router
 
 import dev.skiff.it.fixture.{DataFiles, ParitySuite}
+import org.apache.spark.SparkEnv
 
 /** Queries that hold little, and must not be counted as if they held much. */
 class BudgetSuite extends ParitySuite {
@@ -38,5 +39,19 @@ class BudgetSuite extends ParitySuite {
     val folder = DataFiles.written(sessions.stock, rows)(identity)
     sessions.foreach(_.read.parquet(folder).createOrReplaceTempView("texts"))
     fits("8m", "SELECT sum(length(s)) FROM texts")
+  }
+
+  test("a result counts against spark.driver.maxResultSize, unless that is zero or less") {
+    val key = "spark.driver.maxResultSize"
+    // Spark's own tasks send these rows compressed, and so stay under the limit.
+    val rows = query("SELECT repeat('x', 1000) || id FROM range(0, 2000, 1, 1)").onlyWithAnsi(true)
+    def limited(size: String) = {
+      SparkEnv.get.conf.set(key, size)
+      rows
+    }
+    try {
+      Seq("0", "-1", "4m").foreach(limited(_).runsLocally())
+      limited("1m").fallsBack("over_budget")
+    } finally SparkEnv.get.conf.remove(key)
   }
 }

@@ -2,6 +2,8 @@ package dev.skiff.it.soak
 
 import java.time.Duration
 
+import java.util.concurrent.CountDownLatch
+import dev.skiff.it.fixture.DataFiles
 import scala.jdk.CollectionConverters._
 import scala.util.Using
 
@@ -67,13 +69,29 @@ class CancellationSuite extends ParitySuite {
     assert(verdicts == Seq("local"))
   }
 
-  test("schema inference stops too, and starts no job") {
-    val file = Samples.csv(sessions.stock, 0).toString
-    val reader = skiff.read.options(WatchedFileSystem.OPTIONS).option("inferSchema", true)
-    val jobs = Scheduler.jobsSubmitted(context)
-    val query = RunningQuery.hanging(skiff, () => reader.csv(file))
-    Using.resource(query)(_ => context.cancelJobGroup(NAME))
-    assert(isCancellation(query.outcome()))
-    assert(Scheduler.jobsSubmitted(context) == jobs)
+  for (multiLine <- Seq(false, true)) {
+    test(s"schema inference stops too, and starts no job, with multiLine $multiLine") {
+      val file = Samples.csv(sessions.stock, 0).toString
+      val reader = skiff.read
+        .options(WatchedFileSystem.OPTIONS)
+        .option("inferSchema", true)
+        .option("multiLine", multiLine)
+      val jobs = Scheduler.jobsSubmitted(context)
+      val query = RunningQuery.hanging(skiff, () => reader.csv(file))
+      Using.resource(query)(_ => context.cancelJobGroup(NAME))
+      assert(isCancellation(query.outcome()))
+      assert(Scheduler.jobsSubmitted(context) == jobs)
+    }
+  }
+
+  test("a store that never answers the driver is left at the time limit") {
+    val path = s"mock:${DataFiles.saved("stuck.csv", "1\n2\n".getBytes)}"
+    val answer = new CountDownLatch(1)
+    def hold(): Unit = if (Thread.currentThread.getName == "skiff-worker") answer.await()
+    val rows = frame(_.read.options(WatchedFileSystem.OPTIONS).schema("n INT").csv(path))
+      .setting("spark.skiff.local.maxTime", "200ms")
+      .onlyWithAnsi(true)
+    try WatchedFileSystem.watching((_, _) => hold(), () => rows.fallsBack("over_budget"))
+    finally answer.countDown()
   }
 }

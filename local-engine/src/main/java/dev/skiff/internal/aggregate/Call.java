@@ -101,7 +101,7 @@ public record Call(
         ? kernel.get().accumulator().get()
         : new BridgedAggregate(
             run,
-            (AggregateFunction) run.resolve(function),
+            (AggregateFunction) run.subqueries().resolve(function),
             arguments,
             new Kernels(run, new Inputs(arguments), partition, partitions),
             expectedRows);

@@ -13,6 +13,8 @@ import org.slf4j.LoggerFactory;
 
 /** The JVM's one Arrow allocator. Skiff keeps its own budget, so the allocator has no limit. */
 public final class ArrowMemory {
+  public static final String FLAGS =
+      "--add-opens=java.base/java.nio=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true";
   private static final Supplier<Optional<BufferAllocator>> ROOT =
       Suppliers.memoize(ArrowMemory::start);
 
@@ -49,7 +51,8 @@ public final class ArrowMemory {
     }
     LoggerFactory.getLogger(ArrowMemory.class)
         .warn(
-            "Skiff leaves every query to Spark, because Arrow cannot start in this JVM ({}). Add the JVM flag --add-opens=java.base/java.nio=ALL-UNNAMED",
+            "Skiff leaves every query to Spark, because Arrow cannot start in this JVM ({}). Add the JVM flags "
+                + FLAGS,
             problem);
     return Optional.empty();
   }

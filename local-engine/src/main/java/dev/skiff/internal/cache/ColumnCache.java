@@ -1,6 +1,7 @@
 package dev.skiff.internal.cache;
 
 import dev.skiff.internal.run.Memory;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -31,13 +32,25 @@ public final class ColumnCache {
    * Names a decoded column.
    *
    * @param application the Spark application that read it
-   * @param source the file or table, as shown to users
+   * @param source the file or table
+   * @param secret what its reader's session hides of that name, as a pattern
    * @param part which part of the source, and everything else that decoding depends on
    */
-  public record Key(String application, String source, Object part, StructField column) {}
+  public record Key(
+      String application,
+      String source,
+      @Nullable String secret,
+      Object part,
+      StructField column) {}
 
-  /** What is held of one column of one source. */
-  public record Usage(String source, String column, long rows, long bytes, boolean guessed) {}
+  /** What is held of one column of one source, with a {@link Key}'s secret. */
+  public record Usage(
+      String source,
+      @Nullable String secret,
+      String column,
+      long rows,
+      long bytes,
+      boolean guessed) {}
 
   private record Entry(Object version, StoredColumn column) {}
 
@@ -172,9 +185,10 @@ public final class ColumnCache {
         (key, entry) -> {
           if (key.application().equals(application)) {
             totals.merge(
-                List.of(key.source(), key.column().name()),
+                Arrays.asList(key.source(), key.secret(), key.column().name()),
                 new Usage(
                     key.source(),
+                    key.secret(),
                     key.column().name(),
                     entry.column().rows(),
                     entry.column().bytes(),
@@ -182,6 +196,7 @@ public final class ColumnCache {
                 (a, b) ->
                     new Usage(
                         a.source(),
+                        a.secret(),
                         a.column(),
                         a.rows() + b.rows(),
                         a.bytes() + b.bytes(),

@@ -17,6 +17,6 @@ public record Condition(
   }
 
   private static List<Expression> resolved(Run run, List<Expression> expressions) {
-    return expressions.stream().map(run::resolve).toList();
+    return expressions.stream().map(run.subqueries()::resolve).toList();
   }
 }

@@ -91,7 +91,7 @@ final class JoinTable {
     return numbers;
   }
 
-  static boolean @Nullable [] nullKeys(Batch keyValues) {
+  private static boolean @Nullable [] nullKeys(Batch keyValues) {
     boolean[] nulls = null;
     for (int i = 0; i < keyValues.width(); i++) {
       nulls = Vector.eitherNull(nulls, keyValues.column(i).nulls, keyValues.size);

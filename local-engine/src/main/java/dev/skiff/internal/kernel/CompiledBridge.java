@@ -6,7 +6,7 @@ import dev.skiff.internal.column.Kind;
 import dev.skiff.internal.column.LongVector;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.run.Run;
-import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Evaluation;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -23,7 +23,7 @@ final class CompiledBridge {
   private final Kind kind;
 
   CompiledBridge(Expression bound) {
-    projection = Expressions.compile(bound);
+    projection = Evaluation.compile(bound);
     kind = Kind.of(bound.dataType());
   }
 

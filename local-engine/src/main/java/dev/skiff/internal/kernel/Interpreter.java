@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Run;
+import dev.skiff.internal.spark.Evaluation;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.task.DriverTask;
 import java.util.function.LongConsumer;
@@ -62,7 +63,7 @@ final class Interpreter {
               userCode || Expressions.exists(expression, Interpreter::hidesState)
                   ? run.environment().ship(expression).get()
                   : expression.freshCopyIfContainsStatefulExpression();
-          Expressions.initialize(copy, partition);
+          Evaluation.initialize(copy, partition);
           return copy;
         });
   }

@@ -34,7 +34,7 @@ public record BorrowedOperator(
     implements Operator {
   @Override
   public Flow open(Run run) {
-    Fragment fragment = new Fragment(run.session(), plan, cuts, run::resolve);
+    Fragment fragment = new Fragment(run.session(), plan, cuts, run.subqueries()::resolve);
     List<Opened> opened =
         inputs.stream().map(input -> new Opened(input.open(run), input.output())).toList();
     int count = run.partitionsFor(opened.stream().mapToLong(input -> input.flow().work()).sum());

@@ -26,7 +26,9 @@ public record ExpandOperator(
   @Override
   public Flow open(Run run) {
     List<List<Expression>> resolved =
-        projections.stream().map(list -> list.stream().map(run::resolve).toList()).toList();
+        projections.stream()
+            .map(list -> list.stream().map(run.subqueries()::resolve).toList())
+            .toList();
     Flow input = RowWise.arrange(child.open(run), resolved.stream().flatMap(List::stream).toList());
     Inputs inputs = new Inputs(child.output());
     List<DataType> types = types();

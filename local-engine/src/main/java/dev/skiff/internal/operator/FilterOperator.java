@@ -14,7 +14,7 @@ public record FilterOperator(Operator child, Expression condition, Demand demand
 
   @Override
   public Flow open(Run run) {
-    Expression resolved = run.resolve(condition);
+    Expression resolved = run.subqueries().resolve(condition);
     return RowWise.map(run, child, List.of(resolved), demand, kernels -> kernels.filter(resolved));
   }
 }

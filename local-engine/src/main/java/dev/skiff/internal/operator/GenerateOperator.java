@@ -10,7 +10,7 @@ import dev.skiff.internal.kernel.RowView;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
-import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Evaluation;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
@@ -40,7 +40,7 @@ public record GenerateOperator(
 
   @Override
   public Flow open(Run run) {
-    Expression resolved = run.resolve(generator);
+    Expression resolved = run.subqueries().resolve(generator);
     Flow input = RowWise.arrange(child.open(run), List.of(resolved));
     Inputs inputs = new Inputs(child.output());
     return input
@@ -104,7 +104,7 @@ public record GenerateOperator(
 
     private boolean advance() {
       while (!pending.hasNext() && row + 1 < input.size) {
-        pending = Expressions.generate(generator, view.at(input, ++row));
+        pending = Evaluation.generate(generator, view.at(input, ++row));
         pending = pending.hasNext() ? pending : padding.iterator();
       }
       return pending.hasNext();

@@ -33,7 +33,7 @@ public record ProjectOperator(
           .open(run)
           .map((batches, partition) -> batches.map(batch -> batch.project(indexes)));
     }
-    List<Expression> resolved = expressions.stream().map(run::resolve).toList();
+    List<Expression> resolved = expressions.stream().map(run.subqueries()::resolve).toList();
     return RowWise.map(run, child, resolved, demand, kernels -> kernels.project(resolved));
   }
 }

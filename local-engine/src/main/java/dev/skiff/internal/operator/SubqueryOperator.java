@@ -31,7 +31,7 @@ public record SubqueryOperator(Operator child, SubqueryExpression subquery, Oper
 
   @Override
   public Flow open(Run run) {
-    run.settle(subquery, value(run));
+    run.subqueries().settle(subquery, value(run));
     return child.open(run);
   }
 
@@ -45,7 +45,9 @@ public record SubqueryOperator(Operator child, SubqueryExpression subquery, Oper
     List<@Nullable Object> values =
         Lists.transform(all, row -> types.size() == 1 ? row.get(0, types.get(0)) : row);
     if (subquery instanceof ListQuery) {
-      return in -> Expressions.inSet(run.resolve(Expressions.testedValue((InSubquery) in)), values);
+      return in ->
+          Expressions.inSet(
+              run.subqueries().resolve(Expressions.testedValue((InSubquery) in)), values);
     }
     if (all.size() > 1) {
       throw GiveUp.dataError("SCALAR_SUBQUERY_TOO_MANY_ROWS");

@@ -106,7 +106,7 @@ final class BorrowPlanner {
         || (node instanceof Aggregate aggregate && Plans.callsPython(aggregate));
   }
 
-  static boolean holdsObjects(LogicalPlan node) {
+  private static boolean holdsObjects(LogicalPlan node) {
     return node instanceof ObjectProducer
         || Plans.output(node).stream().anyMatch(column -> column.dataType() instanceof ObjectType);
   }

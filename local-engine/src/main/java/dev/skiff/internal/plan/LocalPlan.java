@@ -64,7 +64,7 @@ public final class LocalPlan {
   private List<InternalRow> collect(Run run, Flow flow) {
     List<DataType> types = root.types();
     boolean nested = types.stream().anyMatch(type -> Kind.of(type) == Kind.OBJECT);
-    long maxResultSize = Sessions.maxResultSize(session);
+    long maxResultSize = Sessions.maxResultSize();
     AtomicLong total = new AtomicLong();
     List<InternalRow> all = new ArrayList<>();
     run.parallel(
@@ -81,7 +81,7 @@ public final class LocalPlan {
                 run.checkpoint();
                 long bytes = Rows.bytes(batch);
                 run.reserve(bytes);
-                if (total.addAndGet(bytes) > maxResultSize && maxResultSize > 0) {
+                if (total.addAndGet(bytes) > maxResultSize) {
                   throw GiveUp.overBudget(
                       "the result may be larger than spark.driver.maxResultSize");
                 }

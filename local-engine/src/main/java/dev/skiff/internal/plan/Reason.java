@@ -14,7 +14,7 @@ public record Reason(Code code, String detail) {
     RDD_REQUESTED(
         "The caller wants an RDD: `rdd`, `foreach`, `checkpoint`, or defining a `cache()`."),
     OBSERVED("`observe` counts what Spark's own operators see."),
-    UNSUPPORTED("It has a source or an operator that cannot run locally."),
+    UNSUPPORTED("It has a source, an operator, a field or a type that cannot run locally."),
     PARTITION_DEPENDENT(
         "Randomness, sampling or `spark_partition_id()` stands above a shuffle, randomness comes before another condition on a cached table, or `input_file_name()` is not directly over its scan."),
     USER_CODE_ON_CLUSTER(
@@ -23,7 +23,7 @@ public record Reason(Code code, String detail) {
         "Spark builds a cached table, so that it shows in the Storage tab. Later queries read its blocks locally."),
     GAVE_UP_BEFORE(
         "The same plan exceeded the same budget earlier in this session, or a cluster's driver has just failed to read its files."),
-    NO_ARROW("Arrow cannot start in this JVM. One warning names the flag to add."),
+    NO_ARROW("Arrow cannot start in this JVM. One warning names the flags to add."),
     DATA_ERROR(
         "The run met a value or a file on which Spark may fail. Spark then gives its own error, or its result if it never needed that row."),
     OVER_BUDGET("The run exceeded a budget of memory, rows or time."),

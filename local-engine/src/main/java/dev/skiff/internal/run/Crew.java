@@ -3,15 +3,12 @@ package dev.skiff.internal.run;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.source.FileSource;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.security.PrivilegedAction;
+import dev.skiff.internal.spark.task.HadoopUser;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
-import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.spark.sql.SparkSession;
 
 /** The threads that work for one run, borrowed from a shared pool of daemon threads. */
@@ -38,16 +35,10 @@ final class Crew {
     Sessions.fork(session, POOL, onLoan(work));
   }
 
-  /** A thread acts as the Hadoop user who made it, unless it is told of another. */
   private static Runnable onLoan(Runnable work) {
     FaultPoint.THREAD.pass();
-    UserGroupInformation user;
-    try {
-      user = UserGroupInformation.getCurrentUser();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    PrivilegedAction<Runnable> action =
+    HadoopUser user = HadoopUser.current();
+    Supplier<Runnable> action =
         () -> {
           try {
             work.run();
@@ -56,7 +47,7 @@ final class Crew {
             FileSource.announce(null);
           }
         };
-    return () -> user.doAs(action);
+    return () -> user.call(action);
   }
 
   /** Runs work on a pooled thread, which {@link #interrupt} reaches meanwhile and never after. */

@@ -5,6 +5,8 @@ import dev.skiff.internal.spark.task.Cancellation;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 /** Takes a run from its start to its end, and stops it when it is cancelled or interrupted. */
@@ -24,8 +26,8 @@ public final class Launch {
 
   /**
    * Computes a result on another thread, for work that may not reach a checkpoint soon. After a
-   * request the caller leaves at once, as it leaves a job, and that thread frees what the run
-   * holds.
+   * request, or when the run's time is up, the caller leaves at once, as it leaves a job, and that
+   * thread frees what the run holds.
    */
   public static <T> T detached(Run run, Cancellation cancellation, Supplier<T> query) {
     CompletableFuture<T> result = new CompletableFuture<>();
@@ -45,7 +47,16 @@ public final class Launch {
           }
         });
     try {
-      return result.get();
+      try {
+        return result.get(run.limits().time().toNanos(), TimeUnit.NANOSECONDS);
+      } catch (TimeoutException e) {
+        // A fallback after a commit would repeat its accumulator updates.
+        if (!run.forestall()) {
+          return result.get();
+        }
+        cancel.run();
+        throw run.outOfTime();
+      }
     } catch (InterruptedException e) {
       cancel.run();
       Thread.currentThread().interrupt();

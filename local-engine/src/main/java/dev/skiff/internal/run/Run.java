@@ -2,7 +2,7 @@ package dev.skiff.internal.run;
 
 import com.google.common.base.Equivalence;
 import dev.skiff.internal.column.Batch;
-import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.task.DriverTask;
 import dev.skiff.internal.spark.task.TaskEnvironment;
@@ -12,27 +12,21 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.expressions.DynamicPruningSubquery;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.types.DataType;
 import org.slf4j.LoggerFactory;
 
@@ -56,10 +50,11 @@ public final class Run implements AutoCloseable {
   private final Deque<Runnable> cleanups = new ConcurrentLinkedDeque<>();
   private final Queue<DriverTask> tasks = new ConcurrentLinkedQueue<>();
   private final IdentityHashMap<Object, Object> memo = new IdentityHashMap<>();
-  private final Map<ExprId, UnaryOperator<Expression>> subqueries = new ConcurrentHashMap<>();
+  private final Subqueries subqueries = new Subqueries();
   private final Map<Long, List<Batch>> levels = new HashMap<>();
   private final Map<Object, Object> threadValues = new ConcurrentHashMap<>();
   private final AtomicInteger holders = new AtomicInteger(1);
+  private final AtomicBoolean decided = new AtomicBoolean();
   private volatile boolean stopped;
 
   public Run(SparkSession session, Limits limits) {
@@ -89,8 +84,17 @@ public final class Run implements AutoCloseable {
     FaultPoint.BATCH.pass();
     throwIfStopped();
     if (System.nanoTime() - started > limits.time().toNanos()) {
-      throw GiveUp.overBudget("ran for more than " + limits.time().toMillis() + " ms");
+      throw outOfTime();
     }
+  }
+
+  GiveUp outOfTime() {
+    return GiveUp.overBudget("ran for more than " + limits.time().toMillis() + " ms");
+  }
+
+  /** Keeps the run from committing. Returns false if it has begun to. */
+  boolean forestall() {
+    return !decided.getAndSet(true);
   }
 
   /** The part of a checkpoint that is cheap enough for each row on which Spark's code runs. */
@@ -195,27 +199,8 @@ public final class Run implements AutoCloseable {
         });
   }
 
-  /** Records what a subquery has come to, before anything that contains it is opened. */
-  public void settle(SubqueryExpression subquery, UnaryOperator<Expression> value) {
-    subqueries.put(subquery.exprId(), value);
-  }
-
-  /** Returns an expression with its subqueries replaced by their values. */
-  public Expression resolve(Expression expression) {
-    if (!Expressions.containsSubquery(expression)) {
-      return expression;
-    }
-    return Expressions.replace(
-        expression,
-        node -> {
-          SubqueryExpression subquery = Expressions.subqueryOf(node);
-          // Dynamic pruning only saves reading files. The join drops the same rows.
-          return subquery == null
-              ? node
-              : subquery instanceof DynamicPruningSubquery
-                  ? Literal.TrueLiteral()
-                  : Objects.requireNonNull(subqueries.get(subquery.exprId())).apply(node);
-        });
+  public Subqueries subqueries() {
+    return subqueries;
   }
 
   /** Returns the latest level of each recursive CTE, by its id. For the caller's thread only. */
@@ -353,7 +338,7 @@ public final class Run implements AutoCloseable {
 
   /** Ends the tasks and publishes their accumulator updates. Call once the result is complete. */
   public void commit() {
-    if (stopped) {
+    if (stopped || decided.getAndSet(true)) {
       throw stoppedAlready();
     }
     tasks.removeIf(DriverTask::drain);
@@ -395,7 +380,8 @@ public final class Run implements AutoCloseable {
     try {
       cleanup.run();
     } catch (Throwable e) { // Whatever one throws, the others must run.
-      LoggerFactory.getLogger(Run.class).warn("Could not free what a local query used", e);
+      LoggerFactory.getLogger(Run.class)
+          .warn("Could not free what a local query used", Redaction.withoutMessages(e));
     }
   }
 }

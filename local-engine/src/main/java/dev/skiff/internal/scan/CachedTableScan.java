@@ -88,7 +88,8 @@ public record CachedTableScan(
 
     @Override
     public ColumnCache.Key key(StructField column) {
-      return new ColumnCache.Key(run.application(), sourceName(table.id()), partition, column);
+      return new ColumnCache.Key(
+          run.application(), sourceName(table.id()), null, partition, column);
     }
 
     @Override

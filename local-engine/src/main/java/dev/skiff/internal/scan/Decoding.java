@@ -100,6 +100,11 @@ record Decoding(
         independent ? List.of() : columns);
   }
 
+  /** Returns the reading session's own redaction pattern. */
+  @Nullable String secret() {
+    return settings.get("spark.sql.redaction.string.regex");
+  }
+
   private static void addRelevant(Map<String, String> settings, String prefix, SQLConf conf) {
     Scala.map(conf.getAllConfs())
         .forEach(

@@ -126,7 +126,8 @@ public final class FileScan implements Operator {
     if (options.withSubqueries().isEmpty() || partitionColumns.isEmpty()) {
       return source;
     }
-    List<Expression> resolved = options.withSubqueries().stream().map(run::resolve).toList();
+    List<Expression> resolved =
+        options.withSubqueries().stream().map(run.subqueries()::resolve).toList();
     return GiveUp.onError(
         () -> source.keeping(FileSource.partitionFilters(resolved, partitionColumns)));
   }
@@ -207,6 +208,7 @@ public final class FileScan implements Operator {
       return new ColumnCache.Key(
           reading.run.application(),
           name,
+          reading.decoding.secret(),
           new Range(file.start(), file.length(), reading.decoding),
           column);
     }

@@ -10,6 +10,7 @@ import dev.skiff.internal.spark.hook.ScratchSession;
 import dev.skiff.internal.spark.source.FileSource;
 import dev.skiff.internal.spark.task.DriverTask;
 import dev.skiff.internal.spark.task.TaskEnvironment;
+import dev.skiff.internal.statistics.SourceName;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -41,6 +42,7 @@ public final class FrozenSource {
   public static final StructField ROW_COUNT = CachingScan.ROW_COUNT;
 
   private final SparkSession session;
+  private final SourceName name;
   private final HadoopFsRelation relation;
   private final FileSource source;
   private final TaskEnvironment environment;
@@ -48,6 +50,7 @@ public final class FrozenSource {
       new HashMap<>();
 
   public FrozenSource(HadoopFsRelation live) {
+    name = SourceName.of(live);
     session =
         new ScratchSession(
             live.sparkSession(), Sessions.conf(live.sparkSession()).clone(), hooks -> {});
@@ -67,6 +70,11 @@ public final class FrozenSource {
   /** Runs work with the frozen settings, as any use of this object must be run. */
   public <T> T call(Supplier<T> work) {
     return environment.call(work);
+  }
+
+  /** Returns the name under which the user's session knows the source. */
+  public SourceName name() {
+    return name;
   }
 
   public HadoopFsRelation relation() {
@@ -108,6 +116,7 @@ public final class FrozenSource {
         new ColumnCache.Key(
             application,
             split.toPath().toString(),
+            decoding.secret(),
             new FileScan.Range(split.start(), split.length(), decoding),
             column);
   }

@@ -98,7 +98,7 @@ final class ColumnSketch {
   }
 
   /** Whether the values of a type are summarised, and not only its nulls. */
-  static boolean summarises(DataType type) {
+  private static boolean summarises(DataType type) {
     return Kind.isAlwaysLong(type) || Kind.of(type).isFloating() || Values.isPlainString(type);
   }
 

@@ -62,13 +62,13 @@ final class Profile implements Chore {
   Profile(FrozenSource source, Columns candidates, List<PartitionedFile> splits) {
     this.source = source;
     HadoopFsRelation relation = source.relation();
-    name = SourceName.of(relation);
+    name = source.name();
     listing = FileListing.signature(relation);
     Sample.spread(source.files(), WATCHED_FILES)
         .forEach(
             file ->
                 versions.put(file.getPath().toUri(), FrozenSource.version(file.getPath().toUri())));
-    Optional<SourceStatistics> known = StatisticsStore.INSTANCE.get(relation);
+    Optional<SourceStatistics> known = StatisticsStore.INSTANCE.get(name, () -> listing);
     known.ifPresent(statistics -> columns.putAll(statistics.columns()));
     List<StructField> missing =
         (known.isPresent() ? candidates.wanted() : candidates.likeliestFirst())

@@ -4,6 +4,7 @@ import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Multimap;
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.hook.Report;
@@ -66,7 +67,7 @@ public final class Reports {
       String state = usage.guessed() ? "preloaded" : "used";
       rows.add(
           RowFactory.create(
-              Sessions.redact(session, usage.source()),
+              Sessions.redact(session, Redaction.matches(usage.secret(), usage.source())),
               usage.column(),
               usage.rows(),
               usage.bytes(),

@@ -67,8 +67,7 @@ public final class Router {
       screen(session, plan, caller, limits);
       LocalPlan local = new LocalPlan(session, plan, estimate);
       if (!ArrowMemory.isAvailable()) {
-        throw new Refusal(
-            Reason.Code.NO_ARROW, "add the JVM flag --add-opens=java.base/java.nio=ALL-UNNAMED");
+        throw new Refusal(Reason.Code.NO_ARROW, "add the JVM flags " + ArrowMemory.FLAGS);
       }
       Query query = Query.of(session, plan, estimate.bytes());
       Explanation.attach(plan, query.local());

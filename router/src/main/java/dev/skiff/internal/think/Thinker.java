@@ -15,6 +15,7 @@ import dev.skiff.internal.setting.ThinkSettings;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.SparkActivity;
 import dev.skiff.internal.spark.source.FileListing;
+import dev.skiff.internal.spark.task.HadoopUser;
 import dev.skiff.internal.statistics.SourceName;
 import dev.skiff.internal.statistics.StatisticsStore;
 import dev.skiff.internal.study.Study;
@@ -41,13 +42,15 @@ public final class Thinker {
   private static final Map<SparkContext, Thinker> ALL = new MapMaker().weakKeys().makeMap();
   private static final Duration POLL = Duration.ofMillis(50);
 
-  private record SourceTask(SourceName key, Mention mention, long rank) implements Scheduler.Task {
+  private record SourceTask(SourceName key, Mention mention, long rank, HadoopUser user)
+      implements Scheduler.Task {
     @Override
     public Chore start() {
       SparkSession session = mention.relation().sparkSession();
       boolean local = FileListing.isLocal(mention.relation());
       return whileAllowed(
           session,
+          user,
           conf -> local || ThinkSettings.remote(conf),
           () ->
               new Study(
@@ -79,6 +82,7 @@ public final class Thinker {
     public Chore start() {
       return whileAllowed(
           session,
+          HadoopUser.current(),
           conf -> true,
           () -> {
             warmUp = warmUp == null ? new WarmUp(session) : warmUp;
@@ -135,7 +139,8 @@ public final class Thinker {
             new SourceTask(
                 name,
                 earlier.map(task -> mention.after(((SourceTask) task).mention())).orElse(mention),
-                rank));
+                rank,
+                HadoopUser.current()));
     wake();
   }
 
@@ -146,11 +151,12 @@ public final class Thinker {
     }
   }
 
-  /** Returns the columns of the sources that are not finished, in the order of their turns. */
-  public Multimap<String, String> queued() {
+  /** Returns the columns of a session's unfinished sources, in the order of their turns. */
+  public Multimap<String, String> queued(SparkSession session) {
     Multimap<String, String> queued = LinkedHashMultimap.create();
     for (Scheduler.Task task : scheduler.queued()) {
-      if (task instanceof SourceTask source) {
+      if (task instanceof SourceTask source
+          && StatisticsReport.openedBy(session).contains(source.key())) {
         source
             .mention()
             .columns()
@@ -218,14 +224,14 @@ public final class Thinker {
 
   /** Returns a chore that ends as soon as the session's switches forbid it. */
   private static Chore whileAllowed(
-      SparkSession session, Predicate<SQLConf> allowed, Supplier<Chore> chore) {
+      SparkSession session, HadoopUser user, Predicate<SQLConf> allowed, Supplier<Chore> chore) {
     SQLConf conf = Sessions.conf(session);
     Sequence inner = new Sequence();
     inner.add(chore);
     return new Chore() {
       @Override
       public boolean step() {
-        return ThinkSettings.enabled(conf) && allowed.test(conf) && inner.step();
+        return ThinkSettings.enabled(conf) && allowed.test(conf) && user.call(inner::step);
       }
 
       @Override

@@ -1,13 +1,14 @@
 package dev.skiff.internal.spark.task;
 
 import com.google.common.collect.Iterators;
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.version.Defaults;
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.Properties;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.spark.Partition;
@@ -32,7 +33,7 @@ import scala.Option;
  * task memory, block locks and accumulators.
  */
 public final class DriverTask {
-  private static final long DRAIN_MILLIS = 250;
+  private static final Duration DRAIN_TIME = Duration.ofMillis(250);
 
   private final SparkEnv env;
   private final TaskContextImpl context;
@@ -107,12 +108,22 @@ public final class DriverTask {
       return false;
     }
     draining = true;
-    Thread reader = new Thread(() -> discard(left.output()), "skiff-drain");
-    reader.setDaemon(true);
-    reader.start();
-    CompletableFuture.delayedExecutor(DRAIN_MILLIS, TimeUnit.MILLISECONDS, Runnable::run)
-        .execute(this::kill);
+    Thread reader = start(() -> discard(left.output()));
+    // The JDK's shared timer would inherit this thread's session, and keep it for good.
+    start(
+        () -> {
+          Uninterruptibles.joinUninterruptibly(reader, DRAIN_TIME);
+          kill();
+        });
     return true;
+  }
+
+  @CanIgnoreReturnValue
+  private static Thread start(Runnable work) {
+    Thread thread = new Thread(work, "skiff-drain");
+    thread.setDaemon(true);
+    thread.start();
+    return thread;
   }
 
   private void discard(Iterator<?> output) {
@@ -169,7 +180,7 @@ public final class DriverTask {
         ((AccumulatorV2<Object, Object>) total).merge((AccumulatorV2<Object, Object>) update);
       } catch (Exception e) { // Scala throws checked exceptions undeclared.
         LoggerFactory.getLogger(DriverTask.class)
-            .error("Failed to update accumulator {}", total.id(), e);
+            .error("Failed to update accumulator {}", total.id(), Redaction.withoutMessages(e));
       }
     }
   }

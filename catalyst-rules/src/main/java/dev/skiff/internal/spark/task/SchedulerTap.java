@@ -15,6 +15,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import org.apache.spark.SparkContext;
+import org.apache.spark.SparkContext$;
 import org.apache.spark.scheduler.ActiveJob;
 import org.apache.spark.scheduler.AllJobsCancelled$;
 import org.apache.spark.scheduler.DAGScheduler;
@@ -45,6 +46,13 @@ final class SchedulerTap extends ForwardingBlockingQueue<Object> {
   private static final int REMEMBERED_GROUPS = 1000;
 
   private static volatile @Nullable Field queueField = findQueueField();
+
+  static {
+    // On Ctrl-C, spark-shell exits unless it finds a job, or another handler takes the signal.
+    if (System.getProperty("sun.java.command", "").contains("org.apache.spark.repl.Main")) {
+      SignalUtils.register("INT", SchedulerTap::cancelActive);
+    }
+  }
 
   private final SparkContext context;
   private final DAGScheduler scheduler;
@@ -93,11 +101,13 @@ final class SchedulerTap extends ForwardingBlockingQueue<Object> {
     }
     SchedulerTap tap = new SchedulerTap(context, scheduler, (BlockingQueue<Object>) queue);
     field.set(scheduler.eventProcessLoop(), tap);
-    // On Ctrl-C, spark-shell exits unless it finds a job, or another handler takes the signal.
-    if (System.getProperty("sun.java.command", "").contains("org.apache.spark.repl.Main")) {
-      SignalUtils.register("INT", () -> Cancellation.cancelAll(context, ALL_JOBS));
-    }
     return tap;
+  }
+
+  private static boolean cancelActive() {
+    return SparkContext$.MODULE$
+        .getActive()
+        .exists(context -> Cancellation.cancelAll(context, ALL_JOBS));
   }
 
   private static @Nullable Field findQueueField() {

@@ -43,8 +43,4 @@ public enum SparkRelease {
     return "Skiff supports Spark %s to %s, but this is Spark %s"
         .formatted(all[0].number, all[all.length - 1].number, RUNNING);
   }
-
-  public boolean isAtLeast(SparkRelease other) {
-    return compareTo(other) >= 0;
-  }
 }

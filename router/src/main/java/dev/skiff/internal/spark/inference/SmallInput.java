@@ -16,6 +16,7 @@ import java.io.UncheckedIOException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.commons.io.input.ProxyInputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.io.Text;
@@ -74,10 +75,10 @@ final class SmallInput {
     }
     try (Cancellation cancellation = Cancellation.watch(session)) {
       try {
-        return Option.apply(
-            new TaskEnvironment(session)
-                .call(
-                    () -> inference.apply(new SmallInput(session, options, files, cancellation))));
+        SmallInput input = new SmallInput(session, options, files, cancellation);
+        StructType schema = new TaskEnvironment(session).call(() -> inference.apply(input));
+        input.checkpoint();
+        return Option.apply(schema);
       } catch (Exception e) { // Scala throws checked exceptions undeclared.
         cancellation.throwIfRequested();
         Interrupts.restore(e);
@@ -98,6 +99,11 @@ final class SmallInput {
   /** Spark samples the input at this ratio or below. */
   static void requireAllRows(double samplingRatio) {
     require(samplingRatio > 0.99, "a sampling ratio");
+  }
+
+  private void checkpoint() {
+    cancellation.throwIfRequested();
+    Interrupts.throwIfInterrupted();
   }
 
   SQLConf conf() {
@@ -123,7 +129,12 @@ final class SmallInput {
   }
 
   /** Works on the parts with as many threads as Spark would have had in this JVM. */
-  <P, T> List<T> inParallel(List<P> parts, Function<P, T> work) {
+  <P, T> List<T> inParallel(List<P> parts, Function<P, T> read) {
+    Function<P, T> work =
+        part -> {
+          checkpoint();
+          return read.apply(part);
+        };
     int threads = Math.min(parts.size(), Sessions.localCores(session));
     if (threads <= 1) {
       return parts.stream().map(work).toList();
@@ -152,7 +163,13 @@ final class SmallInput {
     require(files.size() == 1 && file.getLen() > 0, "not exactly one document");
     require(!SparkHadoopUtil.get().isGlobPath(file.getPath()), "a name that Hadoop would expand");
     try (InputStream stream = CodecStreams.createInputStream(hadoop, file.getPath())) {
-      return read.apply(stream);
+      return read.apply(
+          new ProxyInputStream(stream) {
+            @Override
+            protected void beforeRead(int bytes) {
+              checkpoint();
+            }
+          });
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -170,8 +187,7 @@ final class SmallInput {
 
     @Override
     protected @Nullable Text computeNext() {
-      cancellation.throwIfRequested();
-      Interrupts.throwIfInterrupted();
+      checkpoint();
       while (reader == null || !reader.hasNext()) {
         close();
         if (!splits.hasNext()) {

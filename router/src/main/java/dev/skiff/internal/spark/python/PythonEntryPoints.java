@@ -3,7 +3,6 @@ package dev.skiff.internal.spark.python;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
-import com.google.common.collect.Iterators;
 import com.google.common.collect.Maps;
 import dev.skiff.internal.history.History;
 import dev.skiff.internal.history.Reports;
@@ -12,25 +11,19 @@ import dev.skiff.internal.route.LocalSettings;
 import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Plans;
-import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.result.SkiffLocalExec;
 import dev.skiff.internal.spark.task.Cancellation;
-import dev.skiff.internal.spark.version.Shim;
 import dev.skiff.internal.udf.python.Program;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.python.PythonRDD;
-import org.apache.spark.api.python.SerDeUtil;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
@@ -39,13 +32,9 @@ import org.apache.spark.sql.catalyst.plans.logical.Tail;
 import org.apache.spark.sql.classic.Dataset;
 import org.apache.spark.sql.execution.CommandResultExec;
 import org.apache.spark.sql.execution.LocalTableScanExec;
-import org.apache.spark.sql.execution.QueryExecution;
-import org.apache.spark.sql.execution.SQLExecution;
-import org.apache.spark.sql.execution.python.EvaluatePython;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
-import scala.Option;
 
 /** What the Python package calls through Py4J. */
 public final class PythonEntryPoints {
@@ -143,27 +132,7 @@ public final class PythonEntryPoints {
    * that it is read one partition at a time and fails no sooner than it otherwise would.
    */
   public static Object @Nullable [] serveRowsIfLocal(Dataset<?> frame) {
-    if (!runsInDriver(frame)) {
-      return null;
-    }
-    QueryExecution query = frame.queryExecution();
-    Optional<Iterator<InternalRow>> rows =
-        SQLExecution.withNewExecutionId(
-            query,
-            Option.empty(),
-            () ->
-                query.executedPlan() instanceof SkiffLocalExec local
-                    ? local.executeIfLocal()
-                    : Optional.of(Iterators.forArray(query.executedPlan().executeCollect())));
-    return rows.map(each -> servePickled(frame, each)).orElse(null);
-  }
-
-  private static Object[] servePickled(Dataset<?> frame, Iterator<InternalRow> rows) {
-    EvaluatePython.registerPicklers();
-    var toPython = Shim.RUNNING.toPython(frame.schema(), Sessions.conf(frame.sparkSession()));
-    Iterator<Object> values = Iterators.transform(rows, toPython::apply);
-    var batches = new SerDeUtil.AutoBatchedPickler(Scala.scalaIterator(values));
-    return PythonRDD.serveIterator(batches.map(batch -> (Object) batch), "serve-DataFrame");
+    return runsInDriver(frame) ? PickleStream.serve(frame).orElse(null) : null;
   }
 
   private static boolean runsInDriver(Dataset<?> frame) {

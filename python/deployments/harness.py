@@ -132,8 +132,9 @@ def agrees(spark, query, route, expected=None):
     before = max((each.id for each in history(spark)), default=0)
     assert outcome(spark, query) == expected
     added = [each for each in history(spark) if each.id > before]
-    # A table format makes queries of its own.
-    entry = ([each for each in added if each.query == query] or added)[-1]
+    # A table format makes queries of its own. Delta's reads of its log bear this query's text.
+    own = [each for each in added if each.query == query and "an RDD" not in (each.reason or "")]
+    entry = (own or added)[-1]
     assert verdict(entry) == route, entry
     return entry
 

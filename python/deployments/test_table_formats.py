@@ -125,12 +125,19 @@ def test_only_delta_has_the_same_partitions_each_time(spark, table):
 
 def test_only_delta_s_log_needs_a_job(spark, table):
     query = f"SELECT name, count(*) FROM {table} WHERE id > 9 AND id > 5 GROUP BY name"
-    _, expected = stock_outcome(spark, query)
-    frame = spark.sql(query)
-    frame._jdf.queryExecution().optimizedPlan()
-    jobs = jobs_started(spark)
-    assert sorted(map(repr, frame.collect())) == expected
-    assert jobs_started(spark) == jobs
+
+    def jobs_of_one_run():
+        before = jobs_started(spark)
+        return outcome(spark, query), jobs_started(spark) - before
+
+    stock_outcome(spark, query)
+    with stock(spark):
+        expected, stock_jobs = jobs_of_one_run()
+    actual, jobs = jobs_of_one_run()
+    assert actual == expected
+    # The query itself takes Spark two jobs, one on each side of its shuffle.
+    assert jobs == stock_jobs - 2
+    assert jobs == 0 or TABLES[table][0] == "delta"
 
 
 def test_large_reads_are_rewritten_and_left_to_spark(spark, table):

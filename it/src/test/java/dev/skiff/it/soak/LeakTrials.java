@@ -5,7 +5,9 @@ import dev.skiff.Skiff;
 import dev.skiff.it.fixture.Scheduler;
 import dev.skiff.it.race.Decision;
 import dev.skiff.it.race.Sessions;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -16,6 +18,10 @@ import org.apache.spark.sql.SparkSession;
  */
 final class LeakTrials {
   private static final int SAMPLES = 5;
+
+  /** Spark's pools keep an idle thread for a minute, and with it the session that started it. */
+  private static final Duration IDLE_THREADS_END = Duration.ofSeconds(65);
+
   private static final Map<String, Object> SETTINGS =
       Map.of(
           "spark.skiff.think.enabled",
@@ -56,13 +62,17 @@ final class LeakTrials {
 
   /** Each application is stopped with columns in the cache and background work in its queue. */
   static List<String> sessions(int count) throws InterruptedException {
+    Map<String, Object> settings = new HashMap<>(SETTINGS);
+    // With isolation, Spark 4.1's IsolatedSessionState keeps every application that has run a job.
+    settings.put("spark.sql.artifact.isolation.enabled", false);
     List<Footprint> footprints = new ArrayList<>();
     for (int done = 1; done <= count; done++) {
-      try (Sessions sessions = Sessions.start(SETTINGS)) {
+      try (Sessions sessions = Sessions.start(settings)) {
         Workload workload = new Workload(sessions.skiff(), sessions.stock());
         IntStream.range(0, Workload.RARE_KINDS + 3).forEach(workload::run);
       }
-      if (isSampled(done, count)) {
+      if (done == Math.max(1, count / SAMPLES) || done == count) {
+        Thread.sleep(IDLE_THREADS_END.toMillis());
         footprints.add(sample(done));
       }
     }

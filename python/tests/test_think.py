@@ -15,6 +15,12 @@ pathlib.Path("numbers.csv").write_text("".join(f"{n},{n % 3}\\n" for n in range(
 numbers = spark.read.csv("numbers.csv", schema="n INT, k INT")
 time.sleep(0.6)
 """
+WAIT_FOR_THE_QUEUE = """
+for _ in range(1200):
+    if thinker.queued(spark._jsparkSession).isEmpty():
+        break
+    time.sleep(0.05)
+"""
 STATES = "sorted({row.state for row in spark.sql('SELECT * FROM skiff_cache()').collect()})"
 THREADS = """
 spark.read.csv("numbers.csv", schema="other INT")
@@ -46,8 +52,7 @@ def test_a_kernel_thinks_between_cells_and_never_during_one(tmp_path):
     with kernel(tmp_path) as run:
         assert run(START + "during = thinker.workedMillis()", "during") == 0
         # A silent request is no cell, so the pause goes on.
-        wait = "for _ in range(1200):\n  if thinker.queued().isEmpty(): break\n  time.sleep(0.05)"
-        assert run(wait, STATES, silent=True) == ["preloaded"]
+        assert run(WAIT_FOR_THE_QUEUE, STATES, silent=True) == ["preloaded"]
         assert run("total = numbers.where('k = 1').groupBy().sum('n').first()[0]", "total") == sum(
             range(1, 1000, 3)
         )

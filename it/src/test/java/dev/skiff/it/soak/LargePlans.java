@@ -36,7 +36,7 @@ final class LargePlans {
           new Shape("computed columns", 5000, LargePlans::wideList),
           new Shape("aggregates", 2000, LargePlans::aggregates),
           new Shape("union branches", 1000, LargePlans::union),
-          new Shape("nested calls", 400, LargePlans::nested),
+          new Shape("nested calls", 150, LargePlans::nested),
           new Shape("small files", 10_000, LargePlans::files));
 
   private LargePlans() {}
@@ -115,6 +115,7 @@ final class LargePlans {
                 .collect(Collectors.joining(" UNION ALL ")));
   }
 
+  /** At 400 calls, Spark overflows the default stack before it has a plan. */
   private static Query nested(int depth) {
     return new Query(
         "",

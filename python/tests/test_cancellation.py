@@ -72,7 +72,7 @@ def interruption(request, spark):
     own = signal.getsignal(signal.SIGINT)
     if request.param == "Jupyter's handler":
         signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield KeyboardInterrupt
+        yield KeyboardInterrupt
     else:
         yield KeyboardInterrupt, Py4JError  # It depends on the release.
     signal.signal(signal.SIGINT, own)

@@ -1,7 +1,6 @@
 package dev.skiff.internal.sliding;
 
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Variance, standard deviation, covariance and correlation. A state holds each mean as a distance
@@ -45,20 +44,26 @@ public final class MomentSlider extends MergingSlider {
   private final Moment moment;
   private final boolean sample;
   private final boolean nullForOneRow;
-  private final @Nullable Referee referee;
+  private final boolean nullForConstant;
+  private final Referee referee;
 
   /**
    * Creates a slider. A correlation counts as a {@code sample}.
    *
    * @param nullForOneRow whether a sample of one row gives null, and not NaN
-   * @param referee absent if a correlation without variance is null, and not an error
+   * @param nullForConstant whether a correlation with a constant is null, and not an error
    */
   public MomentSlider(
-      Moment moment, boolean sample, boolean nullForOneRow, @Nullable Referee referee) {
+      Moment moment,
+      boolean sample,
+      boolean nullForOneRow,
+      boolean nullForConstant,
+      Referee referee) {
     super(moment.arity, XY + 1);
     this.moment = moment;
     this.sample = sample;
     this.nullForOneRow = nullForOneRow;
+    this.nullForConstant = nullForConstant;
     this.referee = referee;
     ys = moment.arity == 2 ? new LongQueue() : xs;
   }
@@ -117,30 +122,29 @@ public final class MomentSlider extends MergingSlider {
 
   @Override
   boolean finish(int state, InternalRow target, int ordinal) {
-    if (states[state + TAINTED] > 0) {
-      target.setDouble(ordinal, Double.NaN);
-      return states[state + TAINTED] >= ROWS_TO_NAN;
-    }
     double xx = states[state + XX];
     double yy = states[state + YY];
+    boolean mayBeConstant =
+        moment == Moment.CORRELATION
+            && (isRounding(xx, states[state + FIRST_X]) || isRounding(yy, states[state + FIRST_Y]));
+    if (states[state + TAINTED] > 0) {
+      target.setDouble(ordinal, Double.NaN);
+      return states[state + TAINTED] >= ROWS_TO_NAN && !mayBeConstant;
+    }
     boolean inRange = xx < HUGE && yy < HUGE;
     if (moment == Moment.CORRELATION && xx != 0 && yy != 0) {
-      inRange &=
-          xx * yy > TINY
-              && xx * yy < HUGE
-              && exceedsRounding(xx, states[state + FIRST_X])
-              && exceedsRounding(yy, states[state + FIRST_Y]);
+      inRange &= xx * yy > TINY && xx * yy < HUGE && !mayBeConstant;
     }
     if (inRange) {
-      writeMoment(states[state + XY], xx * yy, target, ordinal);
+      writeMoment(states[state + XY], xx, yy, target, ordinal);
     }
     return inRange;
   }
 
   /** Spark may find no variance at all in values that differ only in their last bit. */
-  private static boolean exceedsRounding(double squares, double value) {
+  private static boolean isRounding(double squares, double value) {
     double rounding = value * 0x1p-51;
-    return squares > rounding * rounding;
+    return Double.isFinite(value) && squares <= rounding * rounding;
   }
 
   @Override
@@ -157,7 +161,7 @@ public final class MomentSlider extends MergingSlider {
       mean += step;
       squares += distance * (distance - step);
     }
-    writeMoment(squares, 0, target, ordinal);
+    writeMoment(squares, squares, squares, target, ordinal);
   }
 
   private void recomputePairs(InternalRow target, int ordinal) {
@@ -177,25 +181,25 @@ public final class MomentSlider extends MergingSlider {
       xx += dx * (x - meanX);
       yy += dy * (y - meanY);
     }
-    writeMoment(xy, xx * yy, target, ordinal);
+    writeMoment(xy, xx, yy, target, ordinal);
   }
 
-  /** {@code spread} is the product of both arguments' squared deviations. */
-  private void writeMoment(double products, double spread, InternalRow target, int ordinal) {
+  private void writeMoment(double xy, double xx, double yy, InternalRow target, int ordinal) {
+    boolean constant = xx == 0 || yy == 0;
     if (sample && size() == 1) {
       set(target, ordinal, nullForOneRow ? null : Double.valueOf(Double.NaN));
     } else if (moment != Moment.CORRELATION) {
-      double variance = products / (sample ? size() - 1 : size());
+      double variance = xy / (sample ? size() - 1 : size());
       target.setDouble(ordinal, moment == Moment.DEVIATION ? Math.sqrt(variance) : variance);
-    } else if (spread != 0) {
-      target.setDouble(ordinal, products / Math.sqrt(spread));
+    } else if (!constant && xx * yy != 0) {
+      target.setDouble(ordinal, xy / Math.sqrt(xx * yy));
+    } else if (constant && xx * yy == 0 && nullForConstant) {
+      set(target, ordinal, null);
     } else {
-      set(
-          target,
-          ordinal,
-          referee == null
-              ? null
-              : referee.evaluate(size(), i -> new Object[] {xs.getDouble(i), ys.getDouble(i)}));
+      // An error, an underflow, or a constant beside NaN, on which Spark's releases differ.
+      Object answer =
+          referee.evaluate(size(), i -> new Object[] {xs.getDouble(i), ys.getDouble(i)});
+      set(target, ordinal, answer);
     }
   }
 }

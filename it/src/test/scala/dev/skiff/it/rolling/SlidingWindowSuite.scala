@@ -3,6 +3,7 @@ package dev.skiff.it.rolling
 import org.apache.spark.SparkThrowable
 import org.apache.spark.sql.{Row, SparkSession}
 
+import dev.skiff.internal.spark.version.SparkRelease.V4_3
 import dev.skiff.it.fixture.History
 import dev.skiff.it.rewrite.RewriteSuite
 
@@ -76,7 +77,7 @@ class SlidingWindowSuite extends RewriteSuite {
       "sum(if(id % 3 = 2, -1, 1) * if(id BETWEEN 30 AND 32, 9000000000000000000, 1))" ->
         "ARITHMETIC_OVERFLOW",
       "sum(CAST(9e37 AS DECIMAL(38, 0)))" -> "NUMERIC_VALUE_OUT_OF_RANGE",
-      "corr(id, least(id, 100))" -> "DIVIDE_BY_ZERO"
+      "corr(id * 1e-100, id * 1e-100)" -> "DIVIDE_BY_ZERO"
     )) {
     test(s"$condition is Spark's") {
       val sql = select(Seq(call), "orders", "ORDER BY id ROWS 20 PRECEDING")
@@ -88,6 +89,15 @@ class SlidingWindowSuite extends RewriteSuite {
         assert(entries.map(_.verdict) == Seq("spark/disabled"))
       }
     }
+  }
+
+  test("a correlation with a constant") {
+    val calls = Seq(
+      "corr(id, least(id, 100))",
+      "corr(if(id % 50 = 0, double('NaN'), id), 7)",
+      "corr(7, if(id % 50 = 0, double('Infinity'), id))")
+    val constant = query(select(calls, "orders", "ORDER BY id ROWS 20 PRECEDING"))
+    if (isAtLeast(V4_3)) rewrites(Name, constant) else constant.failsUnderAnsi("DIVIDE_BY_ZERO")
   }
 
   test("large values that never overflow in Spark's order, and try_sum of those that do") {

@@ -95,9 +95,9 @@ class StatisticsSuite extends ThinkSuite {
 
   studied("an equality of doubles that a new order makes a key finds both zeros equal") {
     val sql = """SELECT count(*) FROM facts JOIN buyers USING (buyer)
-      |JOIN shops ON facts.shop = shops.shop AND town = 7
+      |JOIN shops ON facts.shop = shops.shop AND town > 48
       |  AND double(item) * town * -0.0D = double(age) * 0.0D""".stripMargin
-    assert(fires("OrderJoins", sql))
+    assert(fires("OrderJoins", sql), plan(sql))
     agrees(sql)
   }
 

@@ -14,6 +14,7 @@ import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.spark.aggregate.AggregateDriver;
+import dev.skiff.internal.spark.version.Shim;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -148,14 +149,15 @@ public final class SlidingFunction implements Serializable {
 
   private static SlidingFunction moment(
       Expression function, Moment moment, boolean sample, boolean nullForOneRow) {
-    boolean fails =
-        Expressions.exists(
-            ((DeclarativeAggregate) function).evaluateExpression(),
-            node -> node instanceof Divide divide && Expressions.isAnsi(divide));
+    boolean nullForConstant =
+        Shim.RUNNING.correlatesConstants()
+            || !Expressions.exists(
+                ((DeclarativeAggregate) function).evaluateExpression(),
+                node -> node instanceof Divide divide && Expressions.isAnsi(divide));
     return new SlidingFunction(
         function,
         Expressions.children(function),
-        referee -> new MomentSlider(moment, sample, nullForOneRow, fails ? referee : null));
+        referee -> new MomentSlider(moment, sample, nullForOneRow, nullForConstant, referee));
   }
 
   /** Returns what the slider reads, already cast. */

@@ -48,6 +48,9 @@ public interface Shim {
 
   Enumeration.Value evalMode(Sum sum);
 
+  /** Whether {@code corr} with a constant is null in ANSI mode too, and not an error. */
+  boolean correlatesConstants();
+
   /** Returns the sum of a timestamp and a day-time or calendar interval. */
   Expression addInterval(Expression timestamp, Expression interval, String zone);
 

@@ -40,6 +40,11 @@ class Spark40 implements Shim {
   }
 
   @Override
+  public boolean correlatesConstants() {
+    return false;
+  }
+
+  @Override
   public Expression addInterval(Expression timestamp, Expression interval, String zone) {
     Class<?> type = Defaults.load("org.apache.spark.sql.catalyst.expressions.TimeAdd");
     return (Expression) Defaults.construct(type, timestamp, interval, Option.apply(zone));

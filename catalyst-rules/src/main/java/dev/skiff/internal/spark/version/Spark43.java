@@ -13,6 +13,11 @@ final class Spark43 extends Spark42 {
       new TreeNodeTag<>("__single_task_execution");
 
   @Override
+  public boolean correlatesConstants() {
+    return true;
+  }
+
+  @Override
   public boolean isSingleTask(LogicalPlan leaf) {
     return leaf.getTagValue(SINGLE_TASK).contains(true);
   }

@@ -2,6 +2,7 @@ package dev.skiff.internal.analysis;
 
 import dev.skiff.internal.lookup.Lookup;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.text.PlainPattern;
 import java.util.Set;
@@ -152,7 +153,7 @@ public final class Fallibility {
    * nothing else.
    */
   public static boolean isSafe(Expression expression) {
-    return !Expressions.exists(expression, node -> !isSafeItself(node));
+    return !Trees.exists(expression, node -> !isSafeItself(node));
   }
 
   private static boolean isSafeItself(Expression node) {

@@ -3,7 +3,6 @@ package dev.skiff.internal.analysis;
 import com.google.common.annotations.VisibleForTesting;
 import com.google.common.base.Splitter;
 import com.google.common.io.Resources;
-import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Trees;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -61,7 +60,7 @@ public final class Unknown {
   @VisibleForTesting
   Optional<String> find(LogicalPlan plan) {
     List<String> found = new ArrayList<>();
-    Plans.exists(
+    Trees.exists(
         plan,
         node ->
             hasUnknownField(node, found)

@@ -1,6 +1,5 @@
 package dev.skiff.internal.analysis;
 
-import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.source.SharedSource;
@@ -45,10 +44,10 @@ public final class Unread {
         if (!Fallibility.isSafe(alias)) {
           return false;
         }
-        Expressions.references(alias).forEach(column -> unread.add(column.exprId()));
+        Trees.references(alias).forEach(column -> unread.add(column.exprId()));
       }
     }
-    for (LogicalPlan child : Plans.children(plan)) {
+    for (LogicalPlan child : Trees.children(plan)) {
       List<Attribute> names = Plans.output(plan instanceof Union ? plan : child);
       List<Attribute> below = Plans.output(child);
       if (!isHarmless(

@@ -1,7 +1,7 @@
 package dev.skiff.internal.analysis;
 
-import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
 import org.apache.spark.sql.catalyst.expressions.CallMethodViaReflection;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -17,7 +17,7 @@ public final class UserCode {
   private UserCode() {}
 
   public static boolean isIn(Expression expression) {
-    return Expressions.exists(expression, UserCode::isItself);
+    return Trees.exists(expression, UserCode::isItself);
   }
 
   /** Looks at one node's expressions, and not at its children. */

@@ -4,8 +4,8 @@ import com.google.common.collect.Lists;
 import dev.skiff.internal.lookup.KeyTest;
 import dev.skiff.internal.lookup.Keys;
 import dev.skiff.internal.lookup.Lookup;
-import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.spark.Trees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -47,13 +47,13 @@ abstract class CaseRewrite extends ExpressionRewrite {
 
   /** Does not read a nested ELSE again, which would take quadratic time. */
   private Expression visitParts(Expression conditional) {
-    List<Expression> parts = Expressions.children(conditional);
+    List<Expression> parts = Trees.children(conditional);
     for (int i = 0; i < parts.size(); i++) {
       Expression part = parts.get(i);
       boolean nested = i % 2 == 0 && i == parts.size() - 1 && Cases.isConditional(part);
       parts.set(i, nested ? visitParts(part) : visit(part));
     }
-    return Expressions.withChildren(conditional, parts);
+    return Trees.withChildren(conditional, parts);
   }
 
   private List<Run> runs(List<Map.Entry<Expression, Expression>> branches) {

@@ -4,7 +4,6 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.skiff.internal.analysis.UserCode;
-import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
@@ -62,7 +61,7 @@ final class ColumnSchedule {
     List<LogicalPlan> levels = new ArrayList<>();
     Set<ExprId> sortedBy = Trees.ids(Trees.references(Trees.expressions(sort)));
     LogicalPlan base = sort.child();
-    for (; isMovable(base); base = Plans.children(base).get(0)) {
+    for (; isMovable(base); base = Trees.children(base).get(0)) {
       levels.add(base);
       sortedBy.addAll(Trees.ids(Trees.references(needed(base, sortedBy))));
     }
@@ -76,9 +75,7 @@ final class ColumnSchedule {
     return (node instanceof Project || node instanceof BaseEvalPython)
         && Trees.expressions(node).stream()
             .allMatch(
-                root ->
-                    root.deterministic()
-                        && !Expressions.exists(root, RaiseError.class::isInstance));
+                root -> root.deterministic() && !Trees.exists(root, RaiseError.class::isInstance));
   }
 
   /** Returns the expressions of a level that the sort depends on. */
@@ -115,7 +112,7 @@ final class ColumnSchedule {
   }
 
   private boolean readsDeferred(Expression expression) {
-    return !Collections.disjoint(deferred, Trees.ids(Expressions.references(expression)));
+    return !Collections.disjoint(deferred, Trees.ids(Trees.references(expression)));
   }
 
   LogicalPlan base() {

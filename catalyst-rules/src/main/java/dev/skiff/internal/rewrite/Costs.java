@@ -1,7 +1,7 @@
 package dev.skiff.internal.rewrite;
 
 import dev.skiff.internal.analysis.UserCode;
-import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.CsvToStructs;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -52,7 +52,7 @@ final class Costs {
   private Costs() {}
 
   static boolean isCostly(Expression expression) {
-    return Expressions.exists(
+    return Trees.exists(
         expression,
         node -> UserCode.isItself(node) || COSTLY.stream().anyMatch(type -> type.isInstance(node)));
   }

@@ -97,7 +97,7 @@ final class DeferColumnsPastTopN implements Rewrite {
   }
 
   private static boolean mayDropRows(LogicalPlan plan) {
-    return Plans.exists(
+    return Trees.exists(
         plan, node -> node instanceof Filter || node instanceof Join || node instanceof Aggregate);
   }
 

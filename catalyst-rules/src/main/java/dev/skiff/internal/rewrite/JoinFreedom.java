@@ -1,7 +1,6 @@
 package dev.skiff.internal.rewrite;
 
 import dev.skiff.internal.analysis.Fallibility;
-import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.statistics.StatisticsStore;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
@@ -27,7 +26,7 @@ final class JoinFreedom {
     return !StatisticsStore.INSTANCE.isEmpty()
         && plan.containsPattern(TreePattern.INNER_LIKE_JOIN())
         && plan.deterministic()
-        && !Plans.exists(plan, Sample.class::isInstance);
+        && !Trees.exists(plan, Sample.class::isInstance);
   }
 
   static boolean isUnhintedInner(LogicalPlan node) {
@@ -42,7 +41,7 @@ final class JoinFreedom {
    * there to be joined as written.
    */
   static boolean isHarmless(LogicalPlan plan) {
-    return !Plans.exists(
+    return !Trees.exists(
         plan,
         node ->
             !Trees.expressions(node).stream().allMatch(Fallibility::isSafe)

@@ -157,8 +157,7 @@ final class JoinGraph {
 
   private static boolean equatesKeys(Expression test, Set<ExprId> left, Set<ExprId> right) {
     return (test instanceof EqualTo || test instanceof EqualNullSafe)
-        && Expressions.children(test).stream()
-            .allMatch(key -> reads(key, left) || reads(key, right));
+        && Trees.children(test).stream().allMatch(key -> reads(key, left) || reads(key, right));
   }
 
   /** Builds the joins, each with every conjunct that it is the first to be able to decide. */

@@ -1,6 +1,5 @@
 package dev.skiff.internal.rewrite;
 
-import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.Values;
@@ -63,7 +62,7 @@ final class KeepTopRowsPerGroup implements Rewrite {
   /** Spark does not sort such input again, but would after it had been through a hash table. */
   private static boolean mayBeSorted(LogicalPlan input) {
     return input instanceof Project || input instanceof Filter
-        ? mayBeSorted(Plans.children(input).get(0))
+        ? mayBeSorted(Trees.children(input).get(0))
         : input instanceof Window
             || input instanceof Sort
             || (input instanceof InMemoryRelation && input.outputOrdering().nonEmpty());

@@ -2,7 +2,6 @@ package dev.skiff.internal.rewrite;
 
 import com.google.common.collect.Lists;
 import dev.skiff.internal.analysis.Fallibility;
-import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
@@ -123,8 +122,7 @@ final class MergeFilteredAggregates extends UnionRewrite<MergeFilteredAggregates
                               Nodes.filtered(
                                   (AggregateExpression) Trees.substitute(call, renaming), wanted)))
                   : node;
-      rows.add(
-          branch.results.stream().map(result -> Expressions.replace(result, takeCall)).toList());
+      rows.add(branch.results.stream().map(result -> Trees.replace(result, takeCall)).toList());
     }
     LogicalPlan input = Nodes.project(inputs.definitions(), scan.plan());
     return Nodes.expand(rows, output, Nodes.aggregate(List.of(), values.definitions(), input));

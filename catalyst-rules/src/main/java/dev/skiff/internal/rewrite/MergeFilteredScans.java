@@ -45,7 +45,7 @@ final class MergeFilteredScans extends UnionRewrite<MergeFilteredScans.Branch> {
           .stream()
               .map(
                   value ->
-                      Expressions.replace(
+                      Trees.replace(
                           value,
                           node ->
                               node instanceof AggregateExpression

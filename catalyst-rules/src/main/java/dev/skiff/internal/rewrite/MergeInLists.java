@@ -6,7 +6,6 @@ import dev.skiff.internal.lookup.Keys;
 import dev.skiff.internal.lookup.Lookup;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Nodes;
-import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
 import java.util.List;
@@ -52,7 +51,7 @@ final class MergeInLists extends ExpressionRewrite {
   LogicalPlan rewriteOperator(LogicalPlan node) {
     LogicalPlan source = node;
     while (node instanceof Filter && (source instanceof Project || source instanceof Filter)) {
-      source = Plans.children(source).get(0);
+      source = Trees.children(source).get(0);
     }
     return source instanceof LeafNode
         ? Trees.mapExpressions(node, this::screen)

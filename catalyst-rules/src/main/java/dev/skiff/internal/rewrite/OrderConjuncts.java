@@ -1,6 +1,6 @@
 package dev.skiff.internal.rewrite;
 
-import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.statistics.Cardinality;
 import dev.skiff.internal.statistics.Selectivity;
 import dev.skiff.internal.statistics.StatisticsStore;
@@ -62,7 +62,7 @@ final class OrderConjuncts implements Rewrite {
 
   /** Returns about how many comparisons of numbers take as long. */
   private static double cost(Expression node) {
-    List<Expression> children = Expressions.children(node);
+    List<Expression> children = Trees.children(node);
     double own =
         node instanceof StringRegexExpression
             ? PATTERN_COST

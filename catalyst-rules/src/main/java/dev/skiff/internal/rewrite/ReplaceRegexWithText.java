@@ -1,6 +1,5 @@
 package dev.skiff.internal.rewrite;
 
-import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.Values;
@@ -55,7 +54,7 @@ final class ReplaceRegexWithText extends ExpressionRewrite {
     if (operation == null) {
       return node;
     }
-    Expression subject = Expressions.children(node).get(0);
+    Expression subject = Trees.children(node).get(0);
     return Values.isPlainString(subject.dataType())
         ? TextFunction.of(subject, operation, node)
         : node;

@@ -83,14 +83,14 @@ final class ReplaceSplitWithField implements Rewrite {
       uses.computeIfAbsent(node.canonicalized(), split -> new Uses())
           .add(parent == null ? null : field(parent));
     }
-    Expressions.children(node).forEach(child -> count(child, node, uses));
+    Trees.children(node).forEach(child -> count(child, node, uses));
   }
 
   private static Expression replace(Expression node, Map<Expression, Uses> uses) {
     SplitField field = field(node);
-    if (field != null && Expressions.children(node).get(0) instanceof StringSplit split) {
+    if (field != null && Trees.children(node).get(0) instanceof StringSplit split) {
       if (Objects.requireNonNull(uses.get(split.canonicalized())).areFewFields()) {
-        return Expressions.withChildren(
+        return Trees.withChildren(
             TextFunction.of(split.str(), field, node), List.of(replace(split.str(), uses)));
       }
     }
@@ -113,8 +113,7 @@ final class ReplaceSplitWithField implements Rewrite {
         strings.put(alias.exprId(), string);
         splits.put(
             alias.exprId(),
-            Expressions.withChildren(
-                split, List.of(string.toAttribute(), split.regex(), split.limit())));
+            Trees.withChildren(split, List.of(string.toAttribute(), split.regex(), split.limit())));
       }
     }
     if (splits.isEmpty()) {

@@ -35,7 +35,7 @@ final class ReplaceTailWithTopN implements Rewrite {
     if (!(plan instanceof Tail tail)
         || Plans.intValue(tail.limitExpr()) > MOST_ROWS
         || Plans.intValue(tail.limitExpr()) >= SQLConf.get().topKSortFallbackThreshold()
-        || Plans.exists(plan, CollectMetrics.class::isInstance)) {
+        || Trees.exists(plan, CollectMetrics.class::isInstance)) {
       return plan;
     }
     LogicalPlan rewritten = lastRows(tail.limitExpr(), tail.child());

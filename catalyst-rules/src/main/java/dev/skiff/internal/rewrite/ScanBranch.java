@@ -72,7 +72,7 @@ record ScanBranch(
   Object key() {
     Set<Expression> pruning = new HashSet<>();
     for (Expression conjunct : conjuncts) {
-      if (Expressions.references(conjunct).stream()
+      if (Trees.references(conjunct).stream()
           .anyMatch(column -> source.partitionColumns().contains(column.exprId()))) {
         pruning.add(positional(conjunct));
       }
@@ -99,7 +99,7 @@ record ScanBranch(
     int[] nodes = {1};
     conjuncts.stream()
         .filter(conjunct -> !(conjunct instanceof IsNotNull))
-        .forEach(conjunct -> Expressions.forEach(conjunct, node -> nodes[0]++));
+        .forEach(conjunct -> Trees.forEach(conjunct, node -> nodes[0]++));
     return nodes[0] / ROOM;
   }
 

@@ -1,7 +1,6 @@
 package dev.skiff.internal.rewrite;
 
 import dev.skiff.internal.analysis.Fallibility;
-import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.sliding.Sliding;
@@ -59,7 +58,7 @@ final class SlideWindowAggregates implements Rewrite {
     return Trees.mapExpressions(
         window,
         root ->
-            Expressions.replace(
+            Trees.replace(
                 root,
                 node ->
                     node instanceof WindowExpression call && matches(call, window)

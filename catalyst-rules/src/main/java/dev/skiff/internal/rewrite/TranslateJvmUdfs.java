@@ -88,7 +88,7 @@ final class TranslateJvmUdfs extends UdfRewrite {
   private static Expression original(Expression call, Inlined inlined, LogicalPlan owner) {
     // Left with partition columns alone, a condition would run on every folder, and first.
     boolean readsAll = inlined.readsAll() || owner instanceof Filter;
-    List<Attribute> columns = Expressions.references(call);
+    List<Attribute> columns = Trees.references(call);
     if (!Unread.isHarmless(owner.children().head(), columns)) {
       throw new Untranslatable("an argument whose computing or reading can fail");
     }

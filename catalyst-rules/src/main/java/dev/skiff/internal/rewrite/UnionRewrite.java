@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.hook.PartitionRequest;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -52,7 +53,7 @@ abstract class UnionRewrite<B> implements Rewrite {
   }
 
   private LogicalPlan rewrite(Union union, Sight sight) {
-    List<LogicalPlan> children = Plans.children(union);
+    List<LogicalPlan> children = Trees.children(union);
     List<@Nullable LogicalPlan> result = new ArrayList<>(children);
     for (Group group : groups(children, sight)) {
       if (group.branches.size() > 1) {

@@ -34,7 +34,7 @@ public final class Evaluation {
   /** Seeds the nondeterministic parts of an expression for a partition. */
   public static void initialize(Expression expression, int partition) {
     if (!expression.deterministic()) {
-      Expressions.forEach(
+      Trees.forEach(
           expression,
           node -> {
             if (node instanceof Nondeterministic seeded) {

@@ -7,9 +7,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -43,39 +40,10 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.collection.immutable.Seq;
-import scala.runtime.BoxedUnit;
 
 /** Inspects, builds and rewrites Catalyst expressions. */
 public final class Expressions {
   private Expressions() {}
-
-  public static List<Expression> children(Expression expression) {
-    return Scala.list(expression.children());
-  }
-
-  public static boolean exists(Expression expression, Predicate<Expression> test) {
-    return expression.exists(test::test);
-  }
-
-  public static void forEach(Expression expression, Consumer<Expression> action) {
-    expression.foreach(
-        node -> {
-          action.accept(node);
-          return BoxedUnit.UNIT;
-        });
-  }
-
-  /** Rewrites from the root down. What the rule puts in place of a node is not looked into. */
-  public static Expression replace(Expression expression, UnaryOperator<Expression> rule) {
-    Expression replaced = rule.apply(expression);
-    return replaced != expression
-        ? replaced
-        : expression.mapChildren(child -> replace(child, rule));
-  }
-
-  public static Expression withChildren(Expression expression, List<Expression> children) {
-    return expression.withNewChildren(Scala.seq(children));
-  }
 
   public static List<Expression> conjuncts(Expression condition) {
     return terms(condition, And.class);
@@ -103,11 +71,6 @@ public final class Expressions {
 
   public static Optional<Expression> and(List<Expression> conjuncts) {
     return conjuncts.stream().reduce(And::new);
-  }
-
-  /** Returns the distinct columns that an expression reads, in order of appearance. */
-  public static List<Attribute> references(Expression expression) {
-    return Scala.list(expression.references());
   }
 
   public static List<Expression> upcast(Seq<? extends NamedExpression> expressions) {

@@ -4,7 +4,6 @@ import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -101,7 +100,7 @@ public final class Plans {
   public static boolean callsPython(Aggregate aggregate) {
     return aggregate.containsPattern(TreePattern.PYTHON_UDF())
         && Expressions.upcast(aggregate.aggregateExpressions()).stream()
-            .anyMatch(result -> Expressions.exists(result, PythonUDAF.class::isInstance));
+            .anyMatch(result -> Trees.exists(result, PythonUDAF.class::isInstance));
   }
 
   /** Whether a node asks for barrier scheduling or a resource profile. */
@@ -148,10 +147,6 @@ public final class Plans {
     return Scala.list(plan.output());
   }
 
-  public static List<LogicalPlan> children(LogicalPlan plan) {
-    return Scala.list(plan.children());
-  }
-
   /** Looks through a select list that only picks columns, as Spark leaves between two joins. */
   public static LogicalPlan belowPruning(LogicalPlan plan) {
     return plan instanceof Project project
@@ -183,15 +178,6 @@ public final class Plans {
 
   private static List<Expression> conjuncts(Option<Expression> condition) {
     return Scala.optional(condition).map(Expressions::conjuncts).orElse(List.of());
-  }
-
-  /** Whether a node of the plan, or of one of its subqueries, passes the test. */
-  public static boolean exists(LogicalPlan plan, Predicate<LogicalPlan> test) {
-    return plan.exists(
-        node ->
-            test.test(node)
-                || (node.containsPattern(TreePattern.PLAN_EXPRESSION())
-                    && node.subqueries().exists(subquery -> exists(subquery, test))));
   }
 
   /**

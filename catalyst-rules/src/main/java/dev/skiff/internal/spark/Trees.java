@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -16,10 +17,52 @@ import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
+import scala.runtime.BoxedUnit;
 
 /** Walks over plans and expressions. A part in which nothing changes keeps its identity. */
 public final class Trees {
   private Trees() {}
+
+  public static List<LogicalPlan> children(LogicalPlan plan) {
+    return Scala.list(plan.children());
+  }
+
+  public static List<Expression> children(Expression expression) {
+    return Scala.list(expression.children());
+  }
+
+  public static Expression withChildren(Expression expression, List<Expression> children) {
+    return expression.withNewChildren(Scala.seq(children));
+  }
+
+  /** Whether a node of the plan, or of one of its subqueries, passes the test. */
+  public static boolean exists(LogicalPlan plan, Predicate<LogicalPlan> test) {
+    return plan.exists(
+        node ->
+            test.test(node)
+                || (node.containsPattern(TreePattern.PLAN_EXPRESSION())
+                    && node.subqueries().exists(subquery -> exists(subquery, test))));
+  }
+
+  public static boolean exists(Expression expression, Predicate<Expression> test) {
+    return expression.exists(test::test);
+  }
+
+  public static void forEach(Expression expression, Consumer<Expression> action) {
+    expression.foreach(
+        node -> {
+          action.accept(node);
+          return BoxedUnit.UNIT;
+        });
+  }
+
+  /** Rewrites from the root down. What the rule puts in place of a node is not looked into. */
+  public static Expression replace(Expression expression, UnaryOperator<Expression> rule) {
+    Expression replaced = rule.apply(expression);
+    return replaced != expression
+        ? replaced
+        : expression.mapChildren(child -> replace(child, rule));
+  }
 
   /** Applies a rule to each node, leaves first, skipping the subtrees that fail a quick test. */
   public static LogicalPlan rewriteUp(
@@ -78,7 +121,7 @@ public final class Trees {
   /** Puts expressions in place of columns. */
   public static Expression substitute(
       Expression expression, Map<ExprId, ? extends Expression> values) {
-    return Expressions.replace(
+    return replace(
         expression,
         node -> {
           Expression value = node instanceof Attribute column ? values.get(column.exprId()) : null;
@@ -90,7 +133,7 @@ public final class Trees {
   public static <T> List<T> parts(Collection<? extends Expression> expressions, Class<T> type) {
     List<T> parts = new ArrayList<>();
     for (Expression expression : expressions) {
-      Expressions.forEach(
+      forEach(
           expression,
           node -> {
             if (type.isInstance(node)) {
@@ -108,12 +151,16 @@ public final class Trees {
     return ids;
   }
 
+  /** Returns the distinct columns that an expression reads, in order of appearance. */
+  public static List<Attribute> references(Expression expression) {
+    return Scala.list(expression.references());
+  }
+
   /** Returns the distinct columns that some expressions read, in order of appearance. */
   public static List<Attribute> references(List<? extends Expression> expressions) {
     Map<ExprId, Attribute> columns = new LinkedHashMap<>();
     for (Expression expression : expressions) {
-      Expressions.references(expression)
-          .forEach(column -> columns.putIfAbsent(column.exprId(), column));
+      references(expression).forEach(column -> columns.putIfAbsent(column.exprId(), column));
     }
     return List.copyOf(columns.values());
   }

@@ -2,6 +2,7 @@ package dev.skiff.internal.statistics;
 
 import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -38,7 +39,7 @@ public record Selectivity(double share, boolean guessed) {
     Selectivity all = ALL;
     Map<ExprId, List<Expression>> byColumn = new HashMap<>();
     for (Expression conjunct : conjuncts) {
-      List<Attribute> read = Expressions.references(conjunct);
+      List<Attribute> read = Trees.references(conjunct);
       if (read.size() == 1
           && columns.containsKey(read.get(0).exprId())
           && Fallibility.isSafe(conjunct)) {
@@ -83,7 +84,7 @@ public record Selectivity(double share, boolean guessed) {
       return new Selectivity(1 - column.nulls(), false);
     }
     if (!column.hasValues()
-        || !Expressions.references(tests.get(0)).get(0).dataType().equals(column.type())) {
+        || !Trees.references(tests.get(0)).get(0).dataType().equals(column.type())) {
       return UNKNOWN;
     }
     double ofNulls = column.nulls() > 0 && passes(bind(tests), null) ? column.nulls() : 0;
@@ -108,7 +109,7 @@ public record Selectivity(double share, boolean guessed) {
     if (test instanceof InSet in && in.child() instanceof Attribute) {
       return Expressions.members(in).stream().filter(Objects::nonNull).toList();
     }
-    List<Expression> operands = Expressions.children(test);
+    List<Expression> operands = Trees.children(test);
     if (!(test instanceof EqualTo || test instanceof EqualNullSafe || test instanceof In)
         || operands.stream().filter(Attribute.class::isInstance).count() != 1
         || operands.stream().filter(Literal.class::isInstance).count() != operands.size() - 1) {
@@ -122,7 +123,7 @@ public record Selectivity(double share, boolean guessed) {
   }
 
   private static Expression bind(List<Expression> tests) {
-    return Expressions.replace(
+    return Trees.replace(
         Expressions.and(tests).orElseThrow(),
         node -> node instanceof Attribute ? new BoundReference(0, node.dataType(), true) : node);
   }

@@ -1,6 +1,6 @@
 package dev.skiff.internal.text;
 
-import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.node.JavaExpression;
 import dev.skiff.internal.spark.node.JavaSource;
 import java.io.Serializable;
@@ -40,7 +40,7 @@ public final class TextFunction extends JavaExpression {
   /** Takes the place of {@code original}, in which all but the subject must be constant. */
   public static TextFunction of(Expression subject, TextOperation operation, Expression original) {
     Expression string = new BoundReference(0, subject.dataType(), false);
-    Expression bound = Expressions.replace(original, node -> node == subject ? string : node);
+    Expression bound = Trees.replace(original, node -> node == subject ? string : node);
     return new TextFunction(subject, new Call(operation, bound));
   }
 

@@ -1,8 +1,8 @@
 package dev.skiff.internal.udf;
 
-import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Lenient;
 import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.spark.Trees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -181,6 +181,6 @@ public final class Terms {
   /** Whether an expression has at most this many nodes. It looks at no more than those. */
   public static boolean fits(Expression expression, int nodes) {
     int[] left = {nodes};
-    return !Expressions.exists(expression, node -> --left[0] < 0);
+    return !Trees.exists(expression, node -> --left[0] < 0);
   }
 }

@@ -5,8 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.skiff.internal.spark.Expressions;
-import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.hook.Hooks;
 import java.io.File;
@@ -106,11 +104,11 @@ final class RewriteFixture {
     /** The plan has this many operators or expressions of a class. */
     Fired leaving(int count, Class<?> type) {
       List<Object> nodes = new ArrayList<>();
-      Plans.exists(
+      Trees.exists(
           plan,
           node -> {
             nodes.add(node);
-            Trees.expressions(node).forEach(root -> Expressions.forEach(root, nodes::add));
+            Trees.expressions(node).forEach(root -> Trees.forEach(root, nodes::add));
             return false;
           });
       assertEquals(count, nodes.stream().filter(type::isInstance).count(), plan::toString);

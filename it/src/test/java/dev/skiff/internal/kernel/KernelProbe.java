@@ -2,7 +2,7 @@ package dev.skiff.internal.kernel;
 
 import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.run.Run;
-import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
 import java.time.Duration;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -16,8 +16,7 @@ public final class KernelProbe {
     try (Run run =
         new Run(spark, new Limits(1L << 30, 1L << 30, 1L << 30, Duration.ofHours(1), 1))) {
       KernelCompiler compiler =
-          new KernelCompiler(
-              new Interpreter(run, 0, 1), new Inputs(Expressions.references(expression)));
+          new KernelCompiler(new Interpreter(run, 0, 1), new Inputs(Trees.references(expression)));
       compiler.compile(expression);
       return !compiler.hasBridged();
     }

@@ -6,6 +6,7 @@ import dev.skiff.internal.kernel.Kernels;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +50,7 @@ public record Call(
     Expression function = call.aggregateFunction();
     Map<Expression, Attribute> distinct = new LinkedHashMap<>();
     if (call.isDistinct()) {
-      for (Expression child : Expressions.children(function)) {
+      for (Expression child : Trees.children(function)) {
         Expression value = child instanceof SortOrder order ? order.child() : child;
         if (!value.foldable()) {
           distinct.computeIfAbsent(
@@ -59,7 +60,7 @@ public record Call(
       function =
           function.mapChildren(
               child ->
-                  Expressions.replace(
+                  Trees.replace(
                       child,
                       node -> {
                         Attribute column = distinct.get(node.canonicalized());
@@ -77,7 +78,7 @@ public record Call(
     List<Attribute> arguments =
         kernel.isPresent()
             ? kernel.get().arguments().stream().map(argument).toList()
-            : Expressions.references(function).stream().map(prepare).toList();
+            : Trees.references(function).stream().map(prepare).toList();
     return new Call(
         (AggregateFunction) function,
         kernel,

@@ -2,6 +2,7 @@ package dev.skiff.internal.aggregate;
 
 import dev.skiff.internal.column.Kind;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -33,7 +34,7 @@ import org.apache.spark.sql.types.LongType;
 public record NativeAggregate(
     List<Expression> arguments, Supplier<Accumulator> accumulator, boolean rounds) {
   public static Optional<NativeAggregate> of(AggregateFunction function) {
-    List<Expression> children = Expressions.children((Expression) function);
+    List<Expression> children = Trees.children((Expression) function);
     if (children.size() != 1) {
       return Optional.empty();
     }

@@ -2,7 +2,6 @@ package dev.skiff.internal.join;
 
 import com.google.common.collect.Sets;
 import dev.skiff.internal.run.Run;
-import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Trees;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -54,7 +53,7 @@ final class JoinOrder {
   }
 
   private static Set<ExprId> reads(Expression expression) {
-    return Trees.ids(Expressions.references(expression));
+    return Trees.ids(Trees.references(expression));
   }
 
   /** Adds the result of the last step, in the place of its left input. */

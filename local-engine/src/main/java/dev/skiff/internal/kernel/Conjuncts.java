@@ -4,6 +4,7 @@ import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Selection;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -94,16 +95,16 @@ final class Conjuncts implements UnaryOperator<Batch> {
     Set<ExprId> unchecked = new HashSet<>();
     for (Expression conjunct : conjuncts) {
       if (conjunct instanceof IsNotNull test
-          && !Expressions.exists(test.child(), node -> !node.nullIntolerant())) {
+          && !Trees.exists(test.child(), node -> !node.nullIntolerant())) {
         heldBack.add(test);
-        Expressions.references(test).forEach(column -> unchecked.add(column.exprId()));
+        Trees.references(test).forEach(column -> unchecked.add(column.exprId()));
       } else {
         others.add(conjunct);
       }
     }
     List<Expression> ordered = new ArrayList<>();
     for (Expression other : others) {
-      for (Attribute column : Expressions.references(other)) {
+      for (Attribute column : Trees.references(other)) {
         if (unchecked.remove(column.exprId())) {
           ordered.add(new IsNotNull(column));
         }

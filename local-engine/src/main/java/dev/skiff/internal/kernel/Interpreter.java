@@ -5,7 +5,7 @@ import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.spark.Evaluation;
-import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.task.DriverTask;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
@@ -44,7 +44,7 @@ final class Interpreter {
   /** Returns a seeded copy that reads columns by position and shares no state with the original. */
   Expression bind(Expression expression, Inputs inputs) {
     Expression bound =
-        Expressions.replace(
+        Trees.replace(
             expression,
             node ->
                 node instanceof AttributeReference column
@@ -60,7 +60,7 @@ final class Interpreter {
         userCode,
         () -> {
           Expression copy =
-              userCode || Expressions.exists(expression, Interpreter::hidesState)
+              userCode || Trees.exists(expression, Interpreter::hidesState)
                   ? run.environment().ship(expression).get()
                   : expression.freshCopyIfContainsStatefulExpression();
           Evaluation.initialize(copy, partition);

@@ -6,6 +6,7 @@ import dev.skiff.internal.lookup.Lookup;
 import dev.skiff.internal.lookup.MatchingBranches;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.text.TextFunction;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,7 +75,7 @@ final class KernelCompiler {
     } else if (node instanceof IsNull || node instanceof IsNotNull) {
       return new NullTest(operand(((UnaryExpression) node).child()), node instanceof IsNull);
     }
-    List<Attribute> columns = insidePerEntry ? List.of() : Expressions.references(node);
+    List<Attribute> columns = insidePerEntry ? List.of() : Trees.references(node);
     if (columns.size() != 1 || !(columns.get(0).dataType() instanceof StringType)) {
       return function(node);
     }
@@ -115,7 +116,7 @@ final class KernelCompiler {
     } else if (node instanceof Coalesce) {
       kernel =
           new FirstNonNull(
-              Expressions.children(node).stream().map(this::operand).toList(), node.dataType());
+              Trees.children(node).stream().map(this::operand).toList(), node.dataType());
     } else {
       kernel = unary(node);
     }
@@ -152,7 +153,7 @@ final class KernelCompiler {
     }
     return loop == null
         ? null
-        : new UnaryKernel(operand(Expressions.children(node).get(0)), loop, onOperands(node, 1));
+        : new UnaryKernel(operand(Trees.children(node).get(0)), loop, onOperands(node, 1));
   }
 
   @Nullable Kernel binary(BinaryOperator node, @Nullable BinaryLoop loop) {
@@ -166,14 +167,13 @@ final class KernelCompiler {
   private Supplier<Kernel> onOperands(Expression node, int count) {
     return Suppliers.memoize(
         () -> {
-          List<Expression> children = new ArrayList<>(Expressions.children(node));
+          List<Expression> children = new ArrayList<>(Trees.children(node));
           List<Attribute> columns =
               children.subList(0, count).stream().map(Expressions::attributeFor).toList();
           for (int i = 0; i < count; i++) {
             children.set(i, columns.get(i));
           }
-          return new Bridge(
-              interpreter, new Inputs(columns), Expressions.withChildren(node, children));
+          return new Bridge(interpreter, new Inputs(columns), Trees.withChildren(node, children));
         });
   }
 

@@ -8,6 +8,7 @@ import dev.skiff.internal.column.StringVector;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.column.VectorBuilder;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,7 +26,7 @@ final class Membership {
   private Membership() {}
 
   static @Nullable UnaryLoop of(Expression node) {
-    List<Expression> children = Expressions.children(node);
+    List<Expression> children = Trees.children(node);
     DataType type = children.get(0).dataType();
     if (!Kind.isAlwaysLong(type) && !Values.isPlainString(type)) {
       return null;

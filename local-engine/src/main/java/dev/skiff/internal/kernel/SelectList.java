@@ -5,6 +5,7 @@ import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Column;
 import dev.skiff.internal.column.Constant;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -110,8 +111,7 @@ final class SelectList implements UnaryOperator<Batch> {
         Expressions.repeatedParts(added.stream().filter(Expression::deterministic).toList())) {
       // A JVM object may be a buffer that its maker reuses, which a vector cannot copy.
       if (!(part.dataType() instanceof ObjectType) && !hasFreeVariable(part)) {
-        parts.add(
-            new KernelCompiler(interpreter, extended).compile(Expressions.replace(part, reuse)));
+        parts.add(new KernelCompiler(interpreter, extended).compile(Trees.replace(part, reuse)));
         Attribute column = Expressions.attributeFor(part);
         columns.put(part.canonicalized(), column);
         extended = extended.plus(column);
@@ -120,7 +120,7 @@ final class SelectList implements UnaryOperator<Batch> {
     KernelCompiler compiler = new KernelCompiler(interpreter, extended);
     for (int i = 0; i < added.size() && !parts.isEmpty(); i++) {
       if (added.get(i).deterministic()) {
-        makers.set(i, maker(compiler, Expressions.replace(added.get(i), reuse)));
+        makers.set(i, maker(compiler, Trees.replace(added.get(i), reuse)));
       }
     }
   }
@@ -128,7 +128,7 @@ final class SelectList implements UnaryOperator<Batch> {
   private static boolean hasFreeVariable(Expression part) {
     return part instanceof LambdaFunction
         || part instanceof NamedLambdaVariable
-        || Expressions.children(part).stream()
+        || Trees.children(part).stream()
             .anyMatch(child -> !(child instanceof LambdaFunction) && hasFreeVariable(child));
   }
 }

@@ -5,6 +5,7 @@ import dev.skiff.internal.column.StringVector;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.column.VectorBuilder;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.Values;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Contains;
@@ -23,7 +24,7 @@ final class StringFunctions {
   private StringFunctions() {}
 
   static @Nullable UnaryLoop of(Expression node) {
-    List<Expression> children = Expressions.children(node);
+    List<Expression> children = Trees.children(node);
     if (children.isEmpty() || !Values.isPlainString(children.get(0).dataType())) {
       return null;
     }

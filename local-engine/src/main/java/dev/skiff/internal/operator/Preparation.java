@@ -6,6 +6,7 @@ import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.sort.SortKey;
 import dev.skiff.internal.sort.SortOperator;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -44,7 +45,7 @@ public final class Preparation {
   private int append(Expression value) {
     // One select list computes all the columns, so none can read another.
     expressions.add(
-        Expressions.replace(
+        Trees.replace(
             value,
             node -> node instanceof Attribute column ? expressions.get(index(column)) : node));
     output.add(Expressions.attributeFor(value));

@@ -3,6 +3,7 @@ package dev.skiff.internal.plan;
 import com.google.common.collect.Iterables;
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.source.FileListing;
 import dev.skiff.internal.spark.source.FileSource;
 import dev.skiff.internal.spark.task.Lineage;
@@ -29,7 +30,7 @@ final class Blocking {
     if (UserCode.isIn(plan) || BorrowPlanner.isBorrowed(plan)) {
       return true;
     }
-    for (LogicalPlan input : Iterables.concat(Plans.children(plan), Plans.subqueryPlans(plan))) {
+    for (LogicalPlan input : Iterables.concat(Trees.children(plan), Plans.subqueryPlans(plan))) {
       if (isIn(input, localMaster)) {
         return true;
       }

@@ -6,6 +6,7 @@ import dev.skiff.internal.operator.SpreadOperator;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Trees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -158,7 +159,7 @@ final class BorrowPlanner {
     }
     grouped |= groups(node);
     nodes.add(node);
-    for (LogicalPlan child : Plans.children(node)) {
+    for (LogicalPlan child : Trees.children(node)) {
       if (holdsObjects(child)) {
         if (groups(node)) {
           throw Refusal.unsupported("a grouping of JVM objects");

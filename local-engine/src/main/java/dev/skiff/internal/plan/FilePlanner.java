@@ -4,9 +4,9 @@ import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.scan.FileCost;
 import dev.skiff.internal.scan.FileScan;
-import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.source.FileSource;
 import dev.skiff.internal.spark.version.Shim;
 import java.util.List;
@@ -85,9 +85,7 @@ final class FilePlanner {
             : cost);
     List<Expression> dataFilters =
         filters.stream()
-            .filter(
-                filter ->
-                    Expressions.references(filter).stream().noneMatch(this::isPartitionColumn))
+            .filter(filter -> Trees.references(filter).stream().noneMatch(this::isPartitionColumn))
             .toList();
     Map<Boolean, List<Attribute>> kinds =
         wanted.columns().stream().collect(Collectors.partitioningBy(this::isPartitionColumn));

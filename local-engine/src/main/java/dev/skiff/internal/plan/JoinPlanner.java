@@ -11,6 +11,7 @@ import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -74,7 +75,7 @@ final class JoinPlanner {
   /** Returns the inputs that can be the probe side without being read to their end. */
   private static List<LogicalPlan> streamable(Join join, Plans.JoinKind kind) {
     return switch (kind) {
-      case INNER -> Plans.children(join);
+      case INNER -> Trees.children(join);
       case RIGHT -> List.of(join.right());
       case FULL -> List.of();
       default -> List.of(join.left());
@@ -82,7 +83,7 @@ final class JoinPlanner {
   }
 
   private static boolean callsUserCode(LogicalPlan input) {
-    return Plans.exists(input, node -> node instanceof ObjectConsumer || UserCode.isIn(node));
+    return Trees.exists(input, node -> node instanceof ObjectConsumer || UserCode.isIn(node));
   }
 
   private static boolean isMovable(Join join) {
@@ -92,7 +93,7 @@ final class JoinPlanner {
 
   private void add(Join join, Plans.JoinCondition parts, boolean flatten) {
     joins++;
-    for (LogicalPlan child : Plans.children(join)) {
+    for (LogicalPlan child : Trees.children(join)) {
       if (flatten
           && joins + 1 < MOST_INPUTS
           && Plans.belowPruning(child) instanceof Join nested

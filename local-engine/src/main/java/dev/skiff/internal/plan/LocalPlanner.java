@@ -15,6 +15,7 @@ import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.guard.PythonGuard;
 import dev.skiff.internal.spark.node.FixedFilter;
 import dev.skiff.internal.spark.pairs.RollingPairs;
@@ -185,7 +186,7 @@ final class LocalPlanner {
 
   private static void checkPartitionDependence(
       Expression expression, Layout layout, boolean overFiles) {
-    Expressions.forEach(
+    Trees.forEach(
         expression,
         node -> {
           if (layout == Layout.SHUFFLED

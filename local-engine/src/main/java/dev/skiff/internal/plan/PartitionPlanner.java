@@ -11,6 +11,7 @@ import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.spark.source.CachedTable;
 import dev.skiff.internal.spark.version.Shim;
@@ -79,7 +80,7 @@ final class PartitionPlanner {
   private static Planned union(LocalPlanner planner, Union union, Demand demand) {
     // A sort in a branch is a top-N only under a limit of the branch's own.
     List<Planned> branches =
-        Plans.children(union).stream()
+        Trees.children(union).stream()
             .map(branch -> planner.plan(branch, demand.filtered()))
             .toList();
     Operator all =
@@ -91,10 +92,10 @@ final class PartitionPlanner {
     }
     // Spark merges the partitions of branches that are hashed alike.
     boolean zipped =
-        Plans.children(union).stream()
+        Trees.children(union).stream()
             .allMatch(
                 branch ->
-                    Plans.exists(
+                    Trees.exists(
                         branch,
                         node ->
                             node instanceof InMemoryRelation cached

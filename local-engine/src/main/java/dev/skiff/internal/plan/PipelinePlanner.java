@@ -10,6 +10,7 @@ import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.source.TableFormats;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -151,6 +152,6 @@ final class PipelinePlanner {
         .anyMatch(
             expression ->
                 !expression.deterministic()
-                    && Expressions.exists(expression, PipelinePlanner::namesFile));
+                    && Trees.exists(expression, PipelinePlanner::namesFile));
   }
 }

@@ -2,6 +2,7 @@ package dev.skiff.internal.plan;
 
 import com.google.common.base.Equivalence;
 import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Trees;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -39,7 +40,7 @@ public final class Repeats {
 
   private static int shape(LogicalPlan plan, ToIntFunction<LogicalPlan> ofChild) {
     int shape = plan.getClass().hashCode();
-    for (LogicalPlan child : Plans.children(plan)) {
+    for (LogicalPlan child : Trees.children(plan)) {
       shape = 31 * shape + ofChild.applyAsInt(child);
     }
     return plan.children().isEmpty() ? 31 * shape + plan.output().size() : shape;
@@ -66,7 +67,7 @@ public final class Repeats {
   /** To Spark, two listings of a folder are equal even if files were added in between. */
   private static List<Object> identity(LogicalPlan plan) {
     List<Object> parts = new ArrayList<>(List.of(plan.canonicalized()));
-    Plans.exists(
+    Trees.exists(
         plan,
         node -> {
           if (node instanceof LogicalRelation table
@@ -81,7 +82,7 @@ public final class Repeats {
   private void match(LogicalPlan plan) {
     // What reads a recursive CTE's last level has other rows at each level.
     if (counts.getOrDefault(shapes.get(plan), 0) > 1
-        && !Plans.exists(plan, UnionLoopRef.class::isInstance)) {
+        && !Trees.exists(plan, UnionLoopRef.class::isInstance)) {
       LogicalPlan first = firsts.putIfAbsent(identity(plan), plan);
       if (first != null) {
         originals.put(first, first);
@@ -89,7 +90,7 @@ public final class Repeats {
         return;
       }
     }
-    Plans.children(plan).forEach(this::match);
+    Trees.children(plan).forEach(this::match);
     Plans.subqueryPlans(plan).forEach(this::match);
   }
 }

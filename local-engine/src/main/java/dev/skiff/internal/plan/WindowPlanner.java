@@ -65,7 +65,7 @@ final class WindowPlanner {
     List<Expression> selected = new ArrayList<>(child.operator().output());
     for (Expression result : Expressions.upcast(window.windowExpressions())) {
       selected.add(
-          Expressions.replace(
+          Trees.replace(
               result,
               node ->
                   Sliding.callOf(node) != null

@@ -1,6 +1,7 @@
 package dev.skiff.internal.run;
 
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,7 +24,7 @@ public final class Subqueries {
   /** Returns an expression with its subqueries replaced by their values. */
   public Expression resolve(Expression expression) {
     return Expressions.containsSubquery(expression)
-        ? Expressions.replace(expression, this::valueOf)
+        ? Trees.replace(expression, this::valueOf)
         : expression;
   }
 

@@ -15,6 +15,7 @@ import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.Split;
 import dev.skiff.internal.run.TaskReader;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.source.FileSource;
 import java.net.URI;
 import java.util.ArrayList;
@@ -141,7 +142,7 @@ public final class FileScan implements Operator {
         && options.conjuncts().stream()
             .anyMatch(
                 conjunct ->
-                    Expressions.exists(
+                    Trees.exists(
                         conjunct, node -> node instanceof IsNull || node instanceof EqualNullSafe));
   }
 

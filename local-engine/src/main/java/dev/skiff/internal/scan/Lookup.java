@@ -6,6 +6,7 @@ import dev.skiff.internal.cache.KeyRanges;
 import dev.skiff.internal.column.Kind;
 import dev.skiff.internal.column.VectorBuilder;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.Values;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -86,7 +87,7 @@ record Lookup(int column, KeyRanges ranges) {
 
   /** Spark turns a list of more than ten constants into a set, whose members are not children. */
   private static List<Expression> operands(Expression conjunct) {
-    List<Expression> operands = Expressions.children(conjunct);
+    List<Expression> operands = Trees.children(conjunct);
     if (conjunct instanceof InSet in && in.hset().size() <= LONGEST_LIST) {
       for (Object member : Expressions.members(in)) {
         if (member != null) {

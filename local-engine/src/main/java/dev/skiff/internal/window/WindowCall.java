@@ -7,8 +7,8 @@ import dev.skiff.internal.column.LongVector;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.column.VectorBuilder;
 import dev.skiff.internal.run.Run;
-import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.sliding.SlidingFunction;
 import dev.skiff.internal.spark.sliding.WindowFrames;
 import java.util.Arrays;
@@ -62,7 +62,7 @@ public final class WindowCall {
       return Frame.of(call).flatMap(frame -> aggregate(call, aggregate, frame));
     }
     if (function instanceof FrameLessOffsetWindowFunction shift) {
-      List<Expression> parts = Expressions.children(function);
+      List<Expression> parts = Trees.children(function);
       if (shift.ignoreNulls()
           || !shift.offset().foldable()
           || !parts.get(2).dataType().equals(function.dataType()) && !isNull(parts.get(2))) {

@@ -16,8 +16,8 @@ import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.run.Run;
-import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -124,7 +124,7 @@ final class EdgeTable {
   /** Tries each row alone, since one extreme value hands its whole batch to Spark, then batches. */
   private void check(Expression expression, Kernel kernel) {
     Expression bound =
-        Expressions.replace(
+        Trees.replace(
             expression,
             node ->
                 node instanceof Attribute column

@@ -5,6 +5,7 @@ import dev.skiff.internal.rewrite.Rewrites;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.Trees;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -42,7 +43,7 @@ public record Query(String text, List<String> rewrites, List<String> udfs, long 
     }
     text.append(Plans.name(plan, redact));
     String separator = "(";
-    for (LogicalPlan child : Plans.children(plan)) {
+    for (LogicalPlan child : Trees.children(plan)) {
       if (text.length() < MOST_CHARACTERS) {
         outline(child, redact, text.append(separator));
         separator = ", ";

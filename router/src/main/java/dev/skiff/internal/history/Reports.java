@@ -3,9 +3,9 @@ package dev.skiff.internal.history;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Multimap;
 import dev.skiff.internal.cache.ColumnCache;
-import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.hook.Report;
 import java.util.ArrayList;
@@ -51,7 +51,7 @@ public final class Reports {
 
   /** Whether a query reads one of these tables. Looking at the history does not add to it. */
   public static boolean isReadBy(LogicalPlan plan) {
-    return Plans.exists(plan, Report.class::isInstance);
+    return Trees.exists(plan, Report.class::isInstance);
   }
 
   /** Returns what {@code skiff_history()} would, without running a query. */

@@ -3,9 +3,9 @@ package dev.skiff.internal.route;
 import com.google.common.base.Throwables;
 import dev.skiff.internal.plan.Reason;
 import dev.skiff.internal.plan.Refusal;
-import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.Trees;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -66,7 +66,7 @@ final class UnreadableSources {
 
   private static List<Object> sourcesOf(LogicalPlan plan) {
     List<Object> found = new ArrayList<>();
-    Plans.exists(
+    Trees.exists(
         plan,
         node -> {
           if (node instanceof LogicalRelation table

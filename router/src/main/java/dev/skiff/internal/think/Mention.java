@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.source.FileListing;
 import dev.skiff.internal.study.Columns;
 import java.util.ArrayList;
@@ -33,7 +34,7 @@ record Mention(HadoopFsRelation relation, List<Attribute> output, Set<String> na
     List<LogicalRelation> tables = new ArrayList<>();
     for (int i = 0; i < nodes.size() && i < MOST_NODES; i++) {
       LogicalPlan node = nodes.get(i);
-      nodes.addAll(Plans.children(node));
+      nodes.addAll(Trees.children(node));
       nodes.addAll(Plans.subqueryPlans(node));
       if (node instanceof LogicalRelation table
           && !table.isStreaming()

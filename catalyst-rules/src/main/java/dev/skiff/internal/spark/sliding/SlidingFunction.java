@@ -12,6 +12,7 @@ import dev.skiff.internal.sliding.Referee;
 import dev.skiff.internal.sliding.Slider;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.spark.aggregate.AggregateDriver;
 import dev.skiff.internal.spark.version.Shim;
@@ -70,7 +71,7 @@ public final class SlidingFunction implements Serializable {
                 value ->
                     value instanceof Attribute column ? column : Expressions.attributeFor(value))
             .toList();
-    original = (DeclarativeAggregate) Expressions.withChildren(function, List.copyOf(columns));
+    original = (DeclarativeAggregate) Trees.withChildren(function, List.copyOf(columns));
   }
 
   public static Optional<SlidingFunction> of(WindowExpression call) {
@@ -82,7 +83,7 @@ public final class SlidingFunction implements Serializable {
   }
 
   private static @Nullable SlidingFunction of(Expression function) {
-    List<Expression> children = Expressions.children(function);
+    List<Expression> children = Trees.children(function);
     if (function instanceof Count) {
       int arity = children.size();
       return arity == 0
@@ -151,12 +152,12 @@ public final class SlidingFunction implements Serializable {
       Expression function, Moment moment, boolean sample, boolean nullForOneRow) {
     boolean nullForConstant =
         Shim.RUNNING.correlatesConstants()
-            || !Expressions.exists(
+            || !Trees.exists(
                 ((DeclarativeAggregate) function).evaluateExpression(),
                 node -> node instanceof Divide divide && Expressions.isAnsi(divide));
     return new SlidingFunction(
         function,
-        Expressions.children(function),
+        Trees.children(function),
         referee -> new MomentSlider(moment, sample, nullForOneRow, nullForConstant, referee));
   }
 

@@ -65,7 +65,7 @@ public final class SlidingWindowExec extends PlainExec {
     List<Expression> selected = new ArrayList<>(Scala.list(child.output()));
     for (Expression result : Expressions.upcast(results)) {
       selected.add(
-          Expressions.replace(
+          Trees.replace(
               result,
               node -> {
                 WindowExpression call = Sliding.callOf(node);

@@ -2,9 +2,9 @@ package dev.skiff.internal.spark.source;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
-import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.task.Feed;
 import dev.skiff.internal.spark.version.Shim;
 import java.util.ArrayList;
@@ -51,7 +51,7 @@ public final class CachedTable {
 
   /** Whether it was built through {@code observe}, whose metrics every scan of it reports again. */
   public static boolean isObserved(InMemoryRelation relation) {
-    return Plans.exists(relation.cacheBuilder().logicalPlan(), CollectMetrics.class::isInstance);
+    return Trees.exists(relation.cacheBuilder().logicalPlan(), CollectMetrics.class::isInstance);
   }
 
   /** Whether Spark's planner knows the table to be partitioned by a hash. */

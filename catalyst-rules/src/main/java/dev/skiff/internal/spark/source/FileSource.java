@@ -5,6 +5,7 @@ import com.google.common.collect.MapMaker;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.task.TaskEnvironment;
 import java.io.Closeable;
 import java.io.IOException;
@@ -89,7 +90,7 @@ public final class FileSource {
   /** Returns the partitions that also pass these filters, without listing them again. */
   public FileSource keeping(List<Expression> partitionFilters) {
     Expression test =
-        Expressions.replace(
+        Trees.replace(
             Expressions.and(partitionFilters).orElse(Literal.TrueLiteral()),
             node ->
                 node instanceof Attribute column

@@ -2,8 +2,8 @@ package dev.skiff.internal.udf.jvm;
 
 import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.analysis.UserCode;
-import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
 import java.lang.reflect.Executable;
@@ -47,7 +47,7 @@ record Deserializers(Calls calls) {
     } else if (node instanceof CreateExternalRow row) {
       return new Slot.SparkRow(
           List.of(row.schema().fieldNames()),
-          Expressions.children(row).stream().map(this::build).toList(),
+          Trees.children(row).stream().map(this::build).toList(),
           Terms.FALSE);
     } else if (node instanceof Invoke call
         && call.functionName().equals("toString")
@@ -103,7 +103,7 @@ record Deserializers(Calls calls) {
 
   private static Slot opaque(Expression node) {
     boolean mayFail =
-        Expressions.exists(
+        Trees.exists(
             node,
             part ->
                 part instanceof AssertNotNull

@@ -1,9 +1,9 @@
 package dev.skiff.internal.udf.jvm;
 
 import dev.skiff.internal.analysis.Fallibility;
-import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Lenient;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
 import java.io.OutputStream;
@@ -36,7 +36,7 @@ public record Inlined(Expression result, Expression failed, boolean readsAll) {
    * @throws Untranslatable if it cannot be made exact
    */
   public static Inlined of(ScalaUDF udf) {
-    List<Expression> columns = Expressions.children(udf);
+    List<Expression> columns = Trees.children(udf);
     if (!udf.deterministic() || !columns.stream().allMatch(Fallibility::isSafe)) {
       throw new Untranslatable(
           udf.deterministic()
@@ -115,7 +115,7 @@ public record Inlined(Expression result, Expression failed, boolean readsAll) {
     }
     return new Deserializers(calls)
         .build(
-            Expressions.replace(
+            Trees.replace(
                 encoder.deserializer(),
                 node ->
                     node instanceof BoundReference field

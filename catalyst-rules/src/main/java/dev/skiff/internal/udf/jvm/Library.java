@@ -5,6 +5,7 @@ import com.google.common.primitives.Primitives;
 import dev.skiff.internal.analysis.StaticCall;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Lenient;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.udf.Guard;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
@@ -272,7 +273,7 @@ record Library(Guard guard) {
 
   /** Only a column's own bytes can be invalid. */
   static Expression decoded(Expression string) {
-    return Expressions.exists(
+    return Trees.exists(
                 string,
                 node -> node instanceof Attribute && !(node.dataType() instanceof NumericType))
             || string instanceof Literal

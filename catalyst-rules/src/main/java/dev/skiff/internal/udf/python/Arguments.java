@@ -2,8 +2,8 @@ package dev.skiff.internal.udf.python;
 
 import com.google.common.collect.Lists;
 import dev.skiff.internal.analysis.Fallibility;
-import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Lenient;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.Untranslatable;
@@ -47,7 +47,7 @@ final class Arguments {
   /** Spark computes an argument even if the function ignores it, and that may fail. */
   void compute(Expression argument) {
     if (argument instanceof CreateNamedStruct) {
-      Expressions.children(argument).forEach(this::compute);
+      Trees.children(argument).forEach(this::compute);
     } else if (!Fallibility.isSafe(argument)) {
       read.add(argument);
       Expression value = scope.name(argument);

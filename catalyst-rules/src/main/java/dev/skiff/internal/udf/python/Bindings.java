@@ -4,7 +4,6 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
-import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Trees;
@@ -48,8 +47,7 @@ public final class Bindings {
   /** Returns an expression with the same value that is cheap to repeat. */
   Expression name(Expression value) {
     if (value.children().isEmpty()
-        || (Terms.fits(value, MOST_REPEATED_NODES)
-            && !Expressions.exists(value, Bindings::takesTime))) {
+        || (Terms.fits(value, MOST_REPEATED_NODES) && !Trees.exists(value, Bindings::takesTime))) {
       return value;
     }
     return names
@@ -95,7 +93,7 @@ public final class Bindings {
         Alias shared = finish(step, inPlace);
         int depth =
             1
-                + Expressions.references(shared).stream()
+                + Trees.references(shared).stream()
                     .mapToInt(read -> depths.getOrDefault(read.exprId(), 0))
                     .max()
                     .orElse(0);
@@ -124,7 +122,7 @@ public final class Bindings {
   }
 
   private static void count(Expression expression, Multiset<ExprId> uses) {
-    Expressions.forEach(
+    Trees.forEach(
         expression,
         node -> {
           if (node instanceof Attribute column) {

@@ -75,7 +75,7 @@ public record Translation(List<Expression> results, Expression failed, List<Attr
   private static Value call(PythonUDF udf, Scope scope, Arguments arguments) {
     List<Value> positional = new ArrayList<>();
     Map<String, Value> named = new HashMap<>();
-    for (Expression child : Expressions.children(udf)) {
+    for (Expression child : Trees.children(udf)) {
       if (child instanceof PythonUDF inner) {
         positional.add(call(inner, scope, arguments));
       } else if (child instanceof NamedArgumentExpression argument) {
@@ -91,7 +91,7 @@ public record Translation(List<Expression> results, Expression failed, List<Attr
 
   private static List<Expression> underPandas(
       PythonUDF udf, Program program, Scope scope, Arguments arguments) {
-    List<Expression> columns = Expressions.children(udf);
+    List<Expression> columns = Trees.children(udf);
     if (columns.size() != program.indexes() + program.labels().size()) {
       throw new Untranslatable("a column that is also the index");
     }

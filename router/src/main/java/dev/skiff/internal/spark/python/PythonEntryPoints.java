@@ -10,8 +10,8 @@ import dev.skiff.internal.history.Tally;
 import dev.skiff.internal.route.LocalSettings;
 import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.Nodes;
-import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.result.SkiffLocalExec;
 import dev.skiff.internal.spark.task.Cancellation;
 import dev.skiff.internal.udf.python.Program;
@@ -114,7 +114,7 @@ public final class PythonEntryPoints {
     LogicalPlan plan = frame.queryExecution().analyzed();
     LogicalPlan last = plan;
     while (last instanceof Project || last instanceof SubqueryAlias) {
-      last = Plans.children(last).get(0);
+      last = Trees.children(last).get(0);
     }
     return isEnabled(frame.sparkSession()) && last instanceof Sort
         ? org.apache.spark.sql.classic.Dataset.ofRows(

@@ -69,6 +69,7 @@ final class MergeFilteredScans extends UnionRewrite<MergeFilteredScans.Branch> {
               Expressions.upcast(aggregate.aggregateExpressions()), Nodes::withoutAlias);
       return scan == null
               || aggregate.groupingExpressions().isEmpty()
+              || Plans.mergesSessions(aggregate)
               || !results.stream().allMatch(ScanBranch::isMovable)
               || sight.below(aggregate).seesOrder()
           ? null

@@ -9,6 +9,7 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDAF;
+import org.apache.spark.sql.catalyst.expressions.SessionWindow;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.planning.ExtractEquiJoinKeys;
 import org.apache.spark.sql.catalyst.planning.ExtractSingleColumnNullAwareAntiJoin;
@@ -101,6 +102,15 @@ public final class Plans {
     return aggregate.containsPattern(TreePattern.PYTHON_UDF())
         && Expressions.upcast(aggregate.aggregateExpressions()).stream()
             .anyMatch(result -> Trees.exists(result, PythonUDAF.class::isInstance));
+  }
+
+  /**
+   * Whether a key is a {@code session_window}, whose groups merge where they overlap. Only the
+   * key's metadata says so.
+   */
+  public static boolean mergesSessions(Aggregate aggregate) {
+    return Trees.references(Scala.list(aggregate.groupingExpressions())).stream()
+        .anyMatch(key -> key.metadata().contains(SessionWindow.marker()));
   }
 
   /** Whether a node asks for barrier scheduling or a resource profile. */

@@ -66,12 +66,13 @@ final class KnownNodes {
         && index.lineage(type).stream().anyMatch(above -> ROOTS.contains(above.name));
   }
 
-  /** A case class copies exactly its fields. */
+  /** The constants in a case class's {@code productElementName} are its fields. */
   private static List<String> fields(ClassNode type) {
     return type.methods.stream()
-        .filter(method -> method.name.equals("copy") && method.parameters != null)
-        .flatMap(method -> method.parameters.stream())
-        .map(parameter -> parameter.name)
+        .filter(method -> method.name.equals("productElementName"))
+        .flatMap(method -> Streams.stream(method.instructions))
+        .filter(LdcInsnNode.class::isInstance)
+        .map(constant -> ((LdcInsnNode) constant).cst.toString())
         .toList();
   }
 }

@@ -10,6 +10,15 @@ class GroupingSuite extends ParitySuite {
        FROM VALUES ('a', 'b'), ('a', 'c'), ('b', 'c'), ('b', 'd'), (NULL, NULL) AS t(a, b)"""
   )
 
+  test("session windows, which only Spark's operators merge") {
+    val sessions = """SELECT session_window, count(*) FROM orders WHERE id < 9
+      GROUP BY session_window(timestamp_seconds(id), '5 seconds')"""
+    query(sessions).runsOnSpark("unsupported")
+    assert(skiff.sql(sessions).collect().map(_.getLong(1)).toSeq == Seq(9))
+    query(Seq("9", "20", "40").map(sessions.replace("9", _)).mkString(" UNION ALL ") + " ORDER BY 2")
+      .runsOnSpark("unsupported")
+  }
+
   sameRows(
     "DISTINCT over computed arguments of a bridged aggregate",
     "SELECT count(DISTINCT quantity + 1, status), count(*) FROM orders")

@@ -20,6 +20,8 @@ class ReleaseSuite extends ParitySuite {
       .runsOnSpark("disabled")
   }
 
+  sameRows("a function of any number of arguments", "SELECT printf('%s %s', id, status) FROM orders")
+
   test("a cached table") {
     sessions.execute("CACHE TABLE held AS SELECT * FROM orders")
     try query("SELECT status, max(total) FROM held GROUP BY status").runsLocally()
@@ -43,6 +45,7 @@ class ReleaseSuite extends ParitySuite {
     def several(sql: String) = query(sql)
       .setting(SingleTask, "true")
       .setting("spark.sql.optimizer.singleTaskExecution.maxNumFiles", "9")
+    query("SELECT id, spark_partition_id() FROM sales").setting(SingleTask, "true").runsLocally()
     several("SELECT region, count(*) FROM sales GROUP BY region").runsLocally()
     several("SELECT max(p) FROM (SELECT spark_partition_id() p FROM sales)").runsOnSpark(
       "partition_dependent")

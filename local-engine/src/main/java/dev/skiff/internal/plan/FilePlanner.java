@@ -102,7 +102,10 @@ final class FilePlanner {
                 planner.estimate.isSmall(cost),
                 announce));
     // Whether single-task execution merges the partitions is decided only by Spark's operator.
-    boolean mayMerge = Shim.RUNNING.isSingleTask(table) && source.partitions().size() > 1;
+    boolean mayMerge =
+        Shim.RUNNING.isSingleTask(table)
+            && source.files().size() <= Shim.RUNNING.singleTaskFiles(Sessions.conf(planner.session))
+            && source.partitions().size() > 1;
     return new Planned(
         scan,
         relation.bucketSpec().isDefined() || mayMerge ? Layout.SHUFFLED : Layout.EXACT,

@@ -87,6 +87,9 @@ final class LocalPlanner {
     if (node instanceof Project || node instanceof Filter || node.children().isEmpty()) {
       return new PipelinePlanner(this, node).plan(demand);
     }
+    if (node instanceof Aggregate aggregate && Plans.mergesSessions(aggregate)) {
+      throw Refusal.unsupported("a grouping by session_window");
+    }
     if (BorrowPlanner.isBorrowed(node)) {
       return BorrowPlanner.plan(this, node, demand);
     }

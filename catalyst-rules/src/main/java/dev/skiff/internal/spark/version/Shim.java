@@ -69,6 +69,9 @@ public interface Shim {
   /** Whether the plan was marked to read this leaf as one partition. */
   boolean isSingleTask(LogicalPlan leaf);
 
+  /** Returns the most files that a leaf so marked reads as one partition. */
+  int singleTaskFiles(SQLConf conf);
+
   /** Whether a file such as {@code a.tar} is read as the files in it. */
   boolean readsArchives(SQLConf conf);
 

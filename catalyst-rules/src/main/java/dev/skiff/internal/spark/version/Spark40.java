@@ -76,6 +76,11 @@ class Spark40 implements Shim {
   }
 
   @Override
+  public int singleTaskFiles(SQLConf conf) {
+    return 0;
+  }
+
+  @Override
   public boolean readsArchives(SQLConf conf) {
     return false;
   }

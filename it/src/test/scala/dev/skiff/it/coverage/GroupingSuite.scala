@@ -15,7 +15,8 @@ class GroupingSuite extends ParitySuite {
       GROUP BY session_window(timestamp_seconds(id), '5 seconds')"""
     query(sessions).runsOnSpark("unsupported")
     assert(skiff.sql(sessions).collect().map(_.getLong(1)).toSeq == Seq(9))
-    query(Seq("9", "20", "40").map(sessions.replace("9", _)).mkString(" UNION ALL ") + " ORDER BY 2")
+    query(
+      Seq("9", "20", "40").map(sessions.replace("9", _)).mkString(" UNION ALL ") + " ORDER BY 2")
       .runsOnSpark("unsupported")
   }
 

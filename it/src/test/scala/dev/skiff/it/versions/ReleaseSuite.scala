@@ -20,7 +20,9 @@ class ReleaseSuite extends ParitySuite {
       .runsOnSpark("disabled")
   }
 
-  sameRows("a function of any number of arguments", "SELECT printf('%s %s', id, status) FROM orders")
+  sameRows(
+    "a function of any number of arguments",
+    "SELECT printf('%s %s', id, status) FROM orders")
 
   test("a cached table") {
     sessions.execute("CACHE TABLE held AS SELECT * FROM orders")

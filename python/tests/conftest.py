@@ -27,6 +27,8 @@ def spark(tmp_path_factory):
         .config("spark.sql.session.timeZone", "America/New_York")
         .config("spark.sql.warehouse.dir", str(tmp_path_factory.mktemp("warehouse")))
         .config("spark.ui.showConsoleProgress", False)
+        # The pandas API of PySpark 4.0 refuses ANSI mode otherwise.
+        .config("pandas_on_Spark.compute.fail_on_ansi_mode", False)
     )
     session = skiff.configure(builder).getOrCreate()
     session.sparkContext.setLogLevel("OFF")

@@ -1,7 +1,7 @@
 package dev.skiff.it.coverage
 
 import dev.skiff.internal.spark.version.SparkRelease.V4_1
-import dev.skiff.it.fixture.ParitySuite
+import dev.skiff.it.fixture.{History, ParitySuite}
 
 class GroupingSuite extends ParitySuite {
   sameRows(
@@ -15,9 +15,10 @@ class GroupingSuite extends ParitySuite {
       GROUP BY session_window(timestamp_seconds(id), '5 seconds')"""
     query(sessions).runsOnSpark("unsupported")
     assert(skiff.sql(sessions).collect().map(_.getLong(1)).toSeq == Seq(9))
-    query(
-      Seq("9", "20", "40").map(sessions.replace("9", _)).mkString(" UNION ALL ") + " ORDER BY 2")
-      .runsOnSpark("unsupported")
+    val union = Seq("9", "20", "40").map(sessions.replace("9", _)).mkString(" UNION ALL ")
+    val (_, entries) =
+      History.addedBy(skiff)(query(s"$union ORDER BY 2").runsOnSpark("unsupported"))
+    assert(entries.nonEmpty && entries.forall(_.rewrites.isEmpty))
   }
 
   sameRows(

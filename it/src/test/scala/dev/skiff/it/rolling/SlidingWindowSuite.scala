@@ -73,6 +73,16 @@ class SlidingWindowSuite extends RewriteSuite {
     }
   }
 
+  private def failsOnBothRoutes(sql: String, condition: String): Unit = {
+    query(sql).failsUnderAnsi(condition)
+    sessions.withSettings(LocalEngine -> "false", "spark.sql.ansi.enabled" -> "true") {
+      val (error, entries) =
+        History.addedBy(skiff)(intercept[Exception with SparkThrowable](skiff.sql(sql).collect()))
+      assert(error.getCondition.startsWith(condition))
+      assert(entries.map(_.verdict) == Seq("spark/disabled"))
+    }
+  }
+
   for ((call, condition) <- Seq(
       "sum(if(id % 3 = 2, -1, 1) * if(id BETWEEN 30 AND 32, 9000000000000000000, 1))" ->
         "ARITHMETIC_OVERFLOW",
@@ -81,13 +91,7 @@ class SlidingWindowSuite extends RewriteSuite {
     )) {
     test(s"$condition is Spark's") {
       val sql = select(Seq(call), "orders", "ORDER BY id ROWS 20 PRECEDING")
-      query(sql).failsUnderAnsi(condition)
-      sessions.withSettings(LocalEngine -> "false", "spark.sql.ansi.enabled" -> "true") {
-        val (error, entries) =
-          History.addedBy(skiff)(intercept[Exception with SparkThrowable](skiff.sql(sql).collect()))
-        assert(error.getCondition.startsWith(condition))
-        assert(entries.map(_.verdict) == Seq("spark/disabled"))
-      }
+      failsOnBothRoutes(sql, condition)
     }
   }
 
@@ -96,8 +100,8 @@ class SlidingWindowSuite extends RewriteSuite {
       "corr(id, least(id, 100))",
       "corr(if(id % 50 = 0, double('NaN'), id), 7)",
       "corr(7, if(id % 50 = 0, double('Infinity'), id))")
-    val constant = query(select(calls, "orders", "ORDER BY id ROWS 20 PRECEDING"))
-    if (isAtLeast(V4_3)) rewrites(Name, constant) else constant.failsUnderAnsi("DIVIDE_BY_ZERO")
+    val sql = select(calls, "orders", "ORDER BY id ROWS 20 PRECEDING")
+    if (isAtLeast(V4_3)) rewrites(Name, query(sql)) else failsOnBothRoutes(sql, "DIVIDE_BY_ZERO")
   }
 
   test("large values that never overflow in Spark's order, and try_sum of those that do") {

@@ -1,5 +1,6 @@
 package dev.skiff.internal.spark;
 
+import com.google.common.collect.Lists;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -10,7 +11,9 @@ import org.apache.spark.sql.catalyst.expressions.MutableProjection;
 import org.apache.spark.sql.catalyst.expressions.MutableProjection$;
 import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
 import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
+import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
 import org.apache.spark.sql.types.DataType;
+import scala.collection.immutable.IndexedSeq;
 
 /** Runs Catalyst's expressions on rows. */
 public final class Evaluation {
@@ -29,6 +32,24 @@ public final class Evaluation {
   /** Returns the rows that a bound generator makes of one. */
   public static Iterator<InternalRow> generate(Expression generator, InternalRow input) {
     return Scala.iterator(((Generator) generator).eval(input));
+  }
+
+  /**
+   * Returns a copy in which every function is a new object. Many keep a buffer or their last pattern
+   * without declaring that they have state, so no two threads may share one.
+   */
+  public static Expression freshCopy(Expression expression) {
+    if (expression.children().isEmpty()) {
+      return expression.freshCopyIfContainsStatefulExpression();
+    }
+    IndexedSeq<Expression> children =
+        Scala.<Expression>seq(Lists.transform(Trees.children(expression), Evaluation::freshCopy))
+            .toIndexedSeq();
+    Expression copy =
+        CurrentOrigin.withOrigin(
+            expression.origin(), () -> expression.withNewChildrenInternal(children));
+    copy.copyTagsFrom(expression);
+    return copy;
   }
 
   /** Seeds the nondeterministic parts of an expression for a partition. */

@@ -76,4 +76,12 @@ class SubquerySuite extends ParitySuite {
       s"""SELECT status, quantity FROM orders WHERE id < 200
           $operator SELECT status, quantity FROM orders WHERE id > 240""")
   }
+
+  test("threads do not share a function that has a buffer and no column beneath it") {
+    val masked = "regexp_replace((SELECT max(name) FROM customers), '[0-9]+', '#')"
+    val matches = s"concat('customer #-', id % 2) = concat($masked, '-0')"
+    for (_ <- 1 to 3) {
+      query(s"SELECT count(*) FROM range(0, 100000, 1, 2) WHERE $matches").runsLocally()
+    }
+  }
 }

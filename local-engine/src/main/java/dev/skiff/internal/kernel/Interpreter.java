@@ -62,7 +62,7 @@ final class Interpreter {
           Expression copy =
               userCode || Trees.exists(expression, Interpreter::hidesState)
                   ? run.environment().ship(expression).get()
-                  : expression.freshCopyIfContainsStatefulExpression();
+                  : Evaluation.freshCopy(expression);
           Evaluation.initialize(copy, partition);
           return copy;
         });

@@ -20,6 +20,7 @@
   </licenses>
 
   <modules>
+    <module>spark-bridge</module>
     <module>catalyst-rules</module>
     <module>local-engine</module>
     <module>router</module>

@@ -11,7 +11,15 @@
   </parent>
 
   <artifactId>skiff-catalyst-rules</artifactId>
-  <description>Catalyst rewrites, and Skiff's access to Scala and to Spark's private API.</description>
+  <description>Analyses of plans, statistics, rewrites and UDF translation.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.skiff</groupId>
+      <artifactId>skiff-spark-bridge</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
 
   <build>
     <plugins>

@@ -7,7 +7,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-MODULES = ("catalyst-rules", "local-engine", "router")
+MODULES = ("spark-bridge", "catalyst-rules", "local-engine", "router")
 
 
 class JarHook(BuildHookInterface[Any]):

@@ -1,5 +1,6 @@
 package dev.skiff.internal.spark.guard;
 
+import dev.skiff.internal.spark.task.PythonCall;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;

@@ -1,5 +1,6 @@
 package dev.skiff.internal.spark.guard;
 
+import dev.skiff.internal.spark.task.PythonCall;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterables;

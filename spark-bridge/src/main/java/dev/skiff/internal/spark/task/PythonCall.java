@@ -1,4 +1,4 @@
-package dev.skiff.internal.spark.guard;
+package dev.skiff.internal.spark.task;
 
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.version.Defaults;
@@ -18,20 +18,20 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import scala.Option;
 
 /** Runs Spark's own Python operator on a few rows, from inside a task. */
-final class PythonCall implements Serializable {
+public final class PythonCall implements Serializable {
   private static final ThreadLocal<Iterator<InternalRow>> ROWS = new ThreadLocal<>();
 
   private final RDD<InternalRow> operator;
   private final Partition partition;
 
   /** The operator must read from {@link #input}. */
-  PythonCall(RDD<InternalRow> operator) {
+  public PythonCall(RDD<InternalRow> operator) {
     this.operator = operator;
     // This also fixes the lineage, which a deserialised RDD cannot work out.
     partition = operator.partitions()[0];
   }
 
-  static RDD<InternalRow> input(SparkContext context) {
+  public static RDD<InternalRow> input(SparkContext context) {
     return new Input(context);
   }
 
@@ -57,7 +57,7 @@ final class PythonCall implements Serializable {
    * The operator frees its buffers and its worker only when its task ends, so each call gets a task
    * of its own, within the current one's memory.
    */
-  void run(Iterator<InternalRow> rows, Consumer<InternalRow> results) {
+  public void run(Iterator<InternalRow> rows, Consumer<InternalRow> results) {
     TaskContext outer = TaskContext.get();
     outer.killTaskIfInterrupted();
     TaskContextImpl task =

@@ -1,7 +1,7 @@
 package dev.skiff;
 
 import dev.skiff.internal.frame.FrameTable;
-import dev.skiff.internal.pairs.Rolling;
+import dev.skiff.internal.rewrite.pairs.Rolling;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;

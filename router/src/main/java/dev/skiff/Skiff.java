@@ -2,9 +2,9 @@ package dev.skiff;
 
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.frame.FrameTable;
-import dev.skiff.internal.pairs.Rolling;
+import dev.skiff.internal.rewrite.pairs.Rolling;
+import dev.skiff.internal.rewrite.pairs.RollingFunctions;
 import dev.skiff.internal.route.LocalSettings;
-import dev.skiff.internal.spark.pairs.RollingFunctions;
 import dev.skiff.internal.spark.version.SparkRelease;
 import dev.skiff.internal.think.Thinker;
 import org.apache.spark.sql.Dataset;

@@ -1,10 +1,9 @@
 package dev.skiff.internal.analysis;
 
-import dev.skiff.internal.lookup.Lookup;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.Values;
-import dev.skiff.internal.text.PlainPattern;
+import dev.skiff.internal.spark.node.JavaExpression;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Abs;
 import org.apache.spark.sql.catalyst.expressions.Alias;
@@ -107,7 +106,6 @@ public final class Fallibility {
           InSet.class,
           If.class,
           CaseWhen.class,
-          Lookup.class,
           Coalesce.class,
           Least.class,
           Greatest.class,
@@ -137,7 +135,6 @@ public final class Fallibility {
           UnscaledValue.class,
           KnownNotNull.class,
           KnownNullable.class,
-          StaticCall.class,
           Concat.class,
           BitwiseNot.class,
           ShiftLeft.class,
@@ -199,7 +196,9 @@ public final class Fallibility {
       return like.right() instanceof Literal pattern
           && String.valueOf(pattern.value()).indexOf(like.escapeChar()) < 0;
     }
-    return NEVER_FAIL.contains(node.getClass());
+    return node instanceof JavaExpression own
+        ? own.neverFails()
+        : NEVER_FAIL.contains(node.getClass());
   }
 
   private static boolean isWidening(DataType from, DataType to) {

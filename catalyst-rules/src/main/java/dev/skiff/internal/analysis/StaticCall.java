@@ -109,6 +109,11 @@ public final class StaticCall extends JavaExpression {
   }
 
   @Override
+  public boolean neverFails() {
+    return true;
+  }
+
+  @Override
   protected Expression withOperands(List<Expression> operands) {
     return new StaticCall(target, operands);
   }

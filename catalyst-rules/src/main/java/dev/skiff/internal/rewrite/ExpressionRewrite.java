@@ -21,18 +21,18 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 
 /** A rewrite that works inside the expressions of each operator. */
-abstract class ExpressionRewrite implements Rewrite {
+public abstract class ExpressionRewrite implements Rewrite {
   /** A quick test on the cached patterns of a plan or an expression. */
-  abstract boolean mayMatch(TreeNode<?> tree);
+  protected abstract boolean mayMatch(TreeNode<?> tree);
 
   /** Rewrites an expression that may match, and whatever is inside it. */
-  abstract Expression rewrite(Expression expression);
+  protected abstract Expression rewrite(Expression expression);
 
-  LogicalPlan rewriteOperator(LogicalPlan node) {
+  protected LogicalPlan rewriteOperator(LogicalPlan node) {
     return Trees.mapExpressions(node, this::visit);
   }
 
-  final Expression visit(Expression expression) {
+  protected final Expression visit(Expression expression) {
     return mayMatch(expression) ? rewrite(expression) : expression;
   }
 
@@ -80,7 +80,7 @@ abstract class ExpressionRewrite implements Rewrite {
   }
 
   /** Join keys have copies in pruning filters, which Spark drops unless they still match. */
-  static boolean isOpen(LogicalPlan node) {
+  public static boolean isOpen(LogicalPlan node) {
     return !(node instanceof Join || node instanceof Command || node instanceof LeafNode)
         && !TableFormats.isOfferedToSource(node);
   }

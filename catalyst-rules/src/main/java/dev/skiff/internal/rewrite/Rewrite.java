@@ -4,7 +4,7 @@ import java.util.function.Consumer;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** A transformation of an optimised plan. Users know it by the name of its class. */
-interface Rewrite {
+public interface Rewrite {
   /** Returns the same object if nothing matches, as it must for a plan that it has produced. */
   LogicalPlan apply(LogicalPlan plan);
 

@@ -1,5 +1,5 @@
 /**
- * The rewrites, one to a class and named for what they do, with the pattern matching that they
- * share. They run on the plan that Spark's optimizer has finished with.
+ * What every rewrite is. Each family has a package below this one, with its rules, its plan nodes,
+ * its operators and its kernels.
  */
 package dev.skiff.internal.rewrite;

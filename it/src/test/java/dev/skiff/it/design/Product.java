@@ -15,7 +15,8 @@ import java.util.stream.Stream;
 
 /** Skiff's main code, as sources and as classes. */
 public final class Product {
-  private static final List<String> MODULES = List.of("spark-bridge", "catalyst-rules", "local-engine", "router");
+  private static final List<String> MODULES =
+      List.of("spark-bridge", "catalyst-rules", "local-engine", "router");
 
   private Product() {}
 

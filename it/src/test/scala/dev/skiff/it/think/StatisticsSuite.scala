@@ -5,7 +5,7 @@ import scala.jdk.CollectionConverters._
 import org.apache.spark.sql.catalyst.expressions.IsNotNull
 import org.apache.spark.sql.catalyst.plans.logical.{Filter, Join}
 
-import dev.skiff.internal.rewrite.Rewrites
+import dev.skiff.internal.optimizer.Rewrites
 import dev.skiff.internal.spark.Expressions
 import dev.skiff.it.fixture.DataFiles
 

@@ -1,6 +1,6 @@
 package dev.skiff.internal.column;
 
-import dev.skiff.internal.lookup.KeyType;
+import dev.skiff.internal.rewrite.casewhen.KeyType;
 import org.jspecify.annotations.Nullable;
 
 /** Doubles, and floats widened exactly. */

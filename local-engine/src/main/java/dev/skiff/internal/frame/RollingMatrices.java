@@ -1,9 +1,9 @@
 package dev.skiff.internal.frame;
 
 import com.google.common.base.Preconditions;
-import dev.skiff.internal.pairs.DenseMatrix;
-import dev.skiff.internal.pairs.PairColumns;
-import dev.skiff.internal.pairs.Rolling;
+import dev.skiff.internal.rewrite.pairs.DenseMatrix;
+import dev.skiff.internal.rewrite.pairs.PairColumns;
+import dev.skiff.internal.rewrite.pairs.Rolling;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Values;
 import java.util.Arrays;

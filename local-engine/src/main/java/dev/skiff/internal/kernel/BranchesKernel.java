@@ -4,7 +4,7 @@ import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Selection;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.column.VectorBuilder;
-import dev.skiff.internal.lookup.MatchingBranches;
+import dev.skiff.internal.rewrite.union.MatchingBranches;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

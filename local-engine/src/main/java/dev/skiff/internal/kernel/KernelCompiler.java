@@ -2,12 +2,12 @@ package dev.skiff.internal.kernel;
 
 import com.google.common.base.Suppliers;
 import dev.skiff.internal.analysis.UserCode;
-import dev.skiff.internal.lookup.Lookup;
-import dev.skiff.internal.lookup.MatchingBranches;
+import dev.skiff.internal.rewrite.casewhen.CaseLookup;
+import dev.skiff.internal.rewrite.text.TextFunction;
+import dev.skiff.internal.rewrite.union.MatchingBranches;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
-import dev.skiff.internal.text.TextFunction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -107,7 +107,7 @@ final class KernelCompiler {
       Expression otherwise =
           Scala.optional(choice.elseValue()).orElseGet(() -> new Literal(null, node.dataType()));
       kernel = choice(node, Expressions.branches(choice), otherwise);
-    } else if (node instanceof Lookup lookup) {
+    } else if (node instanceof CaseLookup lookup) {
       kernel = new LookupKernel(lookup, lookup.operands().stream().map(this::operand).toList());
     } else if (node instanceof MatchingBranches branches) {
       kernel =

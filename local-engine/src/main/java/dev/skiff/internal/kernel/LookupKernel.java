@@ -7,21 +7,23 @@ import dev.skiff.internal.column.Selection;
 import dev.skiff.internal.column.StringVector;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.column.VectorBuilder;
-import dev.skiff.internal.lookup.KeyType;
-import dev.skiff.internal.lookup.Lookup;
-import dev.skiff.internal.lookup.LookupTable;
+import dev.skiff.internal.rewrite.casewhen.CaseLookup;
+import dev.skiff.internal.rewrite.casewhen.KeyType;
+import dev.skiff.internal.rewrite.casewhen.LookupTable;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.types.DataType;
 
-/** A {@link Lookup}. Each computed result is evaluated only on the rows that take its branch. */
+/**
+ * A {@link CaseLookup}. Each computed result is evaluated only on the rows that take its branch.
+ */
 final class LookupKernel implements Kernel {
   private final LookupTable table;
   private final DataType type;
   private final List<Kernel> operands;
   private final Vector constants;
 
-  LookupKernel(Lookup lookup, List<Kernel> operands) {
+  LookupKernel(CaseLookup lookup, List<Kernel> operands) {
     this.operands = operands;
     table = lookup.table();
     type = lookup.dataType();

@@ -3,7 +3,7 @@ package dev.skiff.internal.kernel;
 import dev.skiff.internal.column.StringVector;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.column.VectorBuilder;
-import dev.skiff.internal.text.TextOperation;
+import dev.skiff.internal.rewrite.text.TextOperation;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 

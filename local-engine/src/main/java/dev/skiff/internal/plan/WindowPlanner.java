@@ -2,6 +2,7 @@ package dev.skiff.internal.plan;
 
 import dev.skiff.internal.operator.Preparation;
 import dev.skiff.internal.operator.ProjectOperator;
+import dev.skiff.internal.rewrite.sliding.Sliding;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.sort.SortKey;
@@ -9,7 +10,6 @@ import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
-import dev.skiff.internal.spark.sliding.Sliding;
 import dev.skiff.internal.window.GroupLimit;
 import dev.skiff.internal.window.WindowCall;
 import dev.skiff.internal.window.WindowOperator;

@@ -1,7 +1,7 @@
 package dev.skiff.internal.history;
 
+import dev.skiff.internal.optimizer.Rewrites;
 import dev.skiff.internal.plan.Reason;
-import dev.skiff.internal.rewrite.Rewrites;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;

@@ -35,8 +35,8 @@ public final class Evaluation {
   }
 
   /**
-   * Returns a copy in which every function is a new object. Many keep a buffer or their last pattern
-   * without declaring that they have state, so no two threads may share one.
+   * Returns a copy in which every function is a new object. Many keep a buffer or their last
+   * pattern without declaring that they have state, so no two threads may share one.
    */
   public static Expression freshCopy(Expression expression) {
     if (expression.children().isEmpty()) {

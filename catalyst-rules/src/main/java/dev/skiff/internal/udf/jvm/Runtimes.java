@@ -3,7 +3,7 @@ package dev.skiff.internal.udf.jvm;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
-import dev.skiff.internal.text.Bytes;
+import dev.skiff.internal.rewrite.text.Bytes;
 import java.util.Locale;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;

@@ -3,7 +3,7 @@ package dev.skiff.internal.udf.python;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
-import dev.skiff.internal.text.Bytes;
+import dev.skiff.internal.rewrite.text.Bytes;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;

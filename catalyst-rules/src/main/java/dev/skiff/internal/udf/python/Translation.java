@@ -86,7 +86,7 @@ public record Translation(List<Expression> results, Expression failed, List<Attr
         positional.add(arguments.of(child));
       }
     }
-    return new Interpreter(Program.of(udf), scope).run(positional, named);
+    return new SymbolicExecutor(Program.of(udf), scope).run(positional, named);
   }
 
   private static List<Expression> underPandas(
@@ -116,7 +116,7 @@ public record Translation(List<Expression> results, Expression failed, List<Attr
             : arguments.of(data.get(0));
     results.add(
         new Results(scope, false, declared)
-            .of(new Interpreter(program, scope).run(List.of(argument), Map.of())));
+            .of(new SymbolicExecutor(program, scope).run(List.of(argument), Map.of())));
     return results;
   }
 }

@@ -2,7 +2,7 @@ package dev.skiff.internal.spark.python;
 
 import dev.skiff.internal.frame.FrameTable;
 import dev.skiff.internal.frame.RollingMatrices;
-import dev.skiff.internal.pairs.Rolling;
+import dev.skiff.internal.rewrite.pairs.Rolling;
 import dev.skiff.internal.route.LocalSettings;
 import java.io.IOException;
 import java.io.OutputStream;

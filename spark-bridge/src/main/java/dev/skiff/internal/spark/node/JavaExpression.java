@@ -34,6 +34,11 @@ public abstract class JavaExpression extends Expression
 
   protected abstract Expression withOperands(List<Expression> operands);
 
+  /** Whether it has a value for any values of its operands. */
+  public boolean neverFails() {
+    return false;
+  }
+
   /** How many of the first operands every row evaluates. Spark computes no others in advance. */
   protected int eagerOperands() {
     return operands.size();

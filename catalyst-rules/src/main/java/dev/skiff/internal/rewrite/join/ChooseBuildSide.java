@@ -1,0 +1,65 @@
+package dev.skiff.internal.rewrite.join;
+
+import dev.skiff.internal.rewrite.Rewrite;
+import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.statistics.Cardinality;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+
+/**
+ * Broadcasts the input of an inner join that has far fewer rows, where Spark would not. Spark goes
+ * by the size of files, and takes a filter to drop nothing.
+ *
+ * <pre>sales JOIN (users WHERE id &lt; 100)  ->  sales JOIN broadcast(users WHERE id &lt; 100)
+ * </pre>
+ *
+ * <p>Either side gives the same rows. It would be wrong for an input of any size, which a stale
+ * estimate could make too large to broadcast.
+ */
+public final class ChooseBuildSide implements Rewrite {
+  private static final int LEAST_RATIO = 8;
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    return JoinFreedom.existsIn(plan) ? choose(plan) : plan;
+  }
+
+  @Override
+  public boolean reshapes() {
+    return true;
+  }
+
+  private static LogicalPlan choose(LogicalPlan plan) {
+    return Trees.rewriteUp(
+        plan,
+        node -> node.containsPattern(TreePattern.INNER_LIKE_JOIN()),
+        node -> JoinFreedom.isUnhintedInner(node) ? choose((Join) node) : node);
+  }
+
+  private static Join choose(Join join) {
+    Cardinality left = Cardinality.of(join.left()).orElse(null);
+    Cardinality right = left == null ? null : Cardinality.of(join.right()).orElse(null);
+    if (left == null
+        || right == null
+        || Math.max(left.rows(), right.rows()) < JoinFreedom.LEAST_ROWS) {
+      return join;
+    }
+    boolean buildLeft = left.rows() < right.rows();
+    LogicalPlan build = buildLeft ? join.left() : join.right();
+    LogicalPlan probe = buildLeft ? join.right() : join.left();
+    boolean sparkAgrees =
+        Broadcasts.isAutomatic(build)
+            && Broadcasts.sparksBytes(build) < Broadcasts.sparksBytes(probe);
+    return !sparkAgrees
+            && LEAST_RATIO * Math.min(left.rows(), right.rows())
+                <= Math.max(left.rows(), right.rows())
+            && Broadcasts.isSafe(build, buildLeft ? left : right)
+            && !Plans.joinCondition(join).leftKeys().isEmpty()
+            && JoinFreedom.isHarmless(join)
+        ? Nodes.broadcasting(join, buildLeft)
+        : join;
+  }
+}

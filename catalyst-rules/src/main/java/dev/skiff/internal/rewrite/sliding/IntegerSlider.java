@@ -1,0 +1,84 @@
+package dev.skiff.internal.rewrite.sliding;
+
+import com.google.common.math.LongMath;
+import java.math.RoundingMode;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sums integers, and sums or averages intervals. Subtracting is exact here, even after a wrap. Only
+ * a passing overflow depends on the order, and the values' magnitudes tell if one is possible.
+ */
+public final class IntegerSlider extends Slider {
+  private final LongQueue values = new LongQueue();
+  private final boolean narrow;
+  private final boolean average;
+  private final @Nullable Referee referee;
+  private long sum;
+
+  /** A bound on every partial sum, in units of which an int's worth overflows. */
+  private long magnitude;
+
+  /**
+   * Creates a slider over ints if {@code narrow}, and else over longs.
+   *
+   * @param referee absent if an overflow wraps around
+   */
+  public IntegerSlider(boolean narrow, boolean average, @Nullable Referee referee) {
+    super(1);
+    this.narrow = narrow;
+    this.average = average;
+    this.referee = referee;
+  }
+
+  @Override
+  void push(InternalRow arguments) {
+    long value = narrow ? arguments.getInt(0) : arguments.getLong(0);
+    values.add(value);
+    sum += value;
+    magnitude += magnitude(value);
+  }
+
+  @Override
+  void pop() {
+    sum -= values.get(0);
+    magnitude -= magnitude(values.get(0));
+    values.remove();
+  }
+
+  private long magnitude(long value) {
+    return narrow ? Math.abs(value) : (Math.abs(value) >>> Integer.SIZE) + 1;
+  }
+
+  @Override
+  void evaluate(InternalRow target, int ordinal) {
+    if (size() == 0) {
+      target.setNullAt(ordinal);
+    } else if (referee != null && magnitude > Integer.MAX_VALUE && overflows()) {
+      set(target, ordinal, referee.evaluate(size(), this::arguments));
+    } else {
+      long result = average ? LongMath.divide(sum, size(), RoundingMode.HALF_UP) : sum;
+      if (narrow) {
+        target.setInt(ordinal, (int) result);
+      } else {
+        target.setLong(ordinal, result);
+      }
+    }
+  }
+
+  private boolean overflows() {
+    long partial = 0;
+    for (int i = 0; i < values.size(); i++) {
+      long next = partial + values.get(i);
+      if (narrow ? next != (int) next : ((partial ^ next) & (values.get(i) ^ next)) < 0) {
+        return true;
+      }
+      partial = next;
+    }
+    return false;
+  }
+
+  private Object[] arguments(int index) {
+    return narrow ? new Object[] {(int) values.get(index)} : new Object[] {values.get(index)};
+  }
+}

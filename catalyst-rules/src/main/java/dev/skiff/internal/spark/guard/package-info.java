@@ -1,5 +1,0 @@
-/**
- * The plan and the operator above translated Python UDFs. They give the original functions the rows
- * that fail a guard.
- */
-package dev.skiff.internal.spark.guard;

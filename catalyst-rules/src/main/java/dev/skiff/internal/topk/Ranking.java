@@ -1,8 +1,0 @@
-package dev.skiff.internal.topk;
-
-/** The window function whose value is limited, which decides what happens to ties. */
-public enum Ranking {
-  ROW_NUMBER,
-  RANK,
-  DENSE_RANK
-}

@@ -1,0 +1,152 @@
+package dev.skiff.internal.udf.python;
+
+import com.google.common.collect.Streams;
+import dev.skiff.internal.analysis.Unread;
+import dev.skiff.internal.spark.Lenient;
+import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.udf.Terms;
+import dev.skiff.internal.udf.UdfRewrite;
+import dev.skiff.internal.udf.python.guard.PythonGuard;
+import dev.skiff.internal.udf.python.guard.PythonStep;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.KnownNullable;
+import org.apache.spark.sql.catalyst.expressions.PythonUDF;
+import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPython;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MapInPandas;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.types.AtomicType;
+
+/**
+ * Computes simple Python UDFs as expressions.
+ *
+ * <pre>
+ * BatchEvalPython(r = (lambda a, b: a / b)(x, y))
+ *   →   PythonGuard(failed) over Project(r = x / y, failed = x IS NULL OR y IS NULL OR y = 0)
+ * </pre>
+ *
+ * <p>The guard takes the place of Spark's operator, so the same rows reach it, and it hands those
+ * that fail to that operator. {@code IF(failed, udf, x / y)} would be wrong: inside another CASE it
+ * would skip errors, which Spark raises for a Python UDF even in a branch that is not taken.
+ */
+public final class TranslatePythonUdfs extends UdfRewrite {
+  @Override
+  protected boolean mayMatch(LogicalPlan plan) {
+    return plan.containsPattern(TreePattern.PYTHON_UDF());
+  }
+
+  @Override
+  protected LogicalPlan rewriteOperator(LogicalPlan node, Consumer<String> notes) {
+    if (node instanceof BaseEvalPython eval) {
+      return rewriteEval(eval, notes);
+    } else if (node instanceof MapInPandas map
+        && map.functionExpr() instanceof PythonUDF udf
+        && Program.isKnown(udf)) {
+      Bindings bindings = new Bindings();
+      Translation translation = attempt(udf.name(), notes, () -> Translation.of(udf, bindings));
+      return translation == null
+          ? node
+          : Nodes.project(
+              Plans.output(node),
+              guarded(node, List.of(udf), List.of(translation), Plans.output(node), bindings));
+    }
+    return node;
+  }
+
+  private static LogicalPlan rewriteEval(BaseEvalPython eval, Consumer<String> notes) {
+    Bindings bindings = new Bindings();
+    Map<Attribute, PythonUDF> translated = new LinkedHashMap<>();
+    Map<Attribute, PythonUDF> left = new LinkedHashMap<>();
+    List<Translation> translations = new ArrayList<>();
+    Streams.forEachPair(
+        Scala.list(eval.resultAttrs()).stream(),
+        Scala.list(eval.udfs()).stream(),
+        (result, udf) -> {
+          Translation translation = attempt(udf.name(), notes, () -> Translation.of(udf, bindings));
+          (translation == null ? left : translated).put(result, udf);
+          if (translation != null) {
+            translations.add(translation);
+          }
+        });
+    LogicalPlan node = (LogicalPlan) eval;
+    if (translated.isEmpty()) {
+      return node;
+    }
+    List<PythonUDF> udfs = List.copyOf(translated.values());
+    List<Attribute> results = List.copyOf(translated.keySet());
+    LogicalPlan plan =
+        guarded(
+            Nodes.evalPython(eval, udfs, results, node.children().head()),
+            udfs,
+            translations,
+            results,
+            bindings);
+    return Nodes.project(
+        Plans.output(node),
+        left.isEmpty()
+            ? plan
+            : Nodes.evalPython(eval, List.copyOf(left.values()), List.copyOf(left.keySet()), plan));
+  }
+
+  private static LogicalPlan guarded(
+      LogicalPlan original,
+      List<PythonUDF> udfs,
+      List<Translation> translations,
+      List<Attribute> results,
+      Bindings bindings) {
+    LogicalPlan child = original.children().head();
+    List<Alias> columns = new ArrayList<>();
+    Expression failed = Terms.FALSE;
+    for (Translation translation : translations) {
+      failed = Terms.or(failed, translation.failed());
+      for (Expression value : translation.results()) {
+        columns.add(Nodes.alias(new KnownNullable(value), results.get(columns.size())));
+      }
+    }
+    Alias flag = Nodes.alias(new EqualNullSafe(failed, Terms.TRUE), "failed");
+    columns.add(flag);
+    List<Attribute> inputs =
+        original instanceof MapInPandas ? Plans.output(child) : Trees.references(udfs);
+    return PythonGuard.of(
+        flag.toAttribute(),
+        readOnly(inputs, translations, child),
+        results,
+        PythonStep.of(original, udfs, inputs, results),
+        bindings.compute(columns, child));
+  }
+
+  /**
+   * Puts constants in place of the columns that no function looks at, so that no scan reads them.
+   */
+  private static List<Expression> readOnly(
+      List<Attribute> inputs, List<Translation> translations, LogicalPlan child) {
+    Set<ExprId> read =
+        translations.stream()
+            .flatMap(each -> each.read().stream())
+            .map(Attribute::exprId)
+            .collect(Collectors.toSet());
+    return inputs.stream()
+        .map(
+            column ->
+                !read.contains(column.exprId())
+                        && column.dataType() instanceof AtomicType
+                        && Unread.isHarmless(child, List.of(column))
+                    ? Lenient.placeholder(column.dataType())
+                    : column)
+        .toList();
+  }
+}

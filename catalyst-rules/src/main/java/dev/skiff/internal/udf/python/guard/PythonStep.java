@@ -1,0 +1,73 @@
+package dev.skiff.internal.udf.python.guard;
+
+import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.task.PythonCall;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.PythonUDF;
+import org.apache.spark.sql.catalyst.plans.logical.BatchEvalPython;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.internal.SQLConf;
+
+/**
+ * A logical node that calls Python and gives a row for each of its input's, taken out of its query.
+ *
+ * @param plan the node over a stand-in for its input, under a projection of its results
+ * @param batchRows how many rows Spark would send at once, so that an error in one fails them all
+ */
+public record PythonStep(String names, LogicalPlan plan, int batchRows) implements Serializable {
+  public static PythonStep of(
+      LogicalPlan node, List<PythonUDF> udfs, List<Attribute> inputs, List<Attribute> results) {
+    SQLConf conf = SQLConf.get();
+    int rows =
+        node instanceof BatchEvalPython
+            ? (Integer) conf.getConf(SQLConf.PYTHON_UDF_MAX_RECORDS_PER_BATCH())
+            : conf.arrowMaxRecordsPerBatch();
+    LogicalPlan detached =
+        node.withNewChildren(Scala.seq(List.of(Nodes.relation(inputs, List.of()))));
+    return new PythonStep(
+        udfs.stream().map(PythonUDF::name).collect(Collectors.joining(", ")),
+        Nodes.project(results, detached),
+        rows > 0 ? rows : Integer.MAX_VALUE);
+  }
+
+  /** Lets Spark plan the step, as it would have within the query. */
+  PythonCall prepare(SparkSession session) {
+    var classic = Sessions.classic(session);
+    RDD<InternalRow> input = PythonCall.input(session.sparkContext());
+    LogicalPlan fed =
+        Trees.rewriteUp(
+            plan,
+            node -> true,
+            node ->
+                node instanceof LocalRelation leaf
+                    ? Nodes.scan(session, input, leaf.output())
+                    : node);
+    return new PythonCall(
+        classic.withActive(() -> classic.sessionState().planner().plan(fed).next().execute()));
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof PythonStep that && plan.sameResult(that.plan);
+  }
+
+  @Override
+  public int hashCode() {
+    return plan.semanticHash();
+  }
+
+  @Override
+  public String toString() {
+    return names;
+  }
+}

@@ -63,7 +63,7 @@ def test_other_names_leave_the_query_alone(spark, waiting_query):
 
 
 def running_queries(spark):
-    return spark._jvm.dev.skiff.internal.idle.Foreground.isBusy()
+    return spark._jvm.dev.skiff.internal.run.Foreground.isBusy()
 
 
 @pytest.fixture(params=["PySpark's handler", "Jupyter's handler"])

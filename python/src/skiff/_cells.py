@@ -7,7 +7,7 @@ from typing import Any, cast
 from py4j.protocol import Py4JError
 from pyspark import SparkContext
 
-FOREGROUND = "dev.skiff.internal.idle.Foreground"
+FOREGROUND = "dev.skiff.internal.run.Foreground"
 
 
 def follow_cells() -> None:

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 EXTENSION = "dev.skiff.SkiffExtensions"
 EXTENSIONS_KEY = "spark.sql.extensions"
-ENTRY_POINTS = "dev.skiff.internal.spark.python.PythonEntryPoints"
+ENTRY_POINTS = "dev.skiff.internal.python.PythonEntryPoints"
 
 
 def entry_points(spark: SparkSession) -> Any:

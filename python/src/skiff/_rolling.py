@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from skiff._frame import LocalFrame
 
-MATRIX_STREAM = "dev.skiff.internal.spark.python.MatrixStream"
+MATRIX_STREAM = "dev.skiff.internal.python.MatrixStream"
 INT_LIMIT = 2**31
 
 

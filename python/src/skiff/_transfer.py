@@ -11,7 +11,7 @@ from pyspark.sql.types import StructType
 from skiff._jvm import require_skiff
 from skiff._releases import arrow_schema, read_socket
 
-FRAME_STREAM = "dev.skiff.internal.spark.python.FrameStream"
+FRAME_STREAM = "dev.skiff.internal.python.FrameStream"
 ROWS_PER_PARTITION = 100_000
 
 

@@ -1,11 +1,11 @@
 package dev.skiff;
 
 import dev.skiff.internal.history.Reports;
+import dev.skiff.internal.inference.SchemaInference;
 import dev.skiff.internal.optimizer.Rewrites;
 import dev.skiff.internal.rewrite.pairs.RollingFunctions;
 import dev.skiff.internal.route.Router;
 import dev.skiff.internal.spark.hook.Hooks;
-import dev.skiff.internal.spark.inference.SchemaInference;
 import dev.skiff.internal.spark.version.SparkRelease;
 import dev.skiff.internal.think.ThinkTime;
 import dev.skiff.internal.think.Thinker;

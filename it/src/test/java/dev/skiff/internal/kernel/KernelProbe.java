@@ -16,7 +16,8 @@ public final class KernelProbe {
     try (Run run =
         new Run(spark, new Limits(1L << 30, 1L << 30, 1L << 30, Duration.ofHours(1), 1))) {
       KernelCompiler compiler =
-          new KernelCompiler(new Interpreter(run, 0, 1), new Inputs(Trees.references(expression)));
+          new KernelCompiler(
+              new ExpressionContext(run, 0, 1), new Inputs(Trees.references(expression)));
       compiler.compile(expression);
       return !compiler.hasBridged();
     }

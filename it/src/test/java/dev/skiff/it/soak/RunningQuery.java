@@ -2,7 +2,7 @@ package dev.skiff.it.soak;
 
 import com.google.common.base.Preconditions;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.skiff.internal.idle.Foreground;
+import dev.skiff.internal.run.Foreground;
 import dev.skiff.it.fixture.WatchedFileSystem;
 import java.time.Duration;
 import java.util.concurrent.Callable;

@@ -12,7 +12,7 @@ import org.apache.spark.scheduler.{SparkListener, SparkListenerEvent, SparkListe
 
 import dev.skiff.Skiff
 import dev.skiff.internal.cache.ColumnCache
-import dev.skiff.internal.idle.Foreground
+import dev.skiff.internal.run.Foreground
 import dev.skiff.internal.run.Memory
 import dev.skiff.internal.think.WarmUp
 import dev.skiff.it.fixture.{DataFiles, History, MockRemoteFileSystem, Scheduler}

@@ -4,7 +4,7 @@ import org.apache.spark.sql.{Row, SparkSession}
 import org.scalactic.source.Position
 
 import dev.skiff.Skiff
-import dev.skiff.internal.idle.Scheduler
+import dev.skiff.internal.think.Scheduler
 import dev.skiff.internal.think.Thinker
 import dev.skiff.it.fixture.ParitySuite
 

@@ -25,7 +25,9 @@ public final class ColumnCache {
     // A draft calls the cache under its own lock, so the cache's is not held around it.
     Memory.evictWith(
         () ->
-            INSTANCE.evictGuessBelow(Long.MAX_VALUE) || Draft.discardOne() || INSTANCE.evictOne());
+            INSTANCE.evictGuessBelow(Long.MAX_VALUE)
+                || SpeculativeColumns.discardOne()
+                || INSTANCE.evictOne());
   }
 
   /**

@@ -2,8 +2,8 @@ package dev.skiff.internal.cache;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.LongVector;
+import dev.skiff.internal.column.RadixSort;
 import dev.skiff.internal.column.Vector;
-import dev.skiff.internal.sort.RadixSort;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;

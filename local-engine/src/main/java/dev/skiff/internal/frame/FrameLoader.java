@@ -3,7 +3,6 @@ package dev.skiff.internal.frame;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.PeekingIterator;
 import dev.skiff.internal.spark.Sessions;
-import dev.skiff.internal.spark.result.Result;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

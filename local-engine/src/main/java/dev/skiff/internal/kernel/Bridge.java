@@ -32,25 +32,25 @@ final class Bridge implements Kernel {
   }
 
   private final Supplier<Optional<Usage>> usage;
-  private final Interpreter interpreter;
+  private final ExpressionContext context;
   private final Supplier<Expression> bound;
   private final RowView view;
   private final DataType type;
   private final boolean userCode;
   private final LongConsumer gauge;
 
-  Bridge(Interpreter interpreter, Inputs inputs, Expression expression) {
-    this.interpreter = interpreter;
-    bound = Suppliers.memoize(() -> interpreter.bind(expression, inputs));
+  Bridge(ExpressionContext context, Inputs inputs, Expression expression) {
+    this.context = context;
+    bound = Suppliers.memoize(() -> context.bind(expression, inputs));
     view = new RowView(inputs.types());
     type = expression.dataType();
-    gauge = interpreter.gauge(expression);
+    gauge = context.gauge(expression);
     userCode = UserCode.isIn(expression);
     usage =
         Suppliers.memoize(
             () ->
                 !userCode && expression.deterministic() && CompiledBridge.suits(type)
-                    ? Optional.of(interpreter.run.perThread(bound.get(), Usage::new))
+                    ? Optional.of(context.run.perThread(bound.get(), Usage::new))
                     : Optional.empty());
   }
 
@@ -63,17 +63,17 @@ final class Bridge implements Kernel {
     if (used != null) {
       used.rows += batch.size;
       if (used.rows > ROWS_WORTH_COMPILING) {
-        return interpreter.call(
+        return context.call(
             false,
             () -> {
               used.compiled =
                   used.compiled == null ? new CompiledBridge(bound.get()) : used.compiled;
-              return used.compiled.evaluate(interpreter.run, view, batch);
+              return used.compiled.evaluate(context.run, view, batch);
             });
       }
     }
     Expression expression = bound.get();
-    return interpreter.call(userCode, () -> interpret(expression, batch));
+    return context.call(userCode, () -> interpret(expression, batch));
   }
 
   private Vector interpret(Expression expression, Batch batch) {
@@ -87,9 +87,9 @@ final class Bridge implements Kernel {
                     : bytes * batch.size / builder.size()));
     for (int row = 0; row < batch.size; row++) {
       if (userCode || row % ROWS_PER_CHECKPOINT == 0) {
-        interpreter.run.checkpoint();
+        context.run.checkpoint();
       }
-      interpreter.run.throwIfStopped();
+      context.run.throwIfStopped();
       builder.add(expression.eval(view.at(batch, row)));
     }
     return builder.build();

@@ -39,13 +39,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses a kernel for each node of an expression, and the bridge where there is none. */
 final class KernelCompiler {
-  private final Interpreter interpreter;
+  private final ExpressionContext context;
   private final Inputs inputs;
   private boolean insidePerEntry;
   private boolean bridged;
 
-  KernelCompiler(Interpreter interpreter, Inputs inputs) {
-    this.interpreter = interpreter;
+  KernelCompiler(ExpressionContext context, Inputs inputs) {
+    this.context = context;
     this.inputs = inputs;
   }
 
@@ -173,12 +173,12 @@ final class KernelCompiler {
           for (int i = 0; i < count; i++) {
             children.set(i, columns.get(i));
           }
-          return new Bridge(interpreter, new Inputs(columns), Trees.withChildren(node, children));
+          return new Bridge(context, new Inputs(columns), Trees.withChildren(node, children));
         });
   }
 
   private Kernel bridge(Expression expression) {
     bridged = true;
-    return new Bridge(interpreter, inputs, expression);
+    return new Bridge(context, inputs, expression);
   }
 }

@@ -11,43 +11,43 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 /** Compiles expressions for one split. */
 public final class Kernels {
   private final Inputs inputs;
-  private final Interpreter interpreter;
+  private final ExpressionContext context;
 
   /** Nondeterministic expressions are seeded for {@code partition}, and user code is told of it. */
   public Kernels(Run run, Inputs inputs, int partition, int partitions) {
     this.inputs = inputs;
-    interpreter = new Interpreter(run, partition, partitions);
+    context = new ExpressionContext(run, partition, partitions);
   }
 
   /** Compiles an expression that has no subquery. */
   public Kernel compile(Expression expression) {
-    return new KernelCompiler(interpreter, inputs).compile(expression);
+    return new KernelCompiler(context, inputs).compile(expression);
   }
 
   /** Compiles a WHERE clause, whose conjuncts each see only the rows that passed those before. */
   public UnaryOperator<Batch> filter(Expression condition) {
-    return new Conjuncts(new KernelCompiler(interpreter, inputs), condition);
+    return new Conjuncts(new KernelCompiler(context, inputs), condition);
   }
 
   /** Compiles a select list. Columns that only pass through stay lazy. */
   public UnaryOperator<Batch> project(List<? extends Expression> expressions) {
-    return new SelectList(interpreter, inputs, expressions);
+    return new SelectList(context, inputs, expressions);
   }
 
   /**
    * Returns a private, seeded copy of an expression, which reads a {@link RowView} of the input.
    */
   public Expression bind(Expression expression) {
-    return interpreter.bind(expression, inputs);
+    return context.bind(expression, inputs);
   }
 
   /** Returns a private, seeded copy of an expression, for code of Spark's that binds it itself. */
   public Expression copy(Expression expression) {
-    return interpreter.copy(expression);
+    return context.copy(expression);
   }
 
   /** Runs work that evaluates a bound expression. Whatever it throws is a data error. */
   public <T> T foreign(Expression bound, Supplier<T> work) {
-    return interpreter.call(UserCode.isIn(bound), work);
+    return context.call(UserCode.isIn(bound), work);
   }
 }

@@ -31,7 +31,7 @@ final class SelectList implements UnaryOperator<Batch> {
   /** A select list counts against the memory budget from about 30 computed columns on. */
   private static final int GAUGED_BYTES = 1 << 20;
 
-  private final Interpreter interpreter;
+  private final ExpressionContext context;
   private final Inputs inputs;
 
   /** Each output's input column, or the complement of its position among the added columns. */
@@ -45,10 +45,10 @@ final class SelectList implements UnaryOperator<Batch> {
 
   private long rowsUntilSharing = Long.MAX_VALUE;
 
-  SelectList(Interpreter interpreter, Inputs inputs, List<? extends Expression> expressions) {
-    this.interpreter = interpreter;
+  SelectList(ExpressionContext context, Inputs inputs, List<? extends Expression> expressions) {
+    this.context = context;
     this.inputs = inputs;
-    KernelCompiler compiler = new KernelCompiler(interpreter, inputs);
+    KernelCompiler compiler = new KernelCompiler(context, inputs);
     outputs = new int[expressions.size()];
     for (int i = 0; i < outputs.length; i++) {
       Expression output =
@@ -82,7 +82,7 @@ final class SelectList implements UnaryOperator<Batch> {
     }
     long bytes = (long) BYTES_PER_VALUE * added.size() * batch.size;
     if (bytes > GAUGED_BYTES) {
-      interpreter.run.batchGauge(added.get(0)).accept(bytes);
+      context.run.batchGauge(added.get(0)).accept(bytes);
     }
     rowsUntilSharing -= batch.size;
     if (rowsUntilSharing < 0) {
@@ -111,13 +111,13 @@ final class SelectList implements UnaryOperator<Batch> {
         Expressions.repeatedParts(added.stream().filter(Expression::deterministic).toList())) {
       // A JVM object may be a buffer that its maker reuses, which a vector cannot copy.
       if (!(part.dataType() instanceof ObjectType) && !hasFreeVariable(part)) {
-        parts.add(new KernelCompiler(interpreter, extended).compile(Trees.replace(part, reuse)));
+        parts.add(new KernelCompiler(context, extended).compile(Trees.replace(part, reuse)));
         Attribute column = Expressions.attributeFor(part);
         columns.put(part.canonicalized(), column);
         extended = extended.plus(column);
       }
     }
-    KernelCompiler compiler = new KernelCompiler(interpreter, extended);
+    KernelCompiler compiler = new KernelCompiler(context, extended);
     for (int i = 0; i < added.size() && !parts.isEmpty(); i++) {
       if (added.get(i).deterministic()) {
         makers.set(i, maker(compiler, Trees.replace(added.get(i), reuse)));

@@ -1,12 +1,12 @@
 package dev.skiff.internal.operator;
 
+import dev.skiff.internal.operator.scan.RddScan;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.Split;
-import dev.skiff.internal.scan.RddScan;
 import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.spark.task.Fragment;
 import java.util.ArrayList;

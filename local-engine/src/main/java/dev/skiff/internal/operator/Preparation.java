@@ -1,10 +1,10 @@
 package dev.skiff.internal.operator;
 
 import dev.skiff.internal.kernel.Inputs;
+import dev.skiff.internal.operator.sort.SortKey;
+import dev.skiff.internal.operator.sort.SortOperator;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
-import dev.skiff.internal.sort.SortKey;
-import dev.skiff.internal.sort.SortOperator;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Trees;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.skiff.internal.plan;
 
-import dev.skiff.internal.aggregate.Call;
-import dev.skiff.internal.aggregate.HashAggregate;
 import dev.skiff.internal.operator.Preparation;
 import dev.skiff.internal.operator.ProjectOperator;
+import dev.skiff.internal.operator.aggregate.Call;
+import dev.skiff.internal.operator.aggregate.HashAggregate;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Expressions;

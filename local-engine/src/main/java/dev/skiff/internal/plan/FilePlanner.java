@@ -1,9 +1,9 @@
 package dev.skiff.internal.plan;
 
+import dev.skiff.internal.operator.scan.FileCost;
+import dev.skiff.internal.operator.scan.FileScan;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.GiveUp;
-import dev.skiff.internal.scan.FileCost;
-import dev.skiff.internal.scan.FileScan;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
@@ -31,10 +31,10 @@ final class FilePlanner {
   private final LocalPlanner planner;
   private final LogicalRelation table;
   private final HadoopFsRelation relation;
-  private final Wanted wanted;
+  private final ScanRequest request;
 
   FilePlanner(
-      LocalPlanner planner, LogicalRelation table, HadoopFsRelation relation, Wanted wanted) {
+      LocalPlanner planner, LogicalRelation table, HadoopFsRelation relation, ScanRequest request) {
     if (!FileSource.shipsWithSpark(relation)) {
       throw Refusal.unsupported(
           "the source "
@@ -46,7 +46,7 @@ final class FilePlanner {
     this.planner = planner;
     this.table = table;
     this.relation = relation;
-    this.wanted = wanted;
+    this.request = request;
   }
 
   /** A cluster's driver would skip, with no error, the files that only the executors can read. */
@@ -60,14 +60,14 @@ final class FilePlanner {
   boolean isBorrowed() {
     return !FileSource.isSparksOwn(relation)
         || FileSource.skipsBadFiles(relation)
-        || wanted.drawsBeforeSkipping()
-        || wanted.columns().stream()
+        || request.drawsBeforeSkipping()
+        || request.columns().stream()
             .anyMatch(column -> MetadataAttribute.isValid(column.metadata()));
   }
 
   Planned plan(boolean announce) {
-    Demand demand = wanted.demand();
-    List<Expression> filters = FileSource.normalize(wanted.pushable(), table);
+    Demand demand = request.demand();
+    List<Expression> filters = FileSource.normalize(request.pushable(), table);
     FileSource source =
         list(
             FileSource.partitionFilters(
@@ -88,7 +88,7 @@ final class FilePlanner {
             .filter(filter -> Trees.references(filter).stream().noneMatch(this::isPartitionColumn))
             .toList();
     Map<Boolean, List<Attribute>> kinds =
-        wanted.columns().stream().collect(Collectors.partitioningBy(this::isPartitionColumn));
+        request.columns().stream().collect(Collectors.partitioningBy(this::isPartitionColumn));
     FileScan scan =
         new FileScan(
             source,
@@ -96,8 +96,8 @@ final class FilePlanner {
             kinds.getOrDefault(true, List.of()),
             new FileScan.Options(
                 dataFilters,
-                wanted.withSubqueries(),
-                wanted.safePrefix(),
+                request.withSubqueries(),
+                request.safePrefix(),
                 demand,
                 planner.estimate.isSmall(cost),
                 announce));

@@ -2,11 +2,11 @@ package dev.skiff.internal.plan;
 
 import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.analysis.UserCode;
-import dev.skiff.internal.join.Condition;
-import dev.skiff.internal.join.InnerJoin;
-import dev.skiff.internal.join.OuterJoin;
-import dev.skiff.internal.join.SemiJoin;
-import dev.skiff.internal.join.Streamed;
+import dev.skiff.internal.operator.join.Condition;
+import dev.skiff.internal.operator.join.InnerJoin;
+import dev.skiff.internal.operator.join.OuterJoin;
+import dev.skiff.internal.operator.join.SemiJoin;
+import dev.skiff.internal.operator.join.Streamed;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Plans;

@@ -2,11 +2,11 @@ package dev.skiff.internal.plan;
 
 import dev.skiff.internal.operator.CoalesceOperator;
 import dev.skiff.internal.operator.RecursionOperator;
+import dev.skiff.internal.operator.scan.CachedTableScan;
+import dev.skiff.internal.operator.scan.RangeScan;
+import dev.skiff.internal.operator.scan.RddScan;
+import dev.skiff.internal.operator.scan.RowScan;
 import dev.skiff.internal.run.Demand;
-import dev.skiff.internal.scan.CachedTableScan;
-import dev.skiff.internal.scan.RangeScan;
-import dev.skiff.internal.scan.RddScan;
-import dev.skiff.internal.scan.RowScan;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
@@ -40,8 +40,8 @@ final class LeafPlanner {
   private LeafPlanner() {}
 
   /** The operator has at least the columns that are wanted. */
-  static Planned plan(LocalPlanner planner, LogicalPlan leaf, Wanted wanted) {
-    Demand demand = wanted.demand();
+  static Planned plan(LocalPlanner planner, LogicalPlan leaf, ScanRequest request) {
+    Demand demand = request.demand();
     List<Attribute> output = Plans.output(leaf);
     if (leaf instanceof LocalRelation local) {
       Planned rows = rows(planner, output, Scala.list(local.data()), demand);
@@ -55,7 +55,7 @@ final class LeafPlanner {
     } else if (leaf instanceof Range range) {
       return range(planner, range, demand);
     } else if (leaf instanceof InMemoryRelation cached) {
-      return cached(planner, cached, wanted);
+      return cached(planner, cached, request);
     } else if (leaf instanceof UnionLoopRef reference) {
       return new Planned(
           new RecursionOperator.Reference(reference.loopId(), output), Layout.SHUFFLED, 1);
@@ -110,12 +110,13 @@ final class LeafPlanner {
         size.doubleValue());
   }
 
-  private static Planned cached(LocalPlanner planner, InMemoryRelation relation, Wanted wanted) {
-    Demand demand = wanted.demand();
+  private static Planned cached(
+      LocalPlanner planner, InMemoryRelation relation, ScanRequest request) {
+    Demand demand = request.demand();
     if (CachedTable.isObserved(relation)) {
       throw Refusal.observed();
     }
-    if (wanted.drawsBeforeSkipping()) {
+    if (request.drawsBeforeSkipping()) {
       throw new Refusal(
           Reason.Code.PARTITION_DEPENDENT,
           "randomness ahead of another condition depends on the cached batches that Spark skips");
@@ -134,8 +135,8 @@ final class LeafPlanner {
     return new Planned(
         new CachedTableScan(
             table,
-            wanted.columns(),
-            wanted.safePrefix(),
+            request.columns(),
+            request.safePrefix(),
             demand,
             planner.estimate.isSmall((double) table.bytes())),
         table.isSingle() ? Layout.SINGLE : Layout.EXACT,

@@ -1,12 +1,12 @@
 package dev.skiff.internal.plan;
 
 import dev.skiff.internal.operator.Preparation;
+import dev.skiff.internal.operator.sort.SortKey;
+import dev.skiff.internal.operator.window.PairsOperator;
 import dev.skiff.internal.rewrite.pairs.RollingPairs;
-import dev.skiff.internal.sort.SortKey;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
-import dev.skiff.internal.window.PairsOperator;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 

@@ -77,7 +77,7 @@ final class PipelinePlanner {
       if (TableFormats.isDelta(files)) {
         return borrowed(TableFormatPlanner.admitDelta(planner, files), demand);
       }
-      FilePlanner scan = new FilePlanner(planner, table, files, wanted(below));
+      FilePlanner scan = new FilePlanner(planner, table, files, request(below));
       if (scan.isBorrowed()) {
         return borrowed(scan.plan(false).layout(), demand);
       }
@@ -85,7 +85,7 @@ final class PipelinePlanner {
     } else {
       planned =
           source.children().isEmpty()
-              ? LeafPlanner.plan(planner, source, wanted(below))
+              ? LeafPlanner.plan(planner, source, request(below))
               : planner.plan(source, below);
     }
     for (LogicalPlan step : steps) {
@@ -137,8 +137,8 @@ final class PipelinePlanner {
     return Plans.output(source);
   }
 
-  private Wanted wanted(Demand demand) {
-    return new Wanted(
+  private ScanRequest request(Demand demand) {
+    return new ScanRequest(
         columns(),
         steps.peek() instanceof Filter filter
             ? Expressions.conjuncts(filter.condition())

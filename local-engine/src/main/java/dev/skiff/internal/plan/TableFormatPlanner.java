@@ -1,8 +1,8 @@
 package dev.skiff.internal.plan;
 
 import dev.skiff.internal.operator.BorrowedOperator;
+import dev.skiff.internal.operator.scan.FileCost;
 import dev.skiff.internal.run.Demand;
-import dev.skiff.internal.scan.FileCost;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.source.TableFormats;
 import java.util.List;

@@ -37,7 +37,7 @@ public final class Launch {
           run.cancel(cancellation.interruptsTasks());
         };
     cancellation.onRequest(cancel);
-    Crew.startInSession(
+    WorkerThreads.startInSession(
         run.session(),
         () -> {
           try {
@@ -51,7 +51,7 @@ public final class Launch {
         return result.get(run.limits().time().toNanos(), TimeUnit.NANOSECONDS);
       } catch (TimeoutException e) {
         // A fallback after a commit would repeat its accumulator updates.
-        if (!run.forestall()) {
+        if (!run.preventCommit()) {
           return result.get();
         }
         cancel.run();
@@ -74,7 +74,7 @@ public final class Launch {
 
   private static <T> T completeAndClose(Run run, Supplier<T> query) {
     try (run) {
-      return run.crew.interruptibly(() -> complete(run, query));
+      return run.workerThreads.interruptibly(() -> complete(run, query));
     }
   }
 

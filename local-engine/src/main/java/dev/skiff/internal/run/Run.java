@@ -38,7 +38,7 @@ public final class Run implements AutoCloseable {
   /** About the megabyte below which Spark merges shuffle partitions. */
   private static final long ROWS_PER_PARTITION = Split.ROWS / 2;
 
-  final Crew crew = new Crew();
+  final WorkerThreads workerThreads = new WorkerThreads();
 
   private final SparkSession session;
   private final Limits limits;
@@ -93,7 +93,7 @@ public final class Run implements AutoCloseable {
   }
 
   /** Keeps the run from committing. Returns false if it has begun to. */
-  boolean forestall() {
+  boolean preventCommit() {
     return !decided.getAndSet(true);
   }
 
@@ -110,12 +110,12 @@ public final class Run implements AutoCloseable {
 
   /** Counts rows that an operator makes or tries beyond those it was given, and checkpoints. */
   public void produce(long rows) {
-    foresee(produced.addAndGet(rows));
+    checkRowLimit(produced.addAndGet(rows));
     checkpoint();
   }
 
   /** Gives up if making this many rows would be too much. */
-  public void foresee(long rows) {
+  public void checkRowLimit(long rows) {
     if (rows > limits.producedRows()) {
       throw GiveUp.overBudget(
           "made more than "
@@ -250,7 +250,7 @@ public final class Run implements AutoCloseable {
     } else {
       AtomicReferenceArray<R> slots = new AtomicReferenceArray<>(items.size());
       new Workers(items.size(), i -> slots.set(i, function.apply(items.get(i))), this::stop)
-          .run(threads, crew, environment);
+          .run(threads, workerThreads, environment);
       for (int i = 0; i < items.size(); i++) {
         results.add(slots.get(i));
       }
@@ -332,7 +332,7 @@ public final class Run implements AutoCloseable {
   void cancel(boolean interrupt) {
     stop();
     if (interrupt) {
-      crew.interrupt();
+      workerThreads.interrupt();
     }
   }
 

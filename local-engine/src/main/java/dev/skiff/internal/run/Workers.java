@@ -12,7 +12,7 @@ import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Spreads items over the calling thread and a run's {@link Crew}. */
+/** Spreads items over the calling thread and a run's {@link WorkerThreads}. */
 final class Workers {
   private final AtomicInteger next = new AtomicInteger();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
@@ -30,10 +30,10 @@ final class Workers {
   }
 
   /** Returns or throws only when no thread is in {@code work}, so its memory can then be freed. */
-  void run(int threads, Crew crew, TaskEnvironment environment) {
+  void run(int threads, WorkerThreads workerThreads, TaskEnvironment environment) {
     try {
       for (int i = 1; i < threads; i++) {
-        Crew.start(() -> crew.interruptibly(() -> environment.call(this::drain)));
+        WorkerThreads.start(() -> workerThreads.interruptibly(() -> environment.call(this::drain)));
       }
     } catch (RuntimeException | OutOfMemoryError e) {
       LoggerFactory.getLogger(Workers.class).debug("Carrying on with fewer threads", e);

@@ -106,7 +106,8 @@ final class EdgeTable {
 
   void checkNative(Expression expression) {
     try (Run run = newRun(1L << 30)) {
-      KernelCompiler compiler = new KernelCompiler(new Interpreter(run, 0, 1), new Inputs(columns));
+      KernelCompiler compiler =
+          new KernelCompiler(new ExpressionContext(run, 0, 1), new Inputs(columns));
       check(expression, compiler.compile(expression));
       assertFalse(compiler.hasBridged(), expression::toString);
     }

@@ -1,7 +1,7 @@
 package dev.skiff.internal.route;
 
 import dev.skiff.internal.cache.ColumnCache;
-import dev.skiff.internal.scan.CachedTableScan;
+import dev.skiff.internal.operator.scan.CachedTableScan;
 import dev.skiff.internal.spark.task.Cancellation;
 import dev.skiff.internal.statistics.StatisticsStore;
 import java.util.Collections;

@@ -6,10 +6,10 @@ import com.google.common.collect.Iterables;
 import dev.skiff.internal.history.Entry;
 import dev.skiff.internal.history.History;
 import dev.skiff.internal.history.Query;
-import dev.skiff.internal.idle.Foreground;
 import dev.skiff.internal.plan.LocalPlan;
 import dev.skiff.internal.plan.Reason;
 import dev.skiff.internal.plan.Refusal;
+import dev.skiff.internal.run.Foreground;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.setting.Switches;
@@ -17,7 +17,6 @@ import dev.skiff.internal.spark.Interrupts;
 import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.StockPlan;
-import dev.skiff.internal.spark.result.DriverQuery;
 import dev.skiff.internal.spark.task.Cancellation;
 import java.util.Iterator;
 import java.util.function.Function;
@@ -72,7 +71,7 @@ final class RoutedQuery implements DriverQuery {
       if (!LocalSettings.enabled(session)) {
         entry =
             query.onSpark(new Reason(Reason.Code.DISABLED, "spark.skiff.local.enabled is false"));
-      } else if (Misjudged.of(session).contains(plan, limits)) {
+      } else if (OverBudgetPlans.of(session).contains(plan, limits)) {
         entry = query.onSpark(gaveUpBefore().reason());
       } else {
         try (Cancellation cancellation = Cancellation.watch(session)) {
@@ -106,7 +105,7 @@ final class RoutedQuery implements DriverQuery {
     GiveUp cause =
         Iterables.getLast(Iterables.filter(Throwables.getCausalChain(failure), GiveUp.class), null);
     if (failure instanceof OutOfMemoryError || (cause != null && cause.isOverBudget())) {
-      Misjudged.of(session).add(plan, limits);
+      OverBudgetPlans.of(session).add(plan, limits);
       return new Reason(
           Reason.Code.OVER_BUDGET, cause == null ? "the heap ran out" : "" + cause.getMessage());
     }

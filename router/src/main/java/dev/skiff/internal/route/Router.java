@@ -17,8 +17,6 @@ import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.hook.PlanningCaller;
-import dev.skiff.internal.spark.result.ConnectResult;
-import dev.skiff.internal.spark.result.SkiffLocalExec;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
@@ -102,7 +100,7 @@ public final class Router {
       throw new Refusal(Reason.Code.NO_JOB, "Spark answers this without a job");
     } else if (!LocalSettings.enabled(session)) {
       throw new Refusal(Reason.Code.DISABLED, "spark.skiff.local.enabled is false");
-    } else if (Misjudged.of(session).contains(plan, limits)) {
+    } else if (OverBudgetPlans.of(session).contains(plan, limits)) {
       throw RoutedQuery.gaveUpBefore();
     }
     UnreadableSources.of(session).refuseIfReadBy(plan);

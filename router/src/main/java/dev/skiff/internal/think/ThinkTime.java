@@ -1,6 +1,6 @@
 package dev.skiff.internal.think;
 
-import dev.skiff.internal.idle.Foreground;
+import dev.skiff.internal.run.Foreground;
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.ThinkSettings;
 import dev.skiff.internal.spark.Plans;
@@ -49,11 +49,11 @@ public final class ThinkTime {
     boolean remote = ThinkSettings.remote(conf);
     Thinker thinker = Thinker.of(session.sparkContext());
     thinker.warmUp(session);
-    for (Mention mention : Mention.in(plan, optimized)) {
+    for (SourceReference reference : SourceReference.in(plan, optimized)) {
       // Only the relation's own session finds the columns that are decoded with its settings.
-      if (mention.relation().sparkSession() == session
-          && (remote || FileListing.isLocal(mention.relation()))) {
-        thinker.study(mention);
+      if (reference.relation().sparkSession() == session
+          && (remote || FileListing.isLocal(reference.relation()))) {
+        thinker.study(reference);
       }
     }
   }

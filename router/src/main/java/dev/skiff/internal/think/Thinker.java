@@ -6,11 +6,8 @@ import com.google.common.collect.MapMaker;
 import com.google.common.collect.Multimap;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.skiff.internal.cache.ColumnCache;
-import dev.skiff.internal.idle.Chore;
-import dev.skiff.internal.idle.Foreground;
-import dev.skiff.internal.idle.Scheduler;
-import dev.skiff.internal.idle.Sequence;
 import dev.skiff.internal.route.LocalSettings;
+import dev.skiff.internal.run.Foreground;
 import dev.skiff.internal.setting.ThinkSettings;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.SparkActivity;
@@ -18,7 +15,6 @@ import dev.skiff.internal.spark.source.FileListing;
 import dev.skiff.internal.spark.task.HadoopUser;
 import dev.skiff.internal.statistics.SourceName;
 import dev.skiff.internal.statistics.StatisticsStore;
-import dev.skiff.internal.study.Study;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.Map;
@@ -42,20 +38,20 @@ public final class Thinker {
   private static final Map<SparkContext, Thinker> ALL = new MapMaker().weakKeys().makeMap();
   private static final Duration POLL = Duration.ofMillis(50);
 
-  private record SourceTask(SourceName key, Mention mention, long rank, HadoopUser user)
+  private record SourceTask(SourceName key, SourceReference reference, long rank, HadoopUser user)
       implements Scheduler.Task {
     @Override
     public Chore start() {
-      SparkSession session = mention.relation().sparkSession();
-      boolean local = FileListing.isLocal(mention.relation());
+      SparkSession session = reference.relation().sparkSession();
+      boolean local = FileListing.isLocal(reference.relation());
       return whileAllowed(
           session,
           user,
           conf -> local || ThinkSettings.remote(conf),
           () ->
               new Study(
-                  mention.relation(),
-                  mention.columns(),
+                  reference.relation(),
+                  reference.columns(),
                   // Half of the memory stays free, so that a query seldom has to evict a guess.
                   new Study.Budget(
                       LocalSettings.enabled(session) ? LocalSettings.maxBytes(session) : -1,
@@ -94,7 +90,7 @@ public final class Thinker {
   private final WeakReference<SparkContext> context;
   private final String application;
   private final Scheduler<Scheduler.Task> scheduler;
-  private final AtomicLong mentions = new AtomicLong();
+  private final AtomicLong references = new AtomicLong();
   private final AtomicBoolean warmUpQueued = new AtomicBoolean();
   private final AtomicBoolean hasThread = new AtomicBoolean();
 
@@ -129,16 +125,18 @@ public final class Thinker {
     }
   }
 
-  void study(Mention mention) {
-    SourceName name = SourceName.of(mention.relation());
-    StatisticsReport.openedBy(mention.relation().sparkSession()).add(name);
-    long rank = mentions.incrementAndGet();
+  void study(SourceReference reference) {
+    SourceName name = SourceName.of(reference.relation());
+    StatisticsReport.openedBy(reference.relation().sparkSession()).add(name);
+    long rank = references.incrementAndGet();
     scheduler.addFirst(
         name,
         earlier ->
             new SourceTask(
                 name,
-                earlier.map(task -> mention.after(((SourceTask) task).mention())).orElse(mention),
+                earlier
+                    .map(task -> reference.after(((SourceTask) task).reference()))
+                    .orElse(reference),
                 rank,
                 HadoopUser.current()));
     wake();
@@ -158,7 +156,7 @@ public final class Thinker {
       if (task instanceof SourceTask source
           && StatisticsReport.openedBy(session).contains(source.key())) {
         source
-            .mention()
+            .reference()
             .columns()
             .likeliestFirst()
             .forEach(column -> queued.put(source.key().text(), column.name()));

@@ -2,8 +2,6 @@ package dev.skiff.internal.think;
 
 import com.google.common.base.Suppliers;
 import dev.skiff.internal.cache.ArrowMemory;
-import dev.skiff.internal.idle.Chore;
-import dev.skiff.internal.idle.Sequence;
 import dev.skiff.internal.optimizer.Rewrites;
 import dev.skiff.internal.plan.Estimate;
 import dev.skiff.internal.plan.LocalPlan;

@@ -1,5 +1,5 @@
 /**
- * Puts a session's pauses to use. It notices the sources that the user works with, and owns the
- * thread that studies them and warms the JVM up.
+ * Puts a session's pauses to use, in small steps on one thread. It reads sources into the column
+ * cache and into statistics before any query asks, and warms the JVM up.
  */
 package dev.skiff.internal.think;

@@ -45,8 +45,8 @@ public final class MergeFilteredAggregates extends UnionRewrite<MergeFilteredAgg
 
   /** Under a limit, Spark may never compute a later branch, and so never meet its errors. */
   @Override
-  @Nullable Branch read(LogicalPlan plan, LayoutSensitivity sight) {
-    if (sight.limited()
+  @Nullable Branch read(LogicalPlan plan, LayoutSensitivity sensitivity) {
+    if (sensitivity.limited()
         || !((plan instanceof Project project ? project.child() : plan)
             instanceof Aggregate aggregate)
         || aggregate.groupingExpressions().nonEmpty()) {
@@ -98,7 +98,7 @@ public final class MergeFilteredAggregates extends UnionRewrite<MergeFilteredAgg
 
   @Override
   @Nullable LogicalPlan merge(
-      List<Branch> branches, List<Attribute> output, LayoutSensitivity sight) {
+      List<Branch> branches, List<Attribute> output, LayoutSensitivity sensitivity) {
     SharedScan scan = SharedScan.of(Lists.transform(branches, Branch::scan));
     if (scan == null) {
       return null;

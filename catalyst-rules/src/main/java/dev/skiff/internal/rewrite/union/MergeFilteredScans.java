@@ -55,8 +55,8 @@ public final class MergeFilteredScans extends UnionRewrite<MergeFilteredScans.Br
   }
 
   @Override
-  @Nullable Branch read(LogicalPlan plan, LayoutSensitivity sight) {
-    if (sight.seesOrder()) {
+  @Nullable Branch read(LogicalPlan plan, LayoutSensitivity sensitivity) {
+    if (sensitivity.seesOrder()) {
       return null;
     } else if (!(plan instanceof Aggregate aggregate)) {
       ScanBranch scan = ScanBranch.of(plan);
@@ -70,7 +70,7 @@ public final class MergeFilteredScans extends UnionRewrite<MergeFilteredScans.Br
               || aggregate.groupingExpressions().isEmpty()
               || Plans.mergesSessions(aggregate)
               || !results.stream().allMatch(ScanBranch::isMovable)
-              || sight.below(aggregate).seesOrder()
+              || sensitivity.below(aggregate).seesOrder()
           ? null
           : new Branch(scan, Scala.list(aggregate.groupingExpressions()), List.copyOf(results));
     }
@@ -102,14 +102,14 @@ public final class MergeFilteredScans extends UnionRewrite<MergeFilteredScans.Br
 
   @Override
   @Nullable LogicalPlan merge(
-      List<Branch> branches, List<Attribute> output, LayoutSensitivity sight) {
+      List<Branch> branches, List<Attribute> output, LayoutSensitivity sensitivity) {
     SharedScan scan = SharedScan.of(Lists.transform(branches, Branch::scan));
     // Spark's estimate does not count repeated rows, so it might broadcast far too many.
-    if (scan == null || (sight.joined() && !scan.areExclusive())) {
+    if (scan == null || (sensitivity.joined() && !scan.areExclusive())) {
       return null;
     }
     // Without the union between, Spark would compute a column only for the rows that find a match.
-    if (sight.joined() && branches.stream().anyMatch(Branch::canFail)) {
+    if (sensitivity.joined() && branches.stream().anyMatch(Branch::canFail)) {
       return null;
     }
     Attribute number = Expressions.attribute("branch", DataTypes.IntegerType, false);

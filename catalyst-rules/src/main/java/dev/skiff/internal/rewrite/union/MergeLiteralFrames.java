@@ -37,14 +37,14 @@ public final class MergeLiteralFrames extends UnionRewrite<List<InternalRow>> {
   private static final double MOST_BYTES = 8 << 20;
 
   @Override
-  @Nullable List<InternalRow> read(LogicalPlan branch, LayoutSensitivity sight) {
+  @Nullable List<InternalRow> read(LogicalPlan branch, LayoutSensitivity sensitivity) {
     if (branch instanceof LocalRelation relation) {
       return Scala.list(relation.data());
     } else if (branch instanceof LogicalRDD frame
         && frame.rdd() instanceof Lineage.LiteralRows literal) {
       return literal.rowsIfFew();
     } else if (branch instanceof Project project && project.child() instanceof LogicalRDD) {
-      return projected(project, sight);
+      return projected(project, sensitivity);
     } else if (!(branch instanceof Project project && project.child() instanceof OneRowRelation)) {
       return null;
     }
@@ -55,16 +55,17 @@ public final class MergeLiteralFrames extends UnionRewrite<List<InternalRow>> {
   }
 
   /** Spark folds a projection into a local relation, but not into an RDD of literal rows. */
-  private @Nullable List<InternalRow> projected(Project project, LayoutSensitivity sight) {
+  private @Nullable List<InternalRow> projected(Project project, LayoutSensitivity sensitivity) {
     List<InternalRow> rows =
         Trees.expressions(project).stream().allMatch(Fallibility::isSafe)
-            ? read(project.child(), sight)
+            ? read(project.child(), sensitivity)
             : null;
     if (rows == null) {
       return null;
     }
     LogicalPlan input = Nodes.relation(Plans.output(project.child()), rows);
-    return read(ConvertToLocalRelation.apply(new Project(project.projectList(), input)), sight);
+    return read(
+        ConvertToLocalRelation.apply(new Project(project.projectList(), input)), sensitivity);
   }
 
   @Override
@@ -79,7 +80,7 @@ public final class MergeLiteralFrames extends UnionRewrite<List<InternalRow>> {
 
   @Override
   LogicalPlan merge(
-      List<List<InternalRow>> frames, List<Attribute> output, LayoutSensitivity sight) {
+      List<List<InternalRow>> frames, List<Attribute> output, LayoutSensitivity sensitivity) {
     return Nodes.relation(output, frames.stream().flatMap(List::stream).toList());
   }
 }

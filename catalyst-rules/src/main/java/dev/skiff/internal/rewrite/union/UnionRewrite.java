@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** A rewrite that merges branches of a UNION ALL, as far as the operators above cannot tell. */
 abstract class UnionRewrite<B> implements Rewrite {
   /** Reads a branch, or returns null if it is none for this rewrite. */
-  abstract @Nullable B read(LogicalPlan branch, LayoutSensitivity sight);
+  abstract @Nullable B read(LogicalPlan branch, LayoutSensitivity sensitivity);
 
   /** Branches can be merged if their keys are equal. */
   abstract Object key(B branch);
@@ -31,7 +31,7 @@ abstract class UnionRewrite<B> implements Rewrite {
 
   /** Returns a plan with these columns and the rows of all the branches, or null to leave them. */
   abstract @Nullable LogicalPlan merge(
-      List<B> branches, List<Attribute> output, LayoutSensitivity sight);
+      List<B> branches, List<Attribute> output, LayoutSensitivity sensitivity);
 
   private final class Group {
     final List<Integer> positions = new ArrayList<>();
@@ -45,25 +45,27 @@ abstract class UnionRewrite<B> implements Rewrite {
     return rewritten == plan || PartitionRequest.isUnderWay() ? plan : rewritten;
   }
 
-  private LogicalPlan visit(LogicalPlan plan, LayoutSensitivity sight) {
+  private LogicalPlan visit(LogicalPlan plan, LayoutSensitivity sensitivity) {
     if (!plan.containsPattern(TreePattern.UNION())) {
       return plan;
     }
-    LayoutSensitivity below = sight.below(plan);
+    LayoutSensitivity below = sensitivity.below(plan);
     LogicalPlan node = plan.mapChildren(child -> visit(child, below));
-    return node instanceof Union union && !sight.seesPartitions() ? rewrite(union, sight) : node;
+    return node instanceof Union union && !sensitivity.seesPartitions()
+        ? rewrite(union, sensitivity)
+        : node;
   }
 
-  private LogicalPlan rewrite(Union union, LayoutSensitivity sight) {
+  private LogicalPlan rewrite(Union union, LayoutSensitivity sensitivity) {
     List<LogicalPlan> children = Trees.children(union);
     List<@Nullable LogicalPlan> result = new ArrayList<>(children);
-    for (Group group : groups(children, sight)) {
+    for (Group group : groups(children, sensitivity)) {
       if (group.branches.size() > 1) {
         List<Attribute> output =
             Plans.output(Nodes.union(Lists.transform(group.positions, children::get)));
         boolean distinct =
             output.stream().map(Attribute::exprId).distinct().count() == output.size();
-        LogicalPlan merged = distinct ? merge(group.branches, output, sight) : null;
+        LogicalPlan merged = distinct ? merge(group.branches, output, sensitivity) : null;
         if (merged != null) {
           group.positions.forEach(position -> result.set(position, null));
           result.set(group.positions.get(0), merged);
@@ -77,11 +79,11 @@ abstract class UnionRewrite<B> implements Rewrite {
   }
 
   /** Where order can be seen, only neighbours share a group. */
-  private List<Group> groups(List<LogicalPlan> children, LayoutSensitivity sight) {
+  private List<Group> groups(List<LogicalPlan> children, LayoutSensitivity sensitivity) {
     List<Group> groups = new ArrayList<>();
     Map<Object, Group> open = new HashMap<>();
     for (int position = 0; position < children.size(); position++) {
-      B branch = read(children.get(position), sight);
+      B branch = read(children.get(position), sensitivity);
       if (branch == null) {
         continue;
       }
@@ -93,7 +95,7 @@ abstract class UnionRewrite<B> implements Rewrite {
       double weight = weight(branch);
       if (group == null
           || group.weight + weight > 1
-          || (sight.seesOrder() && Iterables.getLast(group.positions) != position - 1)) {
+          || (sensitivity.seesOrder() && Iterables.getLast(group.positions) != position - 1)) {
         group = new Group();
         groups.add(group);
         open.put(key, group);

@@ -1,0 +1,83 @@
+package dev.skiff.internal.cache;
+
+import dev.skiff.internal.column.Vector;
+import dev.skiff.internal.run.Memory;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/**
+ * Columns that are being decoded on a guess. They take only memory that is free or holds older
+ * guesses, and a query that needs it discards them.
+ */
+public final class SpeculativeColumns implements AutoCloseable {
+  private static final Set<SpeculativeColumns> OPEN = ConcurrentHashMap.newKeySet();
+
+  private final long rank;
+  private final long limit;
+  private final List<StoredColumn> columns;
+  private long scratch;
+  private boolean closed;
+
+  /**
+   * Starts empty columns.
+   *
+   * @param rank rises with the likelihood that they will be wanted
+   * @param limit up to which they may fill {@link Memory}
+   */
+  public SpeculativeColumns(int width, long rank, long limit) {
+    this.rank = rank;
+    this.limit = limit;
+    columns = Stream.generate(StoredColumn::new).limit(width).toList();
+    OPEN.add(this);
+  }
+
+  /** Frees one set of such columns, and returns false if there is none. */
+  static boolean discardOne() {
+    Optional<SpeculativeColumns> any = OPEN.stream().findAny();
+    any.ifPresent(SpeculativeColumns::close);
+    return any.isPresent();
+  }
+
+  /** Counts the bytes of rows that are yet to be appended. After false these are of no use. */
+  public synchronized boolean hold(long bytes) {
+    if (closed || (bytes > scratch && !reserve(bytes - scratch))) {
+      return false;
+    }
+    scratch = Math.max(scratch, bytes);
+    return true;
+  }
+
+  /** Does what {@link StoredColumn#append} does. */
+  public synchronized boolean append(int column, Vector values, int size) {
+    return !closed && columns.get(column).append(values, size, this::reserve);
+  }
+
+  private boolean reserve(long bytes) {
+    while (!Memory.tryReserveFree(bytes, limit)) {
+      if (bytes > limit || !ColumnCache.INSTANCE.evictGuessBelow(rank)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Offers the columns to the cache, unless they have been discarded. */
+  public synchronized void publish(List<ColumnCache.Key> keys, Object version) {
+    for (int i = 0; !closed && i < columns.size(); i++) {
+      ColumnCache.INSTANCE.putGuess(keys.get(i), version, columns.get(i), rank);
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    if (!closed) {
+      closed = true;
+      OPEN.remove(this);
+      columns.forEach(StoredColumn::release);
+      Memory.release(scratch);
+    }
+  }
+}

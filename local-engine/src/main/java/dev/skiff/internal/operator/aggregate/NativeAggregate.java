@@ -1,0 +1,101 @@
+package dev.skiff.internal.operator.aggregate;
+
+import dev.skiff.internal.column.Kind;
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
+import org.apache.spark.sql.catalyst.expressions.aggregate.First;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Last;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
+import org.apache.spark.sql.catalyst.expressions.aggregate.StddevPop;
+import org.apache.spark.sql.catalyst.expressions.aggregate.StddevSamp;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
+import org.apache.spark.sql.catalyst.expressions.aggregate.VariancePop;
+import org.apache.spark.sql.catalyst.expressions.aggregate.VarianceSamp;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.LongType;
+
+/**
+ * An aggregate function that has a kernel.
+ *
+ * @param arguments what the accumulator reads, already cast
+ * @param rounds whether the result depends on where the input is cut into partial aggregates
+ */
+public record NativeAggregate(
+    List<Expression> arguments, Supplier<Accumulator> accumulator, boolean rounds) {
+  public static Optional<NativeAggregate> of(AggregateFunction function) {
+    List<Expression> children = Trees.children((Expression) function);
+    if (children.size() != 1) {
+      return Optional.empty();
+    }
+    Expression input = children.get(0);
+    DataType type = input.dataType();
+    if (function instanceof Count) {
+      boolean everyRow = input instanceof Literal literal && literal.value() != null;
+      return Optional.of(
+          new NativeAggregate(everyRow ? List.of() : children, CountAccumulator::new, false));
+    } else if (function instanceof Sum sum) {
+      return sum(input, sum.dataType(), false, Expressions.overflow(sum));
+    } else if (function instanceof Average average) {
+      return sum(input, average.dataType(), true, Expressions.overflow(average));
+    } else if (function instanceof Min || function instanceof Max) {
+      boolean maximum = function instanceof Max;
+      boolean floating = Kind.of(type).isFloating();
+      return exact(
+          input,
+          () ->
+              floating || Kind.isAlwaysLong(type)
+                  ? new NumberExtreme(floating, maximum)
+                  : Pick.extreme(type, maximum));
+    } else if (function instanceof First first) {
+      return exact(input, () -> Pick.first(type, first.ignoreNulls()));
+    } else if (function instanceof Last last) {
+      return exact(input, () -> Pick.last(type, last.ignoreNulls()));
+    } else if (function instanceof StddevSamp deviation && deviation.nullOnDivideByZero()) {
+      return variance(input, true, true);
+    } else if (function instanceof VarianceSamp variance && variance.nullOnDivideByZero()) {
+      return variance(input, true, false);
+    } else if (function instanceof StddevPop || function instanceof VariancePop) {
+      return variance(input, false, function instanceof StddevPop);
+    }
+    return Optional.empty();
+  }
+
+  private static Optional<NativeAggregate> sum(
+      Expression input, DataType result, boolean average, Expressions.Overflow overflow) {
+    if (result instanceof DoubleType) {
+      return Optional.of(
+          new NativeAggregate(
+              List.of(Expressions.toDouble(input)), () -> new DoubleSum(average), true));
+    }
+    if (overflow == Expressions.Overflow.TRY) {
+      return Optional.empty();
+    }
+    boolean fails = overflow == Expressions.Overflow.ANSI;
+    if (result instanceof DecimalType decimal) {
+      return exact(
+          input, () -> new DecimalSum((DecimalType) input.dataType(), decimal, average, fails));
+    }
+    return result instanceof LongType ? exact(input, () -> new LongSum(fails)) : Optional.empty();
+  }
+
+  private static Optional<NativeAggregate> variance(
+      Expression input, boolean sample, boolean root) {
+    return Optional.of(new NativeAggregate(List.of(input), () -> new Variance(sample, root), true));
+  }
+
+  private static Optional<NativeAggregate> exact(
+      Expression input, Supplier<Accumulator> accumulator) {
+    return Optional.of(new NativeAggregate(List.of(input), accumulator, false));
+  }
+}

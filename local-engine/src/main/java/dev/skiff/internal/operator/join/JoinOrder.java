@@ -1,0 +1,143 @@
+package dev.skiff.internal.operator.join;
+
+import com.google.common.collect.Sets;
+import dev.skiff.internal.run.Run;
+import dev.skiff.internal.spark.Trees;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The inputs of an inner join that are still apart, and the parts of its condition that are still
+ * to be applied.
+ */
+final class JoinOrder {
+  /** Two inputs, with all of the condition that their columns can decide. */
+  record Step(Side left, Side right, Condition condition) {}
+
+  /**
+   * A conjunct, with the columns that it reads. One that is no equality of keys has only a left
+   * half.
+   */
+  private record Test(
+      Expression left, Set<ExprId> leftReads, @Nullable Expression right, Set<ExprId> rightReads) {}
+
+  private record Input(int id, Side side, Set<ExprId> columns) {}
+
+  private final List<Input> inputs = new ArrayList<>();
+  private final List<Test> tests = new ArrayList<>();
+  private final Map<List<Integer>, Double> estimates = new HashMap<>();
+  private final Sizes sizes;
+  private int ids;
+  private int gap;
+
+  JoinOrder(Run run, List<Side> sides, Condition condition) {
+    sizes = new Sizes(run);
+    for (Side side : sides) {
+      gap = inputs.size();
+      putBack(side);
+    }
+    for (int i = 0; i < condition.leftKeys().size(); i++) {
+      Expression left = condition.leftKeys().get(i);
+      Expression right = condition.rightKeys().get(i);
+      tests.add(new Test(left, reads(left), right, reads(right)));
+    }
+    condition.residual().forEach(rest -> tests.add(new Test(rest, reads(rest), null, Set.of())));
+  }
+
+  private static Set<ExprId> reads(Expression expression) {
+    return Trees.ids(Trees.references(expression));
+  }
+
+  /** Adds the result of the last step, in the place of its left input. */
+  void putBack(Side joined) {
+    inputs.add(gap, new Input(ids++, joined, Trees.ids(joined.columns())));
+  }
+
+  boolean isDone() {
+    return inputs.isEmpty();
+  }
+
+  List<Attribute> stillNeeded(List<Attribute> columns, List<Attribute> output) {
+    Set<ExprId> needed = Trees.ids(output);
+    for (Test test : tests) {
+      needed.addAll(test.leftReads());
+      needed.addAll(test.rightReads());
+    }
+    return columns.stream().filter(column -> needed.contains(column.exprId())).toList();
+  }
+
+  /** Removes the two inputs that are best joined next. */
+  Step takeNext() {
+    boolean asWritten =
+        inputs.size() == 2 || inputs.stream().allMatch(input -> input.side().rows() <= Sizes.SMALL);
+    int bestLeft = 0;
+    int bestRight = 1;
+    double best = Double.POSITIVE_INFINITY;
+    for (int right = 1; right < inputs.size(); right++) {
+      for (int left = 0; left < right; left++) {
+        double cost = cost(inputs.get(left), inputs.get(right), asWritten);
+        if (cost < best) {
+          best = cost;
+          bestLeft = left;
+          bestRight = right;
+        }
+      }
+    }
+    Input right = inputs.remove(bestRight);
+    Input left = inputs.remove(bestLeft);
+    gap = bestLeft;
+    Condition condition = between(left, right);
+    tests.removeIf(test -> decides(left, right, test));
+    return new Step(left.side(), right.side(), condition);
+  }
+
+  private double cost(Input left, Input right, boolean asWritten) {
+    return estimates.computeIfAbsent(
+        List.of(left.id(), right.id(), asWritten ? 1 : 0),
+        pair -> {
+          Condition condition = between(left, right);
+          if (condition.leftKeys().isEmpty()) {
+            // A product comes after every join on keys.
+            return 1e30 * (1.0 + (double) left.side().rows() * right.side().rows());
+          }
+          return asWritten ? 0 : sizes.pairs(left.side(), right.side(), condition);
+        });
+  }
+
+  private Condition between(Input left, Input right) {
+    Condition condition = new Condition(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    for (Test test : tests) {
+      if (!decides(left, right, test)) {
+        continue;
+      }
+      Expression other = test.right();
+      if (other == null) {
+        condition.residual().add(test.left());
+      } else if (left.columns().containsAll(test.leftReads())
+          && right.columns().containsAll(test.rightReads())) {
+        condition.leftKeys().add(test.left());
+        condition.rightKeys().add(other);
+      } else if (right.columns().containsAll(test.leftReads())
+          && left.columns().containsAll(test.rightReads())) {
+        condition.leftKeys().add(other);
+        condition.rightKeys().add(test.left());
+      } else {
+        condition.residual().add(new EqualTo(test.left(), other));
+      }
+    }
+    return condition;
+  }
+
+  private static boolean decides(Input left, Input right, Test test) {
+    Set<ExprId> both = Sets.union(left.columns(), right.columns());
+    return both.containsAll(test.leftReads()) && both.containsAll(test.rightReads());
+  }
+}

@@ -1,0 +1,128 @@
+package dev.skiff.internal.operator.join;
+
+import dev.skiff.internal.column.Batch;
+import dev.skiff.internal.kernel.Inputs;
+import dev.skiff.internal.kernel.Kernel;
+import dev.skiff.internal.kernel.Kernels;
+import dev.skiff.internal.run.Batches;
+import dev.skiff.internal.run.Flow;
+import dev.skiff.internal.run.Run;
+import dev.skiff.internal.spark.Expressions;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A build side with its table, ready to be matched with a probe side. The condition's left is the
+ * probe side.
+ */
+final class Matching {
+  /** A consumer that has taken this many batches of one batch's matches wants them all. */
+  private static final int BATCHES_PAST_A_LIMIT = 128;
+
+  final Side probe;
+  final Side build;
+  final JoinTable table;
+  private final Run run;
+  private final Condition condition;
+  private final Batch buildRows;
+
+  Matching(Run run, Side probe, Side build, Condition condition) {
+    this.run = run;
+    this.probe = probe;
+    this.build = build;
+    this.condition = condition;
+    table =
+        new JoinTable(run, build, condition.rightKeys(), probe.unread() == null ? probe.rows() : 0);
+    buildRows = run.concat(build.batches(), build.types());
+  }
+
+  /** Returns the columns of a joined row. */
+  List<Attribute> columns() {
+    return Stream.concat(probe.columns().stream(), build.columns().stream()).toList();
+  }
+
+  Batch buildRows() {
+    return buildRows.view();
+  }
+
+  boolean hasResidual() {
+    return !condition.residual().isEmpty();
+  }
+
+  /** Streams the probe side through a step, which gets a matcher of its own for each split. */
+  Flow probe(BiFunction<Matcher, Batch, Batches> step) {
+    return probe
+        .flow()
+        .costlier(Math.max(1, table.size / Math.max(1, table.keyCount())), 0)
+        .map(
+            (batches, partition) -> {
+              Matcher matcher = new Matcher();
+              return batches.flatMap(batch -> step.apply(matcher, batch));
+            });
+  }
+
+  /** Returns the pairs that match, with the columns of both. */
+  Flow inner() {
+    return probe(
+        (matcher, batch) -> {
+          Supplier<@Nullable Pairs> matches = matcher.matches(batch);
+          return () -> {
+            Pairs pairs = matches.get();
+            if (pairs == null) {
+              return null;
+            }
+            return table.isUnique() && pairs.size() == batch.size
+                ? batch.beside(buildRows.select(pairs.build()))
+                : pairs.join(batch, buildRows);
+          };
+        });
+  }
+
+  /** Evaluates the condition on one thread. */
+  final class Matcher {
+    private final UnaryOperator<Batch> keyValues = probe.evaluator(run, condition.leftKeys());
+    private final @Nullable Kernel residual =
+        Expressions.and(condition.residual())
+            .map(rest -> new Kernels(run, new Inputs(columns()), 0, 1).compile(rest))
+            .orElse(null);
+
+    Batch keyValues(Batch batch) {
+      run.checkpoint();
+      return keyValues.apply(batch);
+    }
+
+    int[] keys(Batch batch) {
+      return table.find(keyValues(batch));
+    }
+
+    /** Returns a stream of all the matches, which ends with null. */
+    Supplier<@Nullable Pairs> matches(Batch batch) {
+      Candidates candidates = new Candidates(table, keys(batch), 0, Integer.MAX_VALUE);
+      int[] calls = {0};
+      return () -> {
+        if (++calls[0] == BATCHES_PAST_A_LIMIT) {
+          run.checkRowLimit(candidates.count());
+        }
+        return next(candidates, batch);
+      };
+    }
+
+    /** Returns the next candidates that pass the rest of the condition, or null at the end. */
+    @Nullable Pairs next(Candidates candidates, Batch batch) {
+      for (Pairs pairs = candidates.next(); pairs != null; pairs = candidates.next()) {
+        run.produce(table.isUnique() ? 0 : pairs.size());
+        Pairs passed =
+            residual == null ? pairs : pairs.pick(residual.select(pairs.join(batch, buildRows)));
+        if (passed.size() > 0) {
+          return passed;
+        }
+      }
+      return null;
+    }
+  }
+}

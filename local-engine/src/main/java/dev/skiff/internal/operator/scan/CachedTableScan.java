@@ -1,0 +1,113 @@
+package dev.skiff.internal.operator.scan;
+
+import dev.skiff.internal.cache.ColumnCache;
+import dev.skiff.internal.run.Demand;
+import dev.skiff.internal.run.Flow;
+import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.Run;
+import dev.skiff.internal.run.Split;
+import dev.skiff.internal.run.TaskReader;
+import dev.skiff.internal.spark.source.CachedTable;
+import dev.skiff.internal.spark.task.DriverTask;
+import dev.skiff.internal.spark.task.Feed;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.columnar.CachedBatch;
+import org.apache.spark.sql.types.MetadataBuilder;
+import org.apache.spark.sql.types.StructField;
+
+/**
+ * Reads some columns of a table that Spark has cached, decoding its blocks into the column cache.
+ */
+public record CachedTableScan(
+    CachedTable table,
+    List<Attribute> output,
+    List<Expression> safePrefix,
+    Demand demand,
+    boolean small)
+    implements Operator {
+  /** Returns the name under which the columns of a cached table's RDD are kept. */
+  public static String sourceName(int rddId) {
+    return "cached table (RDD " + rddId + ")";
+  }
+
+  @Override
+  public Flow open(Run run) {
+    // Names can repeat in a cached table, so its columns go by position as well.
+    List<StructField> fields =
+        output.stream()
+            .map(
+                column ->
+                    new StructField(
+                        column.name(),
+                        column.dataType(),
+                        true,
+                        new MetadataBuilder().putLong("position", table.position(column)).build()))
+            .toList();
+    Map<List<StructField>, RDD<InternalRow>> decoders = new ConcurrentHashMap<>();
+    Function<List<StructField>, RDD<InternalRow>> decoder =
+        columns ->
+            decoders.computeIfAbsent(
+                columns,
+                wanted -> {
+                  Feed<CachedBatch> feed =
+                      new Feed<>(run.session().sparkContext(), CachedBatch.class);
+                  run.onClose(feed::close);
+                  return table.decode(
+                      run.session(),
+                      wanted.stream().map(field -> output.get(fields.indexOf(field))).toList(),
+                      feed);
+                });
+    CachingScan scan = new CachingScan(run, fields, IndexProbe.in(safePrefix, output), demand);
+    List<Split> splits = new ArrayList<>();
+    for (int partition = 0; partition < table.partitions(); partition++) {
+      splits.addAll(scan.splits(new Block(run, table, partition, decoder), small));
+    }
+    return new Flow(table.partitions(), splits);
+  }
+
+  private record Block(
+      Run run,
+      CachedTable table,
+      int partition,
+      Function<List<StructField>, RDD<InternalRow>> decoder)
+      implements Piece {
+    @Override
+    public long work() {
+      return 16 * table.rows() / table.partitions();
+    }
+
+    @Override
+    public ColumnCache.Key key(StructField column) {
+      return new ColumnCache.Key(
+          run.application(), sourceName(table.id()), null, partition, column);
+    }
+
+    @Override
+    public Optional<Object> version() {
+      return table.isPersisted() ? Optional.of(table.id()) : Optional.empty();
+    }
+
+    @Override
+    public Supplier<TaskReader> reader(List<StructField> columns, boolean whole) {
+      return () -> {
+        RDD<InternalRow> rows = decoder.apply(columns);
+        DriverTask task = run.newTask(partition, table.partitions());
+        return new TaskReader(
+            run,
+            task,
+            columns.stream().map(StructField::dataType).toList(),
+            () -> task.iterate(rows, rows.partitions()[partition]));
+      };
+    }
+  }
+}

@@ -1,0 +1,150 @@
+package dev.skiff.internal.operator.scan;
+
+import dev.skiff.internal.run.GiveUp;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
+import java.time.LocalDate;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TimeZone;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
+import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
+import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything besides a file's bytes on which its decoded columns can depend.
+ *
+ * @param today the date that text formats give a time that has none
+ * @param schema the positions of the columns, for formats whose files need not name them
+ * @param together the columns read, where they decide which rows count as malformed
+ */
+record Decoding(
+    Class<?> format,
+    Map<String, String> options,
+    Map<String, String> settings,
+    String zone,
+    @Nullable LocalDate today,
+    @Nullable StructType schema,
+    List<StructField> together) {
+  /** Settings that change often and that no reader looks at. Any other counts. */
+  private static final List<String> IRRELEVANT =
+      List.of(
+          "spark.skiff.",
+          "spark.sql.shuffle.",
+          "spark.sql.adaptive.",
+          "spark.sql.optimizer.",
+          "spark.sql.execution.",
+          "spark.sql.autoBroadcast",
+          "spark.sql.extendedExplain",
+          "pandas_on_Spark.");
+
+  /**
+   * Hadoop's settings that change what a reader gives. Listing all of its thousand for each query
+   * would cost too much.
+   */
+  private static final List<String> HADOOP_KEYS =
+      List.of(
+          "io.compression.codecs",
+          "mapreduce.input.linerecordreader.line.maxlength",
+          "orc.force.positional.evolution",
+          "orc.force.positional.evolution.level",
+          "orc.proleptic.gregorian.default",
+          "orc.skip.corrupt.data",
+          "orc.tolerate.missing.schema",
+          "textinputformat.record.delimiter");
+
+  /**
+   * The session that runs the query need not be the one that made the relation, and readers consult
+   * both.
+   */
+  static Decoding of(SparkSession running, HadoopFsRelation relation, List<StructField> columns) {
+    SQLConf conf = Sessions.conf(relation.sparkSession());
+    Map<String, String> settings = new HashMap<>();
+    addRelevant(settings, "", conf);
+    if (running != relation.sparkSession()) {
+      addRelevant(settings, "running:", Sessions.conf(running));
+    }
+    Configuration hadoop = running.sparkContext().hadoopConfiguration();
+    HADOOP_KEYS.forEach(key -> settings.put("hadoop:" + key, hadoop.getRaw(key)));
+    Map<String, String> options = new HashMap<>();
+    Scala.map(relation.options())
+        .forEach((key, value) -> options.put(key.toLowerCase(Locale.ROOT), value));
+    // A file is the same whether it was reached by its own path or its folder's.
+    options.keySet().removeAll(Set.of("path", "paths"));
+    boolean csv = relation.fileFormat() instanceof CSVFileFormat;
+    boolean json = relation.fileFormat() instanceof JsonFileFormat;
+    boolean independent = csv ? parsesFieldsApart(options, conf, columns) : !json;
+    boolean parsesTimes =
+        (csv || json) && relation.dataSchema().existsRecursively(TimestampType.class::isInstance);
+    String zone = options.getOrDefault("timezone", conf.sessionLocalTimeZone());
+    return new Decoding(
+        relation.fileFormat().getClass(),
+        options,
+        settings,
+        TimeZone.getDefault().getID(),
+        parsesTimes ? GiveUp.onError(() -> LocalDate.now(DateTimeUtils.getZoneId(zone))) : null,
+        csv || relation.fileFormat() instanceof OrcFileFormat ? relation.dataSchema() : null,
+        independent ? List.of() : columns);
+  }
+
+  /** Returns the reading session's own redaction pattern. */
+  @Nullable String secret() {
+    return settings.get("spark.sql.redaction.string.regex");
+  }
+
+  private static void addRelevant(Map<String, String> settings, String prefix, SQLConf conf) {
+    Scala.map(conf.getAllConfs())
+        .forEach(
+            (key, value) -> {
+              if (IRRELEVANT.stream().noneMatch(key::startsWith)) {
+                settings.put(prefix + key, value);
+              }
+            });
+  }
+
+  /**
+   * Whether each CSV field is parsed on its own, and a bad one becomes null and nothing more. A
+   * header is checked only against the columns that are read, and a stray quote is not repaired in
+   * one that is skipped.
+   */
+  private static boolean parsesFieldsApart(
+      Map<String, String> options, SQLConf conf, List<StructField> columns) {
+    String corrupt =
+        options.getOrDefault("columnnameofcorruptrecord", conf.columnNameOfCorruptRecord());
+    return "permissive".equalsIgnoreCase(options.getOrDefault("mode", "permissive"))
+        && !"false".equalsIgnoreCase(options.get("enforceschema"))
+        && !options.containsKey("unescapedquotehandling")
+        && columns.stream().noneMatch(column -> column.name().equalsIgnoreCase(corrupt));
+  }
+
+  @Override
+  public int hashCode() {
+    // Hashed once per column per query, so the large parts are left to equals.
+    return 31 * format.hashCode() + together.size();
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof Decoding that
+        && format == that.format
+        && options.equals(that.options)
+        && settings.equals(that.settings)
+        && zone.equals(that.zone)
+        && Objects.equals(today, that.today)
+        && Objects.equals(schema, that.schema)
+        && together.equals(that.together);
+  }
+}

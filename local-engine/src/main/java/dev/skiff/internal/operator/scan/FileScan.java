@@ -1,0 +1,267 @@
+package dev.skiff.internal.operator.scan;
+
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
+import dev.skiff.internal.cache.ColumnCache;
+import dev.skiff.internal.column.Batch;
+import dev.skiff.internal.column.Column;
+import dev.skiff.internal.column.Constant;
+import dev.skiff.internal.run.Batches;
+import dev.skiff.internal.run.Demand;
+import dev.skiff.internal.run.Flow;
+import dev.skiff.internal.run.GiveUp;
+import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.Run;
+import dev.skiff.internal.run.Split;
+import dev.skiff.internal.run.TaskReader;
+import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.source.FileSource;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
+import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Reads some columns of the files of one of Spark's own formats, in Spark's partitions and order.
+ */
+public final class FileScan implements Operator {
+  /** Opening a file and decoding a byte, each in cached rows that take as long. */
+  private static final long WORK_PER_FILE = Split.ROWS;
+
+  private static final long WORK_PER_BYTE = 1;
+
+  /** Decoding this much whole takes less time than Spark needs to start a job. */
+  private static final long QUICK_BYTES = 4 << 20;
+
+  static final Interner<Decoding> DECODINGS = Interners.newWeakInterner();
+
+  private final FileSource source;
+  private final List<Attribute> output;
+  private final List<StructField> dataColumns;
+  private final List<Attribute> partitionColumns;
+  private final Options options;
+
+  /**
+   * How to scan.
+   *
+   * @param conjuncts the filter above the scan, which a read that is not cached may push down
+   * @param withSubqueries its other deterministic conjuncts, which prune folders when the scan
+   *     opens
+   * @param safePrefix the filter's conjuncts up to the first that can fail, by which rows may be
+   *     skipped
+   * @param small whether the source may be decoded whole
+   * @param announce whether {@code input_file_name()} or a sibling is evaluated above
+   */
+  public record Options(
+      List<Expression> conjuncts,
+      List<Expression> withSubqueries,
+      List<Expression> safePrefix,
+      Demand demand,
+      boolean small,
+      boolean announce) {}
+
+  /**
+   * The output is the data columns, which must be in the files' order, and then the partition
+   * columns.
+   */
+  public FileScan(
+      FileSource source,
+      List<Attribute> dataColumns,
+      List<Attribute> partitionColumns,
+      Options options) {
+    this.source = source;
+    this.dataColumns = List.of(Expressions.schema(dataColumns).fields());
+    this.partitionColumns = partitionColumns;
+    this.options = options;
+    output = Stream.concat(dataColumns.stream(), partitionColumns.stream()).toList();
+  }
+
+  @Override
+  public List<Attribute> output() {
+    return output;
+  }
+
+  @Override
+  public Flow open(Run run) {
+    List<List<PartitionedFile>> partitions = pruned(run).partitions();
+    Reading reading = new Reading(run, partitions.size());
+    CachingScan scan =
+        new CachingScan(
+            run,
+            dataColumns,
+            IndexProbe.in(options.safePrefix(), output.subList(0, dataColumns.size())),
+            options.demand());
+    boolean cacheable =
+        options.small() && !pushdownDropsMalformedRows() && !Encryption.isSetUp(source.relation());
+    List<Split> splits = new ArrayList<>();
+    for (int partition = 0; partition < partitions.size(); partition++) {
+      for (PartitionedFile file : partitions.get(partition)) {
+        splits.addAll(scan.splits(new FilePiece(reading, partition, file), cacheable));
+      }
+    }
+    if (options.announce()) {
+      run.onClose(() -> FileSource.announce(null));
+    }
+    return new Flow(partitions.size(), splits);
+  }
+
+  private FileSource pruned(Run run) {
+    if (options.withSubqueries().isEmpty() || partitionColumns.isEmpty()) {
+      return source;
+    }
+    List<Expression> resolved =
+        options.withSubqueries().stream().map(run.subqueries()::resolve).toList();
+    return GiveUp.onError(
+        () -> source.keeping(FileSource.partitionFilters(resolved, partitionColumns)));
+  }
+
+  /**
+   * JSON's reader drops a row as soon as a field fails a filter. Read to its end the row may prove
+   * malformed and become nulls, which a test for null would keep.
+   */
+  private boolean pushdownDropsMalformedRows() {
+    return source.relation().fileFormat() instanceof JsonFileFormat
+        && options.conjuncts().stream()
+            .anyMatch(
+                conjunct ->
+                    Trees.exists(
+                        conjunct, node -> node instanceof IsNull || node instanceof EqualNullSafe));
+  }
+
+  /** What the pieces of one run share. */
+  private final class Reading {
+    private record Request(List<StructField> columns, boolean whole) {}
+
+    final Run run;
+    final int partitions;
+    final Decoding decoding;
+    private final Map<Request, Function<PartitionedFile, Iterator<?>>> readers =
+        new ConcurrentHashMap<>();
+
+    Reading(Run run, int partitions) {
+      this.run = run;
+      this.partitions = partitions;
+      decoding = DECODINGS.intern(Decoding.of(run.session(), source.relation(), dataColumns));
+    }
+
+    Function<PartitionedFile, Iterator<?>> reader(List<StructField> columns, boolean whole) {
+      return readers.computeIfAbsent(
+          new Request(columns, whole),
+          request -> {
+            List<Filter> filters = whole ? List.of() : source.pushable(options.conjuncts());
+            return GiveUp.onError(
+                () ->
+                    source.reader(
+                        new StructType(columns.toArray(StructField[]::new)),
+                        filters,
+                        run.environment()));
+          });
+    }
+  }
+
+  record Range(long start, long length, Decoding decoding) {}
+
+  private final class FilePiece implements Piece {
+    private final Reading reading;
+    private final int partition;
+    private final PartitionedFile file;
+    private final URI uri;
+    private final String name;
+
+    FilePiece(Reading reading, int partition, PartitionedFile file) {
+      this.reading = reading;
+      this.partition = partition;
+      this.file = file;
+      uri = file.pathUri();
+      name = file.toPath().toString();
+    }
+
+    @Override
+    public int partition() {
+      return partition;
+    }
+
+    @Override
+    public long work() {
+      return WORK_PER_FILE + WORK_PER_BYTE * file.length();
+    }
+
+    @Override
+    public ColumnCache.Key key(StructField column) {
+      return new ColumnCache.Key(
+          reading.run.application(),
+          name,
+          reading.decoding.secret(),
+          new Range(file.start(), file.length(), reading.decoding),
+          column);
+    }
+
+    @Override
+    public boolean gainsFromFilters() {
+      return file.length() > QUICK_BYTES && !options.conjuncts().isEmpty();
+    }
+
+    @Override
+    public boolean decodesTogether() {
+      return !reading.decoding.together().isEmpty();
+    }
+
+    @Override
+    public Optional<Object> version() {
+      return FileVersion.of(uri);
+    }
+
+    @Override
+    public Supplier<TaskReader> reader(List<StructField> columns, boolean whole) {
+      List<DataType> types = columns.stream().map(StructField::dataType).toList();
+      return () -> {
+        var read = reading.reader(columns, whole);
+        return new TaskReader(
+            reading.run,
+            reading.run.newTask(partition, reading.partitions),
+            types,
+            () -> read.apply(file));
+      };
+    }
+
+    @Override
+    public Batches complete(Batches decoded) {
+      if (options.announce()) {
+        FileSource.announce(file);
+      }
+      if (partitionColumns.isEmpty()) {
+        return decoded;
+      }
+
+      Column[] values = new Column[partitionColumns.size()];
+      Arrays.setAll(
+          values,
+          i -> {
+            Attribute column = partitionColumns.get(i);
+            return new Constant(
+                column.dataType(),
+                file.partitionValues()
+                    .get(FileSource.partitionIndex(source.relation(), column), column.dataType()));
+          });
+      return decoded.map(batch -> batch.beside(Batch.of(batch.size, values)));
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.skiff.internal.operator.scan;
+
+import dev.skiff.internal.cache.ColumnCache;
+import dev.skiff.internal.run.Batches;
+import dev.skiff.internal.run.TaskReader;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.sql.types.StructField;
+
+/**
+ * A part of a source that is decoded, and cached, as a unit: a file split or a cached partition.
+ */
+interface Piece {
+  int partition();
+
+  /** About how many cached rows take as long as decoding this. */
+  long work();
+
+  ColumnCache.Key key(StructField column);
+
+  /**
+   * Returns what changes whenever the contents do, or nothing if they cannot be cached just now.
+   */
+  Optional<Object> version();
+
+  /**
+   * Whether a reader that may skip rows could be so much faster that a first read should use one.
+   */
+  default boolean gainsFromFilters() {
+    return false;
+  }
+
+  /** Whether a column's values can depend on which others are read with it. */
+  default boolean decodesTogether() {
+    return false;
+  }
+
+  /** Returns what opens a reader of some columns. {@code whole} forbids skipping rows. */
+  Supplier<TaskReader> reader(List<StructField> columns, boolean whole);
+
+  /** Adds what the reader does not supply, such as partition values. */
+  default Batches complete(Batches decoded) {
+    return decoded;
+  }
+}

@@ -1,0 +1,93 @@
+package dev.skiff.internal.operator.window;
+
+import dev.skiff.internal.column.Batch;
+import dev.skiff.internal.column.Vector;
+import dev.skiff.internal.column.VectorBuilder;
+import dev.skiff.internal.kernel.RowView;
+import dev.skiff.internal.operator.aggregate.Accumulator;
+import dev.skiff.internal.rewrite.sliding.Referee;
+import dev.skiff.internal.rewrite.sliding.Slider;
+import dev.skiff.internal.rewrite.sliding.SlidingFunction;
+import dev.skiff.internal.run.GiveUp;
+import dev.skiff.internal.run.Run;
+import dev.skiff.internal.spark.Scala;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongConsumer;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
+import org.apache.spark.sql.types.DataType;
+
+/** For each sorted row, the rows of its frame. Ends are exclusive, and neither array descends. */
+final class Spans {
+  private static final int ROWS_PER_CHECK = 1024;
+
+  /** The most that a slider holds for a row in the frame. */
+  private static final int SLIDER_BYTES_PER_ROW = 160;
+
+  final int[] from;
+  final int[] to;
+
+  Spans(int size) {
+    from = new int[size];
+    to = new int[size];
+  }
+
+  /**
+   * Aggregates each row's frame, adding values in Spark's order. Each distinct frame is a group of
+   * the accumulator, and one that only grew starts from a copy of the one before.
+   */
+  Vector aggregate(Run run, Accumulator accumulator, Batch arguments) {
+    int[] frameOfRow = new int[from.length];
+    int[] groups = new int[from.length];
+    LongConsumer gauge = run.gauge();
+    int frames = 0;
+    int lastFrom = -1;
+    int lastTo = -1;
+    for (int row = 0; row < from.length; row++) {
+      if (from[row] != lastFrom || to[row] != lastTo) {
+        run.throwIfStopped();
+        accumulator.grow(++frames);
+        boolean grew = from[row] == lastFrom && to[row] > lastTo;
+        if (grew) {
+          accumulator.copy(frames - 1, frames - 2);
+        }
+        int first = grew ? lastTo : from[row];
+        Arrays.fill(groups, first, to[row], frames - 1);
+        accumulator.add(groups, arguments, first, to[row]);
+        lastFrom = from[row];
+        lastTo = to[row];
+      }
+      frameOfRow[row] = frames - 1;
+      if (row % ROWS_PER_CHECK == 0) {
+        run.checkpoint();
+        gauge.accept(accumulator.bytes());
+      }
+    }
+    return accumulator.result().gather(frameOfRow, frameOfRow.length);
+  }
+
+  /** Aggregates each row's frame from the one before, in time that does not grow with its width. */
+  Vector slide(Run run, SlidingFunction function, DataType type, Batch arguments) {
+    Referee referee = function.newReferee();
+    Slider slider =
+        function.newSlider((rows, values) -> GiveUp.onError(() -> referee.evaluate(rows, values)));
+    RowView view = new RowView(function.arguments().stream().map(Expression::dataType).toList());
+    SpecificInternalRow result = new SpecificInternalRow(Scala.<DataType>seq(List.of(type)));
+    VectorBuilder results = VectorBuilder.of(type, from.length);
+    LongConsumer gauge = run.gauge();
+    for (int row = 0, next = 0; row < from.length; row++) {
+      if (row % ROWS_PER_CHECK == 0) {
+        run.checkpoint();
+        gauge.accept((long) SLIDER_BYTES_PER_ROW * (to[row] - from[row]));
+      }
+      slider.dropBefore(from[row]);
+      for (next = Math.max(next, from[row]); next < to[row]; next++) {
+        slider.add(next, view.at(arguments, next));
+      }
+      slider.write(result, 0);
+      results.add(result.isNullAt(0) ? null : result.get(0, type));
+    }
+    return results.build();
+  }
+}

@@ -1,0 +1,103 @@
+package dev.skiff.internal.inference;
+
+import dev.skiff.internal.route.LocalSettings;
+import dev.skiff.internal.run.Foreground;
+import dev.skiff.internal.setting.Switches;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.hook.Hooks;
+import dev.skiff.internal.spark.version.Shim;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.ResolveDataSource;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.UnresolvedDataSource;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation$;
+import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
+import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.util.Utils;
+
+/**
+ * Resolves a {@code spark.read} that has no schema, with Spark's {@code ResolveDataSource}, but
+ * through a stand-in for the file format that infers without a job. The files are listed once
+ * whatever their size, and the finished relation holds Spark's own format again.
+ */
+public final class SchemaInference {
+  private record Format(Class<? extends FileFormat> standIn, Supplier<FileFormat> own) {}
+
+  private static final Map<String, Format> FORMATS =
+      Map.of(
+          "csv", new Format(CsvInference.class, CSVFileFormat::new),
+          "json", new Format(JsonInference.class, JsonFileFormat::new),
+          "parquet", new Format(ParquetInference.class, ParquetFileFormat::new));
+
+  /** With these, a record is not what the stand-ins take it for. */
+  private static final List<String> RESHAPING_OPTIONS =
+      List.of("singleVariantColumn", "explodeEmbeddedArray");
+
+  private SchemaInference() {}
+
+  public static void install(Hooks hooks) {
+    hooks.beforeResolution(
+        (session, node) ->
+            node instanceof UnresolvedDataSource read
+                ? Foreground.during(() -> resolve(session, read))
+                : node);
+  }
+
+  private static LogicalPlan resolve(SparkSession session, UnresolvedDataSource read) {
+    SQLConf conf = Sessions.conf(session);
+    String name = read.format().toLowerCase(Locale.ROOT);
+    Format format = FORMATS.get(name);
+    if (format == null
+        || !isPlain(read, conf)
+        || !usesFileFormat(name, conf)
+        || !Switches.enabled(conf)
+        || !LocalSettings.enabled(session)
+        || !Utils.classIsLoadable(format.standIn().getName())) {
+      return read;
+    }
+    var viaStandIn =
+        new UnresolvedDataSource(
+            format.standIn().getName(),
+            read.userSpecifiedSchema(),
+            read.options(),
+            false,
+            read.paths());
+    var files =
+        (HadoopFsRelation)
+            ((LogicalRelation) new ResolveDataSource(Sessions.classic(session)).apply(viaStandIn))
+                .relation();
+    return LogicalRelation$.MODULE$.apply(
+        new HadoopFsRelation(
+            files.location(),
+            files.partitionSchema(),
+            files.dataSchema(),
+            files.bucketSpec(),
+            format.own().get(),
+            files.options(),
+            files.sparkSession()),
+        false);
+  }
+
+  private static boolean isPlain(UnresolvedDataSource read, SQLConf conf) {
+    return !read.isStreaming()
+        && read.userSpecifiedSchema().isEmpty()
+        && RESHAPING_OPTIONS.stream().noneMatch(read.options()::contains)
+        && !Shim.RUNNING.readsArchives(conf);
+  }
+
+  /** Whether Spark reads this format through its first data source API, as it does by default. */
+  private static boolean usesFileFormat(String name, SQLConf conf) {
+    return Arrays.stream(conf.getConf(SQLConf.USE_V1_SOURCE_LIST()).split(",", -1))
+        .anyMatch(listed -> listed.trim().equalsIgnoreCase(name));
+  }
+}

@@ -1,0 +1,94 @@
+package dev.skiff.internal.python;
+
+import com.google.common.collect.Iterators;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.spark.api.python.PythonRDD$;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.classic.Dataset;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.arrow.ArrowBatchStreamWriter;
+import org.apache.spark.sql.execution.arrow.ArrowConverters$;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+import scala.runtime.BoxedUnit;
+import scala.util.Try;
+
+/** The stream that {@code toPandas} and {@code toArrow} read: Arrow batches, then their order. */
+final class ArrowStream {
+  private final QueryExecution query;
+  private final StructType schema;
+  private final SQLConf conf;
+  private final boolean uniqueFieldNames;
+
+  private ArrowStream(Dataset<?> frame) {
+    query = frame.queryExecution();
+    schema = frame.schema();
+    conf = Sessions.conf(frame.sparkSession());
+    uniqueFieldNames = conf.pandasStructHandlingMode().equals("legacy");
+  }
+
+  /**
+   * Runs the query on the calling thread, where Ctrl-C finds it. The serving thread throws its
+   * error, so that it reaches Python as Spark's does.
+   */
+  static Object[] serve(Dataset<?> frame) {
+    ArrowStream stream = new ArrowStream(frame);
+    Try<InternalRow[]> rows = Try.apply(stream::collect);
+    return PythonRDD$.MODULE$.serveToStream(
+        "serve-Arrow",
+        out -> {
+          return SQLConf.withExistingConf(
+              stream.conf,
+              () -> {
+                stream.write(rows, new DataOutputStream(out));
+                return BoxedUnit.UNIT;
+              });
+        });
+  }
+
+  private InternalRow[] collect() {
+    return SQLExecution.withNewExecutionId(
+        query, Option.apply("collectAsArrowToPython"), () -> query.executedPlan().executeCollect());
+  }
+
+  private void write(Try<InternalRow[]> rows, DataOutputStream out) {
+    String zone = conf.sessionLocalTimeZone();
+    boolean largeTypes = conf.arrowUseLargeVarTypes();
+    var writer = new ArrowBatchStreamWriter(schema, out, zone, uniqueFieldNames, largeTypes);
+    int written = 0;
+    try (var batches =
+        ArrowConverters$.MODULE$.toBatchIterator(
+            Scala.scalaIterator(Iterators.forArray(rows.get())),
+            schema,
+            conf.arrowMaxRecordsPerBatch(),
+            zone,
+            uniqueFieldNames,
+            largeTypes,
+            null)) {
+      for (; batches.hasNext(); written++) {
+        writer.writeBatches(Option.apply(batches.next()).iterator());
+      }
+    } finally {
+      // Python reads to the end of the stream before it asks whether the query failed.
+      writer.end();
+      writeOrder(out, written);
+    }
+  }
+
+  private static void writeOrder(DataOutputStream out, int batches) {
+    try {
+      out.writeInt(batches);
+      for (int i = 0; i < batches; i++) {
+        out.writeInt(i);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

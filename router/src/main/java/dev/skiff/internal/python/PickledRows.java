@@ -1,0 +1,82 @@
+package dev.skiff.internal.python;
+
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.task.Lineage;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import net.razorvine.pickle.Unpickler;
+import org.apache.spark.Partition;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.python.SerDeUtil;
+import org.apache.spark.rdd.ParallelCollectionPartition;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.python.EvaluatePython;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.Function1;
+import scala.reflect.ClassTag$;
+
+/**
+ * The rows of {@code createDataFrame}, from the batches that Python pickled. PySpark sends them
+ * through a Python worker on every scan, only to batch them again, and then through three {@code
+ * map}s, each of which inspects its closure's class file when it is built.
+ */
+final class PickledRows extends RDD<InternalRow> implements Lineage.LiteralRows {
+  private static final int FEW_BYTES = 64 << 10;
+
+  private final RDD<byte[]> batches;
+  private final StructType schema;
+
+  PickledRows(RDD<byte[]> batches, StructType schema) {
+    super(batches, ClassTag$.MODULE$.apply(InternalRow.class));
+    this.batches = batches;
+    this.schema = schema;
+  }
+
+  @Override
+  public Partition[] getPartitions() {
+    return batches.partitions();
+  }
+
+  @Override
+  public scala.collection.Iterator<InternalRow> compute(Partition partition, TaskContext context) {
+    return decode(batches.iterator(partition, context));
+  }
+
+  @Override
+  public @Nullable List<InternalRow> rowsIfFew() {
+    List<byte[]> all = new ArrayList<>();
+    for (Partition partition : batches.partitions()) {
+      if (!(partition instanceof ParallelCollectionPartition<?> held)) {
+        return null;
+      }
+      Scala.list(held.values()).forEach(batch -> all.add((byte[]) batch));
+    }
+    return all.stream().mapToLong(batch -> batch.length).sum() > FEW_BYTES
+        ? null
+        : scala.util.Try.apply(
+                () -> Scala.list(decode(Scala.scalaIterator(all.iterator())).toList()))
+            .getOrElse(() -> null);
+  }
+
+  private scala.collection.Iterator<InternalRow> decode(scala.collection.Iterator<byte[]> pickles) {
+    SerDeUtil.initialize();
+    Unpickler unpickler = new Unpickler();
+    Function1<Object, Object> toRow = EvaluatePython.makeFromJava(schema);
+    return pickles
+        .<Object>flatMap(batch -> Scala.seq(unpickle(unpickler, batch)))
+        .map(values -> (InternalRow) toRow.apply(Objects.requireNonNull(values, "a row is None")));
+  }
+
+  private static List<?> unpickle(Unpickler unpickler, byte[] batch) {
+    try {
+      return (List<?>) unpickler.loads(batch);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

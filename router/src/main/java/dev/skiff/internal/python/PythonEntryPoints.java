@@ -1,0 +1,149 @@
+package dev.skiff.internal.python;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import com.google.common.collect.Maps;
+import dev.skiff.internal.history.History;
+import dev.skiff.internal.history.Reports;
+import dev.skiff.internal.history.Tally;
+import dev.skiff.internal.route.LocalSettings;
+import dev.skiff.internal.route.SkiffLocalExec;
+import dev.skiff.internal.setting.Switches;
+import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.task.Cancellation;
+import dev.skiff.internal.udf.python.Program;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeoutException;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.plans.logical.Tail;
+import org.apache.spark.sql.classic.Dataset;
+import org.apache.spark.sql.execution.CommandResultExec;
+import org.apache.spark.sql.execution.LocalTableScanExec;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** What the Python package calls through Py4J. */
+public final class PythonEntryPoints {
+  private static final long LISTENER_MILLIS = 200;
+  private static final ObjectMapper JSON = new ObjectMapper().registerModule(new JavaTimeModule());
+
+  private static volatile @Nullable Thread mainThread;
+
+  private PythonEntryPoints() {}
+
+  public static boolean isInstalled(SparkSession session) {
+    return Sessions.hasTableFunction(session, "skiff_history");
+  }
+
+  public static boolean isEnabled(SparkSession session) {
+    return Switches.enabled(Sessions.conf(session));
+  }
+
+  public static boolean hasActiveSession() {
+    return org.apache.spark.sql.classic.SparkSession.getActiveSession().isDefined();
+  }
+
+  /** Returns the history's rows after an id, as a JSON array of objects. */
+  public static String historyAfter(SparkSession session, long id) throws JsonProcessingException {
+    try {
+      session.sparkContext().listenerBus().waitUntilEmpty(LISTENER_MILLIS);
+    } catch (TimeoutException e) {
+      // A listener times the queries that Spark ran, so the last of them may have no time yet.
+    }
+    List<Map<String, Object>> rows = new ArrayList<>();
+    for (Row row : Reports.historyRows(session)) {
+      if (row.getLong(0) > id) {
+        rows.add(
+            Maps.asMap(
+                Set.of(History.SCHEMA.fieldNames()),
+                name -> row.get(History.SCHEMA.fieldIndex(name))));
+      }
+    }
+    return JSON.writeValueAsString(rows);
+  }
+
+  /** Returns, as JSON, where the queries of all sessions have run since the last call. */
+  public static String takeTally() throws JsonProcessingException {
+    return JSON.writeValueAsString(Tally.take());
+  }
+
+  /** Notes that this thread answers Python's main thread, the only one that Ctrl-C reaches. */
+  public static void serveMainThread() {
+    mainThread = Thread.currentThread();
+  }
+
+  /** Stops the local query that Python's main thread has stopped waiting for. */
+  public static void abandonMainThread() {
+    Optional.ofNullable(mainThread).ifPresent(Cancellation::abandon);
+  }
+
+  /** Notes what a UDF computes, for when a query with it is optimised. */
+  public static void describe(
+      org.apache.spark.sql.execution.python.UserDefinedPythonFunction udf, String json) {
+    Program.register(udf.func(), json);
+  }
+
+  /** Makes the DataFrame that {@code createDataFrame} would, from batches of pickled tuples. */
+  public static Dataset<Row> fromPickles(
+      org.apache.spark.sql.classic.SparkSession session,
+      JavaRDD<byte[]> batches,
+      String schemaJson) {
+    StructType schema = (StructType) DataType.fromJson(schemaJson);
+    return session.internalCreateDataFrame(new PickledRows(batches.rdd(), schema), schema, false);
+  }
+
+  /**
+   * Returns the query that Scala's {@code tail} runs, or null if the frame is not sorted. PySpark's
+   * takes the end of the finished plan, which the optimizer never learns of.
+   */
+  public static @Nullable Dataset<Row> tailIfSorted(Dataset<?> frame, int count) {
+    LogicalPlan plan = frame.queryExecution().analyzed();
+    LogicalPlan last = plan;
+    while (last instanceof Project || last instanceof SubqueryAlias) {
+      last = Trees.children(last).get(0);
+    }
+    return isEnabled(frame.sparkSession()) && last instanceof Sort
+        ? org.apache.spark.sql.classic.Dataset.ofRows(
+            Sessions.classic(frame.sparkSession()), new Tail(Nodes.literal(count), plan))
+        : null;
+  }
+
+  /** Does what {@code Dataset.collectAsArrowToPython} does, with no job for a local query. */
+  public static Object[] collectAsArrow(Dataset<?> frame) {
+    return runsInDriver(frame) ? ArrowStream.serve(frame) : frame.collectAsArrowToPython();
+  }
+
+  /**
+   * Serves all of a query's rows as {@code collect} would. Returns null if Spark must run it, so
+   * that it is read one partition at a time and fails no sooner than it otherwise would.
+   */
+  public static Object @Nullable [] serveRowsIfLocal(Dataset<?> frame) {
+    return runsInDriver(frame) ? PickleStream.serve(frame).orElse(null) : null;
+  }
+
+  private static boolean runsInDriver(Dataset<?> frame) {
+    if (!isEnabled(frame.sparkSession()) || !LocalSettings.enabled(frame.sparkSession())) {
+      return false;
+    }
+    // Spark keeps a failure of planning, and reports it again from its own action.
+    var planned = scala.util.Try.apply(frame.queryExecution()::executedPlan);
+    return planned.isSuccess()
+        && (planned.get() instanceof SkiffLocalExec
+            || planned.get() instanceof LocalTableScanExec
+            || planned.get() instanceof CommandResultExec);
+  }
+}

@@ -1,0 +1,154 @@
+package dev.skiff.internal.route;
+
+import com.google.common.collect.Iterators;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.node.RunsInDriver;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.execution.LeafExecNode;
+import org.apache.spark.sql.execution.SparkPlan;
+import scala.collection.immutable.IndexedSeq;
+import scala.collection.immutable.Seq;
+
+/**
+ * The one physical node of a query that runs in the driver. Being a leaf with no subquery
+ * expressions keeps adaptive execution, exchanges and code generation away.
+ */
+public final class SkiffLocalExec extends SparkPlan implements LeafExecNode, RunsInDriver {
+  private final Seq<Attribute> output;
+  private final transient DriverQuery query;
+
+  public SkiffLocalExec(Seq<Attribute> output, DriverQuery query) {
+    this.output = output;
+    this.query = query;
+  }
+
+  @Override
+  public InternalRow[] executeCollect() {
+    return array(
+        query.rows(Integer.MAX_VALUE, stock -> Iterators.forArray(stock.executeCollect())));
+  }
+
+  @Override
+  public InternalRow[] executeTake(int count) {
+    return array(query.rows(count, stock -> Iterators.forArray(stock.executeTake(count))));
+  }
+
+  @Override
+  public InternalRow[] executeTail(int count) {
+    InternalRow[] rows =
+        array(query.rows(Integer.MAX_VALUE, stock -> Iterators.forArray(stock.executeTail(count))));
+    return Arrays.copyOfRange(rows, Math.max(0, rows.length - count), rows.length);
+  }
+
+  @Override
+  public scala.collection.Iterator<InternalRow> executeToIterator() {
+    return Scala.scalaIterator(
+        query.rows(Integer.MAX_VALUE, stock -> Scala.iterator(stock.executeToIterator())));
+  }
+
+  /** Returns all rows, or nothing where {@link #executeToIterator} would turn to the stock plan. */
+  public Optional<Iterator<InternalRow>> executeIfLocal() {
+    AtomicBoolean gaveUp = new AtomicBoolean();
+    Iterator<InternalRow> rows =
+        query.rows(
+            Integer.MAX_VALUE,
+            stock -> {
+              gaveUp.set(true);
+              return Collections.emptyIterator();
+            });
+    return gaveUp.get() ? Optional.empty() : Optional.of(rows);
+  }
+
+  @Override
+  public Iterator<InternalRow> executeOr(Function<SparkPlan, Iterator<InternalRow>> onSpark) {
+    return query.rows(Integer.MAX_VALUE, onSpark);
+  }
+
+  private static InternalRow[] array(Iterator<InternalRow> rows) {
+    return Iterators.toArray(rows, InternalRow.class);
+  }
+
+  @Override
+  public RDD<InternalRow> doExecute() {
+    return query.handOver().execute();
+  }
+
+  @Override
+  public Partitioning outputPartitioning() {
+    return query.stockPlan().outputPartitioning();
+  }
+
+  @Override
+  public Seq<SortOrder> outputOrdering() {
+    return query.stockPlan().outputOrdering();
+  }
+
+  @Override
+  public Seq<Attribute> output() {
+    return output;
+  }
+
+  @Override
+  public scala.collection.Iterator<Object> stringArgs() {
+    return Scala.<Object>seq(List.of(output)).iterator();
+  }
+
+  @Override
+  public AttributeSet producedAttributes() {
+    return outputSet();
+  }
+
+  @Override
+  public String verboseStringWithOperatorId() {
+    return LeafExecNode.super.verboseStringWithOperatorId();
+  }
+
+  @Override
+  public Seq<SparkPlan> children() {
+    return Scala.seq(List.of());
+  }
+
+  @Override
+  public SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> children) {
+    return this;
+  }
+
+  @Override
+  public int productArity() {
+    return 2;
+  }
+
+  @Override
+  public Object productElement(int index) {
+    return index == 0 ? output : query;
+  }
+
+  @Override
+  public boolean canEqual(Object other) {
+    return other instanceof SkiffLocalExec;
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof SkiffLocalExec that
+        && query == that.query
+        && output.equals(that.output);
+  }
+
+  @Override
+  public int hashCode() {
+    return output.hashCode();
+  }
+}

@@ -1,5 +1,0 @@
-/**
- * The JVM side of the Python package. It serves results that PySpark would otherwise fetch with a
- * job.
- */
-package dev.skiff.internal.spark.python;

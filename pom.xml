@@ -24,6 +24,7 @@
     <module>catalyst-rules</module>
     <module>local-engine</module>
     <module>router</module>
+    <module>bench</module>
     <module>it</module>
     <module>python</module>
   </modules>

@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>skiff-it</artifactId>
-  <description>Differential tests, Spark's own suites, benchmarks and the demo.</description>
+  <description>Differential tests, the fuzzer, Spark's own suites and the tests of the packaged jar.</description>
 
   <properties>
     <scala.version>2.13.17</scala.version>
@@ -39,28 +39,17 @@
       <artifactId>skiff</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- The sessions, and the soak trials of which the suites make brief runs. -->
+    <dependency>
+      <groupId>dev.skiff</groupId>
+      <artifactId>skiff-bench</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.scalatest</groupId>
       <artifactId>scalatest_2.13</artifactId>
       <version>3.2.19</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.trino.tpch</groupId>
-      <artifactId>tpch</artifactId>
-      <version>1.2</version>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>com.google.guava</groupId>
-          <artifactId>guava</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.duckdb</groupId>
-      <artifactId>duckdb_jdbc</artifactId>
-      <version>1.4.4.0</version>
       <scope>test</scope>
     </dependency>
 

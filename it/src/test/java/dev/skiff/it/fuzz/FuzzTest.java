@@ -4,7 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.skiff.it.race.Sessions;
+import dev.skiff.bench.race.Sessions;
 import java.time.Duration;
 import java.util.StringJoiner;
 import java.util.function.Predicate;

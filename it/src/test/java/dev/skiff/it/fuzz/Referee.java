@@ -2,8 +2,8 @@ package dev.skiff.it.fuzz;
 
 import com.google.common.collect.Iterables;
 import dev.skiff.it.fuzz.Trial.Verdict;
-import dev.skiff.it.race.Decision;
-import dev.skiff.it.race.Sessions;
+import dev.skiff.bench.race.Decision;
+import dev.skiff.bench.race.Sessions;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;

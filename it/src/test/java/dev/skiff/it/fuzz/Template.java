@@ -3,7 +3,7 @@ package dev.skiff.it.fuzz;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.base.Verify;
-import dev.skiff.it.race.Resource;
+import dev.skiff.bench.race.Resource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

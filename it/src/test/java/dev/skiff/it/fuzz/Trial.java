@@ -1,6 +1,6 @@
 package dev.skiff.it.fuzz;
 
-import dev.skiff.it.race.Decision;
+import dev.skiff.bench.race.Decision;
 
 /** What stock Spark and Skiff made of one case under one set-up. */
 record Trial(Outcome stock, Outcome skiff, Decision decision) {

@@ -11,7 +11,7 @@ import dev.skiff.internal.plan.LocalPlan;
 import dev.skiff.internal.plan.Refusal;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Scala;
-import dev.skiff.it.race.Resource;
+import dev.skiff.bench.race.Resource;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Collection;

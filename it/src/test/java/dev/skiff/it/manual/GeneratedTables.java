@@ -1,6 +1,6 @@
 package dev.skiff.it.manual;
 
-import dev.skiff.it.race.Sessions;
+import dev.skiff.bench.race.Sessions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,7 +4,7 @@ import java.io.StringWriter
 import java.nio.file.Files
 
 import java.security.PrivilegedAction
-import dev.skiff.it.fixture.WatchedFileSystem
+import dev.skiff.bench.soak.WatchedFileSystem
 import org.apache.hadoop.security.UserGroupInformation
 import org.apache.logging.log4j.{Level, LogManager}
 import org.apache.logging.log4j.core.LoggerContext

@@ -5,7 +5,10 @@ import java.util.concurrent.ConcurrentLinkedQueue
 
 import scala.jdk.CollectionConverters._
 
-import dev.skiff.it.fixture.{History, ParitySuite, Scheduler, Sessions}
+import dev.skiff.it.fixture.History
+import dev.skiff.it.fixture.ParitySuite
+import dev.skiff.bench.soak.Scheduler
+import dev.skiff.it.fixture.Sessions
 import org.apache.spark.sql.execution.{ExtendedMode, QueryExecution}
 import org.apache.spark.sql.util.QueryExecutionListener
 import org.scalatest.concurrent.Eventually.{eventually, timeout}

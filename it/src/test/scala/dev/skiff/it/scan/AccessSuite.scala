@@ -9,7 +9,9 @@ import java.util.Base64
 
 import scala.jdk.CollectionConverters._
 
-import dev.skiff.it.fixture.{DataFiles, ParitySuite, WatchedFileSystem}
+import dev.skiff.it.fixture.DataFiles
+import dev.skiff.it.fixture.ParitySuite
+import dev.skiff.bench.soak.WatchedFileSystem
 import org.apache.hadoop.conf.Configuration
 import org.apache.hadoop.security.UserGroupInformation
 import org.apache.parquet.crypto.keytools.{KeyToolkit, KmsClient, PropertiesDrivenCryptoFactory}

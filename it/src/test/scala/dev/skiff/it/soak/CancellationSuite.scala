@@ -1,5 +1,7 @@
 package dev.skiff.it.soak
 
+import dev.skiff.bench.soak.CancelTrial
+import dev.skiff.bench.soak.Samples
 import java.time.Duration
 
 import java.util.concurrent.CountDownLatch
@@ -7,10 +9,13 @@ import dev.skiff.it.fixture.DataFiles
 import scala.jdk.CollectionConverters._
 import scala.util.Using
 
-import dev.skiff.it.fixture.{ParitySuite, Scheduler, WatchedFileSystem}
-import dev.skiff.it.race
-import dev.skiff.it.soak.CancelTrial.{Shape, Way}
-import dev.skiff.it.soak.RunningQuery.{isCancellation, NAME}
+import dev.skiff.it.fixture.ParitySuite
+import dev.skiff.bench.soak.Scheduler
+import dev.skiff.bench.soak.WatchedFileSystem
+import dev.skiff.bench.race
+import dev.skiff.bench.soak.CancelTrial.{Shape, Way}
+import dev.skiff.bench.soak.RunningQuery
+import dev.skiff.bench.soak.RunningQuery.{isCancellation, NAME}
 import org.apache.spark.SparkException
 
 class CancellationSuite extends ParitySuite {

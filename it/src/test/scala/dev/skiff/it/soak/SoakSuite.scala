@@ -1,12 +1,16 @@
 package dev.skiff.it.soak
 
+import dev.skiff.bench.soak.FaultsTrial
+import dev.skiff.bench.soak.ThreadsTrial
+import dev.skiff.bench.soak.Workload
 import java.lang.ref.WeakReference
 
 import scala.jdk.CollectionConverters._
 
 import dev.skiff.internal.run.FaultPoint
-import dev.skiff.it.fixture.{Holdings, Sessions}
-import dev.skiff.it.race
+import dev.skiff.bench.soak.Holdings
+import dev.skiff.it.fixture.Sessions
+import dev.skiff.bench.race
 import org.scalatest.concurrent.Eventually.{eventually, interval, timeout}
 import org.scalatest.funsuite.AnyFunSuite
 import org.scalatest.time.SpanSugar._

@@ -15,7 +15,10 @@ import dev.skiff.internal.cache.ColumnCache
 import dev.skiff.internal.run.Foreground
 import dev.skiff.internal.run.Memory
 import dev.skiff.internal.think.WarmUp
-import dev.skiff.it.fixture.{DataFiles, History, MockRemoteFileSystem, Scheduler}
+import dev.skiff.it.fixture.DataFiles
+import dev.skiff.it.fixture.History
+import dev.skiff.it.fixture.MockRemoteFileSystem
+import dev.skiff.bench.soak.Scheduler
 
 /** What is loaded and learnt in pauses, and what is left alone. */
 class BackgroundSuite extends ThinkSuite {

@@ -1,0 +1,7 @@
+package dev.skiff.bench.suite;
+
+/** A benchmark that prints its own results. */
+interface Suite {
+  /** Returns whether all answers agreed. */
+  boolean run();
+}

@@ -1,7 +1,0 @@
-package dev.skiff.it.bench;
-
-/** A benchmark that prints its own results. */
-interface Suite {
-  /** Returns whether all answers agreed. */
-  boolean run();
-}

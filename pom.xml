@@ -39,6 +39,9 @@
     <spark.jvm.flags>--add-modules=jdk.incubator.vector --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-opens=java.base/java.io=ALL-UNNAMED --add-opens=java.base/java.net=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.util.concurrent=ALL-UNNAMED --add-opens=java.base/java.util.concurrent.atomic=ALL-UNNAMED --add-opens=java.base/jdk.internal.ref=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/sun.nio.cs=ALL-UNNAMED --add-opens=java.base/sun.security.action=ALL-UNNAMED --add-opens=java.base/sun.util.calendar=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true</spark.jvm.flags>
     <!-- Thousands of short queries, on few cores, finish sooner without the C2 compiler. -->
     <test.jvm.flags>${spark.jvm.flags} -Xss4m -Xms1g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</test.jvm.flags>
+    <!-- The profile "full" runs everything. -->
+    <skiff.tests>sample</skiff.tests>
+    <excludedGroups>full</excludedGroups>
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF -Xep:ReferenceEquality:OFF -Xep:OperatorPrecedence:OFF -Xep:MissingSummary:OFF -Xep:ShortCircuitBoolean:OFF</errorprone.flags>
   </properties>
 
@@ -132,6 +135,24 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>full</id>
+      <properties>
+        <skiff.tests>all</skiff.tests>
+        <excludedGroups>nothing</excludedGroups>
+      </properties>
+    </profile>
+    <profile>
+      <id>chosen-suites</id>
+      <activation>
+        <property>
+          <name>suites</name>
+        </property>
+      </activation>
+      <properties>
+        <skiff.tests>all</skiff.tests>
+      </properties>
+    </profile>
     <!-- pip builds with -DskipLint: a newer JDK's warnings must not fail an installation. -->
     <profile>
       <id>lint</id>

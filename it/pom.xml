@@ -162,7 +162,7 @@
           </execution>
         </executions>
         <configuration>
-          <argLine>${test.jvm.flags} -Xmx3g</argLine>
+          <argLine>${test.jvm.flags} -Xmx3g -Dskiff.tests=${skiff.tests}</argLine>
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
           </environmentVariables>
@@ -183,4 +183,32 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>full</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.scalatest</groupId>
+            <artifactId>scalatest-maven-plugin</artifactId>
+            <executions>
+              <!-- Races show with many threads, tiny morsels and the optimising compiler. -->
+              <execution>
+                <id>stress</id>
+                <phase>integration-test</phase>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <argLine>${spark.jvm.flags} -Xss4m -Xmx3g -XX:+UseParallelGC -Dskiff.tests=sample -Dskiff.cores=8 -Ddev.skiff.internal.batchRows=64</argLine>
+                  <membersOnlySuites>dev.skiff.it.engine,dev.skiff.it.coverage</membersOnlySuites>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -17,6 +17,7 @@
   <properties>
     <skipTests>false</skipTests>
     <skipPython>${skipTests}</skipPython>
+    <python.tests>tests/test_smoke.py</python.tests>
   </properties>
 
   <dependencies>
@@ -41,7 +42,7 @@
             <configuration>
               <skip>${skipPython}</skip>
               <executable>${project.basedir}/../bin/python</executable>
-              <commandlineArgs>-m pytest -q</commandlineArgs>
+              <commandlineArgs>-m pytest -q ${python.tests}</commandlineArgs>
             </configuration>
           </execution>
         </executions>
@@ -50,6 +51,12 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>full</id>
+      <properties>
+        <python.tests>tests</python.tests>
+      </properties>
+    </profile>
     <profile>
       <id>chosen-suites</id>
       <activation>

@@ -63,7 +63,9 @@ def test_other_names_leave_the_query_alone(spark, waiting_query):
 
 
 def running_queries(spark):
-    return spark._jvm.dev.skiff.internal.run.Foreground.isBusy()
+    internal = spark._jvm.dev.skiff.internal
+    application = internal.spark.state.ApplicationScope.of(spark._jsparkSession)
+    return internal.run.Foreground.of(application).isBusy()
 
 
 @pytest.fixture(params=["PySpark's handler", "Jupyter's handler"])

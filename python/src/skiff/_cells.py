@@ -7,17 +7,18 @@ from typing import Any, cast
 from py4j.protocol import Py4JError
 from pyspark import SparkContext
 
-FOREGROUND = "dev.skiff.internal.run.Foreground"
+from skiff._jvm import ENTRY_POINTS
 
 
 def follow_cells() -> None:
     """Does nothing outside IPython. Only for a JVM that is known to have the jar."""
     ipython = sys.modules.get("IPython")
     shell = ipython.get_ipython() if ipython else None
-    if shell is None or cell_started in shell.events.callbacks["pre_run_cell"]:
+    if shell is None:
         return
-    shell.events.register("pre_run_cell", cell_started)
-    shell.events.register("post_run_cell", cell_ended)
+    if cell_started not in shell.events.callbacks["pre_run_cell"]:
+        shell.events.register("pre_run_cell", cell_started)
+        shell.events.register("post_run_cell", cell_ended)
     # This call is itself part of a cell.
     cell_started()
 
@@ -34,4 +35,4 @@ def set_running(running: bool) -> None:
     # A JVM that has died is for the user's next query to report.
     with contextlib.suppress(Py4JError, OSError):
         if (jvm := cast(Any, SparkContext._jvm)) is not None:
-            getattr(jvm, FOREGROUND).setCellRunning(running)
+            getattr(jvm, ENTRY_POINTS).setCellRunning(running)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from pyspark.errors.exceptions.captured import unwrap_spark_exception
 from pyspark.sql import DataFrame
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from skiff._frame import LocalFrame
+    from skiff._columns import Column
 
 MATRIX_STREAM = "dev.skiff.internal.python.MatrixStream"
 INT_LIMIT = 2**31
@@ -34,6 +34,14 @@ def pairs(
     return DataFrame(call(df._jdf, *arguments), df.sparkSession)
 
 
+class Table(Protocol):
+    """What the matrices need of a frame."""
+
+    def __len__(self) -> int: ...
+    def _find(self, name: str) -> Column: ...
+    def to_spark(self) -> DataFrame: ...
+
+
 class RollingMatrices:
     """Iterates over a frame's windows, as pairs of the order column's value and a matrix.
 
@@ -43,7 +51,7 @@ class RollingMatrices:
     def __init__(
         self,
         statistic: str,
-        frame: LocalFrame,
+        frame: Table,
         order_column: str,
         window: int,
         min_periods: int | None,

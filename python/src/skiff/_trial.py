@@ -1,8 +1,10 @@
 """Runs a pytest suite with Skiff in every session, and counts where its queries ran."""
 
+import functools
 import inspect
 import json
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 import pytest
@@ -18,7 +20,7 @@ REASONS_SHOWN = 5
 class Trial:
     def __init__(self) -> None:
         self._problem = version_problem()
-        self._entry_points: Any = None
+        self._take_counts: Callable[[], str] | None = None
         self._local = 0
         self._reasons: Counter[str] = Counter()
         self._patches = pytest.MonkeyPatch()
@@ -44,17 +46,20 @@ class Trial:
             given["conf"] = SparkConf().setAll(list(options.items()))
             start_context(*call.args, **call.kwargs)
             speed_up(given["self"])
-            self._entry_points = getattr(given["self"]._jvm, ENTRY_POINTS)
+            self._count_queries()  # Those of the context before.
+            entry_points = getattr(given["self"]._jvm, ENTRY_POINTS)
+            tally = entry_points.tally(given["self"]._jsc)
+            self._take_counts = functools.partial(entry_points.take, tally)
 
         self._patches.setattr(SparkContext, "__init__", start)
 
     def _count_queries(self) -> None:
-        if self._entry_points is None:
+        if self._take_counts is None:
             return
         try:
-            counts = json.loads(self._entry_points.takeTally())
+            counts = json.loads(self._take_counts())
         except (Py4JError, ConnectionError):  # The JVM has died, which the suite itself reports.
-            self._entry_points = None
+            self._take_counts = None
         else:
             self._local += counts["local"]
             self._reasons.update(counts["reasons"])

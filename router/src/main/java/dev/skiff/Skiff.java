@@ -5,6 +5,7 @@ import dev.skiff.internal.frame.FrameTable;
 import dev.skiff.internal.rewrite.pairs.Rolling;
 import dev.skiff.internal.rewrite.pairs.RollingFunctions;
 import dev.skiff.internal.route.LocalSettings;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.version.SparkRelease;
 import dev.skiff.internal.think.Thinker;
 import org.apache.spark.sql.Dataset;
@@ -68,6 +69,6 @@ public final class Skiff {
    */
   public static void clearCache(SparkSession spark) {
     Thinker.of(spark.sparkContext()).forget();
-    ColumnCache.INSTANCE.clear(spark.sparkContext().applicationId());
+    ColumnCache.of(ApplicationScope.of(spark)).clear();
   }
 }

@@ -6,6 +6,7 @@ import dev.skiff.internal.optimizer.Rewrites;
 import dev.skiff.internal.rewrite.pairs.RollingFunctions;
 import dev.skiff.internal.route.Router;
 import dev.skiff.internal.spark.hook.Hooks;
+import dev.skiff.internal.spark.reach.Reach;
 import dev.skiff.internal.spark.version.SparkRelease;
 import dev.skiff.internal.think.ThinkTime;
 import dev.skiff.internal.think.Thinker;
@@ -39,6 +40,7 @@ public final class SkiffExtensions implements SparkSessionExtensionsProvider {
       return BoxedUnit.UNIT;
     }
     Hooks hooks = new Hooks(extensions);
+    hooks.onSessionStart(session -> Reach.checkAll());
     ThinkTime.install(hooks);
     Router.install(hooks);
     Rewrites.install(hooks);

@@ -16,7 +16,7 @@ public record Decision(long id, String route, String reason, long estimatedBytes
 
   /** The session's history, oldest first. It is read without a query, which would take time. */
   public static List<Decision> history(SparkSession skiff) {
-    return Reports.historyRows(skiff).stream()
+    return Reports.historyAfter(skiff, 0).stream()
         .map(
             row ->
                 new Decision(

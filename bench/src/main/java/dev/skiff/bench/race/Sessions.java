@@ -7,7 +7,7 @@ import org.apache.spark.sql.SparkSession;
 
 /** Two sessions on one embedded Spark: one without the extension, and one with it. */
 public record Sessions(SparkSession stock, SparkSession skiff) implements AutoCloseable {
-  public static final int THREADS = 2;
+  public static final int THREADS = Integer.getInteger("skiff.cores", 2);
 
   /** Starts Spark with default settings, apart from opening no web UI and not using pauses. */
   public static Sessions start() {

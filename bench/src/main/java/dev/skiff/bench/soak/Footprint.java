@@ -3,6 +3,7 @@ package dev.skiff.bench.soak;
 import com.sun.management.UnixOperatingSystemMXBean;
 import dev.skiff.internal.cache.ArrowMemory;
 import dev.skiff.internal.run.Memory;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Locale;
@@ -27,7 +28,7 @@ record Footprint(long heapBytes, long arrowBytes, long budgetBytes, int threads,
     return new Footprint(
         ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed(),
         ArrowMemory.allocator().getAllocatedMemory(),
-        Memory.used(),
+        ApplicationScope.active().map(application -> Memory.of(application).used()).orElse(0L),
         ManagementFactory.getThreadMXBean().getThreadCount(),
         ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
             ? unix.getOpenFileDescriptorCount()

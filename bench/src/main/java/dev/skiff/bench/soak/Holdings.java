@@ -3,6 +3,7 @@ package dev.skiff.bench.soak;
 import dev.skiff.Skiff;
 import dev.skiff.internal.cache.ArrowMemory;
 import dev.skiff.internal.run.Memory;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import org.apache.spark.sql.SparkSession;
 
 /** What Skiff holds that the garbage collector would not free. */
@@ -11,7 +12,7 @@ public record Holdings(long budgetBytes, long arrowBytes, int streams) {
   public static Holdings besidesCache(SparkSession spark) {
     Skiff.clearCache(spark);
     return new Holdings(
-        Memory.used(),
+        Memory.of(ApplicationScope.of(spark)).used(),
         ArrowMemory.allocator().getAllocatedMemory(),
         WatchedFileSystem.OPEN_STREAMS.get());
   }

@@ -3,6 +3,7 @@ package dev.skiff.bench.soak;
 import com.google.common.base.Preconditions;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.skiff.internal.run.Foreground;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
@@ -52,14 +53,15 @@ public final class RunningQuery implements AutoCloseable {
       throws InterruptedException {
     RunningQuery query = new RunningQuery(spark, action);
     query.thread.start();
-    while (!Foreground.isBusy() && !query.task.isDone()) {
+    while (!Foreground.of(ApplicationScope.of(spark)).isBusy() && !query.task.isDone()) {
       Thread.sleep(1);
     }
     return query;
   }
 
   /** Returns once the action has called {@link #hang}, as each use of a watched file does. */
-  public static RunningQuery hanging(SparkSession spark, Callable<?> action) throws InterruptedException {
+  public static RunningQuery hanging(SparkSession spark, Callable<?> action)
+      throws InterruptedException {
     RunningQuery query = new RunningQuery(spark, action);
     current = query;
     query.thread.start();
@@ -81,7 +83,7 @@ public final class RunningQuery implements AutoCloseable {
   }
 
   /** Waits for a thread in {@link #hang} to be interrupted. */
-  boolean seesInterrupt() throws InterruptedException {
+  public boolean seesInterrupt() throws InterruptedException {
     return interrupted.await(PATIENCE.toSeconds(), TimeUnit.SECONDS);
   }
 

@@ -1,6 +1,5 @@
 package dev.skiff.bench.soak;
 
-import dev.skiff.it.fixture.MockRemoteFileSystem;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.Callable;

@@ -1,7 +1,6 @@
 package dev.skiff.bench.suite;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.skiff.internal.think.Thinker;
 import dev.skiff.bench.race.Answer;
 import dev.skiff.bench.race.DataFolder;
 import dev.skiff.bench.race.Lap;
@@ -10,6 +9,7 @@ import dev.skiff.bench.race.Query;
 import dev.skiff.bench.race.Runner;
 import dev.skiff.bench.race.Sessions;
 import dev.skiff.bench.race.Table;
+import dev.skiff.internal.think.Thinker;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -23,14 +23,15 @@ import dev.skiff.internal.rewrite.union.MergeFilteredScans;
 import dev.skiff.internal.rewrite.union.MergeLiteralFrames;
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
-import dev.skiff.internal.spark.ExecutorClassPath;
 import dev.skiff.internal.spark.PlanTag;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.hook.Hooks;
-import dev.skiff.internal.spark.node.JavaPlan;
+import dev.skiff.internal.spark.node.RowPlan;
+import dev.skiff.internal.spark.reach.Reach;
+import dev.skiff.internal.spark.task.ExecutorClassPath;
 import dev.skiff.internal.udf.jvm.TranslateJvmUdfs;
 import dev.skiff.internal.udf.python.TranslatePythonUdfs;
 import java.util.LinkedHashMap;
@@ -92,7 +93,7 @@ public final class Rewrites {
       rules.put(RULE_PREFIX + rewrite.getClass().getSimpleName(), plan -> run(rewrite, plan));
     }
     hooks.lateRules(rules);
-    hooks.strategy((session, plan) -> JavaPlan.plan(plan));
+    hooks.strategy((session, plan) -> RowPlan.plan(plan));
     hooks.strategy((session, plan) -> SlidingWindowExec.plan(plan));
   }
 
@@ -144,6 +145,7 @@ public final class Rewrites {
   private static boolean isEnabled(String name, SQLConf conf) {
     return Switches.enabled(conf)
         && ENABLED.isOn(conf)
+        && Reach.LATE_RULES.isOpen(conf)
         && !ExecutorClassPath.lacksSkiff()
         && Scala.optional(conf.optimizerExcludedRules())
             .filter(names -> Stream.of(names.split(",")).map(String::trim).anyMatch(name::equals))

@@ -5,6 +5,7 @@ import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -40,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 public record Cardinality(double rows, Map<ExprId, ColumnStatistics> columns, boolean guessed) {
   /** Returns nothing if a source has no statistics, or the plan has other operators. */
   public static Optional<Cardinality> of(LogicalPlan plan) {
-    return StatisticsStore.INSTANCE.isEmpty() || !ThinkSettings.enabled(SQLConf.get())
+    return !StatisticsStore.hasAny() || !ThinkSettings.enabled(SQLConf.get())
         ? Optional.empty()
         : estimate(plan);
   }
@@ -48,7 +49,9 @@ public record Cardinality(double rows, Map<ExprId, ColumnStatistics> columns, bo
   private static Optional<Cardinality> estimate(LogicalPlan plan) {
     if (plan instanceof LogicalRelation table
         && table.relation() instanceof HadoopFsRelation files) {
-      return StatisticsStore.INSTANCE.get(files).map(source -> scan(source, Plans.output(table)));
+      return StatisticsStore.of(ApplicationScope.of(files.sparkSession()))
+          .get(files)
+          .map(source -> scan(source, Plans.output(table)));
     } else if (plan instanceof LocalRelation local) {
       return Optional.of(new Cardinality(local.data().size(), Map.of(), false));
     } else if (plan instanceof Filter filter) {

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * @param reader for a remote store, the session whose credentials read it
  */
 public record SourceName(
-    String application,
     @Nullable String reader,
     List<Path> roots,
     Class<?> format,
@@ -24,7 +23,6 @@ public record SourceName(
     StructType schema) {
   public static SourceName of(HadoopFsRelation relation) {
     return new SourceName(
-        relation.sparkSession().sparkContext().applicationId(),
         FileListing.isLocal(relation) ? null : Sessions.id(relation.sparkSession()),
         Scala.list(relation.location().rootPaths()),
         relation.fileFormat().getClass(),

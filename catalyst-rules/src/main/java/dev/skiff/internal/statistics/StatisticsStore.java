@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.skiff.internal.spark.source.FileListing;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -14,9 +15,8 @@ import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 
-/** The statistics of this JVM's sources, least recently used out first. */
+/** The statistics of an application's sources, least recently used out first. */
 public final class StatisticsStore {
-  public static final StatisticsStore INSTANCE = new StatisticsStore();
 
   private static final int MOST_COLUMNS = 2048;
 
@@ -34,7 +34,16 @@ public final class StatisticsStore {
 
   private StatisticsStore() {}
 
-  public boolean isEmpty() {
+  public static StatisticsStore of(ApplicationScope application) {
+    return application.part(StatisticsStore.class, StatisticsStore::new);
+  }
+
+  /** Whether the running application has any statistics. */
+  public static boolean hasAny() {
+    return ApplicationScope.active().filter(application -> !of(application).isEmpty()).isPresent();
+  }
+
+  private boolean isEmpty() {
     return entries.size() == 0;
   }
 
@@ -70,21 +79,21 @@ public final class StatisticsStore {
         .map(Entry::statistics);
   }
 
-  public Map<SourceName, SourceStatistics> all(String application) {
+  public Map<SourceName, SourceStatistics> all() {
     Map<SourceName, SourceStatistics> all = new LinkedHashMap<>();
     entries
         .asMap()
         .forEach(
             (name, entry) -> {
-              if (name.application().equals(application) && isCurrent(name, entry)) {
+              if (isCurrent(name, entry)) {
                 all.put(name, entry.statistics());
               }
             });
     return all;
   }
 
-  public void clear(String application) {
-    entries.asMap().keySet().removeIf(name -> name.application().equals(application));
+  public void clear() {
+    entries.invalidateAll();
   }
 
   private boolean isCurrent(SourceName name, Entry entry) {

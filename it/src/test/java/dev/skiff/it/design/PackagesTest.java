@@ -4,17 +4,23 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.graph.Graph;
+import com.google.common.graph.GraphBuilder;
+import com.google.common.graph.Graphs;
+import com.google.common.graph.MutableGraph;
 import com.google.common.reflect.Reflection;
 import dev.skiff.it.manual.Checkout;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 class PackagesTest {
@@ -22,62 +28,78 @@ class PackagesTest {
       Pattern.compile(
           "(?s)\"\"\".*?\"\"\"|\"(?:\\\\.|[^\"\\\\])*+\"|'(?:\\\\.|[^'])'|/\\*.*?\\*/|//[^\n]*");
 
-  /** Scala's own types, and the names that its compiler makes up, such as {@code MODULE$}. */
-  private static final Pattern SCALA = Pattern.compile("\\bscala\\.\\w+|\\w*\\$\\w*");
+  private static final Pattern REFLECTION =
+      Pattern.compile(
+          "\\.lang3?\\.reflect\\b|\\b(StackWalker|MethodHandles|Defaults)\\b|Class\\.forName");
 
-  /** A line of jdeps' report, from one of Skiff's classes to another. */
+  /** These reflect on the user's functions and on Skiff's own, and not on Spark. */
+  private static final Pattern OTHER_REFLECTION = Pattern.compile("\\.udf\\.jvm\\.|\\.StaticCall$");
+
+  /** A line of jdeps' report, from one of Skiff's packages to another. */
   private static final Pattern USE =
-      Pattern.compile("(?m)^\\s+(dev\\.skiff\\.\\S+)\\s+->\\s+(dev\\.skiff\\.\\S+)");
+      Pattern.compile("(?m)^\\s+(dev\\.skiff\\S*)\\s+->\\s+(dev\\.skiff\\S*)");
+
+  private static final Graph<String> USES = usesBetweenPackages();
 
   @Test
-  void everyPackageHasALayerAndADescription() {
+  void everyPackageHasADescription() {
     Set<String> names = Product.sources().keySet();
-    Set<String> packages = new TreeSet<>();
     for (String name : names) {
       String home = Reflection.getPackageName(name);
       assertTrue(names.contains(home + ".package-info"), home + " has no package-info.java");
-      packages.add(Layers.shortName(home));
     }
-    assertEquals(
-        Layers.ALL.stream().flatMap(List::stream).sorted().toList(),
-        List.copyOf(packages),
-        "Layers must name each package once");
   }
 
   @Test
-  void dependenciesPointToEarlierLayers() {
-    List<MatchResult> uses = USE.matcher(usesBetweenPackages()).results().toList();
-    assertFalse(uses.isEmpty(), "jdeps reported nothing");
+  void packagesHaveNoCycles() {
     assertEquals(
         List.of(),
-        uses.stream()
-            .filter(use -> layerOf(use.group(1)) <= layerOf(use.group(2)))
-            .map(use -> use.group(1) + " uses " + use.group(2))
+        USES.edges().stream()
+            .filter(use -> Graphs.reachableNodes(USES, use.target()).contains(use.source()))
             .toList());
   }
 
-  /** It reads sources, since a call that only passes a Scala value on names it in the bytecode. */
   @Test
-  void scalaStaysInItsPackage() {
-    List<String> strays = new ArrayList<>();
+  void eachPackageIsInOneModuleAndUsesNoLaterOne() {
+    Map<String, Integer> modules = new HashMap<>();
     Product.sources()
         .forEach(
             (name, file) -> {
-              if (!name.startsWith("dev.skiff.internal.spark.")) {
-                String code = COMMENT_OR_TEXT.matcher(Checkout.read(file)).replaceAll("");
-                SCALA.matcher(code).results().forEach(use -> strays.add(name + ": " + use.group()));
+              // LocalFrame is public, and needs only the engine.
+              String home = Reflection.getPackageName(name);
+              int module = Product.MODULES.indexOf(Product.moduleOf(file));
+              if (!home.equals("dev.skiff")) {
+                assertEquals(module, modules.computeIfAbsent(home, first -> module), home);
               }
             });
-    // Spark's interface for extensions is a Scala function that returns Unit.
-    assertEquals(List.of("dev.skiff.SkiffExtensions: scala.runtime"), strays);
+    modules.put("dev.skiff", Product.MODULES.size());
+    assertEquals(
+        List.of(),
+        USES.edges().stream()
+            .filter(use -> modules.get(use.source()) < modules.get(use.target()))
+            .toList());
   }
 
-  private static int layerOf(String className) {
-    return Layers.of(Reflection.getPackageName(className));
+  @Test
+  void onlyTheBridgeReflectsIntoSpark() {
+    Map<Boolean, List<String>> reflecting =
+        Product.sources().entrySet().stream()
+            .filter(source -> !OTHER_REFLECTION.matcher(source.getKey()).find())
+            .filter(source -> REFLECTION.matcher(code(source.getValue())).find())
+            .collect(
+                Collectors.partitioningBy(
+                    source -> Product.moduleOf(source.getValue()).equals("spark-bridge"),
+                    Collectors.mapping(Map.Entry::getKey, Collectors.toList())));
+    assertFalse(reflecting.get(true).isEmpty(), "the pattern matches nothing");
+    assertEquals(List.of(), reflecting.get(false));
   }
 
-  private static String usesBetweenPackages() {
-    List<String> arguments = new ArrayList<>(List.of("-verbose:class", "-filter:package"));
+  private static String code(Path file) {
+    return COMMENT_OR_TEXT.matcher(Checkout.read(file)).replaceAll("");
+  }
+
+  private static Graph<String> usesBetweenPackages() {
+    List<String> arguments = new ArrayList<>(List.of("-verbose:package", "-filter:package"));
     arguments.addAll(Product.classPath());
     StringWriter report = new StringWriter();
     try (PrintWriter output = new PrintWriter(report)) {
@@ -85,6 +107,11 @@ class PackagesTest {
       assertEquals(
           0, jdeps.run(output, output, arguments.toArray(String[]::new)), report::toString);
     }
-    return report.toString();
+    MutableGraph<String> uses = GraphBuilder.directed().build();
+    USE.matcher(report.toString())
+        .results()
+        .forEach(use -> uses.putEdge(use.group(1), use.group(2)));
+    assertFalse(uses.edges().isEmpty(), "jdeps reported nothing");
+    return uses;
   }
 }

@@ -3,6 +3,7 @@ package dev.skiff.it.design;
 import com.google.common.reflect.Reflection;
 import dev.skiff.LocalFrame;
 import dev.skiff.Skiff;
+import dev.skiff.internal.optimizer.Rewrites;
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.it.manual.Checkout;
 import java.io.File;
@@ -15,7 +16,8 @@ import java.util.stream.Stream;
 
 /** Skiff's main code, as sources and as classes. */
 public final class Product {
-  private static final List<String> MODULES =
+  /** Each may use those before it. */
+  public static final List<String> MODULES =
       List.of("spark-bridge", "catalyst-rules", "local-engine", "router");
 
   private Product() {}
@@ -33,6 +35,10 @@ public final class Product {
     return sources;
   }
 
+  public static String moduleOf(Path file) {
+    return Checkout.ROOT.relativize(file).getName(0).toString();
+  }
+
   /** Returns the top-level classes under a package, without initialising them. */
   public static List<Class<?>> classes(Predicate<String> packages) {
     return sources().keySet().stream()
@@ -44,7 +50,7 @@ public final class Product {
 
   /** Returns the jars or folders of the classes. */
   static List<String> classPath() {
-    return Stream.of(Setting.class, LocalFrame.class, Skiff.class)
+    return Stream.of(Setting.class, Rewrites.class, LocalFrame.class, Skiff.class)
         .map(type -> Checkout.location(type).toString())
         .distinct()
         .toList();

@@ -3,11 +3,11 @@ package dev.skiff.it.fuzz;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.hash.Hashing;
-import dev.skiff.it.fuzz.Trial.Verdict;
 import dev.skiff.bench.race.Command;
 import dev.skiff.bench.race.DataFolder;
 import dev.skiff.bench.race.Sessions;
 import dev.skiff.bench.race.UsageException;
+import dev.skiff.it.fuzz.Trial.Verdict;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -63,7 +63,8 @@ public final class Fuzz {
   Tally run(int first, int queries) {
     long start = System.nanoTime();
     int end = first + queries;
-    ExecutorService threads = Executors.newFixedThreadPool(Sessions.THREADS);
+    ExecutorService threads =
+        Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors());
     // Each schema has sessions of its own, so several can run at once.
     IntStream.rangeClosed(first / QUERIES_PER_SCHEMA, (end - 1) / QUERIES_PER_SCHEMA)
         .mapToObj(

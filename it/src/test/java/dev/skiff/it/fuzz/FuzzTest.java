@@ -9,10 +9,12 @@ import java.time.Duration;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class FuzzTest {
   @Test
+  @Tag("full")
   void quickRunFindsNoDifference() {
     try (Sessions sessions = Sessions.start(SetUp.LOW_OVERHEAD)) {
       StringJoiner output = new StringJoiner("\n");

@@ -1,9 +1,9 @@
 package dev.skiff.it.fuzz;
 
 import com.google.common.collect.Iterables;
-import dev.skiff.it.fuzz.Trial.Verdict;
 import dev.skiff.bench.race.Decision;
 import dev.skiff.bench.race.Sessions;
+import dev.skiff.it.fuzz.Trial.Verdict;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;

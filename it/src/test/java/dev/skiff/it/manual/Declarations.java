@@ -3,14 +3,13 @@ package dev.skiff.it.manual;
 import com.google.common.reflect.Reflection;
 import dev.skiff.internal.plan.Reason;
 import dev.skiff.internal.setting.Setting;
-import dev.skiff.it.design.Layers;
+import dev.skiff.internal.spark.reach.Reach;
 import dev.skiff.it.design.Product;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.reflect.FieldUtils;
 
@@ -38,23 +37,30 @@ final class Declarations {
     return table.toString();
   }
 
-  /** Each package with the first sentence of its description, the last layer first. */
+  static String reaches() {
+    Markdown table = new Markdown("name", "what Skiff reaches", "without it");
+    for (Reach reach : Reach.values()) {
+      table.row(Markdown.code(reach.toString()), reach.target(), reach.loss());
+    }
+    return table.toString();
+  }
+
+  /** Each package with the first sentence of its description, module by module. */
   static String packages() {
-    Map<String, Path> descriptions = new HashMap<>();
-    Product.sources()
-        .forEach(
-            (name, file) -> {
-              if (name.endsWith(".package-info")) {
-                descriptions.put(Layers.shortName(Reflection.getPackageName(name)), file);
-              }
-            });
-    Markdown table = new Markdown("layer", "package", "module", "job");
-    for (int layer = Layers.ALL.size(); layer > 0; layer--) {
-      for (String name : Layers.ALL.get(layer - 1)) {
-        Path file = Objects.requireNonNull(descriptions.get(name), name);
-        String module = Checkout.ROOT.relativize(file).getName(0).toString();
-        table.row("" + layer, Markdown.code(name), module, firstSentence(Checkout.read(file)));
-      }
+    Markdown table = new Markdown("module", "package", "job");
+    for (String module : Product.MODULES) {
+      Map<String, Path> descriptions = new TreeMap<>();
+      Product.sources()
+          .forEach(
+              (name, file) -> {
+                if (name.endsWith(".package-info") && Product.moduleOf(file).equals(module)) {
+                  descriptions.put(
+                      Reflection.getPackageName(name).replace("dev.skiff.internal.", ""), file);
+                }
+              });
+      descriptions.forEach(
+          (name, file) ->
+              table.row(module, Markdown.code(name), firstSentence(Checkout.read(file))));
     }
     return table.toString();
   }

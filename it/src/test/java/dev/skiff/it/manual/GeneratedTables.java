@@ -26,12 +26,20 @@ public final class GeneratedTables {
     Coverage coverage = new Coverage(spark);
     tables =
         Map.of(
-            "settings", Declarations.settings(),
-            "reasons", Declarations.reasons(),
-            "packages", Declarations.packages(),
-            "operators", coverage.operators(),
-            "expressions", coverage.expressions(),
-            "aggregates", coverage.aggregates());
+            "settings",
+            Declarations.settings(),
+            "reasons",
+            Declarations.reasons(),
+            "reaches",
+            Declarations.reaches(),
+            "packages",
+            Declarations.packages(),
+            "operators",
+            coverage.operators(),
+            "expressions",
+            coverage.expressions(),
+            "aggregates",
+            coverage.aggregates());
   }
 
   /** Brings the manual up to date. */

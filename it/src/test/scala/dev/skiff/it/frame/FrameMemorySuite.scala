@@ -7,7 +7,6 @@ import scala.util.Using
 
 import dev.skiff.Skiff
 import dev.skiff.internal.cache.ArrowMemory
-import dev.skiff.internal.run.Memory
 import dev.skiff.it.fixture.ParitySuite
 
 class FrameMemorySuite extends ParitySuite {
@@ -20,7 +19,7 @@ class FrameMemorySuite extends ParitySuite {
     message
   }
 
-  private def held = (Memory.used, ArrowMemory.allocator.getAllocatedMemory)
+  private def held = (memory.used, ArrowMemory.allocator.getAllocatedMemory)
 
   test("closing, dropping and a refusal give everything back") {
     skiff.range(1).count()
@@ -28,10 +27,10 @@ class FrameMemorySuite extends ParitySuite {
     val before = held
     Using.resource(Skiff.frame(skiff.sql("SELECT id, string(id) AS text FROM range(1000)"))) {
       frame =>
-        assert(Memory.used - before._1 == 18 * 1000 + 2890)
+        assert(memory.used - before._1 == 18 * 1000 + 2890)
         Seq("a" * 100, "", "b").foreach(frame.stringColumn("text")(0) = _)
         frame.dropColumn("text")
-        assert(Memory.used - before._1 == 9 * 1000)
+        assert(memory.used - before._1 == 9 * 1000)
     }
     assert(held == before)
     withBudget("1m")(refusal(Skiff.frame(skiff.sql("SELECT repeat(id, 999) FROM range(999)"))))
@@ -115,7 +114,7 @@ class FrameMemorySuite extends ParitySuite {
     started.await()
     val (budget, arrow) = held
     frame.close()
-    assert(Memory.used <= budget - 900000 && held._2 > arrow - 900000)
+    assert(memory.used <= budget - 900000 && held._2 > arrow - 900000)
     assert(reader.get().getMessage.contains("closed"))
     assertThrows[IllegalStateException](id(0))
   }

@@ -17,6 +17,8 @@ import dev.skiff.it.fixture.ParitySuite
 
 /** The manual's tables, links and JVM examples. The Python tests run its Python and SQL. */
 class ManualSuite extends ParitySuite {
+  override protected def sample: Set[String] = testNames
+
   private val pages = Checkout.pages().asScala.map(page => page -> Checkout.read(page)).toMap
   private lazy val df = skiff.sql("SELECT id div 3 AS key FROM range(7)")
 
@@ -64,7 +66,7 @@ class ManualSuite extends ParitySuite {
   test("every Java and Scala example is code that a test runs") {
     def bare(code: String) = code.replaceAll("\\s", "")
     val tested = for {
-      folder <- Seq("it/src/test", "catalyst-rules/src/test", "local-engine/src/test", "examples")
+      folder <- Seq("it/src/test", "bench/src",  "catalyst-rules/src/test", "local-engine/src/test", "examples")
       ending <- Seq(".java", ".scala")
       file <- Checkout.files(folder, ending).asScala
     } yield bare(Checkout.read(file))

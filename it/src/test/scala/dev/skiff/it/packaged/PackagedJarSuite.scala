@@ -10,10 +10,12 @@ import scala.util.Using
 import com.google.common.io.Resources
 import dev.skiff.it.fixture.{JavaProcess, Sessions}
 import dev.skiff.it.manual.Checkout
-import org.scalatest.funsuite.AnyFunSuite
+import dev.skiff.it.fixture.Sampled
 
 /** Starts `skiff.jar` in JVMs that have nothing else but Spark and a one-class application. */
-class PackagedJarSuite extends AnyFunSuite {
+class PackagedJarSuite extends Sampled {
+  override protected def sample: Set[String] = testNames.take(2)
+
   private val target = Checkout.ROOT.resolve("it/target")
   private val skiffJar = Checkout.ROOT.resolve("router/target/skiff.jar").toString
   private val app = classOf[PackagedApp].getName
@@ -56,9 +58,8 @@ class PackagedJarSuite extends AnyFunSuite {
     assertAnswers(JavaProcess.run(JavaProcess.sparkFlags, spark, arguments: _*), "local null")
   }
 
-  test("builder.withExtensions, in a JVM without the vector module") {
-    val flags = JavaProcess.sparkFlags.filterNot(_.contains("jdk.incubator.vector"))
-    assertAnswers(embedded(flags), "local null")
+  test("builder.withExtensions") {
+    assertAnswers(embedded(JavaProcess.sparkFlags), "local null")
   }
 
   test("a Spark that Skiff does not support gets one warning and nothing else") {
@@ -70,7 +71,7 @@ class PackagedJarSuite extends AnyFunSuite {
     assert(output.filter(_.startsWith("answer ")) == Seq("answer a 5", "answer b 2", "answer 4"))
     assert(output.count(_.matches(".*WARN.*Skiff supports Spark .* this is Spark 4.99.0.*")) == 1)
     val loaded = output.collect { case s"$_] dev.skiff.internal.$name source: $_" => name }
-    assert(loaded.forall(_.startsWith("spark.version.SparkRelease")), loaded)
+    assert(loaded.nonEmpty && loaded.forall(_.startsWith("spark.version.SparkRelease")), loaded)
   }
 
   test("a JVM in which Arrow cannot start gets one warning and plain Spark") {

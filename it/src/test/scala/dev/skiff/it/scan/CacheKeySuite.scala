@@ -4,7 +4,6 @@ import java.nio.charset.StandardCharsets.UTF_8
 import java.time.{Duration, Instant, ZoneOffset}
 import java.time.temporal.ChronoUnit
 
-import dev.skiff.internal.cache.ColumnCache
 import dev.skiff.it.fixture.{DataFiles, History, ParitySuite}
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.functions.{col, udf}
@@ -39,7 +38,7 @@ class CacheKeySuite extends ParitySuite {
     val rows =
       frame(_.read.schema("_corrupt_record STRING, a INT, b INT").csv(file)).onlyWithAnsi(true)
     rows.runsLocally()
-    ColumnCache.INSTANCE.drop(_.column.name != "b")
+    columnCache.drop(_.column.name != "b")
     rows.keepingCache.runsLocally()
   }
 

@@ -12,11 +12,13 @@ import dev.skiff.bench.soak.Holdings
 import dev.skiff.it.fixture.Sessions
 import dev.skiff.bench.race
 import org.scalatest.concurrent.Eventually.{eventually, interval, timeout}
-import org.scalatest.funsuite.AnyFunSuite
+import dev.skiff.it.fixture.Sampled
 import org.scalatest.time.SpanSugar._
 
 /** Brief runs of the trials of `bin/soak`. */
-class SoakSuite extends AnyFunSuite {
+class SoakSuite extends Sampled {
+  override protected def sample: Set[String] = Set.empty
+
   private def fresh() = {
     val sessions = Sessions.fresh()
     new race.Sessions(sessions.stock, sessions.skiff)

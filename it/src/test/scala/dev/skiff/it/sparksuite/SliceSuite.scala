@@ -1,10 +1,12 @@
 package dev.skiff.it.sparksuite
 
 import dev.skiff.it.fixture.JavaProcess
-import org.scalatest.funsuite.AnyFunSuite
+import dev.skiff.it.fixture.Sampled
 
 /** A few files of Spark's suite. It needs a SparkContext of its own, and so a JVM of its own. */
-class SliceSuite extends AnyFunSuite {
+class SliceSuite extends Sampled {
+  override protected def sample: Set[String] = Set.empty
+
   private val files = Seq(
     "group-by",
     "having",

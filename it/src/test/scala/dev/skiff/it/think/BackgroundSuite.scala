@@ -11,13 +11,11 @@ import scala.jdk.CollectionConverters._
 import org.apache.spark.scheduler.{SparkListener, SparkListenerEvent, SparkListenerJobStart}
 
 import dev.skiff.Skiff
-import dev.skiff.internal.cache.ColumnCache
 import dev.skiff.internal.run.Foreground
-import dev.skiff.internal.run.Memory
 import dev.skiff.internal.think.WarmUp
 import dev.skiff.it.fixture.DataFiles
 import dev.skiff.it.fixture.History
-import dev.skiff.it.fixture.MockRemoteFileSystem
+import dev.skiff.bench.soak.MockRemoteFileSystem
 import dev.skiff.bench.soak.Scheduler
 
 /** What is loaded and learnt in pauses, and what is left alone. */
@@ -39,7 +37,7 @@ class BackgroundSuite extends ThinkSuite {
     query(sql).ordered.keepingCache.onlyWithAnsi(true).runsLocally()
 
   private def loaded: Seq[String] =
-    ColumnCache.INSTANCE.usage(skiff.sparkContext.applicationId).asScala.map(_.column).toSeq
+    columnCache.usage().asScala.map(_.column).toSeq
 
   // The fixture sets this for each query, and a column is cached under the session's settings.
   private def thinkingAnsi(name: String)(body: => Any): Unit =
@@ -114,9 +112,9 @@ class BackgroundSuite extends ThinkSuite {
     skiff.range(1).collect()
     assert(!step())
 
-    Foreground.setCellRunning(true)
+    Foreground.of(application).setCellRunning(true)
     try assert(!beginPause())
-    finally Foreground.setCellRunning(false)
+    finally Foreground.of(application).setCellRunning(false)
 
     val job = skiff.sparkContext.parallelize(Seq(1), 1).foreachAsync(BackgroundSuite.block)
     try {
@@ -163,7 +161,7 @@ class BackgroundSuite extends ThinkSuite {
   thinking("it evicts nothing that a query loaded, and its own columns go first") {
     open(file)
     skiff.sql("SELECT sum(id) FROM items").collect()
-    sessions.withSettings("spark.skiff.memory.maxBytes" -> (2 * Memory.used + 1000).toString) {
+    sessions.withSettings("spark.skiff.memory.maxBytes" -> (2 * memory.used + 1000).toString) {
       pause()
       assert(states == Map("id" -> "used"))
       assert(statistics.size == 3)
@@ -171,19 +169,19 @@ class BackgroundSuite extends ThinkSuite {
     skiff.table("items")
     pause()
     assert(loaded.size == 4)
-    assert(Memory.tryReserve(1, Memory.used))
-    Memory.release(1)
+    assert(memory.tryReserve(1, memory.used))
+    memory.release(1)
     assert(loaded.size == 3 && loaded.contains("id"))
   }
 
   thinking("a query takes the memory of a load that is under way") {
-    val before = Memory.used
+    val before = memory.used
     open(file)
-    assert(beginPause() && Seq.fill(140)(step()).forall(identity) && Memory.used > before)
-    assert(Memory.tryReserve(1, before + 1))
-    Memory.release(1)
+    assert(beginPause() && Seq.fill(140)(step()).forall(identity) && memory.used > before)
+    assert(memory.tryReserve(1, before + 1))
+    memory.release(1)
     pause()
-    assert(Memory.used == before && loaded.isEmpty)
+    assert(memory.used == before && loaded.isEmpty)
   }
 
   thinking("a source too large to cache is sampled") {
@@ -213,14 +211,14 @@ class BackgroundSuite extends ThinkSuite {
   }
 
   thinking("turning it off, or clearing the cache, ends the work and frees its memory") {
-    val before = Memory.used
+    val before = memory.used
     for (stop <- Seq(
         () => Skiff.clearCache(skiff),
         () => skiff.conf.set("spark.skiff.think.enabled", "false"))) {
       open(file)
       assert(beginPause() && Seq.fill(20)(step()).forall(identity))
       stop()
-      assert(pause() <= 1 && Memory.used == before && states.isEmpty)
+      assert(pause() <= 1 && memory.used == before && states.isEmpty)
     }
   }
 

@@ -65,4 +65,8 @@ class ReleaseSuite extends ParitySuite {
       .setting("spark.sql.join.sortMergeAsOfJoin.enabled", "true")
       .runsOnSpark("unsupported")
   }
+
+  test("every reach into Spark fits this release") {
+    assert(dev.skiff.internal.spark.reach.Reach.values.filterNot(_.fits).toSeq == Nil)
+  }
 }

@@ -1,49 +1,36 @@
 package dev.skiff.internal.cache;
 
 import dev.skiff.internal.run.Memory;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The decoded columns of this JVM. Guesses, which were loaded in a pause and have not been read
- * since, go out first, and then the least recently used.
+ * The decoded columns of an application. Guesses, which were loaded in a pause and have not been
+ * read since, go out first, and then the least recently used.
  */
-public final class ColumnCache {
-  public static final ColumnCache INSTANCE = new ColumnCache();
+public final class ColumnCache implements AutoCloseable {
 
   private static final int REMEMBERED_READS = 10_000;
-
-  static {
-    // A draft calls the cache under its own lock, so the cache's is not held around it.
-    Memory.evictWith(
-        () ->
-            INSTANCE.evictGuessBelow(Long.MAX_VALUE)
-                || SpeculativeColumns.discardOne()
-                || INSTANCE.evictOne());
-  }
 
   /**
    * Names a decoded column.
    *
-   * @param application the Spark application that read it
    * @param source the file or table
    * @param secret what its reader's session hides of that name, as a pattern
    * @param part which part of the source, and everything else that decoding depends on
    */
-  public record Key(
-      String application,
-      String source,
-      @Nullable String secret,
-      Object part,
-      StructField column) {}
+  public record Key(String source, @Nullable String secret, Object part, StructField column) {}
 
   /** What is held of one column of one source, with a {@link Key}'s secret. */
   public record Usage(
@@ -58,6 +45,9 @@ public final class ColumnCache {
 
   private record Guess(Entry entry, long rank) {}
 
+  final Memory memory;
+  final Set<SpeculativeColumns> unfinished = ConcurrentHashMap.newKeySet();
+  private boolean closed;
   private final Map<Key, Entry> entries = new LinkedHashMap<>(64, 0.75f, true);
   private final Map<Key, Guess> guesses = new LinkedHashMap<>();
   private final Set<Object> read =
@@ -67,7 +57,26 @@ public final class ColumnCache {
               .<Object, Boolean>build()
               .asMap());
 
-  private ColumnCache() {}
+  private ColumnCache(Memory memory) {
+    this.memory = memory;
+    memory.evictWith(() -> evictGuessBelow(Long.MAX_VALUE) || discardUnfinished() || evictOne());
+  }
+
+  public static ColumnCache of(ApplicationScope application) {
+    return application.part(ColumnCache.class, () -> new ColumnCache(Memory.of(application)));
+  }
+
+  /** Returns an empty column, which counts in the application's memory. */
+  public StoredColumn newColumn() {
+    return new StoredColumn(memory);
+  }
+
+  /** Those columns call the cache under their own lock, so the cache's is not held around this. */
+  private boolean discardUnfinished() {
+    Optional<SpeculativeColumns> any = unfinished.stream().findAny();
+    any.ifPresent(SpeculativeColumns::close);
+    return any.isPresent();
+  }
 
   /** Returns a column that the caller must release, or null. One of another version is dropped. */
   public synchronized @Nullable StoredColumn acquire(Key key, Object version) {
@@ -87,6 +96,9 @@ public final class ColumnCache {
 
   /** Keeps a column, which the caller still holds too. */
   public synchronized void put(Key key, Object version, StoredColumn column) {
+    if (closed) {
+      return;
+    }
     adopt(key);
     column.retain();
     Entry replaced = entries.put(key, new Entry(version, column));
@@ -104,7 +116,7 @@ public final class ColumnCache {
 
   /** Keeps a column that no query has asked for, unless a query has loaded it meanwhile. */
   synchronized void putGuess(Key key, Object version, StoredColumn column, long rank) {
-    if (!renewGuess(key, version, rank)) {
+    if (!closed && !renewGuess(key, version, rank)) {
       column.retain();
       guesses.put(key, new Guess(new Entry(version, column), rank));
     }
@@ -173,37 +185,42 @@ public final class ColumnCache {
             });
   }
 
-  /** Forgets all that an application has read. */
-  public void clear(String application) {
-    drop(key -> key.application().equals(application));
+  /** Forgets all that has been read. */
+  public void clear() {
+    drop(key -> true);
     read.clear();
   }
 
-  public synchronized List<Usage> usage(String application) {
+  /** Frees the columns, and keeps no more. */
+  @Override
+  public synchronized void close() {
+    closed = true;
+    clear();
+  }
+
+  public synchronized List<Usage> usage() {
     Map<List<String>, Usage> totals = new LinkedHashMap<>();
     Map<Key, Entry> all = new LinkedHashMap<>(entries);
     guesses.forEach((key, guess) -> all.put(key, guess.entry()));
     all.forEach(
         (key, entry) -> {
-          if (key.application().equals(application)) {
-            totals.merge(
-                Arrays.asList(key.source(), key.secret(), key.column().name()),
-                new Usage(
-                    key.source(),
-                    key.secret(),
-                    key.column().name(),
-                    entry.column().rows(),
-                    entry.column().bytes(),
-                    guesses.containsKey(key)),
-                (a, b) ->
-                    new Usage(
-                        a.source(),
-                        a.secret(),
-                        a.column(),
-                        a.rows() + b.rows(),
-                        a.bytes() + b.bytes(),
-                        a.guessed() && b.guessed()));
-          }
+          totals.merge(
+              Arrays.asList(key.source(), key.secret(), key.column().name()),
+              new Usage(
+                  key.source(),
+                  key.secret(),
+                  key.column().name(),
+                  entry.column().rows(),
+                  entry.column().bytes(),
+                  guesses.containsKey(key)),
+              (a, b) ->
+                  new Usage(
+                      a.source(),
+                      a.secret(),
+                      a.column(),
+                      a.rows() + b.rows(),
+                      a.bytes() + b.bytes(),
+                      a.guessed() && b.guessed()));
         });
     return List.copyOf(totals.values());
   }

@@ -23,6 +23,11 @@ final class Indexes {
   private final Map<KeyRanges.Keying, ColumnIndex> built = new EnumMap<>(KeyRanges.Keying.class);
   private int lookups;
   private volatile long bytes;
+  private final Memory memory;
+
+  Indexes(Memory memory) {
+    this.memory = memory;
+  }
 
   /** Returns the bytes reserved in {@link Memory}, which the column releases with its own. */
   long bytes() {
@@ -44,7 +49,7 @@ final class Indexes {
     long kept = ColumnIndex.BYTES_PER_ROW * column.rows();
     long peak = kept + ColumnIndex.SCRATCH_PER_ROW * column.rows();
     // An index is never worth the eviction of a column.
-    if (Memory.used() + peak > memoryLimit || !Memory.tryReserve(peak, memoryLimit)) {
+    if (memory.used() + peak > memoryLimit || !memory.tryReserve(peak, memoryLimit)) {
       return null;
     }
     try {
@@ -54,7 +59,7 @@ final class Indexes {
       bytes = kept * built.size();
       return index;
     } finally {
-      Memory.release(index == null ? peak : peak - kept);
+      memory.release(index == null ? peak : peak - kept);
     }
   }
 

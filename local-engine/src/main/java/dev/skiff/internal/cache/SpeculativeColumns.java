@@ -3,9 +3,6 @@ package dev.skiff.internal.cache;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.run.Memory;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
@@ -13,7 +10,7 @@ import java.util.stream.Stream;
  * guesses, and a query that needs it discards them.
  */
 public final class SpeculativeColumns implements AutoCloseable {
-  private static final Set<SpeculativeColumns> OPEN = ConcurrentHashMap.newKeySet();
+  private final ColumnCache cache;
 
   private final long rank;
   private final long limit;
@@ -27,18 +24,12 @@ public final class SpeculativeColumns implements AutoCloseable {
    * @param rank rises with the likelihood that they will be wanted
    * @param limit up to which they may fill {@link Memory}
    */
-  public SpeculativeColumns(int width, long rank, long limit) {
+  public SpeculativeColumns(ColumnCache cache, int width, long rank, long limit) {
+    this.cache = cache;
     this.rank = rank;
     this.limit = limit;
-    columns = Stream.generate(StoredColumn::new).limit(width).toList();
-    OPEN.add(this);
-  }
-
-  /** Frees one set of such columns, and returns false if there is none. */
-  static boolean discardOne() {
-    Optional<SpeculativeColumns> any = OPEN.stream().findAny();
-    any.ifPresent(SpeculativeColumns::close);
-    return any.isPresent();
+    columns = Stream.generate(cache::newColumn).limit(width).toList();
+    cache.unfinished.add(this);
   }
 
   /** Counts the bytes of rows that are yet to be appended. After false these are of no use. */
@@ -56,8 +47,8 @@ public final class SpeculativeColumns implements AutoCloseable {
   }
 
   private boolean reserve(long bytes) {
-    while (!Memory.tryReserveFree(bytes, limit)) {
-      if (bytes > limit || !ColumnCache.INSTANCE.evictGuessBelow(rank)) {
+    while (!cache.memory.tryReserveFree(bytes, limit)) {
+      if (bytes > limit || !cache.evictGuessBelow(rank)) {
         return false;
       }
     }
@@ -67,7 +58,7 @@ public final class SpeculativeColumns implements AutoCloseable {
   /** Offers the columns to the cache, unless they have been discarded. */
   public synchronized void publish(List<ColumnCache.Key> keys, Object version) {
     for (int i = 0; !closed && i < columns.size(); i++) {
-      ColumnCache.INSTANCE.putGuess(keys.get(i), version, columns.get(i), rank);
+      cache.putGuess(keys.get(i), version, columns.get(i), rank);
     }
   }
 
@@ -75,9 +66,9 @@ public final class SpeculativeColumns implements AutoCloseable {
   public synchronized void close() {
     if (!closed) {
       closed = true;
-      OPEN.remove(this);
+      cache.unfinished.remove(this);
       columns.forEach(StoredColumn::release);
-      Memory.release(scratch);
+      cache.memory.release(scratch);
     }
   }
 }

@@ -37,9 +37,15 @@ public final class StoredColumn {
   private final List<Column> pages = new ArrayList<>();
   private final List<FieldVector> vectors = new ArrayList<>();
   private final AtomicInteger holders = new AtomicInteger(1);
-  private final Indexes indexes = new Indexes();
+  private final Memory memory;
+  private final Indexes indexes;
   private long rows;
   private long bytes;
+
+  StoredColumn(Memory memory) {
+    this.memory = memory;
+    indexes = new Indexes(memory);
+  }
 
   public long rows() {
     return rows;
@@ -75,7 +81,7 @@ public final class StoredColumn {
    * @return false if they do not fit within {@code limit}, after which the column is of no use
    */
   public boolean append(Vector values, int size, long limit) {
-    return append(values, size, needed -> Memory.tryReserve(needed, limit));
+    return append(values, size, needed -> memory.tryReserve(needed, limit));
   }
 
   boolean append(Vector values, int size, LongPredicate reserve) {
@@ -223,7 +229,7 @@ public final class StoredColumn {
   public void release() {
     if (holders.decrementAndGet() == 0) {
       vectors.forEach(FieldVector::close);
-      Memory.release(bytes());
+      memory.release(bytes());
     }
   }
 }

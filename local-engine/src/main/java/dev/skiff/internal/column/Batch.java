@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 public final class Batch {
   /**
    * The most rows that a streaming operator puts in a batch. A few such columns fit the CPU's
-   * cache.
+   * cache. Tests make it tiny, so that small inputs cross every boundary and use every thread.
    */
-  public static final int ROWS = 4096;
+  public static final int ROWS = Integer.getInteger("dev.skiff.internal.batchRows", 4096);
 
   public final int size;
   private final Column[] sources;

@@ -41,14 +41,14 @@ public abstract sealed class Cells permits FixedCells, VariableCells {
   private boolean shared;
   private String closedBecause = "";
 
-  Cells(StructField field, int size, int width, long limit) {
+  Cells(StructField field, int size, int width, FrameBudget budget) {
     this.size = size;
     type = field.dataType();
     name = field.name();
     nullable = field.nullable();
     metadata = field.metadata();
     external = Suppliers.memoize(() -> new ExternalValues(field.dataType()));
-    lease = new Lease(limit);
+    lease = new Lease(budget);
     memory = lease.freeAfter(this);
     lease.reserve((long) bytesPerRow(type) * size);
     values = lease.zeroedBuffer((width + 1L) * size).memoryAddress();
@@ -56,11 +56,11 @@ public abstract sealed class Cells permits FixedCells, VariableCells {
   }
 
   /** Returns a column of nulls. */
-  static Cells of(StructField field, int size, long limit) {
+  static Cells of(StructField field, int size, FrameBudget budget) {
     FixedCells.Layout layout = FixedCells.Layout.of(field.dataType());
     return layout == null
-        ? new VariableCells(field, size, limit)
-        : new FixedCells(field, size, layout, limit);
+        ? new VariableCells(field, size, budget)
+        : new FixedCells(field, size, layout, budget);
   }
 
   /** Returns what a row takes, apart from the bytes of a value of variable width. */

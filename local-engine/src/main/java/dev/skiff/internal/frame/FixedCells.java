@@ -50,8 +50,8 @@ final class FixedCells extends Cells {
   private final int precision;
   private final int scale;
 
-  FixedCells(StructField field, int size, Layout layout, long limit) {
-    super(field, size, layout.width, limit);
+  FixedCells(StructField field, int size, Layout layout, FrameBudget budget) {
+    super(field, size, layout.width, budget);
     this.layout = layout;
     precision = type instanceof DecimalType decimal ? decimal.precision() : 0;
     scale = type instanceof DecimalType decimal ? decimal.scale() : 0;

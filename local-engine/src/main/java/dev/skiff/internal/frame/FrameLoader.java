@@ -19,27 +19,27 @@ final class FrameLoader {
   private static final int MAX_ROWS = Integer.MAX_VALUE - 16;
 
   private final StructField[] fields;
-  private final long limit;
+  private final FrameBudget frames;
   private final long bytesPerRow;
 
-  private FrameLoader(StructType schema, long limit) {
-    this.limit = limit;
+  private FrameLoader(StructType schema, FrameBudget frames) {
+    this.frames = frames;
     fields = schema.fields();
     bytesPerRow =
         Math.max(
             1, Arrays.stream(fields).mapToLong(field -> Cells.bytesPerRow(field.dataType())).sum());
   }
 
-  static FrameTable load(Dataset<?> source, long limit) {
-    return new FrameLoader(source.schema(), limit).load(source);
+  static FrameTable load(Dataset<?> source, FrameBudget frames) {
+    return new FrameLoader(source.schema(), frames).load(source);
   }
 
   private FrameTable load(Dataset<?> source) {
-    Result.Budget budget = new Result.Budget(bytesPerRow, limit);
+    Result.Budget budget = new Result.Budget(bytesPerRow, frames.limit());
     Result result = Result.of(source, budget);
     long least = budget.weigh(result.count(), result.variableBytes());
-    if (least > limit) {
-      throw new NoRoom("The result needs at least " + Sessions.formatBytes(least), limit);
+    if (least > frames.limit()) {
+      throw new NoRoom("The result needs at least " + Sessions.formatBytes(least), frames);
     } else if (result.count() > MAX_ROWS) {
       throw new IllegalArgumentException("The result has more rows than an int can index");
     }
@@ -49,17 +49,17 @@ final class FrameLoader {
     long loadedBytes = 0;
     try {
       for (StructField field : fields) {
-        columns.add(Cells.of(field, size, limit));
+        columns.add(Cells.of(field, size, frames));
       }
       for (int row = 0; row < size; row++, rows.next()) {
         loadedBytes += copy(rows.peek(), columns, row);
       }
-      return new FrameTable(source.sparkSession(), columns, size, limit);
+      return new FrameTable(source.sparkSession(), columns, size, frames);
     } catch (RuntimeException | Error e) {
       columns.forEach(column -> column.close("its frame could not be filled"));
       if (e instanceof NoRoom) {
         long bytes = size * bytesPerRow + loadedBytes + variableBytes(rows);
-        throw new NoRoom("The result needs " + Sessions.formatBytes(bytes), limit);
+        throw new NoRoom("The result needs " + Sessions.formatBytes(bytes), frames);
       }
       throw e;
     }

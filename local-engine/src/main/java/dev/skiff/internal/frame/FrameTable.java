@@ -8,6 +8,7 @@ import dev.skiff.internal.rewrite.pairs.Rolling;
 import dev.skiff.internal.spark.Exports;
 import dev.skiff.internal.spark.ExternalValues;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import java.util.AbstractList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -34,16 +35,16 @@ public final class FrameTable implements AutoCloseable {
 
   private final SparkSession session;
   private final int size;
-  private final long limit;
+  private final FrameBudget budget;
   private final boolean caseSensitive;
   private final Set<Cells> columns = new LinkedHashSet<>();
   private final ListMultimap<String, Cells> byName = ArrayListMultimap.create();
   private boolean closed;
 
-  FrameTable(SparkSession session, List<Cells> loaded, int size, long limit) {
+  FrameTable(SparkSession session, List<Cells> loaded, int size, FrameBudget budget) {
     this.session = session;
     this.size = size;
-    this.limit = limit;
+    this.budget = budget;
     caseSensitive = Sessions.conf(session).caseSensitiveAnalysis();
     loaded.forEach(this::append);
   }
@@ -54,7 +55,8 @@ public final class FrameTable implements AutoCloseable {
       throw new IllegalStateException(
           "A frame needs Arrow. Add the JVM flag --add-opens=java.base/java.nio=ALL-UNNAMED");
     }
-    return FrameLoader.load(source, limit);
+    return FrameLoader.load(
+        source, FrameBudget.of(ApplicationScope.of(source.sparkSession()), limit));
   }
 
   public int size() {
@@ -103,7 +105,7 @@ public final class FrameTable implements AutoCloseable {
     checkOpen();
     checkFree(name);
     ExternalValues.checkColumnType(type);
-    Cells column = Cells.of(new StructField(name, type, true, Metadata.empty()), size, limit);
+    Cells column = Cells.of(new StructField(name, type, true, Metadata.empty()), size, budget);
     append(column);
     return column;
   }
@@ -133,7 +135,10 @@ public final class FrameTable implements AutoCloseable {
 
   public synchronized RollingMatrices rolling(String orderColumn, Rolling rolling) {
     return new RollingMatrices(
-        rolling, PairColumns.of(schema(), orderColumn, caseSensitive), List.copyOf(columns), limit);
+        rolling,
+        PairColumns.of(schema(), orderColumn, caseSensitive),
+        List.copyOf(columns),
+        budget.limit());
   }
 
   public synchronized Dataset<Row> toDataFrame() {

@@ -1,7 +1,6 @@
 package dev.skiff.internal.frame;
 
 import dev.skiff.internal.cache.ArrowMemory;
-import dev.skiff.internal.run.Memory;
 import dev.skiff.internal.spark.Sessions;
 import java.lang.ref.Cleaner;
 import java.util.ArrayList;
@@ -16,22 +15,19 @@ import org.apache.arrow.vector.LargeVarBinaryVector;
 /** One column's Arrow memory and its share of the budget. */
 final class Lease {
   private static final Cleaner CLEANER = Cleaner.create();
-  private static final AtomicLong HELD_BY_FRAMES = new AtomicLong();
+
   private static final int CLEANER_WAIT_MILLIS = 200;
 
-  /** The bytes of closed columns that only the collector may free. */
-  private static final AtomicLong ABANDONED = new AtomicLong();
-
-  private final long limit;
+  private final FrameBudget budget;
   private final AtomicLong reserved = new AtomicLong();
   private final List<Runnable> closers = new ArrayList<>(2);
   private long abandoned;
 
-  Lease(long limit) {
-    this.limit = limit;
-    long before = ABANDONED.get();
-    if (before > limit / 2) {
-      collectUntil(() -> ABANDONED.get() < before);
+  Lease(FrameBudget budget) {
+    this.budget = budget;
+    long before = budget.totals().abandoned().get();
+    if (before > budget.limit() / 2) {
+      collectUntil(() -> budget.totals().abandoned().get() < before);
     }
   }
 
@@ -61,19 +57,20 @@ final class Lease {
   void reserve(long bytes) {
 
     if (bytes <= 0) {
-      Memory.release(-bytes);
-    } else if (!Memory.tryReserve(bytes, limit) && !reserveAfterCollecting(bytes)) {
-      throw new NoRoom("The frame needs another " + Sessions.formatBytes(bytes), limit);
+      budget.memory().release(-bytes);
+    } else if (!budget.memory().tryReserve(bytes, budget.limit())
+        && !reserveAfterCollecting(bytes)) {
+      throw new NoRoom("The frame needs another " + Sessions.formatBytes(bytes), budget);
     }
     reserved.addAndGet(bytes);
-    HELD_BY_FRAMES.addAndGet(bytes);
+    budget.totals().held().addAndGet(bytes);
   }
 
   /** A forgotten frame takes little heap, so nothing else would prompt the collector to find it. */
   private boolean reserveAfterCollecting(long bytes) {
-    return bytes <= limit - reserved.get()
-        && HELD_BY_FRAMES.get() > reserved.get()
-        && collectUntil(() -> Memory.tryReserve(bytes, limit));
+    return bytes <= budget.limit() - reserved.get()
+        && budget.totals().held().get() > reserved.get()
+        && collectUntil(() -> budget.memory().tryReserve(bytes, budget.limit()));
   }
 
   private static boolean collectUntil(BooleanSupplier done) {
@@ -91,19 +88,19 @@ final class Lease {
   synchronized void abandon() {
     long bytes = releaseBudget();
     abandoned += bytes;
-    ABANDONED.addAndGet(bytes);
+    budget.totals().abandoned().addAndGet(bytes);
   }
 
   private long releaseBudget() {
     long bytes = reserved.getAndSet(0);
-    HELD_BY_FRAMES.addAndGet(-bytes);
-    Memory.release(bytes);
+    budget.totals().held().addAndGet(-bytes);
+    budget.memory().release(bytes);
     return bytes;
   }
 
   private synchronized void free() {
     closers.forEach(Runnable::run);
     releaseBudget();
-    ABANDONED.addAndGet(-abandoned);
+    budget.totals().abandoned().addAndGet(-abandoned);
   }
 }

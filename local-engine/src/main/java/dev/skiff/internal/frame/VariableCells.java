@@ -20,8 +20,8 @@ final class VariableCells extends Cells {
   private final Supplier<byte[][]> written;
   private volatile boolean anyWritten;
 
-  VariableCells(StructField field, int size, long limit) {
-    super(field, size, 0, limit);
+  VariableCells(StructField field, int size, FrameBudget budget) {
+    super(field, size, 0, budget);
     codec = new ByteCodec(type);
     loaded = lease.binaryVector(size);
     written =

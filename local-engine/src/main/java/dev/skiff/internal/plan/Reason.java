@@ -23,6 +23,8 @@ public record Reason(Code code, String detail) {
         "Spark builds a cached table, so that it shows in the Storage tab. Later queries read its blocks locally."),
     GAVE_UP_BEFORE(
         "The same plan exceeded the same budget earlier in this session, or a cluster's driver has just failed to read its files."),
+    UNRECOGNISED(
+        "A [reach into Spark](architecture.md#reaches-into-spark) is closed, or the planner was called by code that Skiff does not know."),
     NO_ARROW("Arrow cannot start in this JVM. One warning names the flags to add."),
     DATA_ERROR(
         "The run met a value or a file on which Spark may fail. Spark then gives its own error, or its result if it never needed that row."),

@@ -1,45 +1,52 @@
 package dev.skiff.internal.run;
 
+import dev.skiff.internal.spark.state.ApplicationScope;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
-/** What the user's threads are doing in this JVM. Telling it costs them an atomic addition. */
+/**
+ * What the user's threads are doing in one application. Telling it costs them an atomic addition.
+ */
 public final class Foreground {
-  private static final AtomicLong EVENTS = new AtomicLong();
-  private static final AtomicInteger RUNNING = new AtomicInteger();
-  private static volatile boolean cellRunning;
+  private final AtomicLong events = new AtomicLong();
+  private final AtomicInteger running = new AtomicInteger();
+  private volatile boolean cellRunning;
 
   private Foreground() {}
 
+  public static Foreground of(ApplicationScope application) {
+    return application.part(Foreground.class, Foreground::new);
+  }
+
   /** Notes something brief, which ends a pause. */
-  public static void touch() {
-    EVENTS.incrementAndGet();
+  public void touch() {
+    events.incrementAndGet();
   }
 
   /** Runs work, during which there is no pause. */
-  public static <T> T during(Supplier<T> work) {
-    RUNNING.incrementAndGet();
+  public <T> T during(Supplier<T> work) {
+    running.incrementAndGet();
     try {
       return work.get();
     } finally {
       touch();
-      RUNNING.decrementAndGet();
+      running.decrementAndGet();
     }
   }
 
   /** The Python package calls this before and after each of IPython's cells. */
-  public static void setCellRunning(boolean running) {
+  public void setCellRunning(boolean started) {
     touch();
-    cellRunning = running;
+    cellRunning = started;
   }
 
-  public static boolean isBusy() {
-    return cellRunning || RUNNING.get() > 0;
+  public boolean isBusy() {
+    return cellRunning || running.get() > 0;
   }
 
   /** Returns a number that rises whenever anything has happened. */
-  public static long events() {
-    return EVENTS.get();
+  public long events() {
+    return events.get();
   }
 }

@@ -1,28 +1,36 @@
 package dev.skiff.internal.run;
 
+import dev.skiff.internal.spark.state.ApplicationScope;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 
-/** The bytes, on the heap and in Arrow, that the cache and the running queries of this JVM hold. */
+/**
+ * The bytes, on the heap and in Arrow, that the cache and the running queries of an application
+ * hold.
+ */
 public final class Memory {
   private static final long SMALL_STRUCTURE = 16 << 20;
-  private static final AtomicLong USED = new AtomicLong();
-  private static volatile BooleanSupplier evictor = () -> false;
+  private final AtomicLong used = new AtomicLong();
+  private volatile BooleanSupplier evictor = () -> false;
 
   private Memory() {}
 
+  public static Memory of(ApplicationScope application) {
+    return application.part(Memory.class, Memory::new);
+  }
+
   /** Sets what frees some cached bytes on demand, and returns false when it has none to free. */
-  public static void evictWith(BooleanSupplier evictOne) {
+  public void evictWith(BooleanSupplier evictOne) {
     evictor = evictOne;
   }
 
   /** Takes bytes if the total stays within the limit, evicting from the cache as needed. */
-  public static boolean tryReserve(long bytes, long limit) {
+  public boolean tryReserve(long bytes, long limit) {
     if (bytes > limit) {
       return false;
     }
-    USED.addAndGet(bytes);
-    while (USED.get() > limit) {
+    used.addAndGet(bytes);
+    while (used.get() > limit) {
       if (!evictor.getAsBoolean()) {
         release(bytes);
         return false;
@@ -32,8 +40,8 @@ public final class Memory {
   }
 
   /** Takes bytes if the total stays within the limit as it is. */
-  public static boolean tryReserveFree(long bytes, long limit) {
-    return USED.getAndUpdate(used -> used + bytes <= limit ? used + bytes : used) + bytes <= limit;
+  public boolean tryReserveFree(long bytes, long limit) {
+    return used.getAndUpdate(held -> held + bytes <= limit ? held + bytes : held) + bytes <= limit;
   }
 
   /**
@@ -44,11 +52,11 @@ public final class Memory {
     return bytes + 2 * Math.max(0, bytes - SMALL_STRUCTURE);
   }
 
-  public static void release(long bytes) {
-    USED.addAndGet(-bytes);
+  public void release(long bytes) {
+    used.addAndGet(-bytes);
   }
 
-  public static long used() {
-    return USED.get();
+  public long used() {
+    return used.get();
   }
 }

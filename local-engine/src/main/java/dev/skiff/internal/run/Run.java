@@ -4,6 +4,7 @@ import com.google.common.base.Equivalence;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.task.DriverTask;
 import dev.skiff.internal.spark.task.TaskEnvironment;
 import java.util.ArrayList;
@@ -41,6 +42,8 @@ public final class Run implements AutoCloseable {
   final WorkerThreads workerThreads = new WorkerThreads();
 
   private final SparkSession session;
+  private final ApplicationScope application;
+  private final Memory memory;
   private final Limits limits;
   private final TaskEnvironment environment;
   private final Thread caller = Thread.currentThread();
@@ -60,6 +63,8 @@ public final class Run implements AutoCloseable {
   public Run(SparkSession session, Limits limits) {
     this.session = session;
     this.limits = limits;
+    application = ApplicationScope.of(session);
+    memory = Memory.of(application);
     environment = new TaskEnvironment(session);
   }
 
@@ -67,8 +72,8 @@ public final class Run implements AutoCloseable {
     return session;
   }
 
-  public String application() {
-    return session.sparkContext().applicationId();
+  public ApplicationScope application() {
+    return application;
   }
 
   public Limits limits() {
@@ -127,7 +132,7 @@ public final class Run implements AutoCloseable {
   /** Counts bytes against the memory budget until they are released or the run ends. */
   public void reserve(long bytes) {
     FaultPoint.RESERVE.pass();
-    if (!Memory.tryReserve(bytes, limits.memoryBytes())) {
+    if (!memory.tryReserve(bytes, limits.memoryBytes())) {
       throw GiveUp.overBudget(
           "needed more than spark.skiff.memory.maxBytes ("
               + Sessions.formatBytes(limits.memoryBytes())
@@ -142,7 +147,7 @@ public final class Run implements AutoCloseable {
 
   public void release(long bytes) {
     reserved.addAndGet(-bytes);
-    Memory.release(bytes);
+    memory.release(bytes);
   }
 
   /**
@@ -365,7 +370,7 @@ public final class Run implements AutoCloseable {
           attempt(cleanup);
         }
       } finally {
-        Memory.release(reserved.getAndSet(0));
+        memory.release(reserved.getAndSet(0));
       }
     }
   }

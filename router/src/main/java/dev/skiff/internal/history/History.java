@@ -2,12 +2,11 @@ package dev.skiff.internal.history;
 
 import com.google.common.collect.EvictingQueue;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.state.ApplicationScope;
+import dev.skiff.internal.spark.state.SessionScope;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
-import java.util.WeakHashMap;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -29,8 +28,6 @@ public final class History {
           .add("millis", DataTypes.DoubleType);
 
   private static final int KEPT = 1000;
-  private static final Map<SparkSession, History> SESSIONS =
-      Collections.synchronizedMap(new WeakHashMap<>());
 
   private final Queue<Entry> entries = EvictingQueue.create(KEPT);
   private long added;
@@ -38,12 +35,13 @@ public final class History {
   private History() {}
 
   static History of(SparkSession session) {
-    return SESSIONS.computeIfAbsent(session, key -> new History());
+    return SessionScope.of(session).part(History.class, History::new);
   }
 
   public static void add(SparkSession session, Entry entry) {
     of(session).append(entry);
-    Tally.add(entry.reason, text -> Sessions.redact(session, text));
+    Tally.of(ApplicationScope.of(session))
+        .add(entry.reason, text -> Sessions.redact(session, text));
   }
 
   private synchronized void append(Entry entry) {
@@ -51,13 +49,20 @@ public final class History {
     added++;
   }
 
-  synchronized List<Row> rows(UnaryOperator<String> redact) {
+  synchronized long lastId() {
+    return added;
+  }
+
+  synchronized List<Row> rows(long after, UnaryOperator<String> redact) {
     List<Row> rows = new ArrayList<>();
     long id = added - entries.size();
     for (Entry entry : entries) {
+      if (++id <= after) {
+        continue;
+      }
       rows.add(
           RowFactory.create(
-              ++id,
+              id,
               entry.started,
               redact.apply(entry.query.text()),
               entry.route.toString(),

@@ -7,7 +7,8 @@ import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.hook.Hooks;
-import dev.skiff.internal.spark.hook.Report;
+import dev.skiff.internal.spark.node.Report;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -36,7 +37,7 @@ public final class Reports {
     hooks.tableFunction(
         "skiff_history",
         "_FUNC_() - The session's recent queries, with where each ran and why.",
-        session -> Report.of(History.SCHEMA, () -> historyRows(session)));
+        session -> Report.of(History.SCHEMA, () -> historyAfter(session, 0)));
     hooks.tableFunction(
         "skiff_cache",
         "_FUNC_() - The columns that Skiff has decoded and holds, or has queued.",
@@ -54,15 +55,19 @@ public final class Reports {
     return Trees.exists(plan, Report.class::isInstance);
   }
 
-  /** Returns what {@code skiff_history()} would, without running a query. */
-  public static List<Row> historyRows(SparkSession session) {
-    return History.of(session).rows(text -> Sessions.redact(session, text));
+  /** Returns the id of the history's last row, or zero. */
+  public static long lastId(SparkSession session) {
+    return History.of(session).lastId();
+  }
+
+  /** Returns the history's rows after an id. */
+  public static List<Row> historyAfter(SparkSession session, long id) {
+    return History.of(session).rows(id, text -> Sessions.redact(session, text));
   }
 
   private static List<Row> cacheRows(SparkSession session, Multimap<String, String> queue) {
     List<Row> rows = new ArrayList<>();
-    List<ColumnCache.Usage> held =
-        ColumnCache.INSTANCE.usage(session.sparkContext().applicationId());
+    List<ColumnCache.Usage> held = ColumnCache.of(ApplicationScope.of(session)).usage();
     for (ColumnCache.Usage usage : held) {
       String state = usage.guessed() ? "preloaded" : "used";
       rows.add(

@@ -5,6 +5,7 @@ import dev.skiff.internal.run.Foreground;
 import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.Hooks;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.version.Shim;
 import java.util.Arrays;
 import java.util.List;
@@ -49,7 +50,7 @@ public final class SchemaInference {
     hooks.beforeResolution(
         (session, node) ->
             node instanceof UnresolvedDataSource read
-                ? Foreground.during(() -> resolve(session, read))
+                ? Foreground.of(ApplicationScope.of(session)).during(() -> resolve(session, read))
                 : node);
   }
 

@@ -9,19 +9,21 @@ import dev.skiff.internal.history.Reports;
 import dev.skiff.internal.history.Tally;
 import dev.skiff.internal.route.LocalSettings;
 import dev.skiff.internal.route.SkiffLocalExec;
+import dev.skiff.internal.run.Foreground;
 import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.task.Cancellation;
 import dev.skiff.internal.udf.python.Program;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -65,20 +67,29 @@ public final class PythonEntryPoints {
       // A listener times the queries that Spark ran, so the last of them may have no time yet.
     }
     List<Map<String, Object>> rows = new ArrayList<>();
-    for (Row row : Reports.historyRows(session)) {
-      if (row.getLong(0) > id) {
-        rows.add(
-            Maps.asMap(
-                Set.of(History.SCHEMA.fieldNames()),
-                name -> row.get(History.SCHEMA.fieldIndex(name))));
-      }
+    for (Row row : Reports.historyAfter(session, id)) {
+      rows.add(
+          Maps.asMap(
+              Set.of(History.SCHEMA.fieldNames()),
+              name -> row.get(History.SCHEMA.fieldIndex(name))));
     }
     return JSON.writeValueAsString(rows);
   }
 
-  /** Returns, as JSON, where the queries of all sessions have run since the last call. */
-  public static String takeTally() throws JsonProcessingException {
-    return JSON.writeValueAsString(Tally.take());
+  /** Returns what counts an application's queries. It outlives the application. */
+  public static Tally tally(JavaSparkContext context) {
+    return Tally.of(ApplicationScope.of(context.sc()));
+  }
+
+  /** Returns, as JSON, where the queries have run since the last call. */
+  public static String take(Tally tally) throws JsonProcessingException {
+    return JSON.writeValueAsString(tally.take());
+  }
+
+  /** Tells think time of the start and the end of each of IPython's cells. */
+  public static void setCellRunning(boolean running) {
+    ApplicationScope.active()
+        .ifPresent(application -> Foreground.of(application).setCellRunning(running));
   }
 
   /** Notes that this thread answers Python's main thread, the only one that Ctrl-C reaches. */
@@ -88,7 +99,10 @@ public final class PythonEntryPoints {
 
   /** Stops the local query that Python's main thread has stopped waiting for. */
   public static void abandonMainThread() {
-    Optional.ofNullable(mainThread).ifPresent(Cancellation::abandon);
+    Thread thread = mainThread;
+    if (thread != null) {
+      ApplicationScope.active().ifPresent(application -> Cancellation.abandon(application, thread));
+    }
   }
 
   /** Notes what a UDF computes, for when a query with it is optimised. */

@@ -21,23 +21,8 @@ import scala.Option;
  * computed while it plans.
  */
 public final class ConnectResult {
-  private static final String CONNECT = "org.apache.spark.sql.connect.";
-  private static final String SENDER = CONNECT + "execution.SparkConnectPlanExecution";
 
   private ConnectResult() {}
-
-  /** Whether the server is planning the query whose rows it will send. Call from a strategy. */
-  public static boolean isWanted() {
-    return Thread.currentThread().getClass().getName().startsWith(CONNECT)
-        && StackWalker.getInstance()
-            .walk(
-                frames ->
-                    frames
-                        .dropWhile(frame -> !frame.getMethodName().equals("executedPlan"))
-                        .dropWhile(frame -> frame.getMethodName().equals("executedPlan"))
-                        .limit(1)
-                        .anyMatch(frame -> frame.getClassName().equals(SENDER)));
-  }
 
   /** Returns nothing if the run gives up, so that Spark plans the query and streams its result. */
   public static Optional<SparkPlan> compute(

@@ -17,6 +17,7 @@ import dev.skiff.internal.spark.Interrupts;
 import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.StockPlan;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.task.Cancellation;
 import java.util.Iterator;
 import java.util.function.Function;
@@ -76,7 +77,9 @@ final class RoutedQuery implements DriverQuery {
       } else {
         try (Cancellation cancellation = Cancellation.watch(session)) {
           try {
-            return Foreground.during(() -> local.rows(limits, limit, cancellation)).iterator();
+            return Foreground.of(ApplicationScope.of(session))
+                .during(() -> local.rows(limits, limit, cancellation))
+                .iterator();
           } catch (Exception // Scala throws checked exceptions undeclared.
               | AssertionError
               | LinkageError

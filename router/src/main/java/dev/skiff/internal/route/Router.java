@@ -15,8 +15,10 @@ import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.hook.Caller;
 import dev.skiff.internal.spark.hook.Hooks;
-import dev.skiff.internal.spark.hook.PlanningCaller;
+import dev.skiff.internal.spark.reach.Reach;
+import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
@@ -37,15 +39,6 @@ public final class Router {
   }
 
   private static Optional<SparkPlan> plan(SparkSession session, LogicalPlan asked) {
-    return route(session, asked)
-        .flatMap(
-            local ->
-                ConnectResult.isWanted()
-                    ? ConnectResult.compute(session, asked.children().head(), local)
-                    : Optional.of(local));
-  }
-
-  private static Optional<SkiffLocalExec> route(SparkSession session, LogicalPlan asked) {
     // SET must work whatever the settings are, or a bad one could not be put right.
     if (!(asked instanceof ReturnAnswer answer)
         || Plans.isAdministrative(answer.child())
@@ -53,10 +46,20 @@ public final class Router {
       return Optional.empty();
     }
     LogicalPlan plan = answer.child();
-    PlanningCaller caller = PlanningCaller.current();
-    if (caller == PlanningCaller.OTHER || Reports.isReadBy(plan)) {
+    Caller caller = Caller.ofPlanner(Sessions.conf(session));
+    if (caller == Caller.OTHER || Reports.isReadBy(plan)) {
       return Optional.empty();
     }
+    return route(session, plan, caller)
+        .flatMap(
+            local ->
+                caller == Caller.CONNECT
+                    ? ConnectResult.compute(session, plan, local)
+                    : Optional.of(local));
+  }
+
+  private static Optional<SkiffLocalExec> route(
+      SparkSession session, LogicalPlan plan, Caller caller) {
     boolean strict = Switches.strict(Sessions.conf(session));
     Limits limits = LocalSettings.limits(session);
     Estimate estimate = new Estimate(limits.inputBytes(), limits.memoryBytes());
@@ -87,13 +90,12 @@ public final class Router {
   }
 
   /** Refuses what is Spark's to run whatever its size. */
-  private static void screen(
-      SparkSession session, LogicalPlan plan, PlanningCaller caller, Limits limits) {
+  private static void screen(SparkSession session, LogicalPlan plan, Caller caller, Limits limits) {
     if (plan instanceof Command) {
       throw new Refusal(Reason.Code.WRITE, "writes need Spark's commit protocol");
     } else if (plan.isStreaming()) {
       throw new Refusal(Reason.Code.STREAMING, "streaming queries run on Spark");
-    } else if (caller == PlanningCaller.RDD_REQUEST || plan instanceof DeserializeToObject) {
+    } else if (caller == Caller.RDD_REQUEST || plan instanceof DeserializeToObject) {
       throw RoutedQuery.rddRequested();
     } else if (plan instanceof LocalRelation
         || (plan instanceof Tail tail && tail.child() instanceof LocalRelation)) {
@@ -102,6 +104,17 @@ public final class Router {
       throw new Refusal(Reason.Code.DISABLED, "spark.skiff.local.enabled is false");
     } else if (OverBudgetPlans.of(session).contains(plan, limits)) {
       throw RoutedQuery.gaveUpBefore();
+    }
+    for (Reach needed : List.of(Reach.CALLER, Reach.QUERY_PHASES, Reach.DRIVER_TASKS)) {
+      if (!needed.isOpen(Sessions.conf(session))) {
+        throw new Refusal(
+            Reason.Code.UNRECOGNISED,
+            "the reach " + needed + " has failed its check, or is in spark.skiff.reaches.disabled");
+      }
+    }
+    if (caller == Caller.UNKNOWN) {
+      throw new Refusal(
+          Reason.Code.UNRECOGNISED, "Skiff cannot tell whether this is a whole query");
     }
     UnreadableSources.of(session).refuseIfReadBy(plan);
   }

@@ -2,6 +2,7 @@ package dev.skiff.internal.route;
 
 import com.google.common.collect.Iterators;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.node.JavaExec;
 import dev.skiff.internal.spark.node.RunsInDriver;
 import java.util.Arrays;
 import java.util.Collections;
@@ -25,7 +26,7 @@ import scala.collection.immutable.Seq;
  * The one physical node of a query that runs in the driver. Being a leaf with no subquery
  * expressions keeps adaptive execution, exchanges and code generation away.
  */
-public final class SkiffLocalExec extends SparkPlan implements LeafExecNode, RunsInDriver {
+public final class SkiffLocalExec extends JavaExec implements LeafExecNode, RunsInDriver {
   private final Seq<Attribute> output;
   private final transient DriverQuery query;
 
@@ -116,39 +117,12 @@ public final class SkiffLocalExec extends SparkPlan implements LeafExecNode, Run
   }
 
   @Override
-  public Seq<SparkPlan> children() {
-    return Scala.seq(List.of());
-  }
-
-  @Override
   public SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> children) {
     return this;
   }
 
   @Override
-  public int productArity() {
-    return 2;
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return index == 0 ? output : query;
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof SkiffLocalExec;
-  }
-
-  @Override
-  public boolean equals(Object other) {
-    return other instanceof SkiffLocalExec that
-        && query == that.query
-        && output.equals(that.output);
-  }
-
-  @Override
-  public int hashCode() {
-    return output.hashCode();
+  public List<Object> arguments() {
+    return Arrays.asList(output, query);
   }
 }

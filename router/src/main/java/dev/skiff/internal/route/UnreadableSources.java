@@ -6,14 +6,13 @@ import dev.skiff.internal.plan.Refusal;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.state.SessionScope;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -27,8 +26,6 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
  */
 final class UnreadableSources {
   private static final Duration REMEMBERED = Duration.ofMinutes(5);
-  private static final Map<SparkSession, UnreadableSources> SESSIONS =
-      Collections.synchronizedMap(new WeakHashMap<>());
 
   private final boolean onCluster;
   private final Set<Object> sources =
@@ -43,7 +40,8 @@ final class UnreadableSources {
   }
 
   static UnreadableSources of(SparkSession session) {
-    return SESSIONS.computeIfAbsent(session, key -> new UnreadableSources(!Sessions.isLocal(key)));
+    return SessionScope.of(session)
+        .part(UnreadableSources.class, () -> new UnreadableSources(!Sessions.isLocal(session)));
   }
 
   /** A failure does not say which of the plan's sources it came from, so all are suspected. */

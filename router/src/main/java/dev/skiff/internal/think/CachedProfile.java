@@ -17,13 +17,16 @@ final class CachedProfile implements Chore {
   record Part(ColumnCache.Key key, Object version) {}
 
   private final Deque<Part> parts;
+  private final ColumnCache cache;
   private final ColumnSketch sketch;
   private final Consumer<ColumnSketch> onComplete;
   private int page;
 
   /** {@code onComplete} is not called if any part is missing when its turn comes. */
-  CachedProfile(DataType type, List<Part> parts, Consumer<ColumnSketch> onComplete) {
+  CachedProfile(
+      ColumnCache cache, DataType type, List<Part> parts, Consumer<ColumnSketch> onComplete) {
     this.parts = new ArrayDeque<>(parts);
+    this.cache = cache;
     this.onComplete = onComplete;
     sketch = new ColumnSketch(type);
   }
@@ -35,7 +38,7 @@ final class CachedProfile implements Chore {
       onComplete.accept(sketch);
       return false;
     }
-    StoredColumn column = ColumnCache.INSTANCE.peek(part.key(), part.version());
+    StoredColumn column = cache.peek(part.key(), part.version());
     if (column == null) {
       return false;
     }

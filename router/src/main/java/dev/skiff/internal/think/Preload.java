@@ -16,7 +16,7 @@ import org.apache.spark.sql.types.StructField;
 /** Decodes some columns of one split into the cache, exactly as a query's scan would. */
 final class Preload implements Chore {
   /** About a millisecond of CSV. It divides {@link Split#ROWS}. */
-  static final int ROWS_PER_STEP = 256;
+  static final int ROWS_PER_STEP = Math.min(256, Split.ROWS);
 
   private final FrozenSource source;
   private final PartitionedFile split;
@@ -58,7 +58,7 @@ final class Preload implements Chore {
     builders = new VectorBuilder[stored.size()];
     Arrays.setAll(builders, this::newBuilder);
     rows = source.open(split, read);
-    speculative = new SpeculativeColumns(stored.size(), rank, limit);
+    speculative = new SpeculativeColumns(source.cache(), stored.size(), rank, limit);
   }
 
   static List<StructField> stored(List<StructField> read) {

@@ -9,7 +9,6 @@ import dev.skiff.internal.spark.source.FileListing;
 import dev.skiff.internal.statistics.ColumnStatistics;
 import dev.skiff.internal.statistics.SourceName;
 import dev.skiff.internal.statistics.SourceStatistics;
-import dev.skiff.internal.statistics.StatisticsStore;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -66,7 +65,7 @@ final class Profile implements Chore {
         .forEach(
             file ->
                 versions.put(file.getPath().toUri(), FrozenSource.version(file.getPath().toUri())));
-    Optional<SourceStatistics> known = StatisticsStore.INSTANCE.get(name, () -> listing);
+    Optional<SourceStatistics> known = source.statistics().get(name, () -> listing);
     known.ifPresent(statistics -> columns.putAll(statistics.columns()));
     List<StructField> missing =
         (known.isPresent() ? candidates.wanted() : candidates.likeliestFirst())
@@ -97,6 +96,7 @@ final class Profile implements Chore {
     return parts.size() < splits.size()
         ? Chore.NONE
         : new CachedProfile(
+            source.cache(),
             column.dataType(),
             parts,
             sketch -> publish((double) sketch.rows(), Map.of(column, sketch)));
@@ -106,7 +106,7 @@ final class Profile implements Chore {
     List<StructField> missing =
         wanted.stream().filter(column -> !columns.containsKey(column.name())).toList();
     Tried tried = new Tried(name, listing, versions, missing);
-    if (missing.isEmpty() || ColumnCache.INSTANCE.isNoted(tried)) {
+    if (missing.isEmpty() || source.cache().isNoted(tried)) {
       return Chore.NONE;
     }
     trying = tried;
@@ -122,11 +122,13 @@ final class Profile implements Chore {
             partitionColumns[i].name(), ofPartitionColumn(i, partitionColumns[i].dataType()));
       }
     }
-    StatisticsStore.INSTANCE.put(
-        name,
-        new SourceStatistics(rows, ImmutableMap.copyOf(columns)),
-        listing,
-        unchanged(versions));
+    source
+        .statistics()
+        .put(
+            name,
+            new SourceStatistics(rows, ImmutableMap.copyOf(columns)),
+            listing,
+            unchanged(versions));
   }
 
   /** Static, so that the store does not hold on to the source. */
@@ -160,7 +162,7 @@ final class Profile implements Chore {
       if (!more
           && trying != null
           && !trying.columns().stream().allMatch(column -> columns.containsKey(column.name()))) {
-        ColumnCache.INSTANCE.note(trying);
+        source.cache().note(trying);
       }
     }
   }

@@ -1,11 +1,12 @@
 package dev.skiff.internal.think;
 
-import com.google.common.collect.MapMaker;
 import com.google.common.collect.Maps;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.Hooks;
-import dev.skiff.internal.spark.hook.Report;
+import dev.skiff.internal.spark.node.Report;
+import dev.skiff.internal.spark.state.ApplicationScope;
+import dev.skiff.internal.spark.state.SessionScope;
 import dev.skiff.internal.statistics.ColumnStatistics;
 import dev.skiff.internal.statistics.SourceName;
 import dev.skiff.internal.statistics.StatisticsStore;
@@ -41,21 +42,24 @@ final class StatisticsReport {
           .add("sampled", DataTypes.BooleanType, false);
 
   private static final int SOURCES_PER_SESSION = 4096;
-  private static final Map<SparkSession, Set<SourceName>> OPENED =
-      new MapMaker().weakKeys().makeMap();
+
+  private record Opened(Set<SourceName> sources) {}
 
   private StatisticsReport() {}
 
   /** Statistics quote the data, so a session is shown only those of sources that it has opened. */
   static Set<SourceName> openedBy(SparkSession session) {
-    return OPENED.computeIfAbsent(
-        session,
-        absent ->
-            Collections.newSetFromMap(
-                com.google.common.cache.CacheBuilder.newBuilder()
-                    .maximumSize(SOURCES_PER_SESSION)
-                    .<SourceName, Boolean>build()
-                    .asMap()));
+    return SessionScope.of(session)
+        .part(
+            Opened.class,
+            () ->
+                new Opened(
+                    Collections.newSetFromMap(
+                        com.google.common.cache.CacheBuilder.newBuilder()
+                            .maximumSize(SOURCES_PER_SESSION)
+                            .<SourceName, Boolean>build()
+                            .asMap())))
+        .sources();
   }
 
   static void install(Hooks hooks) {
@@ -68,8 +72,7 @@ final class StatisticsReport {
   private static List<Row> rows(SparkSession session) {
     List<Row> rows = new ArrayList<>();
     Maps.filterKeys(
-            StatisticsStore.INSTANCE.all(session.sparkContext().applicationId()),
-            openedBy(session)::contains)
+            StatisticsStore.of(ApplicationScope.of(session)).all(), openedBy(session)::contains)
         .forEach(
             (name, source) ->
                 source

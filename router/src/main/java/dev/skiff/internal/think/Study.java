@@ -103,15 +103,13 @@ public final class Study implements Chore {
     }
     List<StructField> missing =
         Preload.stored(pass).stream()
-            .filter(
-                column ->
-                    !ColumnCache.INSTANCE.renewGuess(keys.apply(split, column), version, rank))
+            .filter(column -> !source.cache().renewGuess(keys.apply(split, column), version, rank))
             .toList();
     if (missing.isEmpty()) {
       return Chore.NONE;
     }
     Unreadable failure = new Unreadable(keys.apply(split, missing.get(0)), version);
-    if (ColumnCache.INSTANCE.isNoted(failure)) {
+    if (source.cache().isNoted(failure)) {
       return Chore.NONE;
     }
     loading = failure;
@@ -137,7 +135,7 @@ public final class Study implements Chore {
       }
       LoggerFactory.getLogger(Study.class)
           .debug("Could not decode a file in the background", Redaction.withoutMessages(e));
-      ColumnCache.INSTANCE.note(loading);
+      source.cache().note(loading);
       loading = null;
       steps.close();
       return true;

@@ -7,6 +7,7 @@ import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.source.FileListing;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -36,12 +37,12 @@ public final class ThinkTime {
     try {
       notice(session, plan, false);
     } catch (Setting.Invalid e) {
-      Foreground.touch();
+      Foreground.of(ApplicationScope.of(session)).touch();
     }
   }
 
   private static void notice(SparkSession session, LogicalPlan plan, boolean optimized) {
-    Foreground.touch();
+    Foreground.of(ApplicationScope.of(session)).touch();
     SQLConf conf = Sessions.conf(session);
     if (!ThinkSettings.enabled(conf)) {
       return;

@@ -2,23 +2,20 @@ package dev.skiff.internal.think;
 
 import com.google.common.annotations.VisibleForTesting;
 import com.google.common.collect.LinkedHashMultimap;
-import com.google.common.collect.MapMaker;
 import com.google.common.collect.Multimap;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.route.LocalSettings;
 import dev.skiff.internal.run.Foreground;
 import dev.skiff.internal.setting.ThinkSettings;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.SparkActivity;
+import dev.skiff.internal.spark.hook.QuietThread;
 import dev.skiff.internal.spark.source.FileListing;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.task.HadoopUser;
 import dev.skiff.internal.statistics.SourceName;
 import dev.skiff.internal.statistics.StatisticsStore;
-import java.lang.ref.WeakReference;
 import java.time.Duration;
-import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -35,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * and no other thread ever waits for it.
  */
 public final class Thinker {
-  private static final Map<SparkContext, Thinker> ALL = new MapMaker().weakKeys().makeMap();
+
   private static final Duration POLL = Duration.ofMillis(50);
 
   private record SourceTask(SourceName key, SourceReference reference, long rank, HadoopUser user)
@@ -87,25 +84,27 @@ public final class Thinker {
     }
   }
 
-  private final WeakReference<SparkContext> context;
-  private final String application;
+  private final SparkContext context;
+  private final StatisticsStore statistics;
   private final Scheduler<Scheduler.Task> scheduler;
   private final AtomicLong references = new AtomicLong();
   private final AtomicBoolean warmUpQueued = new AtomicBoolean();
   private final AtomicBoolean hasThread = new AtomicBoolean();
 
-  private Thinker(SparkContext spark, LongSupplier nanoClock) {
-    context = new WeakReference<>(spark);
-    application = spark.applicationId();
+  private Thinker(ApplicationScope application, LongSupplier nanoClock) {
+    context = application.context();
+    statistics = StatisticsStore.of(application);
+    Foreground foreground = Foreground.of(application);
     scheduler =
         new Scheduler<>(
             nanoClock,
-            () -> Foreground.isBusy() || running().filter(SparkActivity::isBusy).isPresent(),
-            () -> Foreground.events() + running().map(SparkActivity::jobsStarted).orElse(0));
+            () -> foreground.isBusy() || SparkActivity.isBusy(context),
+            () -> foreground.events() + SparkActivity.jobsStarted(context));
   }
 
   public static Thinker of(SparkContext context) {
-    return ALL.computeIfAbsent(context, absent -> new Thinker(context, System::nanoTime));
+    ApplicationScope application = ApplicationScope.of(context);
+    return application.part(Thinker.class, () -> new Thinker(application, System::nanoTime));
   }
 
   /** Runs a test in which the application has a thinker with no thread, and no warm-up. */
@@ -113,14 +112,15 @@ public final class Thinker {
   public static void driven(
       SparkContext context, LongSupplier nanoClock, Consumer<Scheduler<?>> test) {
     Thinker usual = of(context);
-    Thinker driven = new Thinker(context, nanoClock);
+    ApplicationScope application = ApplicationScope.of(context);
+    Thinker driven = new Thinker(application, nanoClock);
     driven.hasThread.set(true);
     driven.warmUpQueued.set(true);
-    ALL.put(context, driven);
+    application.replace(Thinker.class, driven);
     try {
       test.accept(driven.scheduler);
     } finally {
-      ALL.put(context, usual);
+      application.replace(Thinker.class, usual);
       driven.stop();
     }
   }
@@ -173,11 +173,7 @@ public final class Thinker {
   /** Drops the queued sources and all statistics. */
   public void forget() {
     scheduler.removeIf(SourceTask.class::isInstance);
-    StatisticsStore.INSTANCE.clear(application);
-  }
-
-  private Optional<SparkContext> running() {
-    return Optional.ofNullable(context.get()).filter(spark -> !spark.isStopped());
+    statistics.clear();
   }
 
   private void wake() {
@@ -191,8 +187,8 @@ public final class Thinker {
 
   private void work() {
     try {
-      QuietThread.silence();
-      while (running().isPresent()) {
+
+      while (!context.isStopped()) {
         Scheduler.Outcome outcome = scheduler.tick();
         if (outcome == Scheduler.Outcome.EMPTY) {
           break;
@@ -200,10 +196,8 @@ public final class Thinker {
           Uninterruptibles.sleepUninterruptibly(POLL);
         }
       }
-      if (running().isEmpty()) {
+      if (context.isStopped()) {
         stop();
-        // The last step may have ended after the application's columns were freed.
-        ColumnCache.INSTANCE.clear(application);
       }
     } finally {
       hasThread.set(false);
@@ -217,7 +211,7 @@ public final class Thinker {
   private void stop() {
     scheduler.removeIf(task -> true);
     scheduler.tick();
-    StatisticsStore.INSTANCE.clear(application);
+    statistics.clear();
   }
 
   /** Returns a chore that ends as soon as the session's switches forbid it. */
@@ -229,6 +223,7 @@ public final class Thinker {
     return new Chore() {
       @Override
       public boolean step() {
+        QuietThread.silence(conf);
         return ThinkSettings.enabled(conf) && allowed.test(conf) && user.call(inner::step);
       }
 

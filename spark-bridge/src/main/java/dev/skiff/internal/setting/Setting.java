@@ -48,6 +48,10 @@ public sealed class Setting<T> {
         text -> Duration.ofNanos(TimeUnit.MILLISECONDS.toNanos(JavaUtils.timeStringAsMs(text))));
   }
 
+  public static Setting<String> text(String key, String byDefault, String meaning) {
+    return new Setting<>(key, byDefault, meaning, "text", text -> text);
+  }
+
   public String key() {
     return key;
   }
@@ -75,8 +79,13 @@ public sealed class Setting<T> {
     try {
       return parser.apply(text.trim());
     } catch (IllegalArgumentException e) {
-      throw new Invalid(key + " takes " + takes + ", but is set to '" + text + "'", e);
+      throw (Invalid) invalid(text, takes).initCause(e);
     }
+  }
+
+  /** Returns the error for a value that is not among those that the setting takes. */
+  public Invalid invalid(String text, String expected) {
+    return new Invalid(key + " takes " + expected + ", but is set to '" + text + "'");
   }
 
   /** A setting that is true or false. */
@@ -100,8 +109,8 @@ public sealed class Setting<T> {
 
   /** The user's mistake, which unlike a fault in Skiff is never absorbed. */
   public static final class Invalid extends IllegalArgumentException {
-    private Invalid(String message, Throwable cause) {
-      super(message, cause);
+    private Invalid(String message) {
+      super(message);
     }
   }
 }

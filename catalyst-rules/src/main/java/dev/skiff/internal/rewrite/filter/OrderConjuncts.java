@@ -33,9 +33,7 @@ public final class OrderConjuncts implements Rewrite {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    return StatisticsStore.INSTANCE.isEmpty()
-        ? plan
-        : Conjunctions.rewrite(plan, OrderConjuncts::order);
+    return !StatisticsStore.hasAny() ? plan : Conjunctions.rewrite(plan, OrderConjuncts::order);
   }
 
   /** Tests for null stay in front, since Spark places each where its column is first read. */

@@ -23,7 +23,7 @@ final class JoinFreedom {
 
   /** Seeded randomness and samples see the order and the partitions that a join gives its rows. */
   static boolean existsIn(LogicalPlan plan) {
-    return !StatisticsStore.INSTANCE.isEmpty()
+    return StatisticsStore.hasAny()
         && plan.containsPattern(TreePattern.INNER_LIKE_JOIN())
         && plan.deterministic()
         && !Trees.exists(plan, Sample.class::isInstance);

@@ -2,8 +2,7 @@ package dev.skiff.internal.rewrite.pairs;
 
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
-import dev.skiff.internal.spark.node.JavaExpression;
-import java.io.Serializable;
+import dev.skiff.internal.spark.node.JavaPlan;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,9 +14,7 @@ import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
-import org.json4s.JValue;
 import scala.Option;
-import scala.Tuple2;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 import scala.math.BigInt;
@@ -26,7 +23,7 @@ import scala.math.BigInt;
  * Has a row for each of its child's rows and each pair of columns: the order column, both names,
  * and the result.
  */
-public final class RollingPairs extends LogicalPlan implements MultiInstanceRelation, Serializable {
+public final class RollingPairs extends JavaPlan implements MultiInstanceRelation {
   /** An output row takes about this many times the bytes of an input value. */
   private static final int BYTES_PER_INPUT_BYTE = 8;
 
@@ -38,6 +35,7 @@ public final class RollingPairs extends LogicalPlan implements MultiInstanceRela
   /** {@code inputs} are the order column and then the paired columns. */
   public RollingPairs(
       Seq<Attribute> output, Seq<Attribute> inputs, PairQuery query, LogicalPlan child) {
+    super(child);
     this.output = output;
     this.inputs = inputs;
     this.query = query;
@@ -105,46 +103,12 @@ public final class RollingPairs extends LogicalPlan implements MultiInstanceRela
   }
 
   @Override
-  public Seq<LogicalPlan> children() {
-    return Scala.seq(List.of(child));
-  }
-
-  @Override
   public LogicalPlan withNewChildrenInternal(IndexedSeq<LogicalPlan> children) {
     return new RollingPairs(output, inputs, query, children.head());
   }
 
   @Override
-  public scala.collection.immutable.List<Tuple2<String, JValue>> jsonFields() {
-    return JavaExpression.noJsonFields();
-  }
-
-  private List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(output, inputs, query, child);
-  }
-
-  @Override
-  public int productArity() {
-    return arguments().size();
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return arguments().get(index);
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof RollingPairs;
-  }
-
-  @Override
-  public boolean equals(Object other) {
-    return other instanceof RollingPairs that && arguments().equals(that.arguments());
-  }
-
-  @Override
-  public int hashCode() {
-    return arguments().hashCode();
   }
 }

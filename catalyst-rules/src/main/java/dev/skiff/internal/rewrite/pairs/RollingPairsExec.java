@@ -2,7 +2,7 @@ package dev.skiff.internal.rewrite.pairs;
 
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.hook.Hooks;
-import dev.skiff.internal.spark.node.PlainExec;
+import dev.skiff.internal.spark.node.UnaryExec;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.HashPartitioner;
@@ -30,7 +30,7 @@ import scala.collection.immutable.Seq;
  * <p>The shuffle is not a node of the plan. Adaptive execution would take its size for that of the
  * result, merge the tasks, and broadcast their output.
  */
-public final class RollingPairsExec extends PlainExec {
+public final class RollingPairsExec extends UnaryExec {
   /** Narrower blocks would spend more on the shuffle than on their pairs. */
   private static final int NARROWEST_BLOCK = 32;
 
@@ -116,7 +116,7 @@ public final class RollingPairsExec extends PlainExec {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(output, inputs, query, child);
   }
 

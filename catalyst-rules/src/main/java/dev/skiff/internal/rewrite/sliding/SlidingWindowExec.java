@@ -4,7 +4,7 @@ import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.hook.Hooks;
-import dev.skiff.internal.spark.node.PlainExec;
+import dev.skiff.internal.spark.node.UnaryExec;
 import dev.skiff.internal.spark.version.Shim;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -32,7 +32,7 @@ import scala.collection.immutable.Seq;
  * A window operator that streams its {@link Sliding} calls. Any other calls are computed first, by
  * Spark's own evaluator. It asks of its input what Spark's operator does.
  */
-public final class SlidingWindowExec extends PlainExec {
+public final class SlidingWindowExec extends UnaryExec {
   private final Seq<NamedExpression> results;
   private final Seq<Expression> keys;
   private final Seq<SortOrder> order;
@@ -133,7 +133,7 @@ public final class SlidingWindowExec extends PlainExec {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(results, keys, order, child);
   }
 

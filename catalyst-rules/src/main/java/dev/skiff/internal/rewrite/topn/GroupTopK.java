@@ -1,6 +1,6 @@
 package dev.skiff.internal.rewrite.topn;
 
-import dev.skiff.internal.spark.node.JavaPlan;
+import dev.skiff.internal.spark.node.RowPlan;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
@@ -12,7 +12,7 @@ import scala.collection.immutable.Seq;
  * Drops, within each partition, rows that cannot rank within a limit in their group. It stands
  * under a {@code WindowGroupLimit}, which drops the rest, so passing every row is also correct.
  */
-public final class GroupTopK extends JavaPlan {
+public final class GroupTopK extends RowPlan {
   private final Seq<Expression> keys;
   private final Seq<SortOrder> order;
   private final Ranking ranking;
@@ -28,7 +28,7 @@ public final class GroupTopK extends JavaPlan {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(keys, order, ranking, limit, child());
   }
 

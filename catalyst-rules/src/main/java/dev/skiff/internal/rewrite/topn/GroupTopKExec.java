@@ -1,7 +1,7 @@
 package dev.skiff.internal.rewrite.topn;
 
 import com.google.common.collect.AbstractIterator;
-import dev.skiff.internal.spark.node.JavaExec;
+import dev.skiff.internal.spark.node.CodegenExec;
 import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
 /** Runs a {@link GroupTopK}, inside the generated code of its stage if there is any. */
-public final class GroupTopKExec extends JavaExec {
+public final class GroupTopKExec extends CodegenExec {
   /** A task holds no more than this, whatever the number of groups and the limit. */
   private static final long MOST_BYTES = 16 << 20;
 
@@ -151,7 +151,7 @@ public final class GroupTopKExec extends JavaExec {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(keys, order, ranking, limit, child);
   }
 }

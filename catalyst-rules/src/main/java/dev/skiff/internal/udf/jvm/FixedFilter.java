@@ -1,6 +1,6 @@
 package dev.skiff.internal.udf.jvm;
 
-import dev.skiff.internal.spark.node.JavaPlan;
+import dev.skiff.internal.spark.node.RowPlan;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -11,7 +11,7 @@ import org.apache.spark.sql.execution.SparkPlan;
  * A filter that Spark's planner neither pushes into a scan nor merges with the filters above it. It
  * takes the place of a typed filter, which those do not cross either.
  */
-public final class FixedFilter extends JavaPlan {
+public final class FixedFilter extends RowPlan {
   private final Expression condition;
 
   public FixedFilter(Expression condition, LogicalPlan child) {
@@ -24,7 +24,7 @@ public final class FixedFilter extends JavaPlan {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(condition, child());
   }
 

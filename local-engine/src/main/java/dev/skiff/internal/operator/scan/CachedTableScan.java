@@ -88,8 +88,7 @@ public record CachedTableScan(
 
     @Override
     public ColumnCache.Key key(StructField column) {
-      return new ColumnCache.Key(
-          run.application(), sourceName(table.id()), null, partition, column);
+      return new ColumnCache.Key(sourceName(table.id()), null, partition, column);
     }
 
     @Override

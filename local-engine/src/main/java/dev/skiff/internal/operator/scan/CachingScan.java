@@ -37,7 +37,7 @@ final class CachingScan {
 
   private record DidNotFit(List<ColumnCache.Key> columns, Object version, long limit) {}
 
-  private final ColumnCache cache = ColumnCache.INSTANCE;
+  private final ColumnCache cache;
   private final Run run;
   private final List<StructField> columns;
   private final List<StructField> stored;
@@ -47,6 +47,7 @@ final class CachingScan {
   CachingScan(Run run, List<StructField> columns, List<IndexProbe> probes, Demand demand) {
     this.probes = probes;
     this.run = run;
+    cache = ColumnCache.of(run.application());
     this.columns = columns;
     this.demand = demand;
     stored = columns.isEmpty() ? List.of(ROW_COUNT) : columns;
@@ -170,7 +171,7 @@ final class CachingScan {
       List<Integer> missing,
       @Nullable StoredColumn[] held) {
     long limit = memoryLimit();
-    List<StoredColumn> decoded = missing.stream().map(i -> new StoredColumn()).toList();
+    List<StoredColumn> decoded = missing.stream().map(i -> cache.newColumn()).toList();
     int handedToRun = 0;
     try {
       for (Batch chunk = reader.next(Split.ROWS); chunk != null; chunk = reader.next(Split.ROWS)) {

@@ -207,7 +207,6 @@ public final class FileScan implements Operator {
     @Override
     public ColumnCache.Key key(StructField column) {
       return new ColumnCache.Key(
-          reading.run.application(),
           name,
           reading.decoding.secret(),
           new Range(file.start(), file.length(), reading.decoding),

@@ -8,9 +8,11 @@ import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.ScratchSession;
 import dev.skiff.internal.spark.source.FileSource;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.task.DriverTask;
 import dev.skiff.internal.spark.task.TaskEnvironment;
 import dev.skiff.internal.statistics.SourceName;
+import dev.skiff.internal.statistics.StatisticsStore;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -42,6 +44,7 @@ public final class FrozenSource {
   public static final StructField ROW_COUNT = CachingScan.ROW_COUNT;
 
   private final SparkSession session;
+  private final ApplicationScope application;
   private final SourceName name;
   private final HadoopFsRelation relation;
   private final FileSource source;
@@ -50,6 +53,7 @@ public final class FrozenSource {
       new HashMap<>();
 
   public FrozenSource(HadoopFsRelation live) {
+    application = ApplicationScope.of(live.sparkSession());
     name = SourceName.of(live);
     session =
         new ScratchSession(
@@ -75,6 +79,14 @@ public final class FrozenSource {
   /** Returns the name under which the user's session knows the source. */
   public SourceName name() {
     return name;
+  }
+
+  public ColumnCache cache() {
+    return ColumnCache.of(application);
+  }
+
+  public StatisticsStore statistics() {
+    return StatisticsStore.of(application);
   }
 
   public HadoopFsRelation relation() {
@@ -111,10 +123,9 @@ public final class FrozenSource {
   /** Returns the cache's key for a column of a split, when these columns are read. */
   public BiFunction<PartitionedFile, StructField, ColumnCache.Key> keys(List<StructField> read) {
     Decoding decoding = FileScan.DECODINGS.intern(Decoding.of(session, relation, read));
-    String application = session.sparkContext().applicationId();
+
     return (split, column) ->
         new ColumnCache.Key(
-            application,
             split.toPath().toString(),
             decoding.secret(),
             new FileScan.Range(split.start(), split.length(), decoding),

@@ -1,6 +1,7 @@
 package dev.skiff.internal.spark.hook;
 
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.node.Report;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

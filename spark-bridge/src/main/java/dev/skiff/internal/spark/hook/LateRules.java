@@ -2,6 +2,7 @@ package dev.skiff.internal.spark.hook;
 
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.reach.Reach;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,10 @@ final class LateRules {
     Rule<LogicalPlan> placeholder = new Named(LateRules.class.getName(), plan -> plan);
     extensions.injectPreCBORule(
         session -> {
+          // The switch is read by each rule, since SET must work while it is invalid.
+          if (!Reach.LATE_RULES.fits()) {
+            return placeholder;
+          }
           var experimental = Sessions.classic(session).experimental();
           synchronized (experimental) {
             List<Rule<LogicalPlan>> present = Scala.list(experimental.extraOptimizations());

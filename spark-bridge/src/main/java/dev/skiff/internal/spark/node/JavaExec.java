@@ -2,82 +2,41 @@ package dev.skiff.internal.spark.node;
 
 import dev.skiff.internal.spark.Scala;
 import java.io.Serializable;
-import java.util.Iterator;
-import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
-import org.apache.spark.sql.execution.CodegenSupport;
+import java.util.List;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.jspecify.annotations.Nullable;
-import scala.Function1;
+import org.json4s.JValue;
+import scala.Tuple2;
 import scala.collection.immutable.Seq;
 
-/**
- * The operator of a {@link JavaPlan}. It keeps each row in its partition, and takes part in
- * whole-stage code generation.
- */
-public abstract class JavaExec extends PlainExec implements CodegenSupport {
-  private transient @Nullable CodegenSupport parent;
+/** An operator written in Java, with what a Scala case class would have. */
+public abstract class JavaExec extends SparkPlan implements JavaNode, Serializable {
+  private final Seq<SparkPlan> children;
 
-  protected JavaExec(SparkPlan child) {
-    super(child);
+  protected JavaExec(SparkPlan... children) {
+    this.children = Scala.seq(List.of(children));
   }
 
-  /** What a task does with its partition where no code is generated. */
-  @FunctionalInterface
-  protected interface Task extends Serializable {
-    Iterator<InternalRow> apply(Iterator<InternalRow> input);
-  }
+  /** Returns the arguments of the one public constructor, through which Spark copies a node. */
+  @Override
+  public abstract List<Object> arguments();
 
-  private record ScalaTask(Task task)
-      implements Function1<
-              scala.collection.Iterator<InternalRow>, scala.collection.Iterator<InternalRow>>,
-          Serializable {
-    @Override
-    public scala.collection.Iterator<InternalRow> apply(
-        scala.collection.Iterator<InternalRow> input) {
-      return Scala.scalaIterator(task.apply(Scala.iterator(input)));
-    }
-  }
-
-  protected final RDD<InternalRow> mapPartitions(Task task) {
-    return child
-        .execute()
-        .mapPartitionsInternal(new ScalaTask(task), true, Scala.tag(InternalRow.class));
-  }
-
-  /** Returns the name of a field of the generated class, which {@code factory.create()} fills. */
-  protected static String taskState(CodegenContext context, Class<?> type, Serializable factory) {
-    String reference =
-        context.addReferenceObj("factory", factory, factory.getClass().getCanonicalName());
-    return context.addMutableState(
-        type.getName(), "state", name -> name + " = " + reference + ".create();", true, true);
+  @Override
+  public final Seq<SparkPlan> children() {
+    return children;
   }
 
   @Override
-  public final Seq<RDD<InternalRow>> inputRDDs() {
-    return ((CodegenSupport) child).inputRDDs();
+  public final scala.collection.immutable.List<Tuple2<String, JValue>> jsonFields() {
+    return JavaNode.noJsonFields();
   }
 
   @Override
-  public final @Nullable CodegenSupport parent() {
-    return parent;
+  public final boolean equals(Object other) {
+    return JavaNode.equal(this, other);
   }
 
   @Override
-  public final void parent_$eq(CodegenSupport parent) {
-    this.parent = parent;
-  }
-
-  @Override
-  public final Seq<Attribute> output() {
-    return child.output();
-  }
-
-  @Override
-  public final Partitioning outputPartitioning() {
-    return child.outputPartitioning();
+  public final int hashCode() {
+    return arguments().hashCode();
   }
 }

@@ -88,14 +88,7 @@ public abstract class JavaExpression extends Expression
 
   @Override
   public final scala.collection.immutable.List<Tuple2<String, JValue>> jsonFields() {
-    return noJsonFields();
-  }
-
-  /**
-   * Spark finds the fields for {@code toJSON} by Scala's reflection, which a Java class defeats.
-   */
-  public static scala.collection.immutable.List<Tuple2<String, JValue>> noJsonFields() {
-    return Scala.<Tuple2<String, JValue>>seq(List.of()).toList();
+    return JavaNode.noJsonFields();
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.skiff.internal.spark.task;
 
 import com.google.common.collect.MapMaker;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -26,32 +27,45 @@ public final class Cancellation implements AutoCloseable {
   /** Spark's error names a job, and a local query has none. */
   static final int NO_JOB = -1;
 
-  private static final Set<Cancellation> WATCHING = ConcurrentHashMap.newKeySet();
+  /** An application's local work, and the threads whose callers have left. */
+  private record Watched(Set<Cancellation> work, Set<Thread> abandoned) implements AutoCloseable {
+    static Watched of(ApplicationScope application) {
+      return application.part(
+          Watched.class,
+          () ->
+              new Watched(
+                  ConcurrentHashMap.newKeySet(),
+                  Collections.newSetFromMap(new MapMaker().weakKeys().makeMap())));
+    }
 
-  private static final Set<Thread> ABANDONED =
-      Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+    @Override
+    public void close() {
+      work.forEach(each -> each.request("because SparkContext was shut down"));
+    }
+  }
+
   private static final String CALLER_LEFT = "because its caller was interrupted";
 
   private final Thread caller = Thread.currentThread();
-  private final SparkContext context;
+  private final Watched watched;
   private final Properties properties;
   private volatile Runnable stop = () -> {};
   private volatile @Nullable String reason;
 
   private Cancellation(SparkContext context) {
-    this.context = context;
+    watched = Watched.of(ApplicationScope.of(context));
     properties = context.getLocalProperties();
   }
 
   /** Watches for requests that match this thread's job group and tags, until closed. */
   public static Cancellation watch(SparkSession session) {
     Cancellation self = new Cancellation(session.sparkContext());
-    Optional<SchedulerTap> tap = SchedulerTap.of(self.context);
-    WATCHING.add(self);
+    Optional<SchedulerTap> tap = SchedulerTap.of(session);
+    self.watched.work().add(self);
     String group = self.group();
     if (group != null && tap.isPresent() && tap.get().staysCancelled(group)) {
       self.request("part of cancelled job group " + group);
-    } else if (ABANDONED.contains(self.caller)) {
+    } else if (self.watched.abandoned().contains(self.caller)) {
       self.request(CALLER_LEFT);
     }
     return self;
@@ -81,18 +95,18 @@ public final class Cancellation implements AutoCloseable {
 
   @Override
   public void close() {
-    WATCHING.remove(this);
+    watched.work().remove(this);
   }
 
   /** Cancels a thread's local work, even if it is still being planned. Its jobs go on. */
-  public static void abandon(Thread thread) {
-    ABANDONED.add(thread);
-    WATCHING.stream().filter(work -> work.caller == thread).forEach(w -> w.request(CALLER_LEFT));
+  public static void abandon(ApplicationScope application, Thread thread) {
+    Watched.of(application).abandoned().add(thread);
+    cancel(application.context(), work -> work.caller == thread, CALLER_LEFT);
   }
 
   /** Cancels all of an application's local work, and returns whether there was any. */
   @CanIgnoreReturnValue
-  public static boolean cancelAll(SparkContext context, String reason) {
+  static boolean cancelAll(SparkContext context, String reason) {
     return !cancel(context, work -> true, reason).isEmpty();
   }
 
@@ -101,8 +115,8 @@ public final class Cancellation implements AutoCloseable {
   static List<Properties> cancel(
       SparkContext context, Predicate<Cancellation> chosen, String reason) {
     List<Properties> cancelled = new ArrayList<>();
-    for (Cancellation work : WATCHING) {
-      if (work.context == context && chosen.test(work)) {
+    for (Cancellation work : Watched.of(ApplicationScope.of(context)).work()) {
+      if (chosen.test(work)) {
         // Its thread changes them as soon as it has stopped.
         cancelled.add(Utils.cloneProperties(work.properties));
         work.request(reason);

@@ -5,6 +5,9 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.ForwardingBlockingQueue;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.reach.Reach;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.version.Shim;
 import java.lang.reflect.Field;
 import java.util.Arrays;
@@ -14,6 +17,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
 import org.apache.spark.scheduler.ActiveJob;
@@ -21,10 +25,10 @@ import org.apache.spark.scheduler.AllJobsCancelled$;
 import org.apache.spark.scheduler.DAGScheduler;
 import org.apache.spark.scheduler.JobGroupCancelled;
 import org.apache.spark.scheduler.JobTagCancelled;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.EventLoop;
 import org.apache.spark.util.SignalUtils;
 import org.apache.spark.util.ThreadUtils;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import scala.Option;
@@ -44,8 +48,6 @@ final class SchedulerTap extends ForwardingBlockingQueue<Object> {
 
   /** As many as Spark remembers by default. */
   private static final int REMEMBERED_GROUPS = 1000;
-
-  private static volatile @Nullable Field queueField = findQueueField();
 
   static {
     // On Ctrl-C, spark-shell exits unless it finds a job, or another handler takes the signal.
@@ -73,56 +75,40 @@ final class SchedulerTap extends ForwardingBlockingQueue<Object> {
   }
 
   /** Returns an application's tap, which the first call installs, unless it cannot have one. */
-  static Optional<SchedulerTap> of(SparkContext context) {
-    Field field = queueField;
+  static Optional<SchedulerTap> of(SparkSession session) {
+    SparkContext context = session.sparkContext();
     DAGScheduler scheduler = context.dagScheduler();
-    if (field == null || scheduler == null) {
-      return Optional.empty();
-    }
-    try {
-      return Optional.of(
-          field.get(scheduler.eventProcessLoop()) instanceof SchedulerTap tap
-              ? tap
-              : install(context, scheduler, field));
-    } catch (IllegalAccessException | LinkageError e) {
-      queueField = null;
-      warn(e);
-      return Optional.empty();
-    }
+    return scheduler == null || !Reach.SCHEDULER_QUEUE.isOpen(Sessions.conf(session))
+        ? Optional.empty()
+        : Optional.of(
+            ApplicationScope.of(context)
+                .part(SchedulerTap.class, () -> install(context, scheduler)));
   }
 
   /** The scheduler's thread may be waiting on the old queue, which remains the real one. */
   @SuppressWarnings("unchecked")
-  private static synchronized SchedulerTap install(
-      SparkContext context, DAGScheduler scheduler, Field field) throws IllegalAccessException {
-    Object queue = field.get(scheduler.eventProcessLoop());
-    if (queue instanceof SchedulerTap installed) {
-      return installed;
+  private static SchedulerTap install(SparkContext context, DAGScheduler scheduler) {
+    Field field =
+        Arrays.stream(EventLoop.class.getDeclaredFields())
+            .filter(candidate -> candidate.getType() == BlockingQueue.class)
+            .findFirst()
+            .orElseThrow();
+    try {
+      Object loop = scheduler.eventProcessLoop();
+      SchedulerTap tap =
+          new SchedulerTap(
+              context, scheduler, (BlockingQueue<Object>) FieldUtils.readField(field, loop, true));
+      FieldUtils.writeField(field, loop, tap, true);
+      return tap;
+    } catch (IllegalAccessException e) {
+      throw new LinkageError(field.getName(), e);
     }
-    SchedulerTap tap = new SchedulerTap(context, scheduler, (BlockingQueue<Object>) queue);
-    field.set(scheduler.eventProcessLoop(), tap);
-    return tap;
   }
 
   private static boolean cancelActive() {
     return SparkContext$.MODULE$
         .getActive()
         .exists(context -> Cancellation.cancelAll(context, ALL_JOBS));
-  }
-
-  private static @Nullable Field findQueueField() {
-    try {
-      Field field =
-          Arrays.stream(EventLoop.class.getDeclaredFields())
-              .filter(candidate -> candidate.getType() == BlockingQueue.class)
-              .findFirst()
-              .orElseThrow();
-      field.setAccessible(true);
-      return field;
-    } catch (RuntimeException | LinkageError e) {
-      warn(e);
-      return null;
-    }
   }
 
   private static void warn(Throwable cause) {

@@ -1,7 +1,7 @@
 package dev.skiff.internal.udf.python.guard;
 
 import dev.skiff.internal.spark.Scala;
-import dev.skiff.internal.spark.node.JavaPlan;
+import dev.skiff.internal.spark.node.RowPlan;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -14,7 +14,7 @@ import scala.collection.immutable.Seq;
  * Stands above translated Python UDFs. In each row that has failed their guard, it replaces their
  * results by those of the original functions. Rows keep their order.
  */
-public final class PythonGuard extends JavaPlan {
+public final class PythonGuard extends RowPlan {
   private final Attribute failed;
   private final Seq<Expression> inputs;
   private final Seq<Attribute> results;
@@ -56,7 +56,7 @@ public final class PythonGuard extends JavaPlan {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(failed, inputs, results, original, child());
   }
 

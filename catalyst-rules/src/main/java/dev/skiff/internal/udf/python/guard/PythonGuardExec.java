@@ -2,7 +2,7 @@ package dev.skiff.internal.udf.python.guard;
 
 import com.google.common.collect.Iterables;
 import dev.skiff.internal.spark.Scala;
-import dev.skiff.internal.spark.node.JavaExec;
+import dev.skiff.internal.spark.node.CodegenExec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -24,7 +24,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import scala.collection.immutable.Seq;
 
 /** Runs a {@link PythonGuard}. In generated code, a row that passes is never built. */
-public final class PythonGuardExec extends JavaExec {
+public final class PythonGuardExec extends CodegenExec {
   private final Attribute failed;
   private final Seq<Expression> inputs;
   private final Seq<Attribute> results;
@@ -161,7 +161,7 @@ public final class PythonGuardExec extends JavaExec {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(failed, inputs, results, original, child);
   }
 

@@ -1,10 +1,10 @@
-package dev.skiff.internal.spark;
+package dev.skiff.internal.spark.task;
 
-import com.google.common.collect.MapMaker;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import java.io.File;
 import java.security.CodeSource;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.SparkConf;
@@ -18,7 +18,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class ExecutorClassPath {
   private static final Logger LOG = LoggerFactory.getLogger(ExecutorClassPath.class);
-  private static final Map<SparkContext, Boolean> KNOWN = new MapMaker().weakKeys().makeMap();
+
+  private record Verdict(boolean lacking) {}
+
   private static final List<String> SHIPPED = List.of("spark.jars", "spark.yarn.dist.jars");
 
   private ExecutorClassPath() {}
@@ -27,7 +29,11 @@ public final class ExecutorClassPath {
   public static boolean lacksSkiff() {
     return Scala.optional(SparkContext$.MODULE$.getActive())
         .filter(context -> !context.isLocal())
-        .map(context -> KNOWN.computeIfAbsent(context, ExecutorClassPath::inspect))
+        .map(
+            context ->
+                ApplicationScope.of(context)
+                    .part(Verdict.class, () -> new Verdict(inspect(context)))
+                    .lacking())
         .orElse(false);
   }
 

@@ -1,4 +1,4 @@
-package dev.skiff.internal.spark.hook;
+package dev.skiff.internal.spark.node;
 
 import dev.skiff.internal.spark.Scala;
 import java.util.List;
@@ -17,7 +17,7 @@ import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
 /** A table about Skiff itself, whose rows are taken when a query over it is planned. */
-public final class Report extends LogicalPlan implements LeafNode, MultiInstanceRelation {
+public final class Report extends JavaPlan implements LeafNode, MultiInstanceRelation {
   private final Seq<Attribute> output;
   private final transient Supplier<List<Row>> rows;
 
@@ -61,37 +61,12 @@ public final class Report extends LogicalPlan implements LeafNode, MultiInstance
   }
 
   @Override
-  public Seq<LogicalPlan> children() {
-    return Scala.seq(List.of());
-  }
-
-  @Override
   public LogicalPlan withNewChildrenInternal(IndexedSeq<LogicalPlan> children) {
     return this;
   }
 
   @Override
-  public int productArity() {
-    return 2;
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return index == 0 ? output : rows;
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof Report;
-  }
-
-  @Override
-  public boolean equals(Object other) {
-    return other instanceof Report that && rows == that.rows && output.equals(that.output);
-  }
-
-  @Override
-  public int hashCode() {
-    return output.hashCode();
+  public List<Object> arguments() {
+    return List.of(output, rows);
   }
 }

@@ -1,6 +1,7 @@
-package dev.skiff.internal.think;
+package dev.skiff.internal.spark.hook;
 
 import com.google.common.collect.MapMaker;
+import dev.skiff.internal.spark.reach.Reach;
 import java.util.Collections;
 import java.util.Set;
 import org.apache.logging.log4j.LogManager;
@@ -9,21 +10,20 @@ import org.apache.logging.log4j.core.LogEvent;
 import org.apache.logging.log4j.core.LoggerContext;
 import org.apache.logging.log4j.core.config.LoggerConfig;
 import org.apache.logging.log4j.core.filter.AbstractFilter;
+import org.apache.spark.sql.internal.SQLConf;
 
 /**
  * Drops what Spark's readers log on the background thread. A warning about a file that nobody has
  * queried would appear in the middle of the user's typing.
  */
-final class QuietThread {
-  static final String NAME = "skiff-think";
+public final class QuietThread {
+  public static final String NAME = "skiff-think";
 
   private QuietThread() {}
 
-  static void silence() {
-    try {
+  public static void silence(SQLConf conf) {
+    if (Reach.ROOT_LOGGER.isOpen(conf)) {
       Silencer.install();
-    } catch (LinkageError e) {
-      // The application has replaced Spark's logging, and filters its own.
     }
   }
 

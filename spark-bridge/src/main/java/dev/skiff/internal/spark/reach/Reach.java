@@ -1,0 +1,149 @@
+package dev.skiff.internal.spark.reach;
+
+import com.google.common.base.Enums;
+import com.google.common.base.Splitter;
+import com.google.common.base.Suppliers;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.skiff.internal.setting.Setting;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.BlockingQueue;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.core.LoggerContext;
+import org.apache.spark.TaskContextImpl;
+import org.apache.spark.scheduler.TaskSchedulerImpl;
+import org.apache.spark.sql.ExperimentalMethods;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.QueryExecution$;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.util.EventLoop;
+import org.apache.spark.util.LazyTry;
+import org.slf4j.LoggerFactory;
+
+/** A place where Skiff goes beyond what Spark offers to extensions. */
+@SuppressWarnings("ImmutableEnumChecker") // A check gives the same result every time.
+public enum Reach {
+  CALLER(
+      "the stack frames above the planner",
+      "every query runs on Spark, and unions are not merged",
+      () ->
+          hasMethod(QueryExecution$.class, "createSparkPlan")
+              && hasMethod(QueryExecution.class, "lazySparkPlan")
+              && hasMethod(QueryExecution.class, "lazyToRdd")),
+  QUERY_PHASES(
+      "the fields in which `QueryExecution` keeps its plans",
+      "every query runs on Spark",
+      () ->
+          Stream.of(
+                  "lazyAnalyzed",
+                  "lazyCommandExecuted",
+                  "lazyOptimizedPlan",
+                  "lazySparkPlan",
+                  "lazyExecutedPlan")
+              .allMatch(phase -> hasField(QueryExecution.class, phase, LazyTry.class))),
+  DRIVER_TASKS(
+      "the scheduler's task ids, and the constructor of a task's context",
+      "every query runs on Spark",
+      () ->
+          hasMethod(TaskSchedulerImpl.class, "newTaskId")
+              && hasMethod(TaskContextImpl.class, "markTaskCompleted")),
+  SCHEDULER_QUEUE(
+      "the queue of the scheduler's events",
+      "cancelling jobs does not stop local queries, though a thread interrupt does",
+      () -> hasField(EventLoop.class, "eventQueue", BlockingQueue.class)),
+  LATE_RULES(
+      "the session's `extraOptimizations`",
+      "no rewrite applies",
+      () -> hasMethod(ExperimentalMethods.class, "extraOptimizations_$eq")),
+  ROOT_LOGGER(
+      "the filters of Log4j's root logger",
+      "Spark's readers may log while Skiff works in a pause",
+      () -> LogManager.getContext(false) instanceof LoggerContext);
+
+  private static final Setting<String> DISABLED =
+      Setting.text(
+          "spark.skiff.reaches.disabled",
+          "none",
+          "the [reaches into Spark](architecture.md#reaches-into-spark) to do without, by name, with commas between");
+
+  private final String target;
+  private final String loss;
+  private final Supplier<Boolean> fits;
+
+  Reach(String target, String loss, BooleanSupplier check) {
+    this.target = target;
+    this.loss = loss;
+    fits = Suppliers.memoize(() -> passes(check));
+  }
+
+  /** Warns of each reach that this Spark does not fit. */
+  public static void checkAll() {
+    Stream.of(values()).forEach(Reach::fits);
+  }
+
+  /** Whether this Spark is as the reach expects. */
+  @CanIgnoreReturnValue
+  public boolean fits() {
+    return fits.get();
+  }
+
+  /** Whether the reach has passed its check, and is not switched off. */
+  public boolean isOpen(SQLConf conf) {
+    String disabled = DISABLED.get(conf, "");
+    return (disabled.isEmpty() || !named(disabled).contains(this)) && fits.get();
+  }
+
+  private static List<Reach> named(String names) {
+    List<Reach> named = new ArrayList<>();
+    for (String name : Splitter.on(',').trimResults().omitEmptyStrings().split(names)) {
+      named.add(
+          Enums.getIfPresent(Reach.class, name.toUpperCase(Locale.ROOT))
+              .toJavaUtil()
+              .orElseThrow(() -> DISABLED.invalid(names, "some of " + List.of(values()))));
+    }
+    return named;
+  }
+
+  private boolean passes(BooleanSupplier check) {
+    try {
+      if (check.getAsBoolean()) {
+        return true;
+      }
+    } catch (RuntimeException | LinkageError e) {
+      LoggerFactory.getLogger(Reach.class).debug("The check of {} failed", this, e);
+    }
+    LoggerFactory.getLogger(Reach.class)
+        .warn("In this build of Spark, Skiff does not recognise {}. So {}.", target, loss);
+    return false;
+  }
+
+  /** Scala's compiler adds to the names of closures and of private members. */
+  private static boolean hasMethod(Class<?> owner, String name) {
+    return Stream.of(owner.getDeclaredMethods())
+        .anyMatch(method -> method.getName().contains(name));
+  }
+
+  private static boolean hasField(Class<?> owner, String name, Class<?> type) {
+    return Stream.of(owner.getDeclaredFields())
+        .anyMatch(field -> field.getName().endsWith(name) && field.getType() == type);
+  }
+
+  /** Says what is reached, in Markdown. */
+  public String target() {
+    return target;
+  }
+
+  /** Says what follows if it is not open. */
+  public String loss() {
+    return loss;
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

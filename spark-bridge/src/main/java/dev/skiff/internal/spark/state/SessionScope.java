@@ -1,0 +1,23 @@
+package dev.skiff.internal.spark.state;
+
+import java.util.function.Supplier;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Owns all that Skiff keeps for one session. It goes when the session is collected or its
+ * application ends, so no part may refer to the session.
+ */
+public final class SessionScope {
+  private final Parts parts = new Parts();
+
+  SessionScope() {}
+
+  public static SessionScope of(SparkSession session) {
+    return ApplicationScope.of(session).session(session);
+  }
+
+  /** Returns the session's one object of a class, which the first call makes. */
+  public <T> T part(Class<T> type, Supplier<T> create) {
+    return parts.get(type, create);
+  }
+}

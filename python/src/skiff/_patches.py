@@ -72,11 +72,11 @@ def stand_in(real: Any, **changes: Any) -> Any:
     return copy
 
 
-def active_session(original: Function, cls: type[SparkSession]) -> Any:
+def active_session(original: Function, cls: type[SparkSession], *args: Any, **kwargs: Any) -> Any:
     """PySpark asks this for every column, with three round trips."""
     context = SparkContext._active_spark_context
-    if context not in _configured or is_remote() or SparkSession._should_update_active_session():
-        return original(cls)
+    if args or kwargs or context not in _configured or is_remote() or SparkSession._should_update_active_session():
+        return original(cls, *args, **kwargs)
     active = getattr(cast(Any, context)._jvm, ENTRY_POINTS).hasActiveSession()
     return SparkSession._activeSession if active else None
 
@@ -123,25 +123,26 @@ def collect_as_arrow(original: Function, self: DataFrame, *args: Any, **kwargs: 
 
 def to_local_iterator(original: Function, self: DataFrame, *args: Any, **kwargs: Any) -> Any:
     """Spark starts a job for each partition."""
-    if self._sc in _configured:
+    # Every row is here at once, whether or not partitions are to be fetched ahead.
+    if self._sc in _configured and len(args) <= 1 and set(kwargs) <= {"prefetchPartitions"}:
         address = entry_points(self.sparkSession).serveRowsIfLocal(self._jdf)
         if address is not None:
             return read_socket(address, BatchedSerializer(CPickleSerializer()))
     return original(self, *args, **kwargs)
 
 
-def tail(original: Function, self: DataFrame, num: Any) -> Any:
+def tail(original: Function, self: DataFrame, num: Any, *args: Any, **kwargs: Any) -> Any:
     """PySpark sorts everything before it takes the last rows."""
-    if self._sc in _configured and type(num) is int and 0 < num < 2**31:
+    if not (args or kwargs) and self._sc in _configured and type(num) is int and 0 < num < 2**31:
         last = entry_points(self.sparkSession).tailIfSorted(self._jdf, num)
         if last is not None:
             return DataFrame(last, self.sparkSession).collect()
-    return original(self, num)
+    return original(self, num, *args, **kwargs)
 
 
-def create_udf(original: Function, self: UserDefinedFunction, func: Any) -> Any:
+def create_udf(original: Function, self: UserDefinedFunction, func: Any, *args: Any, **kwargs: Any) -> Any:
     """PySpark pickles the function here, so this is when its captured values count."""
-    created = original(self, func)
+    created = original(self, func, *args, **kwargs)
     context = SparkContext._active_spark_context
     if context in _configured and (program := _udf.describe(func, self.evalType)):
         getattr(cast(Any, context)._jvm, ENTRY_POINTS).describe(created, program)

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -67,8 +68,7 @@ public record Race(String name, Laps stock, Laps skiff, Map<String, Laps> others
   }
 
   private boolean agrees(String other) {
-    return others
-        .get(other)
+    return Objects.requireNonNull(others.get(other))
         .agreeWith(stock, other.equals(DUCKDB) ? Answer::matchesOtherEngine : Answer::matches);
   }
 }

@@ -17,6 +17,7 @@ import org.apache.spark.sql.types.DataTypes;
 /** Small inputs that make huge work, raced on a heap that is too small for a careless engine. */
 final class WrongEstimates {
   private static final double MOST_TIME = 1.25;
+  private static final double LEAST_SPEED_UP = 0.6;
   private static final int WARM_UPS = 1;
 
   /** Each {@code #} becomes the number of the run, so that no plan is remembered as too large. */
@@ -58,16 +59,20 @@ final class WrongEstimates {
       Path folder = DataFolder.generated("bombs", into -> write(sessions.stock(), into));
       sessions.both().forEach(spark -> register(spark, folder));
       Report report = new Report(QUERIES.stream().map(Query::name).toList());
+      List<String> problems = new ArrayList<>();
       double stock = 0;
       double skiff = 0;
       for (Query query : QUERIES) {
 
         Race race = Race.interleaved(sessions, query, WARM_UPS, timedRuns);
         report.add(race);
+        if (race.stock().millis() < LEAST_SPEED_UP * race.skiff().millis()) {
+          problems.add(query.name() + " is under " + LEAST_SPEED_UP + " of stock's speed");
+        }
         stock += race.stock().millis();
         skiff += race.skiff().millis();
       }
-      List<String> problems = new ArrayList<>();
+
       if (!report.finish()) {
         problems.add("answers differ");
       }

@@ -1,5 +1,6 @@
 package dev.skiff.it.think
 
+import dev.skiff.it.fixture.Sessions
 import java.nio.file.Files
 import java.util.concurrent.{CountDownLatch, Semaphore}
 import java.util.concurrent.atomic.AtomicInteger
@@ -240,6 +241,19 @@ class BackgroundSuite extends ThinkSuite {
       } finally skiff.sparkContext.removeSparkListener(listener)
     }
     assert(entries.isEmpty && events.get == 0 && skiff.catalog.listTables().count() == tables)
+  }
+
+  thinking("a column or a document that is huge once decompressed is not read") {
+    val folder = Sessions.newFolder()
+    val heap = Runtime.getRuntime.maxMemory
+    val wide = sessions.stock.range(0, heap / 8 / 1000000, 1, 1).selectExpr("id", "concat(id, repeat('a', 1000000)) doc")
+    wide.write.option("compression", "zstd").parquet(s"$folder/columns")
+    wide.select("doc").write.option("compression", "gzip").text(s"$folder/lines")
+    Thread.sleep(50)
+    skiff.read.parquet(s"$folder/columns")
+    skiff.read.text(s"$folder/lines")
+    pause()
+    assert(loaded.toSet == Set("id", "(row count)") && statistics.keySet == Set("id"))
   }
 }
 

@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * The decoded columns of an application. Guesses, which were loaded in a pause and have not been
  * read since, go out first, and then the least recently used.
  */
-public final class ColumnCache implements AutoCloseable {
+public final class ColumnCache implements Memory.Reclaimable, AutoCloseable {
 
   private static final int REMEMBERED_READS = 10_000;
 
@@ -47,6 +50,9 @@ public final class ColumnCache implements AutoCloseable {
 
   final Memory memory;
   final Set<SpeculativeColumns> unfinished = ConcurrentHashMap.newKeySet();
+  private final AtomicLong clock = new AtomicLong();
+  private final com.google.common.cache.Cache<Object, ReadLog> logs =
+      com.google.common.cache.CacheBuilder.newBuilder().maximumSize(REMEMBERED_READS).build();
   private boolean closed;
   private final Map<Key, Entry> entries = new LinkedHashMap<>(64, 0.75f, true);
   private final Map<Key, Guess> guesses = new LinkedHashMap<>();
@@ -59,7 +65,7 @@ public final class ColumnCache implements AutoCloseable {
 
   private ColumnCache(Memory memory) {
     this.memory = memory;
-    memory.evictWith(() -> evictGuessBelow(Long.MAX_VALUE) || discardUnfinished() || evictOne());
+    memory.reclaimFrom(this);
   }
 
   public static ColumnCache of(ApplicationScope application) {
@@ -67,8 +73,63 @@ public final class ColumnCache implements AutoCloseable {
   }
 
   /** Returns an empty column, which counts in the application's memory. */
-  public StoredColumn newColumn() {
-    return new StoredColumn(memory);
+  public StoredColumn newColumn(DataType type) {
+    return new StoredColumn(memory, type);
+  }
+
+  /** Returns a number that rises with each use of a column, and with each call. */
+  public long tick() {
+    return clock.incrementAndGet();
+  }
+
+  /**
+   * Takes room for a column that a query is decoding. It evicts only what has not been used since
+   * {@code lastRead}, the tick of that data's previous read. Sources that are read in turn, and do
+   * not fit together, would otherwise each be decoded only to evict the next.
+   */
+  public boolean reserve(long bytes, long limit, long lastRead) {
+    if (bytes > limit - memory.used() && bytes > room(limit, lastRead)) {
+      return false;
+    }
+    while (!memory.tryReserveFree(bytes, limit)) {
+      if (!evictUnusedSince(lastRead)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Returns the most that {@link #reserve} could take. */
+  public long room(long limit, long lastRead) {
+    return limit - memory.used() + bytesUnusedSince(lastRead);
+  }
+
+  @Override
+  public long reclaimableBytes() {
+    return bytesUnusedSince(Long.MAX_VALUE);
+  }
+
+  @Override
+  public boolean reclaimSome() {
+    return evictUnusedSince(Long.MAX_VALUE);
+  }
+
+  private synchronized long bytesUnusedSince(long tick) {
+    return unfinished.stream().mapToLong(SpeculativeColumns::bytes).sum()
+        + Stream.concat(guesses.values().stream().map(Guess::entry), entries.values().stream())
+            .map(Entry::column)
+            .filter(column -> column.isUnusedSince(tick))
+            .mapToLong(StoredColumn::bytes)
+            .sum();
+  }
+
+  private boolean evictUnusedSince(long tick) {
+    return evictGuessBelow(Long.MAX_VALUE) || discardUnfinished() || evictOne(tick);
+  }
+
+  /** Returns what is remembered of the reads of one version of some data. */
+  public ReadLog log(Key key, Object version) {
+    return logs.asMap().computeIfAbsent(List.of(key, version), absent -> new ReadLog());
   }
 
   /** Those columns call the cache under their own lock, so the cache's is not held around this. */
@@ -91,6 +152,7 @@ public final class ColumnCache implements AutoCloseable {
       return null;
     }
     entry.column().retain();
+    entry.column().lastUsed = tick();
     return entry.column();
   }
 
@@ -101,6 +163,7 @@ public final class ColumnCache implements AutoCloseable {
     }
     adopt(key);
     column.retain();
+    column.lastUsed = tick();
     Entry replaced = entries.put(key, new Entry(version, column));
     if (replaced != null) {
       replaced.column().release();
@@ -161,9 +224,9 @@ public final class ColumnCache implements AutoCloseable {
     return false;
   }
 
-  /** Notes that something happened, and returns whether it was noted before. */
-  public boolean note(Object event) {
-    return !read.add(event);
+  /** Remembers that background work has failed on something. */
+  public void note(Object event) {
+    read.add(event);
   }
 
   public boolean isNoted(Object event) {
@@ -189,6 +252,7 @@ public final class ColumnCache implements AutoCloseable {
   public void clear() {
     drop(key -> true);
     read.clear();
+    logs.invalidateAll();
   }
 
   /** Frees the columns, and keeps no more. */
@@ -225,10 +289,10 @@ public final class ColumnCache implements AutoCloseable {
     return List.copyOf(totals.values());
   }
 
-  private synchronized boolean evictOne() {
+  private synchronized boolean evictOne(long tick) {
     for (Iterator<Entry> oldestFirst = entries.values().iterator(); oldestFirst.hasNext(); ) {
       StoredColumn column = oldestFirst.next().column();
-      if (!column.isShared()) {
+      if (column.isUnusedSince(tick)) {
         oldestFirst.remove();
         column.release();
         return true;

@@ -1,28 +1,25 @@
 package dev.skiff.internal.cache;
 
-import dev.skiff.internal.column.StringPool;
 import dev.skiff.internal.column.StringVector;
 import dev.skiff.internal.column.Vector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.spark.unsafe.Platform;
 
-/**
- * A page of an {@code IntVector} of entries in a dictionary, which stays on the heap for kernels to
- * share.
- */
+/** A page of an {@code IntVector} of entries in a dictionary. */
 final class DictionaryPage extends ArrowPage {
-  private final StringPool dictionary;
+  private final StoredDictionary dictionary;
 
-  DictionaryPage(FieldVector arrow, StringVector values, int first, int size) {
+  DictionaryPage(
+      FieldVector arrow, StringVector values, StoredDictionary dictionary, int first, int size) {
     super(arrow, values, first, size);
-    dictionary = values.pool;
+    this.dictionary = dictionary;
   }
 
   @Override
   public Vector load(int size) {
     int[] entries = new int[size];
     Platform.copyMemory(null, data + 4L * first, entries, Platform.INT_ARRAY_OFFSET, 4L * size);
-    return new StringVector(dictionary, entries, nulls(size));
+    return new StringVector(dictionary.pool(), entries, nulls(size));
   }
 
   @Override
@@ -32,6 +29,6 @@ final class DictionaryPage extends ArrowPage {
     for (int i = 0; i < size; i++) {
       entries[i] = Platform.getInt(null, start + 4L * rows[i]);
     }
-    return new StringVector(dictionary, entries, nulls(rows, size));
+    return new StringVector(dictionary.pool(), entries, nulls(rows, size));
   }
 }

@@ -7,6 +7,7 @@ import dev.skiff.internal.run.Memory;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
+import org.apache.arrow.memory.OutOfMemoryException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,9 +59,15 @@ final class Indexes {
       built.put(ranges.keying(), index);
       bytes = kept * built.size();
       return index;
+    } catch (OutOfMemoryException e) {
+      return null;
     } finally {
       memory.release(index == null ? peak : peak - kept);
     }
+  }
+
+  synchronized void close() {
+    built.values().forEach(ColumnIndex::close);
   }
 
   private static boolean looksSelective(StoredColumn column, KeyRanges ranges) {

@@ -3,7 +3,8 @@ package dev.skiff.internal.cache;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.run.Memory;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.spark.sql.types.DataType;
 
 /**
  * Columns that are being decoded on a guess. They take only memory that is free or holds older
@@ -15,6 +16,7 @@ public final class SpeculativeColumns implements AutoCloseable {
   private final long rank;
   private final long limit;
   private final List<StoredColumn> columns;
+  private final AtomicLong reserved = new AtomicLong();
   private long scratch;
   private boolean closed;
 
@@ -24,11 +26,11 @@ public final class SpeculativeColumns implements AutoCloseable {
    * @param rank rises with the likelihood that they will be wanted
    * @param limit up to which they may fill {@link Memory}
    */
-  public SpeculativeColumns(ColumnCache cache, int width, long rank, long limit) {
+  public SpeculativeColumns(ColumnCache cache, List<DataType> types, long rank, long limit) {
     this.cache = cache;
     this.rank = rank;
     this.limit = limit;
-    columns = Stream.generate(cache::newColumn).limit(width).toList();
+    columns = types.stream().map(cache::newColumn).toList();
     cache.unfinished.add(this);
   }
 
@@ -46,12 +48,18 @@ public final class SpeculativeColumns implements AutoCloseable {
     return !closed && columns.get(column).append(values, size, this::reserve);
   }
 
+  /** Returns what closing would free. It takes no lock, since the cache asks under its own. */
+  long bytes() {
+    return reserved.get();
+  }
+
   private boolean reserve(long bytes) {
     while (!cache.memory.tryReserveFree(bytes, limit)) {
       if (bytes > limit || !cache.evictGuessBelow(rank)) {
         return false;
       }
     }
+    reserved.addAndGet(bytes);
     return true;
   }
 

@@ -5,7 +5,6 @@ import dev.skiff.internal.column.Column;
 import dev.skiff.internal.column.DoubleVector;
 import dev.skiff.internal.column.LongVector;
 import dev.skiff.internal.column.ObjectVector;
-import dev.skiff.internal.column.Selection;
 import dev.skiff.internal.column.StringPool;
 import dev.skiff.internal.column.StringVector;
 import dev.skiff.internal.column.Vector;
@@ -24,25 +23,33 @@ import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.Float8Vector;
 import org.apache.arrow.vector.IntVector;
 import org.apache.arrow.vector.VarCharVector;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One decoded column of one file split or cached partition, as pages of {@link Batch#ROWS} rows. It
- * is counted in {@link Memory}, and freed when its last holder releases it.
+ * is off the heap, is counted in {@link Memory}, and freed when its last holder releases it.
  */
 public final class StoredColumn {
   private static final int OVERHEAD_BYTES = 1024;
 
   private final List<Column> pages = new ArrayList<>();
-  private final List<FieldVector> vectors = new ArrayList<>();
+  private final List<Runnable> closers = new ArrayList<>();
   private final AtomicInteger holders = new AtomicInteger(1);
   private final Memory memory;
   private final Indexes indexes;
+
+  /** The cache's tick when a query last took it, or below zero for a guess. */
+  long lastUsed = -1;
+
   private long rows;
   private long bytes;
 
-  StoredColumn(Memory memory) {
+  private final DataType type;
+
+  StoredColumn(Memory memory, DataType type) {
+    this.type = type;
     this.memory = memory;
     indexes = new Indexes(memory);
   }
@@ -78,40 +85,50 @@ public final class StoredColumn {
   /**
    * Appends rows. Every call but the last must bring a multiple of {@link Batch#ROWS}.
    *
-   * @return false if they do not fit within {@code limit}, after which the column is of no use
+   * @param reserve counts bytes in {@link Memory} if there is room for them
+   * @return false if they do not fit, after which only the earlier pages are of use
    */
-  public boolean append(Vector values, int size, long limit) {
-    return append(values, size, needed -> memory.tryReserve(needed, limit));
-  }
-
-  boolean append(Vector values, int size, LongPredicate reserve) {
+  public boolean append(Vector given, int size, LongPredicate reserve) {
+    Vector values =
+        given instanceof ObjectVector objects ? ObjectPage.pack(objects, size, type) : given;
     long needed = OVERHEAD_BYTES + storedBytes(values, size);
     FaultPoint.RESERVE.pass();
     if (!reserve.test(needed)) {
       return false;
     }
     bytes += needed;
-    rows += size;
     FieldVector arrow;
+    StoredDictionary dictionary = null;
     try {
-      arrow = values instanceof ObjectVector ? null : copy(values, size);
+      arrow = copy(values, size);
+      if (values instanceof StringVector strings && strings.pool.dictionary) {
+        dictionary = new StoredDictionary(strings.pool);
+        closers.add(dictionary::close);
+      }
     } catch (OutOfMemoryException e) {
       return false;
     }
+    rows += size;
     for (int first = 0; first < size; first += Batch.ROWS) {
-      pages.add(page(arrow, values, first, Math.min(Batch.ROWS, size - first)));
+      int count = Math.min(Batch.ROWS, size - first);
+      pages.add(
+          given instanceof ObjectVector
+              ? new ObjectPage(new StringPage(arrow, values, first, count), type)
+              : dictionary != null
+                  ? new DictionaryPage(arrow, (StringVector) values, dictionary, first, count)
+                  : page(arrow, values, first, count));
     }
     return true;
   }
 
   private static long storedBytes(Vector values, int size) {
-    if (values instanceof ObjectVector) {
-      return values.charge();
-    }
+
     if (values instanceof StringVector strings) {
       return 4L * size
           + size / 8
-          + (strings.pool.dictionary ? strings.pool.charge() : textBytes(strings, size));
+          + (strings.pool.dictionary
+              ? StoredDictionary.bytes(strings.pool)
+              : textBytes(strings, size));
     }
     return (values instanceof LongVector longs && fitInts(longs, size) ? 4L : 8L) * size + size / 8;
   }
@@ -175,14 +192,14 @@ public final class StoredColumn {
   }
 
   private FieldVector allocate(BaseFixedWidthVector arrow, int size) {
-    vectors.add(arrow);
+    closers.add(arrow::close);
     arrow.allocateNew(size);
     return arrow;
   }
 
   private FieldVector copyText(StringVector strings, int size) {
     VarCharVector arrow = new VarCharVector("", ArrowMemory.allocator());
-    vectors.add(arrow);
+    closers.add(arrow::close);
     arrow.allocateNew(Math.max(1, textBytes(strings, size)), size);
     long data = arrow.getDataBufferAddress();
     long offsets = arrow.getOffsetBufferAddress();
@@ -203,32 +220,27 @@ public final class StoredColumn {
     return arrow;
   }
 
-  private static Column page(@Nullable FieldVector arrow, Vector values, int first, int size) {
-    if (arrow == null) {
-      Vector page = values.gather(Selection.range(first, size).rows(), size);
-      page.charge();
-      return page;
-    } else if (values instanceof LongVector longs) {
-      return new LongPage(arrow, longs, first, size);
-    } else if (values instanceof StringVector strings) {
-      return strings.pool.dictionary
-          ? new DictionaryPage(arrow, strings, first, size)
-          : new StringPage(arrow, values, first, size);
-    }
-    return new DoublePage(arrow, values, first, size);
+  private static Column page(FieldVector arrow, Vector values, int first, int size) {
+    return values instanceof LongVector longs
+        ? new LongPage(arrow, longs, first, size)
+        : values instanceof StringVector
+            ? new StringPage(arrow, values, first, size)
+            : new DoublePage(arrow, values, first, size);
   }
 
   void retain() {
     holders.incrementAndGet();
   }
 
-  boolean isShared() {
-    return holders.get() > 1;
+  /** Whether only the cache holds it, and no query has read it since a tick. */
+  boolean isUnusedSince(long tick) {
+    return holders.get() == 1 && lastUsed < tick;
   }
 
   public void release() {
     if (holders.decrementAndGet() == 0) {
-      vectors.forEach(FieldVector::close);
+      closers.forEach(Runnable::run);
+      indexes.close();
       memory.release(bytes());
     }
   }

@@ -15,11 +15,16 @@ import org.jspecify.annotations.Nullable;
 public final class Decoder {
   private static final int ROWS_BETWEEN_GAUGINGS = 32;
 
+  /** In a smaller batch, the builders' own size would outweigh the rows. */
+  private static final int WEIGHED_ROWS = 64;
+
   private final Iterator<?> source;
   private final List<DataType> types;
   private final LongConsumer gauge;
   private @Nullable ColumnarBatch current;
   private int position;
+  private long bytesPerRow = 1;
+  private long sourceBytes;
 
   /** {@code gauge} is told how many bytes the batch being built has reached, and may throw. */
   public Decoder(Iterator<?> source, List<DataType> types, LongConsumer gauge) {
@@ -63,9 +68,23 @@ public final class Decoder {
         }
       }
     }
+    bytesPerRow =
+        1 + Arrays.stream(builders).mapToLong(VectorBuilder::bytes).sum() / Math.max(1, size);
+    sourceBytes =
+        current == null ? 0 : size < WEIGHED_ROWS ? sourceBytes : bytesPerRow * current.numRows();
     return size == 0
         ? null
         : Batch.of(size, Arrays.stream(builders).map(VectorBuilder::build).toArray(Column[]::new));
+  }
+
+  /** Returns about what a row of the last batch took. */
+  public long bytesPerRow() {
+    return bytesPerRow;
+  }
+
+  /** Returns about what the source's own columnar batch takes. */
+  public long sourceBytes() {
+    return sourceBytes;
   }
 
   private void add(InternalRow row, VectorBuilder[] builders) {

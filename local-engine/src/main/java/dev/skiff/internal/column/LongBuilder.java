@@ -1,6 +1,10 @@
 package dev.skiff.internal.column;
 
 import java.util.Arrays;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.IntegerType;
+import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
@@ -52,5 +56,19 @@ class LongBuilder extends VectorBuilder {
   @Override
   Vector build(boolean @Nullable [] nulls) {
     return new LongVector(values, nulls);
+  }
+
+  @Override
+  boolean addPrimitives(ArrayData source, DataType type, int from, int count) {
+    if (!(type instanceof LongType || type instanceof IntegerType)) {
+      return false;
+    }
+    for (int i = 0; i < count; i++) {
+      values[size + i] =
+          source.isNullAt(from + i)
+              ? 0
+              : kind == Kind.LONG ? source.getLong(from + i) : source.getInt(from + i);
+    }
+    return true;
   }
 }

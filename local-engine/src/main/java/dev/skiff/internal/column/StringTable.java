@@ -22,7 +22,16 @@ public final class StringTable {
     return bytes.length + 4L * offsets.length + 8L * slots.length;
   }
 
-  boolean hasRoomFor(int length) {
+  int textBytes() {
+    return offsets[size];
+  }
+
+  void makeRoomFor(long length) {
+    bytes =
+        Arrays.copyOf(bytes, Math.max(Math.toIntExact(offsets[size] + length), 2 * bytes.length));
+  }
+
+  boolean hasRoomFor(long length) {
     return length <= bytes.length - offsets[size];
   }
 
@@ -31,7 +40,7 @@ public final class StringTable {
     int start = offsets[size];
     int end = Math.addExact(start, length);
     if (end > bytes.length) {
-      bytes = Arrays.copyOf(bytes, Math.max(end, 2 * bytes.length));
+      makeRoomFor(length);
     }
     if (size + 1 == offsets.length) {
       offsets = Arrays.copyOf(offsets, 2 * size + 1);

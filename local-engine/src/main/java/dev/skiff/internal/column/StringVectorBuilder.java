@@ -12,6 +12,9 @@ final class StringVectorBuilder extends VectorBuilder {
   /** How many distinct strings are interned before judging whether they repeat. */
   private static final int TRIAL_ENTRIES = 1024;
 
+  /** Long strings are judged sooner, since hashing them costs as much as copying. */
+  private static final int TRIAL_BYTES = 128 << 10;
+
   private final StringTable table = new StringTable();
   private int[] entries;
   private boolean interning = true;
@@ -58,6 +61,9 @@ final class StringVectorBuilder extends VectorBuilder {
             : null;
     // One more than the new entry of each of the first ids of Parquet's dictionary.
     int[] known = new int[ids == null ? 0 : count];
+    if (source instanceof WritableColumnVector plain && ids == null) {
+      presize(plain, from, count);
+    }
     for (int i = 0; i < count; i++) {
       if (nulls == null || !nulls[size + i]) {
         int id = ids == null ? 0 : ids.getDictId(from + i);
@@ -76,11 +82,25 @@ final class StringVectorBuilder extends VectorBuilder {
     }
   }
 
+  /** Spares long strings the copies of a table that doubles. */
+  private void presize(WritableColumnVector source, int from, int count) {
+    long bytes = 0;
+    for (int row = from; row < from + count; row++) {
+      bytes += source.isNullAt(row) ? 0 : source.getArrayLength(row);
+    }
+    if (bytes > TRIAL_BYTES && !table.hasRoomFor(bytes)) {
+      expect(bytes);
+      table.makeRoomFor(bytes);
+    }
+  }
+
   private int store(@Nullable Object base, long address, int length) {
     if (!table.hasRoomFor(length)) {
       expect(length);
     }
-    interning &= table.size() < TRIAL_ENTRIES || table.size() < strings - strings / 4;
+    interning &=
+        (table.size() < TRIAL_ENTRIES && table.textBytes() < TRIAL_BYTES)
+            || table.size() < strings - strings / 4;
     return interning ? table.intern(base, address, length) : table.append(base, address, length);
   }
 

@@ -3,6 +3,7 @@ package dev.skiff.internal.column;
 import dev.skiff.internal.spark.Values;
 import java.util.Arrays;
 import java.util.function.LongConsumer;
+import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.vectorized.ColumnVector;
@@ -88,6 +89,28 @@ public abstract class VectorBuilder {
     }
     decode(source, from, count, skipped);
     size += count;
+  }
+
+  /** Adds a stretch of an array's elements, which have this builder's type. */
+  public final void addAll(ArrayData source, DataType type, int from, int count) {
+    reserve(count);
+    if (!addPrimitives(source, type, from, count)) {
+      for (int i = from; i < from + count; i++) {
+        add(source.isNullAt(i) ? null : source.get(i, type));
+      }
+      return;
+    }
+    for (int i = 0; i < count; i++) {
+      if (source.isNullAt(from + i)) {
+        nulls()[size + i] = true;
+      }
+    }
+    size += count;
+  }
+
+  /** Stores elements from {@code size} on without boxing them, or returns false. */
+  boolean addPrimitives(ArrayData source, DataType type, int from, int count) {
+    return false;
   }
 
   /** Returns roughly the heap bytes held so far. */

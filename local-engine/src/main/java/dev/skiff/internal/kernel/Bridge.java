@@ -5,9 +5,12 @@ import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.column.VectorBuilder;
+import dev.skiff.internal.run.GiveUp;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +37,8 @@ final class Bridge implements Kernel {
   private final Supplier<Optional<Usage>> usage;
   private final ExpressionContext context;
   private final Supplier<Expression> bound;
+  private final Supplier<Function<InternalRow, @Nullable Object>> evaluator;
+  private final boolean nullable;
   private final RowView view;
   private final DataType type;
   private final boolean userCode;
@@ -42,10 +47,12 @@ final class Bridge implements Kernel {
   Bridge(ExpressionContext context, Inputs inputs, Expression expression) {
     this.context = context;
     bound = Suppliers.memoize(() -> context.bind(expression, inputs));
+    evaluator = Suppliers.memoize(() -> context.evaluator(bound.get()));
     view = new RowView(inputs.types());
     type = expression.dataType();
     gauge = context.gauge(expression);
     userCode = UserCode.isIn(expression);
+    nullable = !userCode || expression.nullable();
     usage =
         Suppliers.memoize(
             () ->
@@ -72,11 +79,11 @@ final class Bridge implements Kernel {
             });
       }
     }
-    Expression expression = bound.get();
-    return context.call(userCode, () -> interpret(expression, batch));
+    Function<InternalRow, @Nullable Object> function = evaluator.get();
+    return context.call(userCode, () -> interpret(function, batch));
   }
 
-  private Vector interpret(Expression expression, Batch batch) {
+  private Vector interpret(Function<InternalRow, @Nullable Object> function, Batch batch) {
     VectorBuilder builder = VectorBuilder.of(type, batch.size);
     // The first rows foretell the batch, so that one that cannot fit is not computed first.
     builder.gauged(
@@ -90,7 +97,11 @@ final class Bridge implements Kernel {
         context.run.checkpoint();
       }
       context.run.throwIfStopped();
-      builder.add(expression.eval(view.at(batch, row)));
+      Object value = function.apply(view.at(batch, row));
+      if (value == null && !nullable) {
+        throw GiveUp.dataError("a null from a function that is declared not null");
+      }
+      builder.add(value);
     }
     return builder.build();
   }

@@ -1,14 +1,17 @@
 package dev.skiff.internal.kernel;
 
 import com.google.common.base.Suppliers;
+import dev.skiff.internal.analysis.GeneratedCode;
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.spark.Evaluation;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.task.DriverTask;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -66,6 +69,15 @@ final class ExpressionContext {
           Evaluation.initialize(copy, partition);
           return copy;
         });
+  }
+
+  /** Returns what gives the values of a bound expression, as Spark's own plan would. */
+  Function<InternalRow, @Nullable Object> evaluator(Expression bound) {
+    return GeneratedCode.isNeededBy(bound) ? compile(bound) : bound::eval;
+  }
+
+  Function<InternalRow, @Nullable Object> compile(Expression bound) {
+    return GiveUp.onError(() -> Evaluation.compileBoxed(bound, partition));
   }
 
   /** Whether a node may hold state that only serialisation copies. */

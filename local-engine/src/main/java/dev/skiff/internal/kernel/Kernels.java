@@ -4,9 +4,12 @@ import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.run.Run;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.jspecify.annotations.Nullable;
 
 /** Compiles expressions for one split. */
 public final class Kernels {
@@ -44,6 +47,11 @@ public final class Kernels {
   /** Returns a private, seeded copy of an expression, for code of Spark's that binds it itself. */
   public Expression copy(Expression expression) {
     return context.copy(expression);
+  }
+
+  /** Returns what gives the values of a bound expression. It generates a class once that pays. */
+  public Function<InternalRow, @Nullable Object> evaluator(Expression bound) {
+    return new AdaptiveEvaluator(context, bound);
   }
 
   /** Runs work that evaluates a bound expression. Whatever it throws is a data error. */

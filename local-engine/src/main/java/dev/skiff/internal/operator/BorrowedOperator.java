@@ -24,20 +24,25 @@ import org.apache.spark.sql.types.DataType;
  * Runs a part of the plan that has no native form with Spark's own operators, in the driver.
  *
  * @param cuts the subtrees of {@code plan} that {@code inputs} stand for
+ * @param leastPartitions how many partitions its groups must be spread over
  */
 public record BorrowedOperator(
     LogicalPlan plan,
     List<LogicalPlan> cuts,
     List<Operator> inputs,
     List<Attribute> output,
-    Demand demand)
+    Demand demand,
+    int leastPartitions)
     implements Operator {
   @Override
   public Flow open(Run run) {
     Fragment fragment = new Fragment(run.session(), plan, cuts, run.subqueries()::resolve);
     List<Opened> opened =
         inputs.stream().map(input -> new Opened(input.open(run), input.output())).toList();
-    int count = run.partitionsFor(opened.stream().mapToLong(input -> input.flow().work()).sum());
+    int count =
+        Math.max(
+            leastPartitions,
+            run.partitionsFor(opened.stream().mapToLong(input -> input.flow().work()).sum()));
     for (int i = 0; i < inputs.size(); i++) {
       Fragment.Input wanted = fragment.inputs().get(i);
       Operator input =

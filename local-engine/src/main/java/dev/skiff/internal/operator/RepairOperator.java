@@ -43,7 +43,8 @@ public record RepairOperator(Operator child, PythonGuard guard) implements RowOp
                   Repair repair = repairs.get().create();
                   Batches rest = Batches.concat(List.of(one, input), Function.identity());
                   DriverTask task = run.newTask(partition, flow.partitions());
-                  return new TaskReader(run, task, types(), () -> repair.over(rest.rows(types())))
+                  return new TaskReader(
+                          run, task, types(), 0, () -> repair.over(rest.rows(types())))
                       .batches(Batch.ROWS);
                 }));
   }

@@ -56,7 +56,14 @@ final class AggregatePlanner {
     }
     double groups = keys.isEmpty() ? 1 : KnownSizes.rows(aggregate).orElse(1.0);
     planner.estimate.requireRoom(groups, output.size());
-    Operator grouped = new HashAggregate(prepared.operator(), child.rows(), keys, calls, output);
+    Operator grouped =
+        new HashAggregate(
+            prepared.operator(),
+            child.rows(),
+            !Blocking.runsUserCode(aggregate),
+            keys,
+            calls,
+            output);
     return new Planned(
         new ProjectOperator(grouped, parts.results(), Plans.output(aggregate), Demand.ALL),
         keys.isEmpty() ? Layout.SINGLE : Layout.SHUFFLED,

@@ -7,9 +7,12 @@ import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.source.FileListing;
 import dev.skiff.internal.spark.source.FileSource;
 import dev.skiff.internal.spark.task.Lineage;
+import dev.skiff.internal.udf.python.guard.PythonGuard;
 import org.apache.spark.sql.catalyst.plans.logical.CommandResult;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.ObjectConsumer;
+import org.apache.spark.sql.catalyst.plans.logical.ObjectProducer;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.catalyst.plans.logical.UnionLoopRef;
@@ -36,6 +39,19 @@ final class Blocking {
       }
     }
     return false;
+  }
+
+  /** Whether running a plan twice would call the user's code twice. */
+  static boolean runsUserCode(LogicalPlan plan) {
+    return Trees.exists(
+        plan,
+        node ->
+            UserCode.isIn(node)
+                || node instanceof ObjectConsumer
+                || node instanceof ObjectProducer
+                || node instanceof PythonGuard
+                || (node instanceof LogicalRDD rows
+                    && !(rows.rdd() instanceof Lineage.LiteralRows)));
   }
 
   private static boolean isAtHand(LogicalPlan leaf, boolean localMaster) {

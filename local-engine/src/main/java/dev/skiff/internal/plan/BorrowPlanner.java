@@ -6,7 +6,9 @@ import dev.skiff.internal.operator.SpreadOperator;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.source.CachedTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -37,10 +39,14 @@ import org.apache.spark.sql.catalyst.plans.logical.MapInPandas;
 import org.apache.spark.sql.catalyst.plans.logical.MapPartitions;
 import org.apache.spark.sql.catalyst.plans.logical.ObjectProducer;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.SerializeFromObject;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.TypedFilter;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.execution.ExternalRDD;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.ObjectType;
 
 /**
@@ -128,7 +134,9 @@ final class BorrowPlanner {
             : inputs.isEmpty() ? Layout.EXACT : inputs.get(0).layout();
     List<Attribute> output = Plans.output(top);
     Function<List<Operator>, Operator> borrowed =
-        children -> new BorrowedOperator(top, borrower.cuts, children, output, demand);
+        children ->
+            new BorrowedOperator(
+                top, borrower.cuts, children, output, demand, borrower.leastPartitions());
     boolean spread =
         layout == Layout.SHUFFLED
             && inputs.size() == 1
@@ -145,6 +153,36 @@ final class BorrowPlanner {
       planned = planner.checked(node, planned, false);
     }
     return planned;
+  }
+
+  /**
+   * Spark does not shuffle an input again that the user has spread by its keys, and only adaptive
+   * execution merges small partitions. Otherwise the user's function runs on several groups at
+   * once.
+   */
+  private int leastPartitions() {
+    if (!grouped || nodes.stream().allMatch(Window.class::isInstance)) {
+      return 1;
+    }
+    SQLConf conf = Sessions.conf(planner.session);
+    int unmerged =
+        conf.adaptiveExecutionEnabled() && conf.coalesceShufflePartitionsEnabled()
+            ? 1
+            : Math.min(conf.numShufflePartitions(), 4 * Sessions.localCores(planner.session));
+    return cuts.stream().mapToInt(BorrowPlanner::statedPartitions).reduce(unmerged, Math::max);
+  }
+
+  private static int statedPartitions(LogicalPlan input) {
+    if (input instanceof Project
+        || input instanceof Filter
+        || (input instanceof Sort sort && !sort.global())) {
+      return statedPartitions(input.children().head());
+    } else if (input instanceof InMemoryRelation cached && CachedTable.isHashed(cached)) {
+      return CachedTable.ifBuilt(cached).map(CachedTable::partitions).orElse(1);
+    }
+    return input instanceof RepartitionByExpression spread && spread.optNumPartitions().isDefined()
+        ? spread.numPartitions()
+        : 1;
   }
 
   private void add(LogicalPlan node) {

@@ -16,6 +16,7 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.MetadataAttribute;
+import org.apache.spark.sql.execution.datasources.BucketingUtils;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
@@ -73,6 +74,12 @@ final class FilePlanner {
             FileSource.partitionFilters(
                 filters, Plans.output(table).stream().filter(this::isPartitionColumn).toList()));
     List<FileStatus> files = source.files();
+    if (relation.bucketSpec().isDefined()
+        && files.stream()
+            .anyMatch(file -> BucketingUtils.getBucketId(file.getPath().getName()).isEmpty())) {
+      throw new Refusal(
+          Reason.Code.DATA_ERROR, "a file of a bucketed table has no bucket in its name");
+    }
     FileCost size = FileCost.of(files);
     double cost = size.total();
     long largest = files.stream().mapToLong(FileStatus::getLen).max().orElse(0);

@@ -4,7 +4,6 @@ import dev.skiff.internal.analysis.Unknown;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Kind;
 import dev.skiff.internal.column.Rows;
-import dev.skiff.internal.operator.LimitOperator;
 import dev.skiff.internal.run.Batches;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.GiveUp;
@@ -48,12 +47,12 @@ public final class LocalPlan {
   }
 
   /**
-   * Returns at most the first {@code limit} rows.
+   * Returns the rows, or a part of them.
    *
    * @throws GiveUp if the stock plan must run instead
    */
-  public List<InternalRow> rows(Limits limits, int limit, Cancellation cancellation) {
-    Operator limited = limit == Integer.MAX_VALUE ? root : new LimitOperator(root, 0, limit, true);
+  public List<InternalRow> rows(Limits limits, Portion portion, Cancellation cancellation) {
+    Operator limited = portion.of(root);
     Run run = new Run(session, limits);
     Supplier<List<InternalRow>> query = () -> collect(run, limited.open(run));
     return mayBlock

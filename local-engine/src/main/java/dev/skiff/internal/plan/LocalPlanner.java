@@ -1,7 +1,9 @@
 package dev.skiff.internal.plan;
 
+import com.google.common.collect.Sets;
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.ExpandOperator;
+import dev.skiff.internal.operator.ExplodeOperator;
 import dev.skiff.internal.operator.FilterOperator;
 import dev.skiff.internal.operator.GenerateOperator;
 import dev.skiff.internal.operator.ProjectOperator;
@@ -18,12 +20,15 @@ import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.version.Shim;
 import dev.skiff.internal.udf.jvm.FixedFilter;
 import dev.skiff.internal.udf.python.guard.PythonGuard;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningSubquery;
+import org.apache.spark.sql.catalyst.expressions.ExplodeBase;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionWithRandomSeed;
 import org.apache.spark.sql.catalyst.expressions.ListQuery;
@@ -43,11 +48,17 @@ import org.apache.spark.sql.catalyst.plans.logical.TypedFilter;
 import org.apache.spark.sql.catalyst.plans.logical.UnionLoop;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
+import org.apache.spark.sql.types.ArrayType;
 
 /** Plans one query, node by node. Each node's operator has exactly the node's output. */
 final class LocalPlanner {
   final SparkSession session;
   final Estimate estimate;
+
+  /** The sorts that Spark plans as a top-N, and the inputs of limits that stand under an offset. */
+  final Set<LogicalPlan> takenInOrder = Sets.newIdentityHashSet();
+
+  final Set<LogicalPlan> underOffset = Sets.newIdentityHashSet();
   private final Repeats repeats;
   private final IdentityHashMap<LogicalPlan, Planned> shared = new IdentityHashMap<>();
 
@@ -121,6 +132,17 @@ final class LocalPlanner {
       return expand(expand, demand, true);
     } else if (node instanceof Generate generate) {
       Planned child = plan(generate.child(), demand.filtered());
+      if (generate.generator() instanceof ExplodeBase explode
+          && explode.child().dataType() instanceof ArrayType) {
+        return child.with(
+            new ExplodeOperator(
+                child.operator(),
+                explode.child(),
+                Scala.list(generate.requiredChildOutput()),
+                generate.outer(),
+                explode.position(),
+                Plans.output(node)));
+      }
       return child.with(
           new GenerateOperator(
               child.operator(),
@@ -216,6 +238,11 @@ final class LocalPlanner {
     if (!(subquery instanceof ScalarSubquery || subquery instanceof ListQuery)
         || subquery.isCorrelated()) {
       throw Refusal.unsupported(subquery.nodeName());
+    }
+    if (subquery instanceof ListQuery list
+        && list.numCols() > 1
+        && Shim.RUNNING.comparesRowsByField()) {
+      throw Refusal.unsupported("IN over several columns of a subquery, outside a WHERE clause");
     }
     return new SubqueryOperator(operator, subquery, plan(subquery.plan()).operator());
   }

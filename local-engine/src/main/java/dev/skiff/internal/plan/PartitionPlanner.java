@@ -19,12 +19,17 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Offset;
 import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
 import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Sample;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 
 /** Plans the nodes that make, merge or depend on partitions. */
@@ -86,6 +91,8 @@ final class PartitionPlanner {
     Operator all =
         new UnionOperator(branches.stream().map(Planned::operator).toList(), Plans.output(union));
     double rows = branches.stream().mapToDouble(Planned::rows).sum();
+    // Adaptive execution drops a branch whose shuffle or cache is empty, which renumbers the rest.
+    boolean mayShrink = Trees.exists(union, PartitionPlanner::isQueryStage);
     if (branches.stream().allMatch(branch -> branch.layout() == Layout.SINGLE)
         && Shim.RUNNING.unionKeepsPartitioning(Sessions.conf(planner.session))) {
       return new Planned(new CoalesceOperator(all, 1), Layout.SINGLE, rows);
@@ -102,10 +109,24 @@ final class PartitionPlanner {
                                 && CachedTable.isHashed(cached)));
     return new Planned(
         all,
-        zipped || branches.stream().anyMatch(branch -> branch.layout() == Layout.SHUFFLED)
+        zipped
+                || mayShrink
+                || branches.stream().anyMatch(branch -> branch.layout() == Layout.SHUFFLED)
             ? Layout.SHUFFLED
             : Layout.EXACT,
         rows);
+  }
+
+  private static boolean isQueryStage(LogicalPlan node) {
+    return node instanceof GlobalLimit
+        || node instanceof Offset
+        || node instanceof Window
+        || node instanceof WindowGroupLimit
+        || node instanceof Sort
+        || node instanceof RepartitionByExpression
+        || (node instanceof Repartition merge && merge.shuffle())
+        || (node instanceof InMemoryRelation cached
+            && CachedTable.ifBuilt(cached).filter(table -> table.rows() == 0).isPresent());
   }
 
   private static Planned shuffle(Planned child, List<Expression> keys, Optional<Integer> stated) {

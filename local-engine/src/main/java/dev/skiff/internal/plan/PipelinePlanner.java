@@ -99,7 +99,9 @@ final class PipelinePlanner {
   private Planned borrowed(Layout layout, Demand demand) {
     Planned planned =
         new Planned(
-            new BorrowedOperator(top, List.of(), List.of(), Plans.output(top), demand), layout, 1);
+            new BorrowedOperator(top, List.of(), List.of(), Plans.output(top), demand, 1),
+            layout,
+            1);
     for (LogicalPlan step : steps) {
       planned = planner.checked(step, planned, true);
     }

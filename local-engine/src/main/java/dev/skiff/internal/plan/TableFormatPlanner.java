@@ -43,7 +43,7 @@ final class TableFormatPlanner {
     planner.estimate.add(FileCost.of((double) extent.bytes(), extent.files()).total());
     // Iceberg reads its manifests in parallel, so files fall into other partitions each time.
     return new Planned(
-        new BorrowedOperator(table, List.of(), List.of(), output, demand),
+        new BorrowedOperator(table, List.of(), List.of(), output, demand, 1),
         Layout.SHUFFLED,
         (double) extent.bytes() / FilePlanner.BYTES_PER_ROW);
   }

@@ -83,7 +83,7 @@ public final class Launch {
         .call(
             () -> {
               run.checkpoint();
-              T result = query.get();
+              T result = run.slots.during(false, query);
               run.commit();
               return result;
             });

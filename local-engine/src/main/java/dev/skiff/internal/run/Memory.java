@@ -2,7 +2,6 @@ package dev.skiff.internal.run;
 
 import dev.skiff.internal.spark.state.ApplicationScope;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
 
 /**
  * The bytes, on the heap and in Arrow, that the cache and the running queries of an application
@@ -11,7 +10,7 @@ import java.util.function.BooleanSupplier;
 public final class Memory {
   private static final long SMALL_STRUCTURE = 16 << 20;
   private final AtomicLong used = new AtomicLong();
-  private volatile BooleanSupplier evictor = () -> false;
+  private volatile Reclaimable cache = Reclaimable.NOTHING;
 
   private Memory() {}
 
@@ -19,24 +18,51 @@ public final class Memory {
     return application.part(Memory.class, Memory::new);
   }
 
-  /** Sets what frees some cached bytes on demand, and returns false when it has none to free. */
-  public void evictWith(BooleanSupplier evictOne) {
-    evictor = evictOne;
+  /** Bytes that are held only in case they are wanted again. */
+  public interface Reclaimable {
+    Reclaimable NOTHING =
+        new Reclaimable() {
+          @Override
+          public long reclaimableBytes() {
+            return 0;
+          }
+
+          @Override
+          public boolean reclaimSome() {
+            return false;
+          }
+        };
+
+    long reclaimableBytes();
+
+    /** Returns false when it has none to free. */
+    boolean reclaimSome();
   }
 
-  /** Takes bytes if the total stays within the limit, evicting from the cache as needed. */
+  public void reclaimFrom(Reclaimable held) {
+    cache = held;
+  }
+
+  /** Takes bytes if the total can stay within the limit. It evicts only if that will make room. */
   public boolean tryReserve(long bytes, long limit) {
-    if (bytes > limit) {
+    if (tryReserveFree(bytes, limit)) {
+      return true;
+    } else if (bytes > limit - pinned()) {
       return false;
     }
     used.addAndGet(bytes);
     while (used.get() > limit) {
-      if (!evictor.getAsBoolean()) {
+      if (!cache.reclaimSome()) {
         release(bytes);
         return false;
       }
     }
     return true;
+  }
+
+  /** Returns the bytes that no eviction would free. */
+  public long pinned() {
+    return used.get() - cache.reclaimableBytes();
   }
 
   /** Takes bytes if the total stays within the limit as it is. */

@@ -36,6 +36,9 @@ public final class Run implements AutoCloseable {
   /** Below this much work, waking another thread costs more than it saves. */
   private static final long PARALLEL_WORK = 2L * Split.ROWS;
 
+  /** From this much work on, which takes a few milliseconds, a query waits for its turn. */
+  private static final long LONG_WORK = 1 << 20;
+
   /** About the megabyte below which Spark merges shuffle partitions. */
   private static final long ROWS_PER_PARTITION = Split.ROWS / 2;
 
@@ -44,6 +47,7 @@ public final class Run implements AutoCloseable {
   private final SparkSession session;
   private final ApplicationScope application;
   private final Memory memory;
+  final TaskSlots slots;
   private final Limits limits;
   private final TaskEnvironment environment;
   private final Thread caller = Thread.currentThread();
@@ -63,6 +67,7 @@ public final class Run implements AutoCloseable {
   public Run(SparkSession session, Limits limits) {
     this.session = session;
     this.limits = limits;
+    slots = new TaskSlots(session, this::throwIfOver);
     application = ApplicationScope.of(session);
     memory = Memory.of(application);
     environment = new TaskEnvironment(session);
@@ -87,6 +92,10 @@ public final class Run implements AutoCloseable {
   /** Throws if the run should end. Whatever makes batches calls this for each. */
   public void checkpoint() {
     FaultPoint.BATCH.pass();
+    throwIfOver();
+  }
+
+  private void throwIfOver() {
     throwIfStopped();
     if (System.nanoTime() - started > limits.time().toNanos()) {
       throw outOfTime();
@@ -187,6 +196,7 @@ public final class Run implements AutoCloseable {
   /** Returns a task for Spark's code or the user's. The run finishes it, if nothing else has. */
   public DriverTask newTask(int partition, int partitions) {
     FaultPoint.TASK.pass();
+    slots.take();
     DriverTask task = environment.newTask(partition, partitions);
     tasks.add(task);
     if (stopped) {
@@ -250,14 +260,16 @@ public final class Run implements AutoCloseable {
   public <T, R> List<R> parallel(List<T> items, long work, Function<T, R> function) {
     int threads = Math.min(items.size(), threadsFor(work));
     List<R> results = new ArrayList<>(items.size());
+    Function<T, R> inSlot = item -> slots.during(work >= LONG_WORK, () -> function.apply(item));
     if (threads <= 1) {
-      items.forEach(item -> results.add(function.apply(item)));
+      items.forEach(item -> results.add(inSlot.apply(item)));
     } else {
-      AtomicReferenceArray<R> slots = new AtomicReferenceArray<>(items.size());
-      new Workers(items.size(), i -> slots.set(i, function.apply(items.get(i))), this::stop)
+      slots.giveBack();
+      AtomicReferenceArray<R> done = new AtomicReferenceArray<>(items.size());
+      new Workers(items.size(), i -> done.set(i, inSlot.apply(items.get(i))), this::stop)
           .run(threads, workerThreads, environment);
       for (int i = 0; i < items.size(); i++) {
-        results.add(slots.get(i));
+        results.add(done.get(i));
       }
     }
     return results;

@@ -12,16 +12,28 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one of Spark's iterators as batches, inside a task of its own that ends with the rows. */
 public final class TaskReader {
+  /** Wide rows come in shorter batches, which stay in the CPU's cache. */
+  private static final long BATCH_BYTES = 1 << 20;
+
   private final Run run;
   private final DriverTask task;
   private final Decoder decoder;
   private long reserved;
+  private long buffered;
   private boolean finished;
 
-  /** Calls {@code open} inside the task. */
-  public TaskReader(Run run, DriverTask task, List<DataType> types, Supplier<Iterator<?>> open) {
+  /**
+   * Calls {@code open} inside the task. {@code bufferBytes} is what the iterator is known to hold.
+   */
+  public TaskReader(
+      Run run,
+      DriverTask task,
+      List<DataType> types,
+      long bufferBytes,
+      Supplier<Iterator<?>> open) {
     this.run = run;
     this.task = task;
+    buffer(bufferBytes);
     FaultPoint.READ.pass();
     decoder = new Decoder(GiveUp.onError(() -> task.call(open)), types, this::gauge);
   }
@@ -35,6 +47,7 @@ public final class TaskReader {
     Batch batch =
         GiveUp.onError(() -> task.call(() -> Optional.ofNullable(decoder.next(rows)))).orElse(null);
     release();
+    buffer(decoder.sourceBytes());
     if (batch == null || batch.size < rows) {
       finish();
     }
@@ -45,7 +58,16 @@ public final class TaskReader {
   public void finish() {
     finished = true;
     release();
+    run.release(buffered);
+    buffered = 0;
     run.finish(task);
+  }
+
+  private void buffer(long bytes) {
+    if (bytes > buffered) {
+      run.reserve(bytes - buffered);
+      buffered = bytes;
+    }
   }
 
   private void release() {
@@ -60,7 +82,8 @@ public final class TaskReader {
     int[] rows = {Math.max(1, Math.min(firstRows, Batch.ROWS))};
     return () -> {
       Batch batch = next(rows[0]);
-      rows[0] = Math.min(2 * rows[0], Batch.ROWS);
+      long fitting = Math.max(1, BATCH_BYTES / decoder.bytesPerRow());
+      rows[0] = (int) Math.min(Math.min(2 * rows[0], Batch.ROWS), fitting);
       return batch;
     };
   }

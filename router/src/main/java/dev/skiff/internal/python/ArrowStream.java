@@ -1,16 +1,17 @@
 package dev.skiff.internal.python;
 
-import com.google.common.collect.Iterators;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Iterator;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.spark.api.python.PythonRDD$;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.classic.Dataset;
 import org.apache.spark.sql.execution.QueryExecution;
-import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.arrow.ArrowBatchStreamWriter;
 import org.apache.spark.sql.execution.arrow.ArrowConverters$;
 import org.apache.spark.sql.internal.SQLConf;
@@ -34,37 +35,40 @@ final class ArrowStream {
   }
 
   /**
-   * Runs the query on the calling thread, where Ctrl-C finds it. The serving thread throws its
-   * error, so that it reaches Python as Spark's does.
+   * Runs the query on the calling thread, where Ctrl-C finds it, and returns nothing if it gives
+   * up. The serving thread throws its error, so that it reaches Python as Spark's does.
    */
-  static Object[] serve(Dataset<?> frame) {
+  static Optional<Object[]> serve(Dataset<?> frame) {
     ArrowStream stream = new ArrowStream(frame);
-    Try<InternalRow[]> rows = Try.apply(stream::collect);
-    return PythonRDD$.MODULE$.serveToStream(
-        "serve-Arrow",
-        out -> {
-          return SQLConf.withExistingConf(
-              stream.conf,
-              () -> {
-                stream.write(rows, new DataOutputStream(out));
-                return BoxedUnit.UNIT;
-              });
-        });
+    Try<Optional<Iterator<InternalRow>>> rows =
+        Try.apply(() -> PickleStream.localRows(stream.query, "collectAsArrowToPython"));
+    if (rows.isSuccess() && rows.get().isEmpty()) {
+      return Optional.empty();
+    }
+    // Python keeps the server, and so whatever it refers to, until its own collector runs.
+    AtomicReference<Try<Iterator<InternalRow>>> once =
+        new AtomicReference<>(rows.map(Optional::orElseThrow));
+    return Optional.of(
+        PythonRDD$.MODULE$.serveToStream(
+            "serve-Arrow",
+            out -> {
+              return SQLConf.withExistingConf(
+                  stream.conf,
+                  () -> {
+                    stream.write(once.getAndSet(null), new DataOutputStream(out));
+                    return BoxedUnit.UNIT;
+                  });
+            }));
   }
 
-  private InternalRow[] collect() {
-    return SQLExecution.withNewExecutionId(
-        query, Option.apply("collectAsArrowToPython"), () -> query.executedPlan().executeCollect());
-  }
-
-  private void write(Try<InternalRow[]> rows, DataOutputStream out) {
+  private void write(Try<Iterator<InternalRow>> rows, DataOutputStream out) {
     String zone = conf.sessionLocalTimeZone();
     boolean largeTypes = conf.arrowUseLargeVarTypes();
     var writer = new ArrowBatchStreamWriter(schema, out, zone, uniqueFieldNames, largeTypes);
     int written = 0;
     try (var batches =
         ArrowConverters$.MODULE$.toBatchIterator(
-            Scala.scalaIterator(Iterators.forArray(rows.get())),
+            Scala.scalaIterator(rows.get()),
             schema,
             conf.arrowMaxRecordsPerBatch(),
             zone,

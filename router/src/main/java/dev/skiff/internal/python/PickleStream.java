@@ -14,6 +14,7 @@ import org.apache.spark.sql.classic.Dataset;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.python.EvaluatePython;
+import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /** The stream that {@code collect} reads in Python: batches of pickled rows. */
@@ -22,16 +23,18 @@ final class PickleStream {
 
   /** Runs a query that was planned for the driver, and serves its rows unless it gives up. */
   static Optional<Object[]> serve(Dataset<?> frame) {
-    QueryExecution query = frame.queryExecution();
-    Optional<Iterator<InternalRow>> rows =
-        SQLExecution.withNewExecutionId(
-            query,
-            Option.empty(),
-            () ->
-                query.executedPlan() instanceof SkiffLocalExec local
-                    ? local.executeIfLocal()
-                    : Optional.of(Iterators.forArray(query.executedPlan().executeCollect())));
-    return rows.map(each -> serve(frame, each));
+    return localRows(frame.queryExecution(), null).map(rows -> serve(frame, rows));
+  }
+
+  /** Runs a query that was planned for the driver as an action of this name, unless it gives up. */
+  static Optional<Iterator<InternalRow>> localRows(QueryExecution query, @Nullable String action) {
+    return SQLExecution.withNewExecutionId(
+        query,
+        Option.apply(action),
+        () ->
+            query.executedPlan() instanceof SkiffLocalExec local
+                ? local.executeIfLocal()
+                : Optional.of(Iterators.forArray(query.executedPlan().executeCollect())));
   }
 
   private static Object[] serve(Dataset<?> frame, Iterator<InternalRow> rows) {

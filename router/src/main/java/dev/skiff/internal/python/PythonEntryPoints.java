@@ -20,6 +20,7 @@ import dev.skiff.internal.udf.python.Program;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.api.java.JavaRDD;
@@ -138,7 +139,8 @@ public final class PythonEntryPoints {
 
   /** Does what {@code Dataset.collectAsArrowToPython} does, with no job for a local query. */
   public static Object[] collectAsArrow(Dataset<?> frame) {
-    return runsInDriver(frame) ? ArrowStream.serve(frame) : frame.collectAsArrowToPython();
+    return (runsInDriver(frame) ? ArrowStream.serve(frame) : Optional.<Object[]>empty())
+        .orElseGet(frame::collectAsArrowToPython);
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.skiff.internal.route;
 
+import dev.skiff.internal.plan.Portion;
 import java.util.Iterator;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -7,11 +8,8 @@ import org.apache.spark.sql.execution.SparkPlan;
 
 /** A whole query whose rows Skiff computes in the driver. */
 public interface DriverQuery {
-  /**
-   * Returns at most the first {@code limit} rows, or else what {@code onSpark} makes of the stock
-   * plan.
-   */
-  Iterator<InternalRow> rows(int limit, Function<SparkPlan, Iterator<InternalRow>> onSpark);
+  /** Returns the rows, or else what {@code onSpark} makes of the stock plan. */
+  Iterator<InternalRow> rows(Portion portion, Function<SparkPlan, Iterator<InternalRow>> onSpark);
 
   /** Returns the stock plan, for a caller that wants an RDD. */
   SparkPlan handOver();

@@ -3,25 +3,40 @@ package dev.skiff.internal.route;
 import com.google.common.collect.EvictingQueue;
 import dev.skiff.internal.plan.Repeats;
 import dev.skiff.internal.run.Limits;
+import dev.skiff.internal.run.Memory;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.state.SessionScope;
 import java.util.Queue;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
-/** The plans of a session that proved too large for the limits they ran under. */
+/**
+ * The plans of a session that proved too large for the limits they ran under. One that shared the
+ * memory with others is tried again once they hold less.
+ */
 final class OverBudgetPlans {
   private static final int REMEMBERED = 256;
 
-  private record Attempt(int shape, int semanticHash, Limits limits) {}
+  /** {@code othersBytes} is the memory that frames and other queries held at the time. */
+  private record Attempt(int shape, int semanticHash, Limits limits, long othersBytes) {}
+
+  private final Memory memory;
+
+  private OverBudgetPlans(Memory memory) {
+    this.memory = memory;
+  }
 
   private final Queue<Attempt> attempts = EvictingQueue.create(REMEMBERED);
 
   static OverBudgetPlans of(SparkSession session) {
-    return SessionScope.of(session).part(OverBudgetPlans.class, OverBudgetPlans::new);
+    return SessionScope.of(session)
+        .part(
+            OverBudgetPlans.class,
+            () -> new OverBudgetPlans(Memory.of(ApplicationScope.of(session))));
   }
 
   synchronized void add(LogicalPlan plan, Limits limits) {
-    attempts.add(new Attempt(Repeats.shape(plan), plan.semanticHash(), limits));
+    attempts.add(new Attempt(Repeats.shape(plan), plan.semanticHash(), limits, memory.pinned()));
   }
 
   synchronized boolean contains(LogicalPlan plan, Limits limits) {
@@ -35,6 +50,7 @@ final class OverBudgetPlans {
             attempt ->
                 attempt.shape() == shape
                     && attempt.limits().equals(limits)
+                    && attempt.othersBytes() <= memory.pinned()
                     && attempt.semanticHash() == plan.semanticHash());
   }
 }

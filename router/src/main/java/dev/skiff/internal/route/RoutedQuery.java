@@ -7,6 +7,7 @@ import dev.skiff.internal.history.Entry;
 import dev.skiff.internal.history.History;
 import dev.skiff.internal.history.Query;
 import dev.skiff.internal.plan.LocalPlan;
+import dev.skiff.internal.plan.Portion;
 import dev.skiff.internal.plan.Reason;
 import dev.skiff.internal.plan.Refusal;
 import dev.skiff.internal.run.Foreground;
@@ -58,7 +59,8 @@ final class RoutedQuery implements DriverQuery {
   }
 
   @Override
-  public Iterator<InternalRow> rows(int limit, Function<SparkPlan, Iterator<InternalRow>> onSpark) {
+  public Iterator<InternalRow> rows(
+      Portion portion, Function<SparkPlan, Iterator<InternalRow>> onSpark) {
     SQLConf conf = Sessions.conf(session);
     // The DataFrame keeps its plan, but the switches may have changed since its last action.
     if (!Switches.enabled(conf) || session.sparkContext().isStopped()) {
@@ -78,7 +80,7 @@ final class RoutedQuery implements DriverQuery {
         try (Cancellation cancellation = Cancellation.watch(session)) {
           try {
             return Foreground.of(ApplicationScope.of(session))
-                .during(() -> local.rows(limits, limit, cancellation))
+                .during(() -> local.rows(limits, portion, cancellation))
                 .iterator();
           } catch (Exception // Scala throws checked exceptions undeclared.
               | AssertionError

@@ -15,9 +15,11 @@ import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.hook.Caller;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.reach.Reach;
+import dev.skiff.internal.spark.version.Shim;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
@@ -26,6 +28,7 @@ import org.apache.spark.sql.catalyst.plans.logical.DeserializeToObject;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer;
+import org.apache.spark.sql.catalyst.plans.logical.Sample;
 import org.apache.spark.sql.catalyst.plans.logical.Tail;
 import org.apache.spark.sql.execution.SparkPlan;
 
@@ -66,14 +69,17 @@ public final class Router {
     Reason reason;
     try {
       screen(session, plan, caller, limits);
-      LocalPlan local = new LocalPlan(session, plan, estimate);
+      // A fallback must pick the rows that a local run of the same DataFrame has picked.
+      LogicalPlan seeded =
+          Trees.exists(plan, Sample.class::isInstance) ? Shim.RUNNING.withSeeds(plan) : plan;
+      LocalPlan local = new LocalPlan(session, seeded, estimate);
       if (!ArrowMemory.isAvailable()) {
         throw new Refusal(Reason.Code.NO_ARROW, "add the JVM flags " + ArrowMemory.FLAGS);
       }
       Query query = Query.of(session, plan, estimate.bytes());
       Explanation.attach(plan, query.local());
       return Optional.of(
-          new SkiffLocalExec(plan.output(), new RoutedQuery(session, plan, local, query)));
+          new SkiffLocalExec(plan.output(), new RoutedQuery(session, seeded, local, query)));
     } catch (Refusal refusal) {
       reason = refusal.reason();
     } catch (StackOverflowError e) {

@@ -1,6 +1,7 @@
 package dev.skiff.internal.route;
 
 import com.google.common.collect.Iterators;
+import dev.skiff.internal.plan.Portion;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.node.JavaExec;
 import dev.skiff.internal.spark.node.RunsInDriver;
@@ -37,26 +38,27 @@ public final class SkiffLocalExec extends JavaExec implements LeafExecNode, Runs
 
   @Override
   public InternalRow[] executeCollect() {
-    return array(
-        query.rows(Integer.MAX_VALUE, stock -> Iterators.forArray(stock.executeCollect())));
+    return array(query.rows(Portion.ALL, stock -> Iterators.forArray(stock.executeCollect())));
   }
 
   @Override
   public InternalRow[] executeTake(int count) {
-    return array(query.rows(count, stock -> Iterators.forArray(stock.executeTake(count))));
+    return array(
+        query.rows(
+            new Portion(count, false), stock -> Iterators.forArray(stock.executeTake(count))));
   }
 
   @Override
   public InternalRow[] executeTail(int count) {
-    InternalRow[] rows =
-        array(query.rows(Integer.MAX_VALUE, stock -> Iterators.forArray(stock.executeTail(count))));
-    return Arrays.copyOfRange(rows, Math.max(0, rows.length - count), rows.length);
+    return array(
+        query.rows(
+            new Portion(count, true), stock -> Iterators.forArray(stock.executeTail(count))));
   }
 
   @Override
   public scala.collection.Iterator<InternalRow> executeToIterator() {
     return Scala.scalaIterator(
-        query.rows(Integer.MAX_VALUE, stock -> Scala.iterator(stock.executeToIterator())));
+        query.rows(Portion.ALL, stock -> Scala.iterator(stock.executeToIterator())));
   }
 
   /** Returns all rows, or nothing where {@link #executeToIterator} would turn to the stock plan. */
@@ -64,7 +66,7 @@ public final class SkiffLocalExec extends JavaExec implements LeafExecNode, Runs
     AtomicBoolean gaveUp = new AtomicBoolean();
     Iterator<InternalRow> rows =
         query.rows(
-            Integer.MAX_VALUE,
+            Portion.ALL,
             stock -> {
               gaveUp.set(true);
               return Collections.emptyIterator();
@@ -74,7 +76,7 @@ public final class SkiffLocalExec extends JavaExec implements LeafExecNode, Runs
 
   @Override
   public Iterator<InternalRow> executeOr(Function<SparkPlan, Iterator<InternalRow>> onSpark) {
-    return query.rows(Integer.MAX_VALUE, onSpark);
+    return query.rows(Portion.ALL, onSpark);
   }
 
   private static InternalRow[] array(Iterator<InternalRow> rows) {

@@ -1,5 +1,6 @@
 package dev.skiff.internal.think;
 
+import com.google.common.collect.Lists;
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.cache.SpeculativeColumns;
 import dev.skiff.internal.column.Batch;
@@ -15,8 +16,7 @@ import org.apache.spark.sql.types.StructField;
 
 /** Decodes some columns of one split into the cache, exactly as a query's scan would. */
 final class Preload implements Chore {
-  /** About a millisecond of CSV. It divides {@link Split#ROWS}. */
-  static final int ROWS_PER_STEP = Math.min(256, Split.ROWS);
+  private static final int ROWS_PER_STEP = FrozenSource.ROWS_PER_STEP;
 
   private final FrozenSource source;
   private final PartitionedFile split;
@@ -58,7 +58,9 @@ final class Preload implements Chore {
     builders = new VectorBuilder[stored.size()];
     Arrays.setAll(builders, this::newBuilder);
     rows = source.open(split, read);
-    speculative = new SpeculativeColumns(source.cache(), stored.size(), rank, limit);
+    speculative =
+        new SpeculativeColumns(
+            source.cache(), Lists.transform(stored, StructField::dataType), rank, limit);
   }
 
   static List<StructField> stored(List<StructField> read) {

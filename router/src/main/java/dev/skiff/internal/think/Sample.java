@@ -52,7 +52,7 @@ final class Sample implements Chore {
       List<StructField> fileOrder,
       List<StructField> likeliestFirst,
       Result result) {
-    this.source = source;
+    this.source = source.skippingLongLines();
     this.fileOrder = fileOrder;
     this.result = result;
     files = source.files().stream().filter(file -> file.getLen() > 0).toList();
@@ -83,7 +83,18 @@ final class Sample implements Chore {
       }
     }
     double scale = bytes(files) / (TEXT_BYTES - left);
-    read(stretches, columns, Long.MAX_VALUE, () -> rowsRead * scale);
+    List<FileStatus> opened = chosen.stream().filter(file -> file.getLen() <= TEXT_BYTES).toList();
+    steps.add(
+        () ->
+            new DecodedSize(
+                source,
+                opened,
+                fits ->
+                    read(
+                        fits ? stretches : List.of(),
+                        columns,
+                        Long.MAX_VALUE,
+                        () -> rowsRead * scale)));
   }
 
   private void planColumnar(
@@ -98,7 +109,7 @@ final class Sample implements Chore {
   private void planGroups(List<RowGroup> groups, List<StructField> likeliestFirst, double scale) {
     List<RowGroup> candidates = spread(groups, MOST_STRETCHES);
     List<StructField> columns = new ArrayList<>();
-    for (StructField column : likeliestFirst) {
+    for (StructField column : DecodedSize.fitting(candidates, likeliestFirst)) {
       columns.add(column);
       if (largest(candidates, columns) > COLUMNAR_BYTES) {
         columns.remove(columns.size() - 1);
@@ -165,7 +176,7 @@ final class Sample implements Chore {
 
     @Override
     public boolean step() {
-      Batch batch = rows.next(Preload.ROWS_PER_STEP).orElse(null);
+      Batch batch = rows.next(FrozenSource.ROWS_PER_STEP).orElse(null);
       if (batch == null) {
         return false;
       }
@@ -175,7 +186,7 @@ final class Sample implements Chore {
       }
       rowsRead += batch.size;
       left -= batch.size;
-      return batch.size == Preload.ROWS_PER_STEP && left > 0;
+      return batch.size == FrozenSource.ROWS_PER_STEP && left > 0;
     }
 
     @Override

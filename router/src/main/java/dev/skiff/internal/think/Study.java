@@ -42,6 +42,7 @@ public final class Study implements Chore {
   private final long rank;
   private final Sequence steps = new Sequence();
   private @Nullable Unreadable loading;
+  private boolean together;
   private boolean full;
 
   /** The columns of a study with a higher {@code rank} may take the memory of this one's. */
@@ -57,8 +58,21 @@ public final class Study implements Chore {
     if (columns.all().isEmpty() || Encryption.isSetUp(source.relation())) {
       return;
     }
-    List<PartitionedFile> splits = isCacheable() ? source.splits() : List.of();
-    for (List<StructField> pass : passes(columns)) {
+    if (isCacheable()) {
+      steps.add(
+          () ->
+              new DecodedSize(
+                  source,
+                  source.files(),
+                  fits -> plan(columns, fits ? source.splits() : List.of())));
+    } else {
+      plan(columns, List.of());
+    }
+  }
+
+  private void plan(Columns columns, List<PartitionedFile> splits) {
+    for (List<StructField> pass :
+        splits.isEmpty() ? List.<List<StructField>>of() : passes(columns)) {
       var keys = Suppliers.memoize(() -> source.keys(pass));
       splits.forEach(split -> steps.add(() -> preload(split, pass, keys.get())));
     }
@@ -79,7 +93,8 @@ public final class Study implements Chore {
   /** The last pass reads no columns, as {@code count()} does. */
   private List<List<StructField>> passes(Columns columns) {
     List<List<StructField>> passes = new ArrayList<>();
-    if (source.decodesTogether(columns.all())) {
+    together = source.decodesTogether(columns.all());
+    if (together) {
       passes.add(columns.all());
     } else {
       int width =
@@ -113,15 +128,12 @@ public final class Study implements Chore {
       return Chore.NONE;
     }
     loading = failure;
-    boolean whole = pass.isEmpty() || source.decodesTogether(pass);
-    return new Preload(
-        source,
-        split,
-        version,
-        whole ? pass : missing,
-        rank,
-        budget.memoryBytes(),
-        () -> full = true);
+    boolean whole = pass.isEmpty() || together;
+    List<StructField> read = whole ? pass : DecodedSize.fitting(source, split, missing);
+    if (!whole && read.isEmpty()) {
+      return Chore.NONE;
+    }
+    return new Preload(source, split, version, read, rank, budget.memoryBytes(), () -> full = true);
   }
 
   /** A split that cannot be decoded is left to queries, until its file changes. */

@@ -1,5 +1,6 @@
 package dev.skiff.internal.setting;
 
+import com.google.common.base.Preconditions;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
@@ -45,7 +46,11 @@ public sealed class Setting<T> {
         byDefault,
         meaning,
         "a time such as 500ms, 2s or 1min",
-        text -> Duration.ofNanos(TimeUnit.MILLISECONDS.toNanos(JavaUtils.timeStringAsMs(text))));
+        text -> {
+          long millis = JavaUtils.timeStringAsMs(text);
+          Preconditions.checkArgument(millis >= 0);
+          return Duration.ofNanos(TimeUnit.MILLISECONDS.toNanos(millis));
+        });
   }
 
   public static Setting<String> text(String key, String byDefault, String meaning) {

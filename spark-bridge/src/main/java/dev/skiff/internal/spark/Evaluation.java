@@ -3,16 +3,19 @@ package dev.skiff.internal.spark;
 import com.google.common.collect.Lists;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Generator;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.MutableProjection;
 import org.apache.spark.sql.catalyst.expressions.MutableProjection$;
 import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
 import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
 import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
 import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.IndexedSeq;
 
 /** Runs Catalyst's expressions on rows. */
@@ -27,6 +30,17 @@ public final class Evaluation {
     projection.target(new SpecificInternalRow(Scala.<DataType>seq(List.of(bound.dataType()))));
     projection.initialize(0);
     return projection::apply;
+  }
+
+  /**
+   * Generates a class for a bound expression of any type. The function gives a copy of its value.
+   */
+  public static Function<InternalRow, @Nullable Object> compileBoxed(
+      Expression bound, int partition) {
+    MutableProjection projection = MutableProjection$.MODULE$.create(Scala.seq(List.of(bound)));
+    GenericInternalRow target = new GenericInternalRow(1);
+    projection.target(target).initialize(partition);
+    return row -> projection.apply(row).get(0, bound.dataType());
   }
 
   /** Returns the rows that a bound generator makes of one. */

@@ -36,6 +36,17 @@ public final class Sessions {
     return Math.max(1, SparkContext$.MODULE$.numDriverCores(context.master(), context.conf()));
   }
 
+  /** Returns how many tasks' worth of work the driver may do at once. */
+  public static int driverSlots(SparkSession session) {
+    return isLocal(session)
+        ? Math.max(
+            1,
+            (int)
+                (localCores(session)
+                    / session.sparkContext().conf().getDouble("spark.task.cpus", 1)))
+        : Runtime.getRuntime().availableProcessors();
+  }
+
   /** Returns how many partitions Spark gives a range or a local relation. */
   public static int leafParallelism(SparkSession session) {
     return classic(session).leafNodeDefaultParallelism();

@@ -29,12 +29,20 @@ public abstract class Accumulator {
   /** Adds the state of a later run of rows, held by an accumulator of the same function. */
   abstract void merge(int group, Accumulator other, int otherGroup);
 
+  /** Adds what another accumulator knows of all its groups together. */
+  void mergeTotals(Accumulator other) {}
+
   /** Gives an empty group the state of another. */
   public void copy(int group, int from) {
     merge(group, this, from);
   }
 
   public abstract Vector result();
+
+  /** Whether adding the same values in another order could overflow on the way. */
+  boolean mayOverflow() {
+    return false;
+  }
 
   /** Returns how many of a batch's values it may copy, whatever their size. */
   int copies(int rows) {

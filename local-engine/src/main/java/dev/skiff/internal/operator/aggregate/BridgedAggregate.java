@@ -1,5 +1,6 @@
 package dev.skiff.internal.operator.aggregate;
 
+import dev.skiff.internal.analysis.GeneratedCode;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.column.VectorBuilder;
@@ -63,7 +64,7 @@ final class BridgedAggregate extends Accumulator {
                     ? AggregateDriver.of(
                         (DeclarativeAggregate) kernels.copy(declarative),
                         input,
-                        expectedRows > COMPILED_ROWS)
+                        expectedRows > COMPILED_ROWS || GeneratedCode.isNeededBy(declarative))
                     : AggregateDriver.of((ImperativeAggregate) kernels.bind(function)));
     view = new RowView(input.stream().map(Attribute::dataType).toList());
     bytesPerBuffer =

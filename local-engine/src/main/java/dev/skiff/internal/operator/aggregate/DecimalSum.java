@@ -29,6 +29,10 @@ final class DecimalSum extends Accumulator {
   private final boolean average;
   private final boolean failOnOverflow;
   private final BigInteger bound;
+
+  /** The magnitudes of all that has gone into the remainders. */
+  private double reach;
+
   private long[] sums = new long[0];
   private long[] counts = new long[0];
   private final Map<Integer, BigInteger> remainders = new HashMap<>();
@@ -84,9 +88,20 @@ final class DecimalSum extends Accumulator {
 
   private void addRemainder(int group, BigInteger value) {
     remainders.merge(group, value, BigInteger::add);
+    reach += Math.abs(value.doubleValue());
     if (total(group).abs().compareTo(bound) >= 0) {
       overflowed.add(group);
     }
+  }
+
+  @Override
+  boolean mayOverflow() {
+    return reach >= bound.doubleValue() / 2;
+  }
+
+  @Override
+  void mergeTotals(Accumulator other) {
+    reach += ((DecimalSum) other).reach;
   }
 
   private BigInteger total(int group) {

@@ -114,11 +114,16 @@ final class Groups {
     for (int i = 0; i < states.size(); i++) {
       Accumulator target = states.get(i).accumulator();
       Accumulator source = later.states.get(i).accumulator();
+      target.mergeTotals(source);
       for (int group = 0; group < laterKeys.size; group++) {
         target.merge(groups[group], source, group);
       }
     }
     gauge.accept(bytes());
+  }
+
+  boolean mayOverflow() {
+    return states.stream().anyMatch(state -> state.accumulator().mayOverflow());
   }
 
   /** Returns the keys and then the results. Ends the table's use. */

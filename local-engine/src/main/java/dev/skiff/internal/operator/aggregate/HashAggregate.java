@@ -9,16 +9,19 @@ import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.Split;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 
 /**
  * Groups rows in hash tables, one per stretch of the input, and merges those in input order. The
  * output is the keys and then one column per call.
  *
  * @param inputRows an estimate, which steers only speed and memory
+ * @param repeatable whether the child may be read twice, as it may unless it runs the user's code
  */
 public record HashAggregate(
     Operator child,
     double inputRows,
+    boolean repeatable,
     List<Attribute> keys,
     List<Call> calls,
     List<Attribute> output)
@@ -29,34 +32,50 @@ public record HashAggregate(
   @Override
   public Flow open(Run run) {
     Flow input = child.open(run);
-    List<Flow> stretches;
     if (calls.stream().anyMatch(call -> !call.distinct().isEmpty())) {
       // Values must be distinct across the whole input, so only what lies below runs in parallel.
       boolean readAhead =
           input.splits().size() > 1
               && run.threadsFor(input.work()) > 1
               && inputRows <= MOST_ROWS_READ_AHEAD;
-      stretches = List.of(readAhead ? Flow.of(run.collect(input)) : input);
-    } else if (calls.stream().anyMatch(Call::followsPartitions)) {
-      stretches =
-          input.wholePartitions().splits().stream()
-              .map(split -> new Flow(input.partitions(), List.of(split)))
-              .toList();
-    } else {
-      stretches = input.cut(run.threadsFor(input.work()));
+      return finish(total(run, input, List.of(readAhead ? Flow.of(run.collect(input)) : input)));
     }
+    if (calls.stream()
+        .noneMatch(
+            call -> call.followsPartitions() || (!repeatable && call.function() instanceof Sum))) {
+      Groups total = total(run, input, input.cut(run.threadsFor(input.work())));
+      // Spark adds each partition in order, and fails if the sum is out of range on the way.
+      if (!total.mayOverflow() || input.splits().size() == 1 || !repeatable) {
+        return finish(total);
+      }
+      input = child.open(run);
+    }
+    int partitions = input.partitions();
+    return finish(
+        total(
+            run,
+            input,
+            input.wholePartitions().splits().stream()
+                .map(split -> new Flow(partitions, List.of(split)))
+                .toList()));
+  }
+
+  private static Flow finish(Groups total) {
+    return Flow.of(List.of(total.finish()));
+  }
+
+  private Groups total(Run run, Flow input, List<Flow> stretches) {
     boolean userCode = calls.stream().anyMatch(call -> UserCode.isIn(call.function()));
     List<Groups> partials =
         run.parallel(
             stretches, userCode ? Split.HEAVY : input.work(), stretch -> aggregate(run, stretch));
-
     boolean startEmpty = partials.isEmpty() || calls.stream().anyMatch(Call::needsFinalMerge);
     Groups total = startEmpty ? new Groups(run, this, 0, 1, 0) : partials.get(0);
     for (Groups partial : partials.subList(startEmpty ? 0 : 1, partials.size())) {
       run.checkpoint();
       total.merge(partial);
     }
-    return Flow.of(List.of(total.finish()));
+    return total;
   }
 
   private Groups aggregate(Run run, Flow stretch) {

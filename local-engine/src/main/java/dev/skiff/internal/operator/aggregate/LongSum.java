@@ -9,6 +9,10 @@ import java.util.Arrays;
 /** Sums integers, wrapping around or failing on a passing overflow. */
 final class LongSum extends Accumulator {
   private final boolean checked;
+
+  /** No sum of any of the values is further from zero. */
+  private double reach;
+
   private long[] sums = new long[0];
   private long[] counts = new long[0];
 
@@ -25,11 +29,25 @@ final class LongSum extends Accumulator {
   @Override
   public void add(int[] groups, Batch arguments, int from, int to) {
     LongVector input = (LongVector) arguments.column(0);
+    long bits = 0;
     for (int i = from; i < to; i++) {
       if (!input.isNull(i)) {
-        add(groups[i], input.values[i], 1);
+        long value = input.values[i];
+        bits |= value ^ (value >> 63);
+        add(groups[i], value, 1);
       }
     }
+    reach += (bits + 1.0) * (to - from);
+  }
+
+  @Override
+  boolean mayOverflow() {
+    return checked && reach >= 0x1p62;
+  }
+
+  @Override
+  void mergeTotals(Accumulator other) {
+    reach += ((LongSum) other).reach;
   }
 
   private void add(int group, long value, long count) {

@@ -3,6 +3,7 @@ package dev.skiff.internal.operator.aggregate;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.DoubleVector;
 import dev.skiff.internal.column.Vector;
+import dev.skiff.internal.spark.version.Shim;
 import java.util.Arrays;
 
 /** Variance and standard deviation by Welford's update, with the operations in Spark's order. */
@@ -44,6 +45,12 @@ final class Variance extends Accumulator {
     Variance that = (Variance) other;
     double held = (double) counts[group];
     double added = (double) that.counts[otherGroup];
+    if ((held == 0 || added == 0) && Shim.RUNNING.skipsEmptyMoments()) {
+      counts[group] += that.counts[otherGroup];
+      means[group] += that.means[otherGroup];
+      squares[group] += that.squares[otherGroup];
+      return;
+    }
     double distance = that.means[otherGroup] - means[group];
     double step = held + added == 0 ? 0 : distance / (held + added);
     counts[group] += that.counts[otherGroup];

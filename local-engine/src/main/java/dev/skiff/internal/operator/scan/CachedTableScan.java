@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -67,7 +66,8 @@ public record CachedTableScan(
                       wanted.stream().map(field -> output.get(fields.indexOf(field))).toList(),
                       feed);
                 });
-    CachingScan scan = new CachingScan(run, fields, IndexProbe.in(safePrefix, output), demand);
+    CachingScan scan =
+        new CachingScan(run, fields, IndexProbe.in(safePrefix, output), demand, table.partitions());
     List<Split> splits = new ArrayList<>();
     for (int partition = 0; partition < table.partitions(); partition++) {
       splits.addAll(scan.splits(new Block(run, table, partition, decoder), small));
@@ -93,20 +93,24 @@ public record CachedTableScan(
 
     @Override
     public Optional<Object> version() {
-      return table.isPersisted() ? Optional.of(table.id()) : Optional.empty();
+      return table.version(partition);
     }
 
     @Override
-    public Supplier<TaskReader> reader(List<StructField> columns, boolean whole) {
-      return () -> {
-        RDD<InternalRow> rows = decoder.apply(columns);
-        DriverTask task = run.newTask(partition, table.partitions());
-        return new TaskReader(
-            run,
-            task,
-            columns.stream().map(StructField::dataType).toList(),
-            () -> task.iterate(rows, rows.partitions()[partition]));
-      };
+    public long extraBytes(List<StructField> columns, long rows) {
+      return table.bytes() / table.partitions();
+    }
+
+    @Override
+    public TaskReader reader(List<StructField> columns, boolean whole) {
+      RDD<InternalRow> rows = decoder.apply(columns);
+      DriverTask task = run.newTask(partition, table.partitions());
+      return new TaskReader(
+          run,
+          task,
+          columns.stream().map(StructField::dataType).toList(),
+          0,
+          () -> task.iterate(rows, rows.partitions()[partition]));
     }
   }
 }

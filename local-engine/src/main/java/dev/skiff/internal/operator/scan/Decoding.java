@@ -1,8 +1,12 @@
 package dev.skiff.internal.operator.scan;
 
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
+import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.source.CsvSkipping;
 import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
@@ -11,10 +15,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TimeZone;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
 import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
 import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
@@ -39,17 +45,19 @@ record Decoding(
     @Nullable LocalDate today,
     @Nullable StructType schema,
     List<StructField> together) {
-  /** Settings that change often and that no reader looks at. Any other counts. */
-  private static final List<String> IRRELEVANT =
-      List.of(
-          "spark.skiff.",
-          "spark.sql.shuffle.",
-          "spark.sql.adaptive.",
-          "spark.sql.optimizer.",
-          "spark.sql.execution.",
-          "spark.sql.autoBroadcast",
-          "spark.sql.extendedExplain",
-          "pandas_on_Spark.");
+  /** The settings of Spark, of Hadoop and of the formats. Any other is the user's own. */
+  private static final Pattern OWNERS =
+      Pattern.compile(
+          "spark\\.(sql|hadoop|files)\\.|(parquet|orc|fs|io|file|hadoop|hive|mapred|mapreduce|textinputformat)\\.");
+
+  /** Those among them that change often, and that no reader's values depend on. */
+  private static final Pattern IRRELEVANT =
+      Pattern.compile(
+          "spark\\.sql\\.(shuffle\\.|adaptive\\.|optimizer\\.(?!nested)|execution\\.|autoBroadcast|extendedExplain|\\w+\\.columnarReaderBatchSize)");
+
+  private static final Interner<Decoding> KNOWN = Interners.newWeakInterner();
+
+  private record Range(long start, long length, Decoding decoding) {}
 
   /**
    * Hadoop's settings that change what a reader gives. Listing all of its thousand for each query
@@ -90,26 +98,45 @@ record Decoding(
     boolean parsesTimes =
         (csv || json) && relation.dataSchema().existsRecursively(TimestampType.class::isInstance);
     String zone = options.getOrDefault("timezone", conf.sessionLocalTimeZone());
-    return new Decoding(
-        relation.fileFormat().getClass(),
-        options,
-        settings,
-        TimeZone.getDefault().getID(),
-        parsesTimes ? GiveUp.onError(() -> LocalDate.now(DateTimeUtils.getZoneId(zone))) : null,
-        csv || relation.fileFormat() instanceof OrcFileFormat ? relation.dataSchema() : null,
-        independent ? List.of() : columns);
+    return KNOWN.intern(
+        new Decoding(
+            relation.fileFormat().getClass(),
+            options,
+            settings,
+            TimeZone.getDefault().getID(),
+            parsesTimes ? GiveUp.onError(() -> LocalDate.now(DateTimeUtils.getZoneId(zone))) : null,
+            csv || relation.fileFormat() instanceof OrcFileFormat ? relation.dataSchema() : null,
+            independent ? List.of() : columns));
   }
 
-  /** Returns the reading session's own redaction pattern. */
-  @Nullable String secret() {
-    return settings.get("spark.sql.redaction.string.regex");
+  /** Returns this for one file, whose own contents may make its columns depend on each other. */
+  Decoding forFile(HadoopFsRelation relation, PartitionedFile file, List<StructField> columns) {
+    return format == CSVFileFormat.class
+            && together.isEmpty()
+            && !FileVersion.of(file.pathUri())
+                .map(version -> CsvSkipping.isFaithful(relation, file.toPath(), version))
+                .orElse(false)
+        ? KNOWN.intern(new Decoding(format, options, settings, zone, today, schema, columns))
+        : this;
+  }
+
+  /**
+   * Returns the cache's key for a column of a split. It has the reading session's redaction
+   * pattern.
+   */
+  ColumnCache.Key key(PartitionedFile split, StructField column) {
+    return new ColumnCache.Key(
+        split.toPath().toString(),
+        settings.get("spark.sql.redaction.string.regex"),
+        new Range(split.start(), split.length(), this),
+        column);
   }
 
   private static void addRelevant(Map<String, String> settings, String prefix, SQLConf conf) {
     Scala.map(conf.getAllConfs())
         .forEach(
             (key, value) -> {
-              if (IRRELEVANT.stream().noneMatch(key::startsWith)) {
+              if (OWNERS.matcher(key).lookingAt() && !IRRELEVANT.matcher(key).lookingAt()) {
                 settings.put(prefix + key, value);
               }
             });

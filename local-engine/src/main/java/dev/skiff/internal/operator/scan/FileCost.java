@@ -29,13 +29,17 @@ public record FileCost(double bytes, double total) {
   public static FileCost of(List<FileStatus> files) {
     double bytes = 0;
     for (FileStatus file : files) {
-      bytes +=
-          (double) file.getLen()
-              * (COMPRESSED.contains(Files.getFileExtension(file.getPath().getName()))
-                  ? TEXT_EXPANSION
-                  : 1);
+      bytes += (double) decompressed(file.getPath(), file.getLen());
     }
     return of(bytes, files.size());
+  }
+
+  public static boolean isCompressed(org.apache.hadoop.fs.Path file) {
+    return COMPRESSED.contains(Files.getFileExtension(file.getName()));
+  }
+
+  static long decompressed(org.apache.hadoop.fs.Path file, long bytes) {
+    return isCompressed(file) ? TEXT_EXPANSION * bytes : bytes;
   }
 
   public static FileCost of(double bytes, long files) {

@@ -1,7 +1,5 @@
 package dev.skiff.internal.operator.scan;
 
-import com.google.common.collect.Interner;
-import com.google.common.collect.Interners;
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Column;
@@ -17,6 +15,8 @@ import dev.skiff.internal.run.TaskReader;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.source.FileSource;
+import dev.skiff.internal.spark.source.Footers;
+import dev.skiff.internal.spark.source.RowGroup;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,7 +26,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
@@ -35,9 +34,9 @@ import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
 import org.apache.spark.sql.sources.Filter;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads some columns of the files of one of Spark's own formats, in Spark's partitions and order.
@@ -50,8 +49,6 @@ public final class FileScan implements Operator {
 
   /** Decoding this much whole takes less time than Spark needs to start a job. */
   private static final long QUICK_BYTES = 4 << 20;
-
-  static final Interner<Decoding> DECODINGS = Interners.newWeakInterner();
 
   private final FileSource source;
   private final List<Attribute> output;
@@ -102,13 +99,14 @@ public final class FileScan implements Operator {
   @Override
   public Flow open(Run run) {
     List<List<PartitionedFile>> partitions = pruned(run).partitions();
-    Reading reading = new Reading(run, partitions.size());
+    Reading reading = new Reading(run, partitions);
     CachingScan scan =
         new CachingScan(
             run,
             dataColumns,
             IndexProbe.in(options.safePrefix(), output.subList(0, dataColumns.size())),
-            options.demand());
+            options.demand(),
+            partitions.stream().mapToInt(List::size).sum());
     boolean cacheable =
         options.small() && !pushdownDropsMalformedRows() && !Encryption.isSetUp(source.relation());
     List<Split> splits = new ArrayList<>();
@@ -152,14 +150,18 @@ public final class FileScan implements Operator {
 
     final Run run;
     final int partitions;
+    final boolean large;
     final Decoding decoding;
     private final Map<Request, Function<PartitionedFile, Iterator<?>>> readers =
         new ConcurrentHashMap<>();
 
-    Reading(Run run, int partitions) {
+    Reading(Run run, List<List<PartitionedFile>> files) {
+      large =
+          files.stream().flatMap(List::stream).mapToLong(PartitionedFile::length).sum()
+              > QUICK_BYTES;
       this.run = run;
-      this.partitions = partitions;
-      decoding = DECODINGS.intern(Decoding.of(run.session(), source.relation(), dataColumns));
+      partitions = files.size();
+      decoding = Decoding.of(run.session(), source.relation(), dataColumns);
     }
 
     Function<PartitionedFile, Iterator<?>> reader(List<StructField> columns, boolean whole) {
@@ -177,21 +179,24 @@ public final class FileScan implements Operator {
     }
   }
 
-  record Range(long start, long length, Decoding decoding) {}
-
   private final class FilePiece implements Piece {
     private final Reading reading;
     private final int partition;
     private final PartitionedFile file;
     private final URI uri;
-    private final String name;
+    private @Nullable Decoding parsed;
 
     FilePiece(Reading reading, int partition, PartitionedFile file) {
       this.reading = reading;
       this.partition = partition;
       this.file = file;
       uri = file.pathUri();
-      name = file.toPath().toString();
+    }
+
+    private Decoding parsed() {
+      parsed =
+          parsed == null ? reading.decoding.forFile(source.relation(), file, dataColumns) : parsed;
+      return parsed;
     }
 
     @Override
@@ -206,21 +211,17 @@ public final class FileScan implements Operator {
 
     @Override
     public ColumnCache.Key key(StructField column) {
-      return new ColumnCache.Key(
-          name,
-          reading.decoding.secret(),
-          new Range(file.start(), file.length(), reading.decoding),
-          column);
+      return parsed().key(file, column);
     }
 
     @Override
     public boolean gainsFromFilters() {
-      return file.length() > QUICK_BYTES && !options.conjuncts().isEmpty();
+      return reading.large && !options.conjuncts().isEmpty();
     }
 
     @Override
     public boolean decodesTogether() {
-      return !reading.decoding.together().isEmpty();
+      return !parsed().together().isEmpty();
     }
 
     @Override
@@ -229,16 +230,41 @@ public final class FileScan implements Operator {
     }
 
     @Override
-    public Supplier<TaskReader> reader(List<StructField> columns, boolean whole) {
-      List<DataType> types = columns.stream().map(StructField::dataType).toList();
-      return () -> {
-        var read = reading.reader(columns, whole);
-        return new TaskReader(
-            reading.run,
-            reading.run.newTask(partition, reading.partitions),
-            types,
-            () -> read.apply(file));
-      };
+    public long extraBytes(List<StructField> columns, long rows) {
+      List<RowGroup> groups = rowGroups().orElse(null);
+      if (groups == null) {
+        // A filter on text saves only the conversion of some fields.
+        return options.demand().stopsEarly()
+            ? FileCost.decompressed(file.toPath(), file.length())
+            : 0;
+      }
+      double all = (double) Math.max(1, groups.stream().mapToLong(RowGroup::rows).sum());
+      return (long)
+          (groups.stream().mapToLong(group -> group.bytes(columns)).sum() * (1 - rows / all));
+    }
+
+    private Optional<List<RowGroup>> rowGroups() {
+      return reading.large ? Footers.of(source.relation(), file) : Optional.empty();
+    }
+
+    @Override
+    public TaskReader reader(List<StructField> columns, boolean whole) {
+      var read = reading.reader(columns, whole);
+      // A columnar reader holds a whole row group of its columns.
+      long buffer =
+          file.length() <= QUICK_BYTES
+              ? 0
+              : rowGroups().stream()
+                  .flatMap(List::stream)
+                  .mapToLong(group -> group.bytes(columns))
+                  .max()
+                  .orElse(0);
+      return new TaskReader(
+          reading.run,
+          reading.run.newTask(partition, reading.partitions),
+          columns.stream().map(StructField::dataType).toList(),
+          buffer,
+          () -> read.apply(file));
     }
 
     @Override

@@ -1,9 +1,11 @@
 package dev.skiff.internal.operator.scan;
 
+import com.google.common.base.Preconditions;
 import com.google.common.base.Suppliers;
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Decoder;
+import dev.skiff.internal.run.Split;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.ScratchSession;
@@ -15,6 +17,7 @@ import dev.skiff.internal.statistics.SourceName;
 import dev.skiff.internal.statistics.StatisticsStore;
 import java.net.URI;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +33,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -43,6 +47,12 @@ public final class FrozenSource {
   /** Stands for the row count, which a scan of no columns reads. */
   public static final StructField ROW_COUNT = CachingScan.ROW_COUNT;
 
+  /** About a millisecond of CSV. It divides {@link Split#ROWS}. */
+  public static final int ROWS_PER_STEP = Math.min(256, Split.ROWS);
+
+  /** The most that background work decodes at once: a step's rows, a line or a document. */
+  public static final int MOST_BYTES = 8 << 20;
+
   private final SparkSession session;
   private final ApplicationScope application;
   private final SourceName name;
@@ -53,11 +63,19 @@ public final class FrozenSource {
       new HashMap<>();
 
   public FrozenSource(HadoopFsRelation live) {
+    this(live, live.options());
+  }
+
+  private FrozenSource(
+      HadoopFsRelation live, scala.collection.immutable.Map<String, String> options) {
     application = ApplicationScope.of(live.sparkSession());
     name = SourceName.of(live);
-    session =
-        new ScratchSession(
-            live.sparkSession(), Sessions.conf(live.sparkSession()).clone(), hooks -> {});
+    SQLConf frozen = Sessions.conf(live.sparkSession()).clone();
+    for (String format : List.of("parquet", "orc")) {
+      frozen.setConfString(
+          "spark.sql." + format + ".columnarReaderBatchSize", Integer.toString(ROWS_PER_STEP));
+    }
+    session = new ScratchSession(live.sparkSession(), frozen, hooks -> {});
     relation =
         new HadoopFsRelation(
             live.location(),
@@ -65,10 +83,23 @@ public final class FrozenSource {
             live.dataSchema(),
             live.bucketSpec(),
             live.fileFormat(),
-            live.options(),
+            options,
             session);
     environment = new TaskEnvironment(session);
     source = environment.call(() -> new FileSource(relation, List.of()));
+  }
+
+  /**
+   * Returns the same files, with a reader that skips a line which is too long to hold. It is for
+   * samples.
+   */
+  public FrozenSource skippingLongLines() {
+    return new FrozenSource(
+        relation,
+        relation
+            .options()
+            .updated(
+                "mapreduce.input.linerecordreader.line.maxlength", Integer.toString(MOST_BYTES)));
   }
 
   /** Runs work with the frozen settings, as any use of this object must be run. */
@@ -117,19 +148,19 @@ public final class FrozenSource {
 
   /** Whether each column's values can depend on which of the others are read with it. */
   public boolean decodesTogether(List<StructField> columns) {
-    return !Decoding.of(session, relation, columns).together().isEmpty();
+    Decoding decoding = Decoding.of(session, relation, columns);
+    return splits().stream()
+        .anyMatch(split -> !decoding.forFile(relation, split, columns).together().isEmpty());
   }
 
   /** Returns the cache's key for a column of a split, when these columns are read. */
   public BiFunction<PartitionedFile, StructField, ColumnCache.Key> keys(List<StructField> read) {
-    Decoding decoding = FileScan.DECODINGS.intern(Decoding.of(session, relation, read));
-
+    Decoding decoding = Decoding.of(session, relation, read);
+    IdentityHashMap<PartitionedFile, Decoding> known = new IdentityHashMap<>();
     return (split, column) ->
-        new ColumnCache.Key(
-            split.toPath().toString(),
-            decoding.secret(),
-            new FileScan.Range(split.start(), split.length(), decoding),
-            column);
+        known
+            .computeIfAbsent(split, absent -> decoding.forFile(relation, split, read))
+            .key(split, column);
   }
 
   /** Returns what changes whenever a file does, or nothing if its columns cannot be cached now. */
@@ -171,7 +202,13 @@ public final class FrozenSource {
 
     private Rows(DriverTask task, Supplier<Iterator<?>> open, List<DataType> types) {
       this.task = task;
-      decoder = Suppliers.memoize(() -> new Decoder(open.get(), types, bytes -> {}));
+      decoder =
+          Suppliers.memoize(
+              () ->
+                  new Decoder(
+                      open.get(),
+                      types,
+                      bytes -> Preconditions.checkState(bytes <= 2L * MOST_BYTES, "wide rows")));
     }
 
     /**

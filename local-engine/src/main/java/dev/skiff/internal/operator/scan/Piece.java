@@ -5,7 +5,6 @@ import dev.skiff.internal.run.Batches;
 import dev.skiff.internal.run.TaskReader;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.apache.spark.sql.types.StructField;
 
 /**
@@ -36,8 +35,14 @@ interface Piece {
     return false;
   }
 
-  /** Returns what opens a reader of some columns. {@code whole} forbids skipping rows. */
-  Supplier<TaskReader> reader(List<StructField> columns, boolean whole);
+  /**
+   * Returns how many more bytes a whole read of some columns decodes than one that gives only this
+   * many rows.
+   */
+  long extraBytes(List<StructField> columns, long rows);
+
+  /** Opens a reader of some columns. {@code whole} forbids skipping rows. */
+  TaskReader reader(List<StructField> columns, boolean whole);
 
   /** Adds what the reader does not supply, such as partition values. */
   default Batches complete(Batches decoded) {

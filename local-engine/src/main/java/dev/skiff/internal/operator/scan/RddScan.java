@@ -52,14 +52,16 @@ public record RddScan(
                         run,
                         task,
                         types,
+                        0,
                         () -> {
                           Fragment.Work work = shipped.get();
                           Iterator<InternalRow> rows = task.iterate(work.rdd(), work.partition());
                           task.readsWorker(rows, () -> sentToPython.test(partition.index()));
                           return rows;
                         });
-                return reader.batches(
-                    demand.stopsEarly() && !demand.bounded() ? 1 : demand.firstRows());
+                return reader
+                    .batches(demand.stopsEarly() && !demand.bounded() ? 1 : demand.firstRows())
+                    .map(batch -> DeclaredNulls.checked(batch, output));
               }));
     }
     return new Flow(partitions.length, splits);

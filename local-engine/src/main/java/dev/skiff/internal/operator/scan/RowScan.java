@@ -2,6 +2,7 @@ package dev.skiff.internal.operator.scan;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Decoder;
+import dev.skiff.internal.run.Batches;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
@@ -33,8 +34,11 @@ public record RowScan(List<Attribute> output, List<InternalRow> rows, Demand dem
               part.size(),
               () -> {
                 Decoder decoder = new Decoder(part.iterator(), types, bytes -> run.checkpoint());
-                return () ->
-                    decoder.next(demand.bounded() ? Math.max(1, demand.firstRows()) : Batch.ROWS);
+                Batches batches =
+                    () ->
+                        decoder.next(
+                            demand.bounded() ? Math.max(1, demand.firstRows()) : Batch.ROWS);
+                return batches.map(batch -> DeclaredNulls.checked(batch, output));
               }));
     }
     return new Flow(slices, splits);

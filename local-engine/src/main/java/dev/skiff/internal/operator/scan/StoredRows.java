@@ -5,15 +5,27 @@ import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Column;
 import dev.skiff.internal.column.Selection;
 import dev.skiff.internal.run.Batches;
+import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Run;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts the stored columns of one piece into batches. Only the first {@code width} columns are
  * shown.
  */
 record StoredRows(Run run, List<StoredColumn> columns, int width) {
+  /** Takes columns of which none is missing. */
+  static StoredRows of(Run run, @Nullable StoredColumn[] held, int width) {
+    List<StoredColumn> all = Arrays.stream(held).map(Objects::requireNonNull).toList();
+    if (all.stream().anyMatch(column -> column.rows() != all.get(0).rows())) {
+      throw GiveUp.dataError("the columns of a file have different lengths");
+    }
+    return new StoredRows(run, all, width);
+  }
+
   long rows() {
     return columns.get(0).rows();
   }

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
@@ -74,9 +75,22 @@ public final class CachedTable {
     return blocks.id();
   }
 
-  /** Whether {@code unpersist} has not dropped this build. A plan can outlive it. */
-  public boolean isPersisted() {
-    return blocks.context().persistentRdds().contains(id());
+  /**
+   * Returns what differs between two builds of a block, which may hold other rows. It is absent for
+   * a block that is gone, or that an executor holds.
+   */
+  public Optional<Object> version(int partition) {
+    // A plan can outlive unpersist, which removes the blocks some time later.
+    return blocks.context().persistentRdds().contains(id())
+        ? Scala.optional(
+                blocks
+                    .context()
+                    .env()
+                    .blockManager()
+                    .blockInfoManager()
+                    .get(new RDDBlockId(id(), partition)))
+            .map(Function.identity())
+        : Optional.empty();
   }
 
   public int position(Attribute column) {

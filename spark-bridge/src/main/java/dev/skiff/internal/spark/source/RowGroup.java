@@ -1,14 +1,18 @@
 package dev.skiff.internal.spark.source;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.orc.OrcFile;
+import org.apache.orc.TypeDescription;
 import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
@@ -20,10 +24,17 @@ import org.apache.spark.sql.types.StructField;
 /**
  * The least that a reader of a columnar file can read: a row group of Parquet, or a stripe of ORC.
  *
- * @param columnBytes the size of each column by its name in lower case, if the footer tells
+ * @param columns the size of each column by its name in lower case
  */
 public record RowGroup(
-    FileStatus file, long start, long length, long rows, Map<String, Long> columnBytes) {
+    FileStatus file, long start, long length, long rows, Map<String, Size> columns) {
+  /** A column's bytes in the file, and once they are decompressed. */
+  public record Size(long stored, long decoded) {
+    Size plus(Size other) {
+      return new Size(stored + other.stored, decoded + other.decoded);
+    }
+  }
+
   public static List<RowGroup> ofParquet(FileStatus file, Configuration hadoop) {
     return footer(file, hadoop, ParquetMetadataConverter.NO_FILTER).getBlocks().stream()
         .map(block -> of(file, block))
@@ -44,15 +55,15 @@ public record RowGroup(
   }
 
   private static RowGroup of(FileStatus file, BlockMetaData block) {
-    Map<String, Long> bytes = new HashMap<>();
+    Map<String, Size> bytes = new HashMap<>();
     block
         .getColumns()
         .forEach(
             chunk ->
                 bytes.merge(
                     chunk.getPath().toArray()[0].toLowerCase(Locale.ROOT),
-                    chunk.getTotalSize(),
-                    Long::sum));
+                    new Size(chunk.getTotalSize(), chunk.getTotalUncompressedSize()),
+                    Size::plus));
     return new RowGroup(
         file, block.getStartingPos(), block.getCompressedSize(), block.getRowCount(), bytes);
   }
@@ -60,6 +71,16 @@ public record RowGroup(
   public static List<RowGroup> ofOrc(FileStatus file, Configuration hadoop) {
     try (org.apache.orc.Reader reader =
         OrcFile.createReader(file.getPath(), OrcFile.readerOptions(hadoop))) {
+      Map<String, Long> raw = new HashMap<>();
+      TypeDescription schema = reader.getSchema();
+      for (int i = 0; i < schema.getFieldNames().size(); i++) {
+        TypeDescription column = schema.getChildren().get(i);
+        raw.put(
+            schema.getFieldNames().get(i).toLowerCase(Locale.ROOT),
+            reader.getRawDataSizeFromColIndices(
+                IntStream.rangeClosed(column.getId(), column.getMaximumId()).boxed().toList()));
+      }
+      double rows = (double) Math.max(1, reader.getNumberOfRows());
       return reader.getStripes().stream()
           .map(
               stripe ->
@@ -68,7 +89,13 @@ public record RowGroup(
                       stripe.getOffset(),
                       stripe.getLength(),
                       stripe.getNumberOfRows(),
-                      Map.of()))
+                      ImmutableMap.copyOf(
+                          Maps.transformValues(
+                              raw,
+                              bytes ->
+                                  new Size(
+                                      stripe.getLength(),
+                                      (long) (stripe.getNumberOfRows() / rows * bytes))))))
           .toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -76,11 +103,25 @@ public record RowGroup(
   }
 
   /** Returns at most how many bytes reading these columns takes. */
-  public long bytes(List<StructField> columns) {
-    long total = 0;
-    for (StructField column : columns) {
-      total += columnBytes.getOrDefault(column.name().toLowerCase(Locale.ROOT), length);
+  public long bytes(List<StructField> wanted) {
+    return Math.min(length, size(wanted).stored());
+  }
+
+  /** Returns about how many bytes these columns hold once they are decompressed. */
+  public long decodedBytes(List<StructField> wanted) {
+    return size(wanted).decoded();
+  }
+
+  /** A column that is not found may go by its position or its id, and so be any. */
+  private Size size(List<StructField> wanted) {
+    Size total = new Size(0, 0);
+    for (StructField column : wanted) {
+      Size size = columns.get(column.name().toLowerCase(Locale.ROOT));
+      if (size == null) {
+        return columns.values().stream().reduce(new Size(0, 0), Size::plus);
+      }
+      total = total.plus(size);
     }
-    return Math.min(total, length);
+    return total;
   }
 }

@@ -51,6 +51,12 @@ public interface Shim {
   /** Whether {@code corr} with a constant is null in ANSI mode too, and not an error. */
   boolean correlatesConstants();
 
+  /** Whether IN over a subquery of several columns is null where a null field leaves it open. */
+  boolean comparesRowsByField();
+
+  /** Whether merging moments with an empty side leaves them as they are, even if they are huge. */
+  boolean skipsEmptyMoments();
+
   /** Returns the sum of a timestamp and a day-time or calendar interval. */
   Expression addInterval(Expression timestamp, Expression interval, String zone);
 
@@ -59,6 +65,9 @@ public interface Shim {
 
   /** Returns the seed that picks a sample's rows, or nothing if it does not pick row by row. */
   OptionalLong seed(Sample sample);
+
+  /** Gives each sample that has no seed one, which Spark would draw while it plans. */
+  LogicalPlan withSeeds(LogicalPlan plan);
 
   /** Returns nothing if this release cannot run a recursive CTE. */
   Optional<RecursionLimits> recursionLimits(UnionLoop loop, SQLConf conf);

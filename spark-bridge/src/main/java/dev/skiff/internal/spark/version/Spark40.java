@@ -131,4 +131,19 @@ class Spark40 implements Shim {
     var toJava = Defaults.method(EvaluatePython$.MODULE$, "toJava", 2);
     return row -> toJava.apply(new Object[] {row, schema});
   }
+
+  @Override
+  public boolean comparesRowsByField() {
+    return false;
+  }
+
+  @Override
+  public boolean skipsEmptyMoments() {
+    return false;
+  }
+
+  @Override
+  public LogicalPlan withSeeds(LogicalPlan plan) {
+    return plan;
+  }
 }

@@ -44,4 +44,14 @@ final class Spark43 extends Spark42 {
   public Object cpus(TaskContext task) {
     return Defaults.invoke(task, "cpuAmount");
   }
+
+  @Override
+  public boolean comparesRowsByField() {
+    return true;
+  }
+
+  @Override
+  public boolean skipsEmptyMoments() {
+    return true;
+  }
 }

@@ -149,4 +149,6 @@ class FaultSuite extends ParitySuite {
     }
     assert(verdicts == Seq("local", "spark/disabled"))
   }
+
+  sameRows("an aggregate that Spark interprets", "SELECT collect_list(levenshtein(status, 'kitten', quantity)) FROM orders")
 }

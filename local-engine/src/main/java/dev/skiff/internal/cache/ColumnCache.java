@@ -128,8 +128,8 @@ public final class ColumnCache implements Memory.Reclaimable, AutoCloseable {
   }
 
   /** Returns what is remembered of the reads of one version of some data. */
-  public ReadLog log(Key key, Object version) {
-    return logs.asMap().computeIfAbsent(List.of(key, version), absent -> new ReadLog());
+  public ReadLog log(Object name, Object version) {
+    return logs.asMap().computeIfAbsent(List.of(name, version), absent -> new ReadLog());
   }
 
   /** Those columns call the cache under their own lock, so the cache's is not held around this. */

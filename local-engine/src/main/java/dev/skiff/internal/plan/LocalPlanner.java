@@ -1,6 +1,7 @@
 package dev.skiff.internal.plan;
 
 import com.google.common.collect.Sets;
+import dev.skiff.internal.analysis.GeneratedCode;
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.ExpandOperator;
 import dev.skiff.internal.operator.ExplodeOperator;
@@ -142,6 +143,10 @@ final class LocalPlanner {
                 generate.outer(),
                 explode.position(),
                 Plans.output(node)));
+      }
+      if (GeneratedCode.isNeededBy((Expression) generate.generator())) {
+        throw Refusal.unsupported(
+            "a generator over a function whose value depends on code generation");
       }
       return child.with(
           new GenerateOperator(

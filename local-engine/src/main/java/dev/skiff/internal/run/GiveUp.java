@@ -11,11 +11,17 @@ import org.jspecify.annotations.Nullable;
  * Spark's own error, or Spark's result if the row was never needed, so no message is built here.
  */
 public final class GiveUp extends RuntimeException {
-  private final boolean overBudget;
+  private enum Cause {
+    DATA,
+    MEMORY,
+    OTHER_BUDGET
+  }
 
-  private GiveUp(String message, @Nullable Throwable cause, boolean overBudget) {
+  private final Cause kind;
+
+  private GiveUp(String message, @Nullable Throwable cause, Cause kind) {
     super(message, cause, false, false);
-    this.overBudget = overBudget;
+    this.kind = kind;
   }
 
   /**
@@ -23,15 +29,24 @@ public final class GiveUp extends RuntimeException {
    * value.
    */
   public static GiveUp dataError(String what) {
-    return new GiveUp(what, null, false);
+    return new GiveUp(what, null, Cause.DATA);
   }
 
   public static GiveUp overBudget(String what) {
-    return new GiveUp(what, null, true);
+    return new GiveUp(what, null, Cause.OTHER_BUDGET);
+  }
+
+  public static GiveUp outOfMemory(String what) {
+    return new GiveUp(what, null, Cause.MEMORY);
+  }
+
+  /** Whether the memory that the run shares with others was what it lacked. */
+  public boolean isOutOfMemory() {
+    return kind == Cause.MEMORY;
   }
 
   public boolean isOverBudget() {
-    return overBudget;
+    return kind != Cause.DATA;
   }
 
   /** Runs Spark's code or the user's, in which whatever is thrown is a data error. */
@@ -43,7 +58,7 @@ public final class GiveUp extends RuntimeException {
     } catch (Throwable e) {
       Interrupts.restore(e);
       String condition = e instanceof SparkThrowable known ? known.getCondition() : null;
-      throw new GiveUp(condition != null ? condition : e.getClass().getSimpleName(), e, false);
+      throw new GiveUp(condition != null ? condition : e.getClass().getSimpleName(), e, Cause.DATA);
     }
   }
 }

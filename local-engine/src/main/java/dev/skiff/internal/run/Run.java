@@ -142,7 +142,7 @@ public final class Run implements AutoCloseable {
   public void reserve(long bytes) {
     FaultPoint.RESERVE.pass();
     if (!memory.tryReserve(bytes, limits.memoryBytes())) {
-      throw GiveUp.overBudget(
+      throw GiveUp.outOfMemory(
           "needed more than spark.skiff.memory.maxBytes ("
               + Sessions.formatBytes(limits.memoryBytes())
               + ")");
@@ -196,13 +196,19 @@ public final class Run implements AutoCloseable {
   /** Returns a task for Spark's code or the user's. The run finishes it, if nothing else has. */
   public DriverTask newTask(int partition, int partitions) {
     FaultPoint.TASK.pass();
-    slots.take();
+    slots.take(false);
     DriverTask task = environment.newTask(partition, partitions);
     tasks.add(task);
     if (stopped) {
       task.kill();
     }
     return task;
+  }
+
+  /** Returns a task for one of Spark's readers, which runs none of the user's code. */
+  public DriverTask newReaderTask(int partition, int partitions) {
+    slots.take(true);
+    return newTask(partition, partitions);
   }
 
   /** Ends a task whose rows have all been read, which closes its files. */

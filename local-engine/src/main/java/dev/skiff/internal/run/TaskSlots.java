@@ -4,6 +4,7 @@ import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
@@ -14,65 +15,75 @@ import org.apache.spark.sql.SparkSession;
 /**
  * A run's use of the slots that all local queries of an application share, one for each core, as
  * tasks do. A thread takes one for long work, or once it calls a reader or the user's code, and
- * keeps it to the end of that split. Brief work on cached columns needs none, and so never waits.
+ * keeps it until its share of an operator is done. Brief work on cached columns needs none, and
+ * brief reads of files have one more of their own, so neither waits behind a long query.
  */
 final class TaskSlots {
-  private static final long POLL_MILLIS = 20;
+  private static final long POLL_MILLIS = 10;
 
-  private record Shared(Semaphore free) {}
+  private record Shared(Semaphore cores, Semaphore briefReads) {}
 
-  private final Semaphore free;
+  private final Shared shared;
   private final Runnable throwIfStopped;
 
-  /** The threads that are in {@link #during}, and whether each holds a slot. */
-  private final Map<Thread, Boolean> holding = new ConcurrentHashMap<>();
+  /** The threads that are in {@link #during}, each with where its slot came from. */
+  private final Map<Thread, Optional<Semaphore>> holding = new ConcurrentHashMap<>();
 
   TaskSlots(SparkSession session, Runnable throwIfStopped) {
     this.throwIfStopped = throwIfStopped;
-    free =
+    shared =
         ApplicationScope.of(session)
             .part(
-                Shared.class, () -> new Shared(new Semaphore(Sessions.driverSlots(session), true)))
-            .free();
+                Shared.class,
+                () ->
+                    new Shared(
+                        new Semaphore(Sessions.driverSlots(session), true), new Semaphore(1)));
   }
 
   /** Runs work, at whose end this thread gives back any slot that it took. Calls may nest. */
   <T> T during(boolean takeAtOnce, Supplier<T> work) {
-    Boolean outer = holding.putIfAbsent(Thread.currentThread(), false);
+    Thread thread = Thread.currentThread();
+    boolean nested = holding.containsKey(thread);
+    boolean held = holding.computeIfAbsent(thread, absent -> Optional.empty()).isPresent();
     try {
       if (takeAtOnce) {
-        take();
+        take(false);
       }
       return work.get();
     } finally {
-      if (!Objects.equals(outer, true)) {
+      if (!held) {
         giveBack();
       }
-      if (outer == null) {
-        holding.remove(Thread.currentThread());
+      if (!nested) {
+        holding.remove(thread);
       }
     }
   }
 
   /** Waits for a slot. A thread that the user's code has started works in that code's slot. */
-  void take() {
-    if (Objects.equals(holding.get(Thread.currentThread()), false)) {
-      try {
-        while (!free.tryAcquire(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
-          throwIfStopped.run();
+  void take(boolean briefRead) {
+    try {
+      while (Objects.equals(holding.get(Thread.currentThread()), Optional.empty())) {
+        throwIfStopped.run();
+        if (shared.cores.tryAcquire(briefRead ? 0 : POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+          holding.put(Thread.currentThread(), Optional.of(shared.cores));
+        } else if (briefRead && shared.briefReads.tryAcquire(1, TimeUnit.MILLISECONDS)) {
+          holding.put(Thread.currentThread(), Optional.of(shared.briefReads));
         }
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new CancellationException("interrupted");
       }
-      holding.put(Thread.currentThread(), true);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("interrupted");
     }
   }
 
   /** Call before waiting for other threads, which may need the slot. */
   void giveBack() {
-    if (holding.replace(Thread.currentThread(), true, false)) {
-      free.release();
-    }
+    holding.computeIfPresent(
+        Thread.currentThread(),
+        (thread, slot) -> {
+          slot.ifPresent(Semaphore::release);
+          return Optional.empty();
+        });
   }
 }

@@ -35,8 +35,13 @@ final class OverBudgetPlans {
             () -> new OverBudgetPlans(Memory.of(ApplicationScope.of(session))));
   }
 
-  synchronized void add(LogicalPlan plan, Limits limits) {
-    attempts.add(new Attempt(Repeats.shape(plan), plan.semanticHash(), limits, memory.pinned()));
+  synchronized void add(LogicalPlan plan, Limits limits, boolean forMemory) {
+    attempts.add(
+        new Attempt(
+            Repeats.shape(plan),
+            plan.semanticHash(),
+            limits,
+            forMemory ? memory.pinned() : Long.MIN_VALUE));
   }
 
   synchronized boolean contains(LogicalPlan plan, Limits limits) {

@@ -110,7 +110,7 @@ final class RoutedQuery implements DriverQuery {
     GiveUp cause =
         Iterables.getLast(Iterables.filter(Throwables.getCausalChain(failure), GiveUp.class), null);
     if (failure instanceof OutOfMemoryError || (cause != null && cause.isOverBudget())) {
-      OverBudgetPlans.of(session).add(plan, limits);
+      OverBudgetPlans.of(session).add(plan, limits, cause != null && cause.isOutOfMemory());
       return new Reason(
           Reason.Code.OVER_BUDGET, cause == null ? "the heap ran out" : "" + cause.getMessage());
     }

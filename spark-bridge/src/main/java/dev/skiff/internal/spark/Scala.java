@@ -50,6 +50,10 @@ public final class Scala {
     return scala.collection.immutable.Map$.MODULE$.empty();
   }
 
+  public static <K, V> scala.collection.immutable.Map<K, V> immutableMap(Map<K, V> values) {
+    return scala.collection.immutable.Map.from(CollectionConverters.asScala(values));
+  }
+
   public static <T> Optional<T> optional(Option<T> value) {
     return OptionConverters.toJava(value);
   }

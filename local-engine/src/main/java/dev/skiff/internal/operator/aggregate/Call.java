@@ -1,6 +1,7 @@
 package dev.skiff.internal.operator.aggregate;
 
 import dev.skiff.internal.analysis.Fallibility;
+import dev.skiff.internal.analysis.GeneratedCode;
 import dev.skiff.internal.kernel.Inputs;
 import dev.skiff.internal.kernel.Kernels;
 import dev.skiff.internal.run.Run;
@@ -70,8 +71,9 @@ public record Call(
         distinct.put(function, prepare.apply(Literal.TrueLiteral()));
       }
     }
-    if (function instanceof CollectList || function instanceof CollectSet) {
-      // The memory budget sees only values that are in a column.
+    if ((function instanceof CollectList || function instanceof CollectSet)
+        && !GeneratedCode.isNeededBy(function)) {
+      // The memory budget sees only values that are in a column. Spark interprets the argument.
       function = function.mapChildren(argument::apply);
     }
     Optional<NativeAggregate> kernel = NativeAggregate.of((AggregateFunction) function);

@@ -9,6 +9,7 @@ import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.Split;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 
 /**
@@ -42,7 +43,11 @@ public record HashAggregate(
     }
     if (calls.stream()
         .noneMatch(
-            call -> call.followsPartitions() || (!repeatable && call.function() instanceof Sum))) {
+            call ->
+                call.followsPartitions()
+                    || (!repeatable
+                        && (call.function() instanceof Sum
+                            || call.function() instanceof Average)))) {
       Groups total = total(run, input, input.cut(run.threadsFor(input.work())));
       // Spark adds each partition in order, and fails if the sum is out of range on the way.
       if (!total.mayOverflow() || input.splits().size() == 1 || !repeatable) {

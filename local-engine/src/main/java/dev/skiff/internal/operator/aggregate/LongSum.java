@@ -29,6 +29,9 @@ final class LongSum extends Accumulator {
   @Override
   public void add(int[] groups, Batch arguments, int from, int to) {
     LongVector input = (LongVector) arguments.column(0);
+    if (groupCount == 1 && input.nulls == null && addToOnlyGroup(input.values, from, to)) {
+      return;
+    }
     long bits = 0;
     for (int i = from; i < to; i++) {
       if (!input.isNull(i)) {
@@ -38,6 +41,24 @@ final class LongSum extends Accumulator {
       }
     }
     reach += (bits + 1.0) * (to - from);
+  }
+
+  /** Returns false, and changes nothing, if the sum could leave its range on the way. */
+  private boolean addToOnlyGroup(long[] values, int from, int to) {
+    long bits = 0;
+    long sum = 0;
+    for (int i = from; i < to; i++) {
+      bits |= values[i] ^ (values[i] >> 63);
+      sum += values[i];
+    }
+    double magnitude = (bits + 1.0) * (to - from);
+    if (checked && magnitude + Math.abs((double) sums[0]) >= 0x1p62) {
+      return false;
+    }
+    reach += magnitude;
+    sums[0] += sum;
+    counts[0] += to - from;
+    return true;
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.skiff.internal.cache.StoredColumn;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Column;
 import dev.skiff.internal.column.LongVector;
+import dev.skiff.internal.column.ObjectVector;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.run.Batches;
 import dev.skiff.internal.run.FaultPoint;
@@ -92,9 +93,19 @@ final class CacheFill {
       for (Batch chunk = reader.next(Split.ROWS); chunk != null; chunk = reader.next(Split.ROWS)) {
         run.checkpoint();
         if (!append(chunk, decoded, counting)) {
-          // What is left may be as large again, and no use is made of a part.
-          didNotFit.accept(asked[0] + asked[0] / 4);
-          return Optional.of(overflowing(decoded, pages, release, chunk, reader));
+          double bytesPerRow = (double) asked[0] / ((long) pages * Batch.ROWS + chunk.size);
+          long[] rows = {0};
+          requireUnchanged();
+          didNotFit.accept(asked[0]);
+          return Optional.of(
+              overflowing(decoded, pages, release, chunk, reader)
+                  .map(
+                      batch -> {
+                        rows[0] += batch.size;
+                        didNotFit.accept(
+                            Math.max(asked[0], (long) (bytesPerRow * (double) rows[0])));
+                        return batch;
+                      }));
         }
         pages = decoded.get(0).pageCount();
       }
@@ -108,7 +119,10 @@ final class CacheFill {
       if (reader != null) {
         reader.finish();
       }
-      didNotFit.accept(e.isOverBudget() ? run.limits().memoryBytes() : Long.MAX_VALUE);
+      didNotFit.accept(
+          e.isOverBudget()
+              ? 1 + cache.room(run.limits().memoryBytes() / 4 * 3 + run.reserved(), Long.MAX_VALUE)
+              : Long.MAX_VALUE);
       return Optional.empty();
     }
     requireUnchanged();
@@ -124,7 +138,12 @@ final class CacheFill {
   private boolean append(Batch chunk, List<StoredColumn> decoded, LongPredicate reserve) {
     for (int i = 0; i < decoded.size(); i++) {
       Vector values = width == 0 ? new LongVector(new long[chunk.size], null) : chunk.column(i);
-      if (!decoded.get(i).append(values, chunk.size, reserve)) {
+      // Nested values are packed on the heap before they leave it.
+      long copies = values instanceof ObjectVector ? 3 * values.charge() : 0;
+      run.reserve(copies);
+      boolean fits = decoded.get(i).append(values, chunk.size, reserve);
+      run.release(copies);
+      if (!fits) {
         return false;
       }
     }

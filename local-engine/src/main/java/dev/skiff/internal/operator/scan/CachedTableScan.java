@@ -92,6 +92,11 @@ public record CachedTableScan(
     }
 
     @Override
+    public Object name() {
+      return List.of(table.id(), partition);
+    }
+
+    @Override
     public Optional<Object> version() {
       return table.version(partition);
     }
@@ -104,7 +109,7 @@ public record CachedTableScan(
     @Override
     public TaskReader reader(List<StructField> columns, boolean whole) {
       RDD<InternalRow> rows = decoder.apply(columns);
-      DriverTask task = run.newTask(partition, table.partitions());
+      DriverTask task = run.newReaderTask(partition, table.partitions());
       return new TaskReader(
           run,
           task,

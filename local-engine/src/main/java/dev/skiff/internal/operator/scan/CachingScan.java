@@ -62,6 +62,9 @@ final class CachingScan {
       return List.of(split(piece, () -> streamed(piece)));
     }
     @Nullable StoredColumn[] held = new StoredColumn[stored.size()];
+    if (!piece.mayBeCached()) {
+      return List.of(split(piece, () -> read(piece, version, held.clone())));
+    }
     boolean all = true;
     for (int i = 0; i < held.length; i++) {
       StoredColumn column = cache.acquire(piece.key(stored.get(i)), version);
@@ -92,7 +95,7 @@ final class CachingScan {
    * one.
    */
   private Batches read(Piece piece, Object version, @Nullable StoredColumn[] held) {
-    ReadLog log = cache.log(piece.key(ROW_COUNT), version);
+    ReadLog log = cache.log(piece.name(), version);
     long lastRead = log.noteRead(cache.tick());
     List<StructField> missing =
         IntStream.range(0, held.length).filter(i -> held[i] == null).mapToObj(stored::get).toList();

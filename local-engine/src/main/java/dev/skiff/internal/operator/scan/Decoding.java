@@ -110,14 +110,28 @@ record Decoding(
   }
 
   /** Returns this for one file, whose own contents may make its columns depend on each other. */
-  Decoding forFile(HadoopFsRelation relation, PartitionedFile file, List<StructField> columns) {
+  Decoding forFile(
+      HadoopFsRelation relation,
+      PartitionedFile file,
+      List<StructField> columns,
+      Runnable checkpoint) {
     return format == CSVFileFormat.class
             && together.isEmpty()
             && !FileVersion.of(file.pathUri())
-                .map(version -> CsvSkipping.isFaithful(relation, file.toPath(), version))
+                .map(
+                    version -> CsvSkipping.isFaithful(relation, file.toPath(), version, checkpoint))
                 .orElse(false)
         ? KNOWN.intern(new Decoding(format, options, settings, zone, today, schema, columns))
         : this;
+  }
+
+  /** Whether {@link #forFile} need not read the file. */
+  boolean isSettledFor(HadoopFsRelation relation, PartitionedFile file) {
+    return format != CSVFileFormat.class
+        || !together.isEmpty()
+        || FileVersion.of(file.pathUri())
+            .filter(version -> CsvSkipping.isKnown(relation, file.toPath(), version))
+            .isPresent();
   }
 
   /**

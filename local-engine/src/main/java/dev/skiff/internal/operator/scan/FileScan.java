@@ -195,7 +195,10 @@ public final class FileScan implements Operator {
 
     private Decoding parsed() {
       parsed =
-          parsed == null ? reading.decoding.forFile(source.relation(), file, dataColumns) : parsed;
+          parsed == null
+              ? reading.decoding.forFile(
+                  source.relation(), file, dataColumns, reading.run::checkpoint)
+              : parsed;
       return parsed;
     }
 
@@ -212,6 +215,16 @@ public final class FileScan implements Operator {
     @Override
     public ColumnCache.Key key(StructField column) {
       return parsed().key(file, column);
+    }
+
+    @Override
+    public Object name() {
+      return List.of(uri, file.start());
+    }
+
+    @Override
+    public boolean mayBeCached() {
+      return reading.decoding.isSettledFor(source.relation(), file);
     }
 
     @Override
@@ -261,7 +274,7 @@ public final class FileScan implements Operator {
                   .orElse(0);
       return new TaskReader(
           reading.run,
-          reading.run.newTask(partition, reading.partitions),
+          reading.run.newReaderTask(partition, reading.partitions),
           columns.stream().map(StructField::dataType).toList(),
           buffer,
           () -> read.apply(file));

@@ -94,12 +94,9 @@ public final class FrozenSource {
    * samples.
    */
   public FrozenSource skippingLongLines() {
-    return new FrozenSource(
-        relation,
-        relation
-            .options()
-            .updated(
-                "mapreduce.input.linerecordreader.line.maxlength", Integer.toString(MOST_BYTES)));
+    Map<String, String> options = new HashMap<>(Scala.map(relation.options()));
+    options.put("mapreduce.input.linerecordreader.line.maxlength", Integer.toString(MOST_BYTES));
+    return new FrozenSource(relation, Scala.immutableMap(options));
   }
 
   /** Runs work with the frozen settings, as any use of this object must be run. */
@@ -150,7 +147,8 @@ public final class FrozenSource {
   public boolean decodesTogether(List<StructField> columns) {
     Decoding decoding = Decoding.of(session, relation, columns);
     return splits().stream()
-        .anyMatch(split -> !decoding.forFile(relation, split, columns).together().isEmpty());
+        .anyMatch(
+            split -> !decoding.forFile(relation, split, columns, () -> {}).together().isEmpty());
   }
 
   /** Returns the cache's key for a column of a split, when these columns are read. */
@@ -159,7 +157,7 @@ public final class FrozenSource {
     IdentityHashMap<PartitionedFile, Decoding> known = new IdentityHashMap<>();
     return (split, column) ->
         known
-            .computeIfAbsent(split, absent -> decoding.forFile(relation, split, read))
+            .computeIfAbsent(split, absent -> decoding.forFile(relation, split, read, () -> {}))
             .key(split, column);
   }
 

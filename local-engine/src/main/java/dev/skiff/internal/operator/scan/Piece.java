@@ -16,6 +16,17 @@ interface Piece {
   /** About how many cached rows take as long as decoding this. */
   long work();
 
+  /** Returns what tells it from other pieces, whatever is read of it. */
+  Object name();
+
+  /**
+   * False if it is known, more cheaply than by {@link #key}, that the cache has none of its
+   * columns.
+   */
+  default boolean mayBeCached() {
+    return true;
+  }
+
   ColumnCache.Key key(StructField column);
 
   /**

@@ -11,6 +11,7 @@ import java.io.InputStreamReader;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
@@ -31,6 +32,8 @@ public final class CsvSkipping {
   /** Parsing more fields than this to be sure would cost more than it saves. */
   private static final long MOST_TRIED_FIELDS = 2_000_000;
 
+  private static final int LINES_PER_CHECKPOINT = 4096;
+
   private record Verdicts(com.google.common.cache.Cache<Object, Boolean> known) {}
 
   private final CSVOptions options;
@@ -44,27 +47,14 @@ public final class CsvSkipping {
 
   /** Whether each column of this version of a file reads the same alone as among all. */
   public static boolean isFaithful(
-      HadoopFsRelation relation, org.apache.hadoop.fs.Path file, Object version) {
+      HadoopFsRelation relation,
+      org.apache.hadoop.fs.Path file,
+      Object version,
+      Runnable checkpoint) {
     SparkSession session = relation.sparkSession();
     SQLConf conf = Sessions.conf(session);
-    var known =
-        ApplicationScope.of(session)
-            .part(
-                Verdicts.class,
-                () ->
-                    new Verdicts(
-                        com.google.common.cache.CacheBuilder.newBuilder()
-                            .maximumSize(REMEMBERED_FILES)
-                            .build()))
-            .known();
-    Object key =
-        List.of(
-            file,
-            version,
-            relation.options(),
-            relation.dataSchema().size(),
-            conf.csvColumnPruning());
-    Boolean faithful = known.getIfPresent(key);
+    Object key = key(relation, file, version);
+    Boolean faithful = known(session).getIfPresent(key);
     if (faithful == null) {
       try {
         CSVOptions options =
@@ -73,25 +63,60 @@ public final class CsvSkipping {
         faithful =
             !options.isColumnPruningEnabled(relation.dataSchema())
                 || new CsvSkipping(options, relation.dataSchema().size())
-                    .check(session.sparkContext().hadoopConfiguration(), file);
+                    .check(session.sparkContext().hadoopConfiguration(), file, checkpoint);
       } catch (IOException | RuntimeException e) {
-        // The reader reports it.
         Interrupts.restore(e);
+        checkpoint.run();
+        // The reader reports what is wrong with the file.
         return false;
       }
-      known.put(key, faithful);
+      known(session).put(key, faithful);
     }
     return faithful;
   }
 
-  private boolean check(Configuration hadoop, org.apache.hadoop.fs.Path file) throws IOException {
+  public static boolean isKnown(
+      HadoopFsRelation relation, org.apache.hadoop.fs.Path file, Object version) {
+    return known(relation.sparkSession()).getIfPresent(key(relation, file, version)) != null;
+  }
+
+  private static Object key(
+      HadoopFsRelation relation, org.apache.hadoop.fs.Path file, Object version) {
+    return List.of(
+        file,
+        version,
+        relation
+            .options()
+            .filter(option -> !option._1().toLowerCase(Locale.ROOT).startsWith("path")),
+        relation.dataSchema().size(),
+        Sessions.conf(relation.sparkSession()).csvColumnPruning());
+  }
+
+  private static com.google.common.cache.Cache<Object, Boolean> known(SparkSession session) {
+    return ApplicationScope.of(session)
+        .part(
+            Verdicts.class,
+            () ->
+                new Verdicts(
+                    com.google.common.cache.CacheBuilder.newBuilder()
+                        .maximumSize(REMEMBERED_FILES)
+                        .build()))
+        .known();
+  }
+
+  private boolean check(Configuration hadoop, org.apache.hadoop.fs.Path file, Runnable checkpoint)
+      throws IOException {
     boolean plainLines = !options.multiLine() && options.lineSeparator().isEmpty();
     long tried = 0;
+    long count = 0;
     try (BufferedReader lines =
         new BufferedReader(
             new InputStreamReader(
                 CodecStreams.createInputStream(hadoop, file), options.charset()))) {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        if (++count % LINES_PER_CHECKPOINT == 0) {
+          checkpoint.run();
+        }
         if (!isPlain(line)) {
           tried += (long) columns * columns;
           if (!plainLines || tried > MOST_TRIED_FIELDS || !readsAlike(line)) {

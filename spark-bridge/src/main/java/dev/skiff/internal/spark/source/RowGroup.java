@@ -17,6 +17,7 @@ import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.spark.sql.types.StructField;
@@ -28,6 +29,10 @@ import org.apache.spark.sql.types.StructField;
  */
 public record RowGroup(
     FileStatus file, long start, long length, long rows, Map<String, Size> columns) {
+  private static final int BYTES_PER_ELEMENT = 16;
+
+  private static final int PREFIX_EXPANSION = 32;
+
   /** A column's bytes in the file, and once they are decompressed. */
   public record Size(long stored, long decoded) {
     Size plus(Size other) {
@@ -62,10 +67,21 @@ public record RowGroup(
             chunk ->
                 bytes.merge(
                     chunk.getPath().toArray()[0].toLowerCase(Locale.ROOT),
-                    new Size(chunk.getTotalSize(), chunk.getTotalUncompressedSize()),
+                    new Size(chunk.getTotalSize(), decodedBytes(chunk, block.getRowCount())),
                     Size::plus));
     return new RowGroup(
         file, block.getStartingPos(), block.getCompressedSize(), block.getRowCount(), bytes);
+  }
+
+  /**
+   * Runs and shared prefixes let a few bytes stand for the many elements of an array, or for long
+   * strings.
+   */
+  private static long decodedBytes(ColumnChunkMetaData chunk, long rows) {
+    long elements = chunk.getValueCount() > rows ? BYTES_PER_ELEMENT * chunk.getValueCount() : 0;
+    boolean prefixes =
+        chunk.getEncodings().contains(org.apache.parquet.column.Encoding.DELTA_BYTE_ARRAY);
+    return Math.max(elements, chunk.getTotalUncompressedSize() * (prefixes ? PREFIX_EXPANSION : 1));
   }
 
   public static List<RowGroup> ofOrc(FileStatus file, Configuration hadoop) {

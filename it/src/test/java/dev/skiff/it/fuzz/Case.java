@@ -4,11 +4,11 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** All that it takes to repeat one comparison. */
-record Case(List<Table> tables, FuzzQuery query, boolean ansi, String timeZone) {
+record Case(List<Table> tables, FuzzQuery query, boolean ansi, String timeZone, Action action) {
   /** The case that these tables and choices generate, under the same settings. */
   Case regenerated(List<Table> otherTables, ChoiceTree choices) {
     FuzzQuery other = QueryGenerator.query(Choices.replay(choices), otherTables);
-    return new Case(otherTables, other, ansi, timeZone);
+    return new Case(otherTables, other, ansi, timeZone, action);
   }
 
   List<Table> tablesUsed() {
@@ -38,6 +38,6 @@ record Case(List<Table> tables, FuzzQuery query, boolean ansi, String timeZone) 
                     .formatted(table.name(), table.rowsPerFile(), rows);
           });
     }
-    return script.append(query.sql()).append(";").toString();
+    return script.append(query.sql()).append("; -- and then ").append(action).toString();
   }
 }

@@ -117,7 +117,7 @@ public final class Fuzz {
     List<Table> tables = TableGenerator.tables(choices(seed, 'T', number / QUERIES_PER_SCHEMA));
     FuzzQuery query = QueryGenerator.query(choices(seed, 'Q', number), tables);
     String zone = choices(seed, 'Z', number).oneOf("UTC", "America/Los_Angeles", "Asia/Kolkata");
-    return new Case(tables, query, number % 2 == 0, zone);
+    return new Case(tables, query, number % 2 == 0, zone, Action.of(choices(seed, 'A', number)));
   }
 
   private static Choices choices(int seed, char purpose, int number) {

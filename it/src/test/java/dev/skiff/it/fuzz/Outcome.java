@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.StringEscapeUtils;
@@ -39,11 +40,16 @@ sealed interface Outcome {
   }
 
   static Outcome of(SparkSession spark, FuzzQuery query) {
+    return of(spark, query.sql(), query.ordered(), Dataset::collectAsList);
+  }
+
+  static Outcome of(
+      SparkSession spark, String sql, boolean ordered, Function<Dataset<Row>, List<Row>> action) {
     try {
-      Dataset<Row> frame = spark.sql(query.sql());
+      Dataset<Row> frame = spark.sql(sql);
       List<String> rows = new ArrayList<>();
-      frame.collectAsList().forEach(row -> rows.add(text(row)));
-      if (!query.ordered()) {
+      action.apply(frame).forEach(row -> rows.add(text(row)));
+      if (!ordered) {
         rows.sort(null);
       }
       return new Rows(frame.schema(), rows);

@@ -3,6 +3,7 @@ package dev.skiff.it.fuzz;
 import com.google.common.collect.Iterables;
 import dev.skiff.bench.race.Decision;
 import dev.skiff.bench.race.Sessions;
+import dev.skiff.internal.history.Reports;
 import dev.skiff.it.fuzz.Trial.Verdict;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -35,8 +36,37 @@ final class Referee {
     // A query that fails before it is planned leaves no row in the history.
     Decision decision = Iterables.getLast(Decision.history(sessions.skiff()), Decision.NONE);
     boolean isNew = decision.id() != lastDecision;
-    lastDecision = decision.id();
-    return new Trial(stock, skiff, isNew ? decision : Decision.NONE);
+    Outcome otherwise =
+        example.action() == Action.COLLECT ? skiff : byAction(example, stock, skiff);
+    lastDecision = Reports.lastId(sessions.skiff());
+    return new Trial(stock, otherwise, isNew ? decision : Decision.NONE);
+  }
+
+  /**
+   * Returns the collected outcome, unless the case's action gives other rows where Spark's gives
+   * the same.
+   */
+  private Outcome byAction(Case example, Outcome stock, Outcome collected) {
+    Function<SparkSession, Outcome> act =
+        spark ->
+            Outcome.of(
+                spark, example.query().sql(), false, frame -> example.action().rows(frame, folder));
+    if (!(collected instanceof Outcome.Rows) || !(stock instanceof Outcome.Rows)) {
+      return collected;
+    }
+    Outcome acted = act.apply(sessions.skiff());
+    return acted.equals(unordered(collected))
+            || !act.apply(sessions.stock()).equals(unordered(stock))
+        ? collected
+        : new Outcome.Failure(
+            "ACTIONS_DIFFER",
+            new AssertionError(
+                example.action() + " gives " + acted.describeAgainst(unordered(collected))));
+  }
+
+  private static Outcome unordered(Outcome outcome) {
+    Outcome.Rows rows = (Outcome.Rows) outcome;
+    return new Outcome.Rows(rows.schema(), rows.rows().stream().sorted().toList());
   }
 
   /** A difference stands only if it shows under default settings, and no stock set-up shares it. */

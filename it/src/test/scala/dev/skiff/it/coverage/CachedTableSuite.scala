@@ -17,11 +17,11 @@ class CachedTableSuite extends ParitySuite with BeforeAndAfterEach {
     }
   }
 
-  test("Spark builds a lazy cache, and later queries run locally") {
+  test("the first query builds a lazy cache") {
     val before = skiff.sparkContext.getPersistentRDDs.size
     sessions.execute("CACHE LAZY TABLE unbuilt AS SELECT status, total FROM orders")
     val verdicts = verdictsOf(assert(skiff.table("unbuilt").count() == 300))
-    assert(verdicts.contains("spark/cache_not_built") && !verdicts.contains("local"))
+    assert(verdicts.distinct == Seq("local"))
     assert(skiff.sparkContext.getPersistentRDDs.size == before + 1)
     query("SELECT status, max(total) FROM unbuilt GROUP BY status").runsLocally()
   }
@@ -34,5 +34,11 @@ class CachedTableSuite extends ParitySuite with BeforeAndAfterEach {
     query("SELECT sum(n) FROM numbers").runsLocally()
     sessions.execute("UNCACHE TABLE numbers")
     query("SELECT sum(n) FROM numbers").keepingCache.runsLocally()
+  }
+
+  test("Spark's tasks build the cache of one large stage, and later queries run locally") {
+    sessions.execute("CACHE LAZY TABLE streamed AS SELECT * FROM range(200000)")
+    assert(verdictsOf(skiff.table("streamed").count()).contains("spark/cache_not_built"))
+    query("SELECT max(id) FROM streamed").runsLocally()
   }
 }

@@ -5,7 +5,7 @@ import org.apache.spark.sql.functions.{count, expr, lit, sum}
 
 import dev.skiff.it.fixture.{ParitySuite, Sessions}
 
-/** Observations, checkpoints and writes, which are Spark's to run. */
+/** Observations, checkpoints and writes, which go through Spark's own operators. */
 class MachinerySuite extends ParitySuite {
   private def agrees(verdicts: String*)(work: SparkSession => Seq[Any]): Unit = {
     val seen = verdictsOf {
@@ -50,7 +50,7 @@ class MachinerySuite extends ParitySuite {
   }
 
   test("a checkpoint keeps Spark's rows and partitions") {
-    agrees("spark/rdd_requested", "spark/unsupported") { spark =>
+    agrees("local") { spark =>
       val orders = spark.table("orders")
       val saved = orders.filter("id < 9").union(orders.filter("id > 99")).localCheckpoint()
       sorted(saved.selectExpr("id", "spark_partition_id()"))
@@ -59,7 +59,7 @@ class MachinerySuite extends ParitySuite {
 
   test("a write of a small, rewritten query gives the same rows in as many files") {
     val label = (0 until 10).map(i => s"WHEN id % 10 = $i THEN 'v$i'").mkString(" ")
-    agrees("spark/write", "local") { spark =>
+    agrees("local") { spark =>
       val folder = Sessions.newFolder().resolve("out").toString
       val part = s"SELECT id, CASE $label END label, id % 2 p FROM orders WHERE id"
       spark.sql(s"$part < 9 UNION ALL $part > 99").write.partitionBy("p").parquet(folder)
@@ -69,7 +69,7 @@ class MachinerySuite extends ParitySuite {
   }
 
   test("a table is read afresh after each kind of write") {
-    agrees("spark/write", "local") { spark =>
+    agrees("local") { spark =>
       try
         Seq(
           "CREATE TABLE written USING parquet AS SELECT id FROM orders WHERE id < 5",

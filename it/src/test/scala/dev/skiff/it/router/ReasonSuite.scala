@@ -38,7 +38,9 @@ class ReasonSuite extends ParitySuite {
 
   test("write") {
     val folder = Sessions.newFolder().resolve("out").toString
-    assert(verdictsOf(skiff.sql(totals).write.parquet(folder)).contains("spark/write"))
+    sessions.withSettings("spark.skiff.local.writes.enabled" -> "false") {
+      assert(verdictsOf(skiff.sql(totals).write.parquet(folder)).contains("spark/write"))
+    }
     val written = sessions.stock.read.parquet(folder).collect().toSet
     assert(written == sessions.stock.sql(totals).collect().toSet)
   }
@@ -59,7 +61,7 @@ class ReasonSuite extends ParitySuite {
   }
 
   test("rdd_requested keeps Spark's partitions") {
-    query("SELECT id FROM sales WHERE item = 5")
+    query("SELECT id FROM range(200000) WHERE id % 999 = 5")
       .via(_.toDF().rdd.glom().collect().toSeq.map(_.toSeq))
       .ordered
       .runsOnSpark("rdd_requested")

@@ -107,13 +107,17 @@ final class BorrowPlanner {
         || (node instanceof TypedFilter filter && holdsObjects(filter.child()));
   }
 
+  static boolean streams(LogicalPlan node) {
+    return STREAMING.contains(node.getClass());
+  }
+
   private static boolean groups(LogicalPlan node) {
     return GROUPING.contains(node.getClass())
         || (node instanceof Window window && !WindowPlanner.isNative(window))
         || (node instanceof Aggregate aggregate && Plans.callsPython(aggregate));
   }
 
-  private static boolean holdsObjects(LogicalPlan node) {
+  static boolean holdsObjects(LogicalPlan node) {
     return node instanceof ObjectProducer
         || Plans.output(node).stream().anyMatch(column -> column.dataType() instanceof ObjectType);
   }

@@ -1,5 +1,6 @@
 package dev.skiff.internal.plan;
 
+import dev.skiff.internal.operator.scan.FileCost;
 import dev.skiff.internal.spark.Sessions;
 import java.util.HashSet;
 import java.util.Set;
@@ -19,6 +20,7 @@ public final class Estimate {
   private final long memoryBytes;
   private final Set<Object> sources = new HashSet<>();
   private double bytes;
+  private long manyFiles;
 
   /** Takes any amount of memory to be there. */
   public Estimate(long limit) {
@@ -37,6 +39,13 @@ public final class Estimate {
 
   boolean isSmall(double size) {
     return size <= limit;
+  }
+
+  /** Names a source's files in a refusal, if opening them is most of its cost. */
+  void noteFiles(long count, FileCost cost) {
+    if (cost.total() > 2 * cost.bytes()) {
+      manyFiles += count;
+    }
   }
 
   void addSource(Object source, double size) {
@@ -65,7 +74,8 @@ public final class Estimate {
               + Sessions.formatBytes(bytes())
               + " or more, over spark.skiff.local.maxBytes ("
               + Sessions.formatBytes(limit)
-              + ")");
+              + ")"
+              + (manyFiles == 0 ? "" : ", mostly for opening " + manyFiles + " small files"));
     }
   }
 }

@@ -81,6 +81,7 @@ final class FilePlanner {
           Reason.Code.DATA_ERROR, "a file of a bucketed table has no bucket in its name");
     }
     FileCost size = FileCost.of(files);
+    planner.estimate.noteFiles(files.size(), size);
     double cost = size.total();
     long largest = files.stream().mapToLong(FileStatus::getLen).max().orElse(0);
     // A reader may buffer a whole row group for one row, which a cluster's driver has no room for.

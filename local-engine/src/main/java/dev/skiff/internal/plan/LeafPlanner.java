@@ -10,11 +10,13 @@ import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.node.RunsInDriver;
 import dev.skiff.internal.spark.source.CachedTable;
 import dev.skiff.internal.spark.task.Lineage;
 import dev.skiff.internal.spark.version.Shim;
 import java.math.BigInteger;
 import java.util.List;
+import java.util.OptionalLong;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -24,6 +26,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.catalyst.plans.logical.UnionLoopRef;
+import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
 import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
@@ -63,7 +66,10 @@ final class LeafPlanner {
       return TableFormatPlanner.plan(planner, table, demand);
     } else if (leaf instanceof LogicalRDD rows) {
       admit(planner, rows.rdd());
-      return new Planned(new RddScan(rows.rdd(), output, demand), Layout.EXACT, 1);
+      return new Planned(
+          new RddScan(rows.rdd(), output, demand),
+          rows.outputPartitioning() instanceof SinglePartition$ ? Layout.SINGLE : Layout.EXACT,
+          1);
     }
     throw Refusal.unsupported(
         leaf instanceof LogicalRelation table
@@ -81,7 +87,7 @@ final class LeafPlanner {
             .orElseThrow(
                 () ->
                     Refusal.unsupported(
-                        "an RDD with a shuffle, storage, a checkpoint or a source other than parallelize"));
+                        "an RDD with a shuffle, blocks yet to be stored, or a source other than parallelize"));
     planner.estimate.addSource(rdd, (double) bytes);
   }
 
@@ -121,13 +127,24 @@ final class LeafPlanner {
           Reason.Code.PARTITION_DEPENDENT,
           "randomness ahead of another condition depends on the cached batches that Spark skips");
     }
-    CachedTable table =
-        CachedTable.ifBuilt(relation)
-            .orElseThrow(
-                () ->
-                    new Refusal(
-                        Reason.Code.CACHE_NOT_BUILT,
-                        "Spark builds the cache first; later queries read it locally"));
+    CachedTable table = CachedTable.ifBuilt(relation).orElse(null);
+    if (table == null) {
+      OptionalLong bytes =
+          relation.cachedPlan() instanceof RunsInDriver local
+              ? local.computedBytes()
+              : OptionalLong.empty();
+      planner.estimate.addSource(
+          relation.cacheBuilder(),
+          (double)
+              bytes.orElseThrow(
+                  () ->
+                      new Refusal(
+                          Reason.Code.CACHE_NOT_BUILT,
+                          "Spark's tasks compute the rows of the cache; later queries read it locally")));
+      planner.unbuilt.add(relation);
+      // The query is planned again once the cache is built.
+      return new Planned(new RowScan(Plans.output(relation), List.of(), demand), Layout.EXACT, 1);
+    }
     double share = read((double) table.rows(), demand) / Math.max(1, table.rows());
     // On a cluster, even one row brings its whole block into the driver.
     double least = Sessions.isLocal(planner.session) ? 0 : 1.0 / Math.max(1, table.partitions());

@@ -1,33 +1,34 @@
 package dev.skiff.internal.plan;
 
+import com.google.common.base.Preconditions;
 import dev.skiff.internal.analysis.Unknown;
-import dev.skiff.internal.column.Batch;
-import dev.skiff.internal.column.Kind;
-import dev.skiff.internal.column.Rows;
-import dev.skiff.internal.run.Batches;
-import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Launch;
 import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
+import dev.skiff.internal.sink.PartitionSink;
+import dev.skiff.internal.sink.RowSink;
+import dev.skiff.internal.sink.Sink;
 import dev.skiff.internal.spark.Sessions;
-import dev.skiff.internal.spark.Values;
+import dev.skiff.internal.spark.source.CachedTable;
 import dev.skiff.internal.spark.task.Cancellation;
-import java.util.ArrayList;
+import dev.skiff.internal.spark.task.ResultRDD;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 
 /** A whole query, ready to run in the driver any number of times. */
 public final class LocalPlan {
   private final SparkSession session;
-  private final Operator root;
+  private final LogicalPlan optimized;
+  private final Planned root;
+  private final List<InMemoryRelation> unbuilt;
   private final boolean mayBlock;
 
   /**
@@ -37,7 +38,10 @@ public final class LocalPlan {
    */
   public LocalPlan(SparkSession session, LogicalPlan optimized, Estimate estimate) {
     this.session = session;
-    root = new LocalPlanner(session, optimized, estimate).plan(optimized).operator();
+    this.optimized = optimized;
+    LocalPlanner planner = new LocalPlanner(session, optimized, estimate);
+    root = planner.plan(optimized);
+    unbuilt = planner.unbuilt;
     Unknown.in(optimized)
         .ifPresent(
             what -> {
@@ -46,51 +50,80 @@ public final class LocalPlan {
     mayBlock = Blocking.isIn(optimized, Sessions.isLocal(session));
   }
 
+  /** Whether a plan gives JVM objects, which only Spark's operators can pass on. */
+  public static boolean givesObjects(LogicalPlan plan) {
+    return BorrowPlanner.holdsObjects(plan);
+  }
+
+  public boolean runsUserCode() {
+    return Blocking.runsUserCode(optimized);
+  }
+
+  /** Returns what holds of the partitions of {@link #rdd}. */
+  public Partitioning partitioning() {
+    return Partitions.known(optimized, root.layout());
+  }
+
+  /** Whether Spark's own tasks would give the same values, so that either may compute them. */
+  public boolean isSparksLayout() {
+    return optimized.deterministic() || root.layout() != Layout.SHUFFLED;
+  }
+
   /**
    * Returns the rows, or a part of them.
    *
    * @throws GiveUp if the stock plan must run instead
    */
-  public List<InternalRow> rows(Limits limits, Portion portion, Cancellation cancellation) {
-    Operator limited = portion.of(root);
+  public List<InternalRow> rows(Limits limits, RowSink sink, Cancellation cancellation) {
+    LocalPlan ready = ready(limits);
+    return ready.run(limits, ready.root.operator(), sink, cancellation);
+  }
+
+  /**
+   * Computes the rows now, and returns them in their partitions.
+   *
+   * @throws GiveUp if the stock plan must run instead
+   */
+  public RDD<InternalRow> rdd(Limits limits, Cancellation cancellation, int leastPartitions) {
+    LocalPlan ready = ready(limits);
+    List<List<byte[]>> partitions =
+        ready.run(
+            limits,
+            Partitions.asStated(optimized, ready.root.operator()),
+            new PartitionSink(root.layout() != Layout.SINGLE && Partitions.areFree(optimized)),
+            cancellation);
+    return new ResultRDD(
+        session.sparkContext(),
+        optimized.output().size(),
+        partitions.size() < leastPartitions ? List.of(List.of()) : partitions);
+  }
+
+  /** Builds the cached tables that the query is the first to read. */
+  private LocalPlan ready(Limits limits) {
+    return unbuilt.isEmpty()
+        ? this
+        : GiveUp.onError(
+            () -> {
+              unbuilt.forEach(CachedTable::build);
+              try {
+                LocalPlan built =
+                    new LocalPlan(
+                        session,
+                        optimized,
+                        new Estimate(limits.inputBytes(), limits.memoryBytes()));
+                Preconditions.checkState(built.unbuilt.isEmpty(), "a cache was dropped");
+                return built;
+              } catch (Refusal refusal) {
+                throw GiveUp.overBudget("once its cache was built: " + refusal.reason().detail());
+              }
+            });
+  }
+
+  private <T> T run(Limits limits, Operator result, Sink<T> sink, Cancellation cancellation) {
     Run run = new Run(session, limits);
-    Supplier<List<InternalRow>> query = () -> collect(run, limited.open(run));
+    Supplier<T> query = () -> sink.take(run, result);
     return mayBlock
         ? Launch.detached(run, cancellation, query)
         : Launch.inline(run, cancellation, query);
-  }
-
-  private List<InternalRow> collect(Run run, Flow flow) {
-    List<DataType> types = root.types();
-    boolean nested = types.stream().anyMatch(type -> Kind.of(type) == Kind.OBJECT);
-    long maxResultSize = Sessions.maxResultSize();
-    AtomicLong total = new AtomicLong();
-    List<InternalRow> all = new ArrayList<>();
-    run.parallel(
-            flow.splits(),
-            flow.work(),
-            split -> {
-              // Packing gives nested values the form, decimals' scale included, that Spark's rows
-              // have.
-              UnaryOperator<InternalRow> packer =
-                  nested ? Values.packer(types) : UnaryOperator.identity();
-              List<InternalRow> rows = new ArrayList<>();
-              Batches batches = split.open();
-              for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
-                run.checkpoint();
-                long bytes = Rows.bytes(batch);
-                run.reserve(bytes);
-                if (total.addAndGet(bytes) > maxResultSize) {
-                  throw GiveUp.overBudget(
-                      "the result may be larger than spark.driver.maxResultSize");
-                }
-                for (InternalRow row : Rows.of(batch, types)) {
-                  rows.add(nested ? GiveUp.onError(() -> packer.apply(row).copy()) : row);
-                }
-              }
-              return rows;
-            })
-        .forEach(all::addAll);
-    return all;
   }
 }

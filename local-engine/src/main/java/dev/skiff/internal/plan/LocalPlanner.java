@@ -24,6 +24,7 @@ import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.version.Shim;
 import dev.skiff.internal.udf.jvm.FixedFilter;
 import dev.skiff.internal.udf.python.guard.PythonGuard;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
@@ -49,6 +50,7 @@ import org.apache.spark.sql.catalyst.plans.logical.TypedFilter;
 import org.apache.spark.sql.catalyst.plans.logical.UnionLoop;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.types.ArrayType;
 
 /** Plans one query, node by node. Each node's operator has exactly the node's output. */
@@ -60,6 +62,7 @@ final class LocalPlanner {
   final Set<LogicalPlan> takenInOrder = Sets.newIdentityHashSet();
 
   final Set<LogicalPlan> underOffset = Sets.newIdentityHashSet();
+  final List<InMemoryRelation> unbuilt = new ArrayList<>();
   private final Repeats repeats;
   private final IdentityHashMap<LogicalPlan, Planned> shared = new IdentityHashMap<>();
 

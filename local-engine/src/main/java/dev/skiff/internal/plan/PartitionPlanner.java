@@ -30,6 +30,8 @@ import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
+import org.apache.spark.sql.catalyst.plans.physical.HashPartitioningLike;
+import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 
 /** Plans the nodes that make, merge or depend on partitions. */
@@ -105,8 +107,11 @@ final class PartitionPlanner {
                     Trees.exists(
                         branch,
                         node ->
-                            node instanceof InMemoryRelation cached
-                                && CachedTable.isHashed(cached)));
+                            (node instanceof InMemoryRelation cached
+                                    && CachedTable.isHashed(cached))
+                                || (node instanceof LogicalRDD stored
+                                    && stored.outputPartitioning()
+                                        instanceof HashPartitioningLike)));
     return new Planned(
         all,
         zipped
@@ -126,7 +131,7 @@ final class PartitionPlanner {
         || node instanceof RepartitionByExpression
         || (node instanceof Repartition merge && merge.shuffle())
         || (node instanceof InMemoryRelation cached
-            && CachedTable.ifBuilt(cached).filter(table -> table.rows() == 0).isPresent());
+            && CachedTable.ifBuilt(cached).map(table -> table.rows() == 0).orElse(false));
   }
 
   private static Planned shuffle(Planned child, List<Expression> keys, Optional<Integer> stated) {

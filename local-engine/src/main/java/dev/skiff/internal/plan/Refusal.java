@@ -13,7 +13,7 @@ public final class Refusal extends RuntimeException {
     return new Refusal(Reason.Code.UNSUPPORTED, what + " cannot run in the driver");
   }
 
-  static Refusal observed() {
+  public static Refusal observed() {
     return new Refusal(Reason.Code.OBSERVED, "observe() reports what Spark's own operators see");
   }
 

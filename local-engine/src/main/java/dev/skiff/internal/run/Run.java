@@ -195,9 +195,13 @@ public final class Run implements AutoCloseable {
 
   /** Returns a task for Spark's code or the user's. The run finishes it, if nothing else has. */
   public DriverTask newTask(int partition, int partitions) {
+    return newTask(0, partition, partitions);
+  }
+
+  public DriverTask newTask(int stage, int partition, int partitions) {
     FaultPoint.TASK.pass();
     slots.take(false);
-    DriverTask task = environment.newTask(partition, partitions);
+    DriverTask task = environment.newTask(stage, partition, partitions);
     tasks.add(task);
     if (stopped) {
       task.kill();

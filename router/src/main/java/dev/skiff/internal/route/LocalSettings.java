@@ -3,14 +3,21 @@ package dev.skiff.internal.route;
 import dev.skiff.internal.plan.Estimate;
 import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.setting.Setting;
+import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.Sessions;
 import java.time.Duration;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.internal.SQLConf;
 
 /** The settings of the router and the local engine. */
 public final class LocalSettings {
   private static final Setting.Flag ENABLED =
       Setting.flag("spark.skiff.local.enabled", true, "whether queries may run in the driver");
+  private static final Setting.Flag WRITES =
+      Setting.flag(
+          "spark.skiff.local.writes.enabled",
+          true,
+          "whether the rows of a small write are computed in the driver, and under a local master written there");
   private static final Setting<Long> MAX_BYTES =
       Setting.size(
           "spark.skiff.local.maxBytes",
@@ -43,6 +50,10 @@ public final class LocalSettings {
 
   public static boolean enabled(SparkSession session) {
     return ENABLED.isOn(Sessions.conf(session));
+  }
+
+  static boolean writes(SQLConf conf) {
+    return Switches.enabled(conf) && ENABLED.isOn(conf) && WRITES.isOn(conf);
   }
 
   /** Returns the largest estimated input that runs locally. */

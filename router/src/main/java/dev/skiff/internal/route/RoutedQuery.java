@@ -7,39 +7,53 @@ import dev.skiff.internal.history.Entry;
 import dev.skiff.internal.history.History;
 import dev.skiff.internal.history.Query;
 import dev.skiff.internal.plan.LocalPlan;
-import dev.skiff.internal.plan.Portion;
+import dev.skiff.internal.plan.Partitions;
 import dev.skiff.internal.plan.Reason;
 import dev.skiff.internal.plan.Refusal;
 import dev.skiff.internal.run.Foreground;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.setting.Switches;
+import dev.skiff.internal.sink.RowSink;
 import dev.skiff.internal.spark.Interrupts;
 import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.StockPlan;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.task.Cancellation;
+import dev.skiff.internal.spark.task.Executions;
+import dev.skiff.internal.spark.task.ExecutorClassPath;
 import java.util.Iterator;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.internal.SQLConf;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import scala.collection.immutable.Seq;
 
 /** A query that was routed to the local engine, with the stock plan to fall back on. */
-final class RoutedQuery implements DriverQuery {
+final class RoutedQuery {
   private static final Logger LOG = LoggerFactory.getLogger(RoutedQuery.class);
+
+  /** Above this, holding the rows of one stage costs more than Spark's tasks, which stream them. */
+  private static final long HELD_BYTES = 4 << 20;
 
   private final SparkSession session;
   private final LogicalPlan plan;
   private final LocalPlan local;
   private final Query query;
   private final Supplier<SparkPlan> stock;
+  private volatile boolean gaveUp;
 
   RoutedQuery(SparkSession session, LogicalPlan plan, LocalPlan local, Query query) {
     this.session = session;
@@ -49,22 +63,112 @@ final class RoutedQuery implements DriverQuery {
     stock = Suppliers.memoize(() -> StockPlan.of(session, plan));
   }
 
-  static Refusal rddRequested() {
-    return new Refusal(
-        Reason.Code.RDD_REQUESTED, "the caller asked for an RDD, as rdd, foreach and cache() do");
-  }
-
   static Refusal gaveUpBefore() {
     return new Refusal(Reason.Code.GAVE_UP_BEFORE, "this plan exceeded the same budget before");
   }
 
-  @Override
-  public Iterator<InternalRow> rows(
-      Portion portion, Function<SparkPlan, Iterator<InternalRow>> onSpark) {
+  /** Returns the rows, or else what {@code onSpark} makes of the stock plan. */
+  Iterator<InternalRow> rows(RowSink sink, Function<SparkPlan, Iterator<InternalRow>> onSpark) {
+    return run(
+        (limits, cancellation) -> local.rows(limits, sink, cancellation).iterator(),
+        () -> onSpark.apply(stock.get()));
+  }
+
+  /** Returns the rows in their partitions, computed now unless Spark's tasks are to stream them. */
+  RDD<InternalRow> rdd() {
+    if (gaveUp) {
+      return stock.get().execute();
+    }
+    Optional<Reason> reason = whySparksRdd();
+    if (reason.isPresent() && Switches.enabled(Sessions.conf(session))) {
+      History.add(session, query.onSpark(reason.get()));
+      return stock.get().execute();
+    }
+    return run(
+        (limits, cancellation) -> {
+          RDD<InternalRow> rows = local.rdd(limits, cancellation, 0);
+          // A table format's writer takes this path.
+          LocalWrites.admit(session);
+          return rows;
+        },
+        () -> stock.get().execute());
+  }
+
+  private Optional<Reason> whySparksRdd() {
+    if (ExecutorClassPath.lacksSkiff()) {
+      return Optional.of(
+          new Reason(
+              Reason.Code.RDD_REQUESTED,
+              "the executors lack Skiff's jar, so they cannot read its rows"));
+    } else if (!LocalSettings.writes(Sessions.conf(session))
+        && LocalSettings.enabled(session)
+        && Executions.isWithinCommand(session)) {
+      return Optional.of(Router.writesAreOff().reason());
+    }
+    boolean lazy = local.runsUserCode() && !Executions.isWithinCommand(session);
+    return isOneStage() && (lazy || isLarge())
+        ? Optional.of(
+            new Reason(
+                Reason.Code.RDD_REQUESTED,
+                "the plan is one stage"
+                    + (lazy
+                        ? " with code that runs only when its rows are read"
+                        : " over " + Sessions.formatBytes(HELD_BYTES))
+                    + ", so Spark's tasks stream the same rows"))
+        : Optional.empty();
+  }
+
+  private boolean isOneStage() {
+    return Partitions.isOneStage(plan) && local.isSparksLayout();
+  }
+
+  private boolean isLarge() {
+    return query.estimatedBytes() > HELD_BYTES;
+  }
+
+  /**
+   * Computes the rows of a write before the command starts, as Spark runs the stages below one. A
+   * failure there then leaves the old files. Returns nothing if Spark's own operators are to give
+   * the rows.
+   */
+  Optional<RDD<InternalRow>> rddToWrite() {
+    if (isOneStage() && isLarge() && !local.runsUserCode()) {
+      LocalWrites.admit(session);
+      History.add(session, query.local());
+      return Optional.empty();
+    }
+    return run(
+        (limits, cancellation) -> {
+          // Without any partition, a writer would start a job of its own for the empty file.
+          RDD<InternalRow> rows = local.rdd(limits, cancellation, 1);
+          LocalWrites.admit(session);
+          return Optional.of(rows);
+        },
+        Optional::empty);
+  }
+
+  OptionalLong computedBytes() {
+    return gaveUp || whySparksRdd().isPresent()
+        ? OptionalLong.empty()
+        : OptionalLong.of(query.estimatedBytes());
+  }
+
+  /** Returns what holds of the partitions of {@link #rdd}, whoever computes them. */
+  Partitioning partitioning() {
+    return isOneStage() && computedBytes().isEmpty()
+        ? stock.get().outputPartitioning()
+        : local.partitioning();
+  }
+
+  Seq<SortOrder> ordering() {
+    return plan.outputOrdering();
+  }
+
+  private <T> T run(BiFunction<Limits, Cancellation, T> locally, Supplier<T> onSpark) {
     SQLConf conf = Sessions.conf(session);
     // The DataFrame keeps its plan, but the switches may have changed since its last action.
     if (!Switches.enabled(conf) || session.sparkContext().isStopped()) {
-      return onSpark.apply(stock.get());
+      return onSpark.get();
     }
     Limits limits = LocalSettings.limits(session);
     boolean strict = Switches.strict(conf);
@@ -79,9 +183,9 @@ final class RoutedQuery implements DriverQuery {
       } else {
         try (Cancellation cancellation = Cancellation.watch(session)) {
           try {
+            gaveUp = false;
             return Foreground.of(ApplicationScope.of(session))
-                .during(() -> local.rows(limits, portion, cancellation))
-                .iterator();
+                .during(() -> locally.apply(limits, cancellation));
           } catch (Exception // Scala throws checked exceptions undeclared.
               | AssertionError
               | LinkageError
@@ -92,11 +196,12 @@ final class RoutedQuery implements DriverQuery {
             entry = entry.fellBack(reason(e, limits, strict));
           }
           // Spark has no job to cancel while it plans.
-          stockPlan();
+          stock.get();
           cancellation.throwIfRequested();
         }
       }
-      return onSpark.apply(stock.get());
+      gaveUp = true;
+      return onSpark.get();
     } finally {
       entry.took(System.nanoTime() - started);
       History.add(session, entry);
@@ -120,16 +225,5 @@ final class RoutedQuery implements DriverQuery {
     return cause == null
         ? Faults.absorb(failure, strict)
         : new Reason(Reason.Code.DATA_ERROR, "" + cause.getMessage());
-  }
-
-  @Override
-  public SparkPlan handOver() {
-    History.add(session, query.onSpark(rddRequested().reason()));
-    return stock.get();
-  }
-
-  @Override
-  public SparkPlan stockPlan() {
-    return stock.get();
   }
 }

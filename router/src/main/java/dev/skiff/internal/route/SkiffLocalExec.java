@@ -1,7 +1,7 @@
 package dev.skiff.internal.route;
 
 import com.google.common.collect.Iterators;
-import dev.skiff.internal.plan.Portion;
+import dev.skiff.internal.sink.RowSink;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.node.JavaExec;
 import dev.skiff.internal.spark.node.RunsInDriver;
@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.apache.spark.rdd.RDD;
@@ -20,6 +21,7 @@ import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.LeafExecNode;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
@@ -29,36 +31,40 @@ import scala.collection.immutable.Seq;
  */
 public final class SkiffLocalExec extends JavaExec implements LeafExecNode, RunsInDriver {
   private final Seq<Attribute> output;
-  private final transient DriverQuery query;
+  private final transient RoutedQuery query;
+  private final transient @Nullable RDD<InternalRow> computed;
 
-  public SkiffLocalExec(Seq<Attribute> output, DriverQuery query) {
+  /** {@code computed} has the rows of a write, which are ready before its command starts. */
+  public SkiffLocalExec(
+      Seq<Attribute> output, RoutedQuery query, @Nullable RDD<InternalRow> computed) {
+    this.computed = computed;
     this.output = output;
     this.query = query;
   }
 
   @Override
   public InternalRow[] executeCollect() {
-    return array(query.rows(Portion.ALL, stock -> Iterators.forArray(stock.executeCollect())));
+    return array(query.rows(RowSink.ALL, stock -> Iterators.forArray(stock.executeCollect())));
   }
 
   @Override
   public InternalRow[] executeTake(int count) {
     return array(
         query.rows(
-            new Portion(count, false), stock -> Iterators.forArray(stock.executeTake(count))));
+            new RowSink(count, false), stock -> Iterators.forArray(stock.executeTake(count))));
   }
 
   @Override
   public InternalRow[] executeTail(int count) {
     return array(
         query.rows(
-            new Portion(count, true), stock -> Iterators.forArray(stock.executeTail(count))));
+            new RowSink(count, true), stock -> Iterators.forArray(stock.executeTail(count))));
   }
 
   @Override
   public scala.collection.Iterator<InternalRow> executeToIterator() {
     return Scala.scalaIterator(
-        query.rows(Portion.ALL, stock -> Scala.iterator(stock.executeToIterator())));
+        query.rows(RowSink.ALL, stock -> Scala.iterator(stock.executeToIterator())));
   }
 
   /** Returns all rows, or nothing where {@link #executeToIterator} would turn to the stock plan. */
@@ -66,7 +72,7 @@ public final class SkiffLocalExec extends JavaExec implements LeafExecNode, Runs
     AtomicBoolean gaveUp = new AtomicBoolean();
     Iterator<InternalRow> rows =
         query.rows(
-            Portion.ALL,
+            RowSink.ALL,
             stock -> {
               gaveUp.set(true);
               return Collections.emptyIterator();
@@ -76,7 +82,7 @@ public final class SkiffLocalExec extends JavaExec implements LeafExecNode, Runs
 
   @Override
   public Iterator<InternalRow> executeOr(Function<SparkPlan, Iterator<InternalRow>> onSpark) {
-    return query.rows(Portion.ALL, onSpark);
+    return query.rows(RowSink.ALL, onSpark);
   }
 
   private static InternalRow[] array(Iterator<InternalRow> rows) {
@@ -85,17 +91,22 @@ public final class SkiffLocalExec extends JavaExec implements LeafExecNode, Runs
 
   @Override
   public RDD<InternalRow> doExecute() {
-    return query.handOver().execute();
+    return computed != null ? computed : query.rdd();
+  }
+
+  @Override
+  public OptionalLong computedBytes() {
+    return query.computedBytes();
   }
 
   @Override
   public Partitioning outputPartitioning() {
-    return query.stockPlan().outputPartitioning();
+    return query.partitioning();
   }
 
   @Override
   public Seq<SortOrder> outputOrdering() {
-    return query.stockPlan().outputOrdering();
+    return query.ordering();
   }
 
   @Override
@@ -125,6 +136,6 @@ public final class SkiffLocalExec extends JavaExec implements LeafExecNode, Runs
 
   @Override
   public List<Object> arguments() {
-    return Arrays.asList(output, query);
+    return Arrays.asList(output, query, computed);
   }
 }

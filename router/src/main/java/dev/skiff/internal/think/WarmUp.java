@@ -5,8 +5,8 @@ import dev.skiff.internal.cache.ArrowMemory;
 import dev.skiff.internal.optimizer.Rewrites;
 import dev.skiff.internal.plan.Estimate;
 import dev.skiff.internal.plan.LocalPlan;
-import dev.skiff.internal.plan.Portion;
 import dev.skiff.internal.run.Limits;
+import dev.skiff.internal.sink.RowSink;
 import dev.skiff.internal.spark.hook.Rehearsal;
 import dev.skiff.internal.spark.hook.ScratchSession;
 import dev.skiff.internal.spark.task.Cancellation;
@@ -98,7 +98,7 @@ public final class WarmUp implements Chore {
           .call(
               () ->
                   new LocalPlan(session, plan, new Estimate(Long.MAX_VALUE))
-                      .rows(LIMITS, Portion.ALL, cancellation));
+                      .rows(LIMITS, RowSink.ALL, cancellation));
     }
   }
 

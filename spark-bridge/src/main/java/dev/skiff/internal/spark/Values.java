@@ -11,6 +11,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.InterpretedUnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.util.TypeUtils;
 import org.apache.spark.sql.types.DataType;
@@ -80,6 +81,11 @@ public final class Values {
       fields.add(new BoundReference(fields.size(), type, true));
     }
     return InterpretedUnsafeProjection.createProjection(Scala.seq(fields))::apply;
+  }
+
+  /** As {@link #packer}, with a generated class, which pays over many rows. */
+  public static UnaryOperator<InternalRow> compiledPacker(List<DataType> types) {
+    return UnsafeProjection.create(types.toArray(DataType[]::new))::apply;
   }
 
   /** Returns the expression that gives Spark's hash partition of some keys. */

@@ -16,7 +16,7 @@ public record FileCost(double bytes, double total) {
    * Opening a file takes about as long as reading this many bytes. The first few are free, so that
    * a low limit means what it says.
    */
-  private static final long BYTES_PER_FILE = 64 << 10;
+  private static final long BYTES_PER_FILE = 16 << 10;
 
   private static final int FREE_FILES = 32;
 

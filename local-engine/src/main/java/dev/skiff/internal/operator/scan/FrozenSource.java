@@ -188,7 +188,7 @@ public final class FrozenSource {
                 source.reader(
                     new StructType(columns.toArray(StructField[]::new)), List.of(), environment));
     return new Rows(
-        environment.newTask(0, 1),
+        environment.newTask(0, 0, 1),
         () -> read.apply(split),
         columns.stream().map(StructField::dataType).toList());
   }

@@ -12,12 +12,11 @@ import org.apache.spark.sql.internal.SQLConf;
  * adaptive re-planning too, and only the stack tells them from a whole query.
  */
 public enum Caller {
-  /** A query whose rows an action may collect. */
+  /** A query whose rows an action may collect, or take as an RDD. */
   ACTION,
   /** A query whose rows a Spark Connect server is about to send. */
   CONNECT,
-  /** A query that is wanted as an RDD: {@code toRdd}, or a cache being defined. */
-  RDD_REQUEST,
+
   /** A part of some other query, or the stock plan of one that was routed already. */
   OTHER,
   /** Code that Skiff does not recognise. */
@@ -67,21 +66,20 @@ public enum Caller {
   }
 
   private static Caller ofQuery(Iterator<StackWalker.StackFrame> frames) {
-    Caller caller = ACTION;
     boolean askedForPlan = false;
     while (frames.hasNext()) {
       StackWalker.StackFrame frame = frames.next();
       String type = frame.getClassName();
-      if (type.equals(RECURSION) || (type.equals(STOCK_PLAN) && caller == ACTION)) {
+      if (type.equals(RECURSION) || type.equals(STOCK_PLAN)) {
         return OTHER;
-      } else if (type.equals(CACHE) || isIn(frame, "lazyToRdd")) {
-        caller = RDD_REQUEST;
-      } else if (askedForPlan && caller == ACTION && type.equals(SENDER)) {
+      } else if (type.equals(CACHE)) {
+        return ACTION;
+      } else if (askedForPlan && type.equals(SENDER)) {
         return CONNECT;
       }
       askedForPlan = type.equals(QUERY_EXECUTION) && frame.getMethodName().equals("executedPlan");
     }
-    return caller;
+    return ACTION;
   }
 
   private static boolean keepsPartitions(StackWalker.StackFrame frame) {

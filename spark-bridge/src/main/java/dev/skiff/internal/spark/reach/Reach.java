@@ -12,9 +12,13 @@ import java.util.concurrent.BlockingQueue;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.FilterFileSystem;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.core.LoggerContext;
 import org.apache.spark.TaskContextImpl;
+import org.apache.spark.scheduler.DAGScheduler;
+import org.apache.spark.scheduler.JobSubmitted;
+import org.apache.spark.scheduler.OutputCommitCoordinator;
 import org.apache.spark.scheduler.TaskSchedulerImpl;
 import org.apache.spark.sql.ExperimentalMethods;
 import org.apache.spark.sql.execution.QueryExecution;
@@ -55,6 +59,17 @@ public enum Reach {
       "the queue of the scheduler's events",
       "cancelling jobs does not stop local queries, though a thread interrupt does",
       () -> hasField(EventLoop.class, "eventQueue", BlockingQueue.class)),
+  WRITE_JOBS(
+      "the job that a writer submits, and the coordinator of its commits",
+      "a write starts a job",
+      () ->
+          hasMethod(OutputCommitCoordinator.class, "stageStart")
+              && hasMethod(DAGScheduler.class, "nextJobId")
+              && hasMethod(JobSubmitted.class, "finalRDD")),
+  LOCAL_FILES(
+      "the raw file system under Hadoop's local one",
+      "Hadoop starts `chmod` for each file that is written",
+      () -> hasField(FilterFileSystem.class, "fs", org.apache.hadoop.fs.FileSystem.class)),
   LATE_RULES(
       "the session's `extraOptimizations`",
       "no rewrite applies",

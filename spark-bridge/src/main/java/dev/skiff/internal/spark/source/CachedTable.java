@@ -7,12 +7,14 @@ import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.task.Feed;
 import dev.skiff.internal.spark.version.Shim;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -27,6 +29,7 @@ import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.apache.spark.storage.BlockManager;
 import org.apache.spark.storage.RDDBlockId;
+import scala.Function2;
 
 /** A table that {@code cache()} has built, read from Spark's own blocks. */
 public final class CachedTable {
@@ -47,6 +50,24 @@ public final class CachedTable {
       return builder.isCachedColumnBuffersLoaded()
           ? Optional.of(new CachedTable(relation))
           : Optional.empty();
+    }
+  }
+
+  /** Builds the table with a job, which is what makes it show in the Storage tab. */
+  public static void build(InMemoryRelation relation) {
+    if (ifBuilt(relation).isEmpty()) {
+      RDD<CachedBatch> blocks = relation.cacheBuilder().cachedColumnBuffers();
+      blocks.context().runJob(blocks, new Count(), Scala.tag(Integer.class));
+    }
+  }
+
+  /** Unlike a lambda, it is not a closure for Spark to inspect. */
+  private record Count()
+      implements Function2<TaskContext, scala.collection.Iterator<CachedBatch>, Integer>,
+          Serializable {
+    @Override
+    public Integer apply(TaskContext task, scala.collection.Iterator<CachedBatch> batches) {
+      return batches.size();
     }
   }
 

@@ -55,7 +55,6 @@ import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 import scala.Function1;
 import scala.collection.immutable.Seq;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** A relation over files, listed, split and read by Spark's own code. */
 public final class FileSource {
@@ -221,7 +220,7 @@ public final class FileSource {
 
   /**
    * Builds Spark's reader for some data columns. It yields {@code ColumnarBatch}es or {@code
-   * InternalRow}s, both reused. Building it broadcasts the Hadoop configuration, about 10 ms.
+   * InternalRow}s, both reused. Building it broadcasts the Hadoop configuration.
    */
   public Function<PartitionedFile, Iterator<?>> reader(
       StructType columns, List<Filter> filters, TaskEnvironment environment) {
@@ -238,8 +237,9 @@ public final class FileSource {
                 new StructType(),
                 columns,
                 Scala.seq(filters),
-                scala.collection.immutable.Map.from(CollectionConverters.asScala(options)),
-                session.sessionState().newHadoopConfWithOptions(relation.options()));
+                Scala.immutableMap(options),
+                new QuickConfiguration(
+                    session.sessionState().newHadoopConfWithOptions(relation.options())));
     // The function holds a row buffer, so each task needs its own copy.
     var copies = environment.ship(read);
     return file -> {

@@ -43,14 +43,14 @@ public final class DriverTask {
 
   private record Leftovers(Iterator<?> output, BooleanSupplier inputSent) {}
 
-  DriverTask(SparkContext spark, Properties properties, int partition, int partitions) {
+  DriverTask(SparkContext spark, Properties properties, int stage, int partition, int partitions) {
     env = spark.env();
     long id = ((TaskSchedulerImpl) spark.taskScheduler()).newTaskId();
     env.blockManager().registerTask(id);
     context =
         Defaults.construct(
             TaskContextImpl.class,
-            0,
+            stage,
             0,
             partition,
             id,

@@ -24,6 +24,7 @@ import org.apache.spark.scheduler.ActiveJob;
 import org.apache.spark.scheduler.AllJobsCancelled$;
 import org.apache.spark.scheduler.DAGScheduler;
 import org.apache.spark.scheduler.JobGroupCancelled;
+import org.apache.spark.scheduler.JobSubmitted;
 import org.apache.spark.scheduler.JobTagCancelled;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.EventLoop;
@@ -37,7 +38,8 @@ import scala.concurrent.Promise;
 
 /**
  * Wraps the queue of Spark's scheduler, through which every request to cancel jobs passes, and
- * applies those requests to local work too. Every event still reaches the scheduler, in order.
+ * applies those requests to local work too. Every event but a {@link WriteJob} still reaches the
+ * scheduler, in order.
  *
  * <p>Spark tells no listener of a request that matches no job. A placeholder job would hear of it,
  * but would miss one that came before it started, take a core, and ask a cluster for executors.
@@ -129,6 +131,13 @@ final class SchedulerTap extends ForwardingBlockingQueue<Object> {
 
   @Override
   public void put(Object event) throws InterruptedException {
+    if (event instanceof JobSubmitted job) {
+      Optional<JobSubmitted> left = WriteJob.serve(context, job);
+      if (left.isPresent()) {
+        queue.put(left.get());
+      }
+      return;
+    }
     Object forwarded = event;
     try {
       forwarded = applyLocally(event);

@@ -1,6 +1,5 @@
 package dev.skiff.internal.spark.task;
 
-import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import java.util.Properties;
 import java.util.function.Supplier;
@@ -8,7 +7,6 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.util.Utils;
-import scala.reflect.ClassTag;
 
 /**
  * The thread-local state of the caller of an action, captured so that other threads can share it.
@@ -37,30 +35,14 @@ public final class TaskEnvironment {
     }
   }
 
-  public DriverTask newTask(int partition, int partitions) {
-    return new DriverTask(context, Utils.cloneProperties(properties), partition, partitions);
+  public DriverTask newTask(int stage, int partition, int partitions) {
+    return new DriverTask(context, Utils.cloneProperties(properties), stage, partition, partitions);
   }
 
   /**
    * Serialises a value as Spark does to ship it to a task. Each call of the result gives a copy.
    */
-  @SuppressWarnings("ReachabilityFenceUsage") // It only makes the supplier hold on to the value.
   public <T> Supplier<T> ship(T value) {
-    ClassTag<Object> tag = Scala.tag(Object.class);
-    java.nio.ByteBuffer bytes =
-        context.env().closureSerializer().newInstance().serialize(value, tag);
-    return () -> {
-      @SuppressWarnings("unchecked")
-      T copy =
-          (T)
-              context
-                  .env()
-                  .closureSerializer()
-                  .newInstance()
-                  .deserialize(bytes.duplicate(), classLoader, tag);
-      // Spark destroys a broadcast once its original, which the value may hold, is unreachable.
-      java.lang.ref.Reference.reachabilityFence(value);
-      return copy;
-    };
+    return new Shipment<>(value, classLoader);
   }
 }

@@ -1,0 +1,156 @@
+package dev.skiff.it.sink
+
+import dev.skiff.it.fixture.{FailingCommitProtocol, Jobs, ParitySuite, Sessions}
+import java.nio.file.{Files, Path}
+import java.sql.DriverManager
+import org.apache.spark.SparkThrowable
+import org.apache.spark.sql.functions.{col, udf}
+import org.apache.spark.sql.{DataFrame, SparkSession}
+import scala.jdk.CollectionConverters._
+import scala.util.{Try, Using}
+
+/** Writes leave what Spark's leave, and start no job. */
+class WriteSuite extends ParitySuite {
+  private def totals(spark: SparkSession) =
+    spark.sql("SELECT customer, status, count(*) n, sum(total) total FROM orders GROUP BY ALL")
+
+  private def sorted(frame: DataFrame) = frame.collect().map(_.toString).sorted.toSeq
+
+  /** Every file and folder with its permissions, without the parts of names that are random. */
+  private def listing(folder: Path) =
+    if (!Files.exists(folder)) Nil
+    else Using.resource(Files.walk(folder))(_.iterator.asScala.toList).map { file =>
+      folder.relativize(file).toString.replaceAll("[0-9a-f]{8}-[0-9a-f-]{27}", "") + " " + Files.getAttribute(file, "unix:mode")
+    }.sorted
+
+  /** Runs a write on both sessions, and compares the files and the rows that stock Spark reads back. */
+  private def writes(format: String = "parquet", verdict: String = "local")(write: (SparkSession, String) => Unit): Path = {
+    val (stock, own) = (Sessions.newFolder().resolve("out"), Sessions.newFolder().resolve("out"))
+    val verdicts = verdictsOf {
+      val jobs = sessions.sideBySide(write(_, stock.toString), spark => Jobs.startedBy(spark)(write(spark, own.toString))._2)._2
+      assert((jobs == 0) == (verdict == "local"), s"$jobs jobs")
+    }
+    assert(verdicts.distinct == Seq(verdict))
+    assert(listing(own) == listing(stock))
+    def read(folder: Path) = sorted(sessions.stock.read.format(format).load(folder.toString))
+    assert(read(own) == read(stock))
+    own
+  }
+
+  test("an aggregate, as Parquet that DuckDB reads") {
+    val folder = writes()(totals(_).write.parquet(_))
+    Using.resource(DriverManager.getConnection("jdbc:duckdb:")) { duck =>
+      val rows = duck.createStatement().executeQuery(s"SELECT sum(n) FROM '$folder/*.parquet'")
+      assert(rows.next() && rows.getLong(1) == 300)
+    }
+  }
+
+  for (format <- Seq("orc", "csv", "json", "text")) test(s"as $format") {
+    writes(format)(totals(_).selectExpr("concat_ws(',', *) line").write.format(format).save(_))
+  }
+
+  test("every save mode, with partitions") {
+    writes() { (spark, path) =>
+      for (mode <- Seq("errorifexists", "ignore", "overwrite", "append")) totals(spark).write.mode(mode).partitionBy("status").parquet(path)
+    }
+  }
+
+  test("dynamic overwrite, and maxRecordsPerFile") {
+    writes() { (spark, path) =>
+      for (rows <- Seq(totals(spark), totals(spark).where("status = 'new' AND n > 2"))) {
+        rows.write.mode("overwrite").option("partitionOverwriteMode", "dynamic").option("maxRecordsPerFile", 20).partitionBy("status").parquet(path)
+      }
+    }
+  }
+
+  private val layouts = Seq[(String, DataFrame => DataFrame)](
+    "repartition" -> (_.repartition(3)),
+    "repartition by a key, and a sort within" -> (_.repartition(3, col("customer")).sortWithinPartitions("id")),
+    "an aggregate that needs no other shuffle" -> (_.repartition(3, col("customer")).groupBy("customer").count()),
+    "a broadcast join" -> (rows => rows.repartition(4).join(rows.sparkSession.table("customers").select("id"), Seq("id"), "left")),
+    "coalesce" -> (rows => rows.union(rows).coalesce(1)),
+    "the input's own" -> (rows => rows.union(rows.selectExpr("id + 1", "customer"))),
+    "no rows" -> (_.where("id > 999").distinct()),
+    "a UDF" -> (_.select(udf((id: Int) => Integer.toHexString(id)).apply(col("id")).as("hex")))
+  )
+
+  for ((name, layout) <- layouts) test(s"the files of $name") {
+    writes()((spark, path) => layout(spark.table("orders").select("id", "customer")).write.parquet(path))
+  }
+
+  test("one stage of a larger input is streamed by Spark's operators") {
+    writes()(_.range(0, 300000, 1, 2).write.parquet(_))
+  }
+
+  test("tables: buckets, inserts and CREATE TABLE AS") {
+    writes() { (spark, path) =>
+      totals(spark).write.option("path", path).bucketBy(3, "customer").sortBy("n").saveAsTable("bucketed")
+      totals(spark).write.insertInto("bucketed")
+      spark.sql("INSERT INTO bucketed VALUES (1, 'odd', 1, 1)")
+      spark.sql(s"CREATE TABLE copied USING parquet LOCATION '$path-copy' AS SELECT DISTINCT status FROM bucketed")
+      assert(spark.table("copied").count() == 5)
+      Seq("bucketed", "copied").foreach(table => spark.sql(s"DROP TABLE $table"))
+    }
+  }
+
+  test("the switch leaves writes to Spark") {
+    sessions.withSettings("spark.skiff.local.writes.enabled" -> "false")(writes(verdict = "spark/write")(totals(_).write.parquet(_)))
+  }
+
+  test("a write that is only explained computes nothing") {
+    assert(verdictsOf(skiff.sql("EXPLAIN INSERT INTO customers SELECT * FROM customers ORDER BY 1")).isEmpty)
+  }
+
+  /** The error's class, the files, and the rows that are left. */
+  private def aftermath(spark: SparkSession, mode: String, rows: DataFrame)(prepare: Path => Any) = {
+    val folder = Sessions.newFolder().resolve("out")
+    totals(spark).write.parquet(folder.toString)
+    prepare(folder)
+    val error = Try(rows.write.mode(mode).parquet(folder.toString)).failed.get
+    val condition = Some(error).collect { case known: SparkThrowable => known.getCondition }
+    (error.getClass.getName, condition, listing(folder), Try(sorted(sessions.stock.read.parquet(folder.toString))).toOption)
+  }
+
+  for (mode <- Seq("append", "overwrite")) {
+    test(s"a failure at any step of the commit leaves what Spark leaves, in mode $mode") {
+      sessions.withSettings("spark.sql.sources.commitProtocolClass" -> classOf[FailingCommitProtocol].getName) {
+        for (step <- FailingCommitProtocol.STEPS.asScala) {
+          def outcome(spark: SparkSession) = aftermath(spark, mode, totals(spark))(folder => FailingCommitProtocol.FAIL_AT.put(folder.toString, step))
+          val verdicts = verdictsOf {
+            val (expected, actual) = sessions.sideBySide(outcome, outcome)
+            assert(actual == expected, step)
+          }
+          assert(verdicts.distinct == Seq("local"))
+        }
+      }
+    }
+
+    test(s"bad data below a shuffle, or above none, leaves what Spark leaves, in mode $mode") {
+      for (sql <- Seq("SELECT DISTINCT 1 / quantity q FROM orders", "SELECT 1 / quantity q FROM orders")) {
+        def outcome(spark: SparkSession) = aftermath(spark, mode, spark.sql(sql))(identity)
+        val verdicts = verdictsOf {
+          val (expected, actual) = sessions.sideBySide(outcome, outcome)
+          assert(actual == expected, sql)
+        }
+        assert(verdicts == Seq("local", "fallback/data_error"))
+      }
+    }
+  }
+
+  test("an exceeded budget writes each row once") {
+    sessions.withSettings("spark.skiff.memory.maxBytes" -> "1k") {
+      writes(verdict = "fallback/over_budget")(totals(_).write.parquet(_))
+    }
+  }
+
+  test("a cancelled write leaves nothing") {
+    val folder = Sessions.newFolder().resolve("out")
+    val context = skiff.sparkContext
+    context.setJobGroup("cancelled write", "")
+    try {
+      context.cancelJobGroupAndFutureJobs("cancelled write")
+      val error = intercept[org.apache.spark.SparkException](skiff.range(0, 300000, 1, 2).write.parquet(folder.toString))
+      assert(error.getCondition == "SPARK_JOB_CANCELLED" && listing(folder).size <= 1)
+    } finally context.clearJobGroup()
+  }
+}

@@ -1,0 +1,65 @@
+package dev.skiff.internal.route;
+
+import dev.skiff.internal.run.Launch;
+import dev.skiff.internal.run.Limits;
+import dev.skiff.internal.run.Run;
+import dev.skiff.internal.run.Split;
+import dev.skiff.internal.spark.Interrupts;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.source.QuickPermissions;
+import dev.skiff.internal.spark.task.Cancellation;
+import dev.skiff.internal.spark.task.WriteJob;
+import java.time.Duration;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.SparkSession;
+
+/** Runs the tasks of small writes on the engine's threads. */
+final class LocalWrites {
+  private LocalWrites() {}
+
+  /** Takes over the write jobs of this thread's execution, if it has any. */
+  static void admit(SparkSession session) {
+    if (Sessions.isLocal(session) && LocalSettings.writes(Sessions.conf(session))) {
+      QuickPermissions.install(session, LocalSettings::writes);
+      WriteJob.admit(session, LocalWrites::run);
+    }
+  }
+
+  /** No time limit applies, since Spark could not take over a write that has begun. */
+  private static void run(WriteJob job) {
+    Limits usual = LocalSettings.limits(job.session());
+    Run run =
+        new Run(
+            job.session(),
+            new Limits(
+                usual.memoryBytes(),
+                usual.inputBytes(),
+                usual.producedRows(),
+                Duration.ofDays(365),
+                usual.threads()));
+    int[] partitions = job.partitions();
+    try (Cancellation cancellation = Cancellation.watch(job.session())) {
+      try {
+        Launch.inline(
+            run,
+            cancellation,
+            () ->
+                run.parallel(
+                    IntStream.range(0, partitions.length).boxed().toList(),
+                    Split.HEAVY,
+                    index -> {
+                      run.throwIfStopped();
+                      job.run(
+                          index, run.newTask(job.stage(), partitions[index], partitions.length));
+                      return index;
+                    }));
+      } catch (Exception e) { // Scala throws checked exceptions undeclared.
+        cancellation.throwIfRequested();
+        Interrupts.throwIfInterrupted();
+        if (!job.hasFailed()) {
+          throw e;
+        }
+      }
+    }
+  }
+}

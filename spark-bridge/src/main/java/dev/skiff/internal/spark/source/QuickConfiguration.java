@@ -1,0 +1,39 @@
+package dev.skiff.internal.spark.source;
+
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.io.WritableUtils;
+import org.apache.spark.util.KnownSizeEstimation;
+
+/**
+ * Hadoop's configuration, for a reader that will broadcast it. Spark would otherwise weigh its
+ * thousand entries object by object, and Hadoop would compress the origin of each on its own.
+ */
+final class QuickConfiguration extends Configuration implements KnownSizeEstimation {
+  private static final int BYTES_PER_ENTRY = 200;
+
+  QuickConfiguration(Configuration settings) {
+    super(settings);
+  }
+
+  @Override
+  public long estimatedSize() {
+    return (long) BYTES_PER_ENTRY * size();
+  }
+
+  /** Writes what {@code readFields} reads, with no origins. */
+  @Override
+  public void write(DataOutput out) throws IOException {
+    Properties entries = getProps();
+    WritableUtils.writeVInt(out, entries.size());
+    for (Map.Entry<Object, Object> entry : entries.entrySet()) {
+      Text.writeString(out, (String) entry.getKey());
+      Text.writeString(out, (String) entry.getValue());
+      WritableUtils.writeCompressedStringArray(out, null);
+    }
+  }
+}

@@ -11,6 +11,7 @@ import skiff
 os.environ.update(
     SPARK_LOCAL_IP="127.0.0.1",
     PYSPARK_PYTHON=sys.executable,
+    SKIFF_ARCHIVE="0",
     PYARROW_IGNORE_TIMEZONE="1",
     # Short-lived JVMs finish sooner without the optimising compiler.
     SPARK_SUBMIT_OPTS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dspark.ui.enabled=false",

@@ -16,7 +16,7 @@ PROTOCOLS = {"__getitem__", "__setitem__", "__iter__", "__len__"}
 SURFACE = {
     skiff: {
         "clear_cache(spark)",
-        "configure(builder)",
+        "configure(builder, keep_warm=False)",
         "frame(df)",
         "history(spark)",
         "load_ipython_extension(shell)",

@@ -19,15 +19,17 @@ if TYPE_CHECKING:
 __all__ = ["clear_cache", "configure", "frame", "history", "rolling_corr", "rolling_cov"]
 
 
-def configure(builder: SparkSession.Builder) -> SparkSession.Builder:
+def configure(builder: SparkSession.Builder, keep_warm: bool = False) -> SparkSession.Builder:
     """Makes `builder.getOrCreate()` start a session with Skiff, and returns the builder.
 
     Skiff is added to whatever jars and extensions are set, before or after this call. Where it
     cannot be added, a `RuntimeWarning` says what to do and the session is plain Spark.
+
+    With `keep_warm`, the JVM stays running for the next process, under a local master.
     """
     from skiff._setup import configure_builder
 
-    return configure_builder(builder)
+    return configure_builder(builder, keep_warm)
 
 
 def history(spark: SparkSession) -> DataFrame:

@@ -20,7 +20,7 @@ from pyspark.sql.pandas.conversion import PandasConversionMixin
 from pyspark.sql.udf import UserDefinedFunction
 from pyspark.sql.utils import is_remote
 
-from skiff import _gateway, _interrupts, _udf
+from skiff import _interrupts, _udf
 from skiff._jvm import ENTRY_POINTS, entry_points, is_enabled
 from skiff._releases import read_socket
 
@@ -32,7 +32,6 @@ _configured: weakref.WeakSet[SparkContext] = weakref.WeakSet()
 def apply(context: SparkContext) -> None:
     """Turns the fast paths on for the sessions of a context that has the jar."""
     _configured.add(context)
-    _gateway.remember_lookups(context._jvm)
     _interrupts.forward(context._gateway)
     _patch_classes()
 

@@ -1,4 +1,6 @@
-"""The `--skiff` option. pytest loads this module in every run, so it imports little."""
+"""The `--skiff` options. pytest loads this module in every run, so it imports little."""
+
+import argparse
 
 import pytest
 
@@ -9,28 +11,32 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         action="store_true",
         help="add Skiff to every Spark session, and report which queries ran locally",
     )
+    parser.addoption(
+        "--skiff-keep-warm",
+        action="store_true",
+        help="as --skiff, and leave the JVM running for the next run",
+    )
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     # A conftest.py can start Spark as it is imported, which is before pytest_configure.
-    if early_config.known_args_namespace.skiff:
-        start(early_config)
+    start(early_config, early_config.known_args_namespace)
 
 
 def pytest_configure(config: pytest.Config) -> None:
     # A worker of pytest-xdist gets its options only now.
-    if config.getoption("skiff"):
-        start(config)
+    start(config, config.option)
 
 
-def start(config: pytest.Config) -> None:
-    if config.pluginmanager.has_plugin("skiff-trial"):
+def start(config: pytest.Config, options: argparse.Namespace) -> None:
+    wanted = options.skiff or options.skiff_keep_warm
+    if not wanted or config.pluginmanager.has_plugin("skiff-trial"):
         return
     try:
         from skiff._trial import Trial
     except ModuleNotFoundError as error:
         raise pytest.UsageError(f"--skiff needs PySpark: {error}") from error
-    trial = Trial()
+    trial = Trial(options.skiff_keep_warm)
     config.add_cleanup(trial.close)
     config.pluginmanager.register(trial, "skiff-trial")

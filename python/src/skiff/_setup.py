@@ -4,17 +4,19 @@ import os
 import re
 import warnings
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, cast
 
 import pyspark
+from py4j.java_gateway import JavaClass
 from pyspark.sql import SparkSession
 
-from skiff._jvm import EXTENSION, EXTENSIONS_KEY, has_skiff
-from skiff._workers import daemon_on_path, worker_settings
+from skiff._gateway import remember_lookups
+from skiff._jvm import EXTENSION, EXTENSIONS_KEY, JAR, PRELOADER, has_skiff
+from skiff._launch import start_jvm
+from skiff._workers import worker_settings
 
 SUPPORTED_PYSPARK = ("4.0", "4.1", "4.2", "4.3")
-JAR = Path(__file__).with_name("skiff.jar")
+SOCKET_FOLDER = "dev.skiff.internal.socketFolder"
 MUTABLE_LOADER = "org.apache.spark.util.MutableURLClassLoader"
 
 CONNECT = (
@@ -27,7 +29,7 @@ ALREADY_RUNNING = (
 )
 
 
-def configure_builder(builder: SparkSession.Builder) -> SparkSession.Builder:
+def configure_builder(builder: SparkSession.Builder, keep_warm: bool) -> SparkSession.Builder:
     if problem := version_problem() or (is_connect(builder) and CONNECT):
         warnings.warn(problem, RuntimeWarning, stacklevel=3)
         return builder
@@ -39,7 +41,10 @@ def configure_builder(builder: SparkSession.Builder) -> SparkSession.Builder:
             return type(builder).getOrCreate(builder)
         starter = type(builder)().config(map=builder._options)
         if pyspark.SparkContext._active_spark_context is None:
-            starter.config(map=dict(prepare_jvm(builder._options)))
+            starter.config(map=dict(prepare_jvm(builder._options, keep_warm)))
+            conf = pyspark.SparkConf().setAll(list(starter._options.items()))
+            # The session must wait for the classes that load beside its context.
+            speed_up(pyspark.SparkContext.getOrCreate(conf))
         session = starter.getOrCreate()
         if has_skiff(session):
             speed_up(session.sparkContext)
@@ -54,6 +59,7 @@ def configure_builder(builder: SparkSession.Builder) -> SparkSession.Builder:
 def speed_up(context: "pyspark.SparkContext") -> None:
     from skiff import _cells, _patches  # They use internals that only the supported PySpark has.
 
+    getattr(context._jvm, PRELOADER).finish()
     _patches.apply(context)
     _cells.follow_cells()
 
@@ -84,7 +90,7 @@ def is_connect(builder: SparkSession.Builder) -> bool:
     )
 
 
-def prepare_jvm(options: Mapping[str, Any]) -> dict[str, str]:
+def prepare_jvm(options: Mapping[str, Any], keep_warm: bool) -> dict[str, str]:
     """Starts the JVM if need be, loads the jar, and returns the settings to add to `options`.
 
     The JVM starts with the user's options alone. It then knows their settings from every other
@@ -93,19 +99,22 @@ def prepare_jvm(options: Mapping[str, Any]) -> dict[str, str]:
     if not JAR.exists():
         raise FileNotFoundError(f"{JAR} is missing. Install Skiff with: pip install ./python")
     given = {key: str(value) for key, value in options.items()}
-    with daemon_on_path():
-        conf = pyspark.SparkConf().setAll(list(given.items()))
-        pyspark.SparkContext._ensure_initialized(conf=conf)
+    start_jvm(given, keep_warm or os.environ.get("SKIFF_KEEP_WARM") == "1")
     jvm = cast(Any, pyspark.SparkContext._jvm)
-    # What spark-submit does with --jars.
-    submit_loader(jvm).addURL(jvm.java.net.URL(JAR.as_uri()))
+    remember_lookups(jvm)
+    if not isinstance(getattr(jvm, PRELOADER), JavaClass):
+        # What spark-submit does with --jars.
+        submit_loader(jvm).addURL(jvm.java.net.URL(JAR.as_uri()))
+    getattr(jvm, PRELOADER).start()
 
     settings = dict(pyspark.SparkConf().getAll()) | given
     added = {EXTENSIONS_KEY: appended(settings.get(EXTENSIONS_KEY), EXTENSION)}
     if not re.fullmatch(r"local(\[.*\])?", settings.get("spark.master", "")):
         added["spark.jars"] = appended(settings.get("spark.jars"), JAR.as_uri())
     elif os.name == "posix" and settings.get("spark.skiff.enabled", "").lower() != "false":
-        added |= worker_settings(settings, jvm.java.lang.System.getenv("PYTHONPATH") or "")
+        system = getattr(jvm, "java.lang.System")
+        path, folder = system.getenv("PYTHONPATH") or "", system.getProperty(SOCKET_FOLDER)
+        added |= worker_settings(settings, path, folder)
     return added
 
 

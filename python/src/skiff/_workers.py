@@ -28,7 +28,7 @@ def daemon_on_path() -> Iterator[None]:
             os.environ["PYTHONPATH"] = before
 
 
-def worker_settings(settings: Mapping[str, str], worker_path: str) -> dict[str, str]:
+def worker_settings(settings: Mapping[str, str], worker_path: str, folder: str | None) -> dict[str, str]:
     """Settings that shorten a Python task on this machine. The user's own take precedence."""
     added = {}
     if "spark.python.daemon.module" not in settings and DAEMON_FOLDER in worker_path:
@@ -36,8 +36,9 @@ def worker_settings(settings: Mapping[str, str], worker_path: str) -> dict[str, 
     # Over TCP, each task waits 40 ms for a delayed acknowledgement.
     if not {SOCKETS_KEY, SOCKET_FOLDER_KEY} & settings.keys():
         # Spark asks these sockets for no secret, so only the owner may reach them.
-        folder = tempfile.mkdtemp(prefix="sk")
-        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        if folder is None:
+            folder = tempfile.mkdtemp(prefix="sk")
+            atexit.register(shutil.rmtree, folder, ignore_errors=True)
         if len(os.fsencode(folder)) <= LONGEST_SOCKET_FOLDER:
             added |= {SOCKETS_KEY: "true", SOCKET_FOLDER_KEY: folder}
     return added

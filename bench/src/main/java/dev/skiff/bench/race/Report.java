@@ -3,6 +3,8 @@ package dev.skiff.bench.race;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import java.util.function.DoubleFunction;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
@@ -18,7 +20,7 @@ public final class Report {
   private final List<Column> columns = new ArrayList<>();
   private final List<Race> races = new ArrayList<>();
   private final int nameWidth;
-  private Table table;
+  private @Nullable Table table;
 
   /** A table of each contender's time and of Skiff's speed-up, wide enough for the names. */
   public Report(List<String> names) {
@@ -58,12 +60,12 @@ public final class Report {
       table = new Table(nameWidth, cells("query", Column::title));
     }
     races.add(race);
-    table.row(cells(race.name(), column -> column.cell().apply(race)));
+    Objects.requireNonNull(table).row(cells(race.name(), column -> column.cell().apply(race)));
   }
 
   /** Prints the summary, and returns whether all answers agreed. */
   public boolean finish() {
-    table.row(cells(MEAN, column -> column.summary().apply(races)));
+    Objects.requireNonNull(table).row(cells(MEAN, column -> column.summary().apply(races)));
     long jobFree = races.stream().filter(race -> race.skiff().jobs() == 0).count();
     long agreed = races.stream().filter(Race::answersAgree).count();
     System.out.printf(
@@ -83,7 +85,7 @@ public final class Report {
   }
 
   private static Column timeOf(String other) {
-    return figure(other + " ms", race -> race.others().get(other).millis(), Table::number);
+    return figure(other + " ms", race -> Objects.requireNonNull(race.others().get(other)).millis(), Table::number);
   }
 
   private static Column figure(

@@ -1,15 +1,33 @@
 package dev.skiff.internal.spark.hook;
 
+import org.apache.spark.SparkThrowableHelper;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser;
+import org.apache.spark.sql.catalyst.parser.SqlBaseLexer;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.CharStreams;
 import dev.skiff.internal.spark.Scala;
 import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.SparkConf;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.catalyst.QueryPlanningTracker;
+import org.apache.spark.sql.catalyst.analysis.Analyzer;
+import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
 import org.apache.spark.sql.catalyst.analysis.SimpleAnalyzer$;
+import org.apache.spark.sql.catalyst.analysis.TableFunctionRegistry;
+import org.apache.spark.sql.catalyst.catalog.InMemoryCatalog;
+import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.encoders.ExpressionEncoder;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SafeProjection;
+import org.apache.spark.sql.catalyst.optimizer.SimpleTestOptimizer$;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.execution.FormattedMode$;
+import org.apache.spark.sql.execution.SparkSqlParser;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
+import scala.Option;
 
 /** The parts of an action that run nothing and tell no listener. */
 public final class Rehearsal {
@@ -29,5 +47,33 @@ public final class Rehearsal {
                 Scala.seq(Scala.list(DataTypeUtils.toAttributes(schema))), SimpleAnalyzer$.MODULE$)
             .deserializer();
     SafeProjection.create(Scala.seq(List.of(decoder)));
+  }
+
+  /** Parses, analyses and optimises a query with no session and no context. */
+  public static void initialiseCatalyst() {
+    org.apache.spark.sql.SparkSession.builder();
+SQLConf.withExistingConf(new SQLConf(),
+        () -> {
+          SparkSqlParser parser = new SparkSqlParser();
+          parser.parseTableSchema("a int, b string");
+          Analyzer analyzer =
+              new Analyzer(
+                  new SessionCatalog(
+                      new InMemoryCatalog(new SparkConf(false), new Configuration(false)),
+                      FunctionRegistry.builtin().clone(),
+                      TableFunctionRegistry.builtin()));
+          LogicalPlan plan =
+              parser.parsePlan(
+                  "SELECT a, sum(b) FROM VALUES ('a', 1) t(a, b) WHERE b > 0 GROUP BY a");
+          return SimpleTestOptimizer$.MODULE$.execute(
+              analyzer.executeAndCheck(plan, new QueryPlanningTracker(Option.empty())));
+        });
+  }
+
+/** Initialises what neither logs nor reads a setting, and so may be loaded while spark-submit starts. */
+  public static void initialiseLibraries() {
+    SparkThrowableHelper.isValidErrorClass("INTERNAL_ERROR");
+    scala.reflect.runtime.package$.MODULE$.universe().runtimeMirror(Rehearsal.class.getClassLoader()).staticModule("org.apache.spark.sql.classic.SparkSession").typeSignature().companion();
+    new SqlBaseParser(new CommonTokenStream(new SqlBaseLexer(CharStreams.fromString("SELECT A, SUM(B) FROM T WHERE B > 0")))).singleStatement();
   }
 }

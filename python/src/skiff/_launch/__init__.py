@@ -1,0 +1,48 @@
+"""Starts the driver's JVM sooner than PySpark does, or finds one that is warm."""
+
+import os
+import warnings
+from collections.abc import Mapping
+
+import pyspark
+
+from skiff._launch import archive, command, gateway, warm
+from skiff._workers import daemon_on_path
+
+
+def start_jvm(options: Mapping[str, str], keep_warm: bool) -> None:
+    """Gives PySpark its gateway. Whatever is in doubt is left to PySpark's own launcher."""
+    if pyspark.SparkContext._gateway is not None:
+        return
+    with daemon_on_path():
+        obstacle = command.obstacle(options)
+        if obstacle is None:
+            try:
+                _start(options, keep_warm)
+            except (OSError, command.LaunchError) as error:
+                obstacle = str(error)
+        if keep_warm and obstacle is not None:
+            _decline(obstacle)
+        conf = pyspark.SparkConf().setAll(list(options.items()))
+        pyspark.SparkContext._ensure_initialized(conf=conf)
+
+
+def _start(options: Mapping[str, str], keep_warm: bool) -> None:
+    if keep_warm:
+        try:
+            return warm.hold(options)
+        except warm.Unavailable as reason:
+            _decline(str(reason))
+    usual = command.launch_command(options, dict(os.environ))
+    quick = archive.applied_to(usual)
+    try:
+        gateway.launch(quick)
+    except command.LaunchError:
+        if quick == usual:
+            raise
+        gateway.launch(usual)
+        archive.discard(usual)
+
+
+def _decline(reason: str) -> None:
+    warnings.warn(f"Skiff does not keep this JVM warm: {reason}.", RuntimeWarning, stacklevel=1)

@@ -1,0 +1,262 @@
+package dev.skiff.internal.launch;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.io.ByteStreams;
+import dev.skiff.internal.spark.state.ProcessState;
+import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.lang.management.ManagementFactory;
+import java.net.StandardProtocolFamily;
+import java.net.URL;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.io.IOUtils;
+import org.apache.spark.SparkConf;
+import org.apache.spark.api.python.Py4JServer;
+import org.apache.spark.deploy.SparkSubmit;
+import org.apache.spark.util.MutableURLClassLoader;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The main class of a JVM that serves one Python process after another. A process holds it for as
+ * long as its connection stays open. Each gets a gateway, a secret and a class loader of its own.
+ */
+public final class Keeper {
+  private static final Duration IDLE_TIME =
+      Duration.ofSeconds(Long.getLong("dev.skiff.internal.idleSeconds", 30 * 60));
+  private static final Duration RELEASE_TIME = Duration.ofSeconds(8);
+  /** Spark keeps its first context's folder for Unix sockets, so every holder is to use this one. */
+private static final String FOLDER = "dev.skiff.internal.socketFolder";
+
+private static final int MOST_THREADS = 200;
+  private static final int LONGEST_REQUEST = 4 << 20;
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private record Hold(SocketChannel connection, JsonNode settings) {}
+
+  private final Path folder;
+  private final byte[] secret;
+  private final Relay out = new Relay(1, new FileOutputStream(FileDescriptor.out));
+  private final Relay err = new Relay(2, new FileOutputStream(FileDescriptor.err));
+  private final BlockingQueue<Hold> holds = new LinkedBlockingQueue<>();
+  private final AtomicInteger holders = new AtomicInteger();
+  private volatile @Nullable Instant idleSince = Instant.now();
+
+  private Keeper(Path folder) throws IOException {
+    this.folder = folder;
+    secret = Files.readAllBytes(folder.resolve("secret"));
+  }
+
+  /** Takes the private folder, and then the arguments of {@link Preloader#main}. */
+  public static void main(String[] arguments) throws IOException {
+    Keeper keeper = new Keeper(Path.of(arguments[0]));
+    System.setOut(new PrintStream(keeper.out, true, Charset.defaultCharset()));
+    System.setErr(new PrintStream(keeper.err, true, Charset.defaultCharset()));
+    // Once it is set up, PySpark's gateway reads its input, and exits at the end of it.
+    System.setIn(
+        new InputStream() {
+          @Override
+          public int read() throws IOException {
+            System.setIn(InputStream.nullInputStream());
+            try {
+              keeper.serve();
+            } catch (InterruptedException e) {
+              Thread.currentThread().interrupt();
+            }
+            return -1;
+          }
+
+          @Override
+          public int read(byte[] bytes, int from, int count) throws IOException {
+            return read();
+          }
+        });
+    System.setProperty(FOLDER, arguments[0]);
+ Preloader.main(Arrays.copyOfRange(arguments, 1, arguments.length));
+  }
+
+  /** Returns when the JVM has been idle for too long, or should not serve again. */
+  private void serve() throws IOException, InterruptedException {
+    // Nobody is to learn the secret of the gateway that spark-submit has opened.
+    Files.deleteIfExists(folder.resolve("unused"));
+    ProcessState clean = new ProcessState();
+    ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    try (ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+      Files.deleteIfExists(folder.resolve("opening"));
+      server.bind(UnixDomainSocketAddress.of(folder.resolve("opening")));
+      Files.move(
+          folder.resolve("opening"), folder.resolve("socket"), StandardCopyOption.ATOMIC_MOVE);
+      start(() -> accept(server));
+      for (Hold hold = nextHold(); hold != null; hold = nextHold()) {
+        holders.incrementAndGet();
+        idleSince = null;
+        try (MutableURLClassLoader own = new MutableURLClassLoader(new URL[0], loader)) {
+          Thread.currentThread().setContextClassLoader(own);
+          serve(hold);
+          if (!release(hold, clean)) {
+            return;
+          }
+        } finally {
+          Thread.currentThread().setContextClassLoader(loader);
+        }
+        idleSince = Instant.now();
+      }
+    }
+  }
+
+  private @Nullable Hold nextHold() throws InterruptedException {
+    return holds.poll(IDLE_TIME.toSeconds(), TimeUnit.SECONDS);
+  }
+
+  private void serve(Hold hold) {
+    // spark-submit makes system properties of a launch's settings.
+    hold.settings()
+        .fieldNames()
+        .forEachRemaining(
+            key -> {
+              if (key.startsWith("spark.")) {
+                System.setProperty(key, hold.settings().path(key).asText());
+              }
+            });
+    Py4JServer gateway = new Py4JServer(new SparkConf());
+    try {
+      gateway.start();
+      answer(
+          hold.connection(),
+          Map.of("port", gateway.getListeningPort(), "secret", gateway.secret()));
+      out.sendTo(hold.connection());
+      err.sendTo(hold.connection());
+      while (hold.connection().read(ByteBuffer.allocate(1)) >= 0) {
+        // The holder sends nothing more.
+      }
+    } catch (IOException gone) {
+      LoggerFactory.getLogger(Keeper.class).debug("The holder has gone", gone);
+    } finally {
+      out.sendTo(null);
+      err.sendTo(null);
+      gateway.shutdown();
+    }
+  }
+
+  /**
+   * Returns whether the JVM is as good as new. The holder waits only if it must exit to give up a
+   * lock.
+   */
+  private static boolean release(Hold hold, ProcessState clean)
+      throws IOException, InterruptedException {
+    if (!ProcessState.hasEmbeddedDatabase()) {
+      hold.connection().close();
+    }
+    FutureTask<Boolean> restoring = new FutureTask<>(clean::restore);
+    start(restoring);
+    try {
+      return restoring.get(RELEASE_TIME.toSeconds(), TimeUnit.SECONDS) && !hasGrown();
+    } catch (ExecutionException | TimeoutException e) {
+      return false;
+    }
+  }
+
+  private static boolean hasGrown() {
+    Runtime jvm = Runtime.getRuntime();
+    if (heap() > jvm.maxMemory() / 2) {
+      System.gc();
+      return heap() > jvm.maxMemory() / 3;
+    }
+    return ManagementFactory.getThreadMXBean().getThreadCount() > MOST_THREADS;
+  }
+
+  private static long heap() {
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  }
+
+  private void accept(ServerSocketChannel server) {
+    try {
+      while (true) {
+        SocketChannel connection = server.accept();
+        start(() -> take(connection));
+      }
+    } catch (IOException closed) {
+      LoggerFactory.getLogger(Keeper.class).debug("No more holders are taken", closed);
+    }
+  }
+
+  private void take(SocketChannel connection) {
+    try {
+      InputStream bytes = ByteStreams.limit(Channels.newInputStream(connection), LONGEST_REQUEST);
+      JsonNode request =
+          JSON.readTree(
+              Objects.requireNonNullElse(
+                  new BufferedReader(new InputStreamReader(bytes, StandardCharsets.UTF_8))
+                      .readLine(),
+                  ""));
+      if (MessageDigest.isEqual(
+          secret, request.path("secret").asText().getBytes(StandardCharsets.UTF_8))) {
+        if (request.path("request").asText().equals("hold")) {
+          holds.add(new Hold(connection, request.path("settings")));
+          return;
+        }
+        answer(connection, status());
+      }
+    } catch (IOException malformed) {
+      // Its message may quote a secret.
+      LoggerFactory.getLogger(Keeper.class).debug("Refused a request");
+    }
+    IOUtils.closeQuietly(connection);
+  }
+
+  private Map<String, Object> status() {
+    Instant since = idleSince;
+    return Map.of(
+        "held",
+        since == null,
+        "idleSeconds",
+        since == null ? 0 : Duration.between(since, Instant.now()).toSeconds(),
+        "heap",
+        heap(),
+        "maxHeap",
+        Runtime.getRuntime().maxMemory(),
+        "holders",
+        holders.get(),
+        "directory",
+        Path.of("").toAbsolutePath().toString());
+  }
+
+  private static void answer(SocketChannel connection, Map<String, Object> answer)
+      throws IOException {
+    connection.write(StandardCharsets.UTF_8.encode(JSON.writeValueAsString(answer) + "\n"));
+  }
+
+  private static void start(Runnable work) {
+    Thread thread = new Thread(work, "skiff-keeper");
+    thread.setDaemon(true);
+    thread.start();
+  }
+}

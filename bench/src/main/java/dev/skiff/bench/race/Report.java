@@ -4,11 +4,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 import java.util.function.DoubleFunction;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Prints a table of races, a line as each one ends, and then their geometric means. */
 public final class Report {
@@ -85,7 +85,10 @@ public final class Report {
   }
 
   private static Column timeOf(String other) {
-    return figure(other + " ms", race -> Objects.requireNonNull(race.others().get(other)).millis(), Table::number);
+    return figure(
+        other + " ms",
+        race -> Objects.requireNonNull(race.others().get(other)).millis(),
+        Table::number);
   }
 
   private static Column figure(

@@ -40,7 +40,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.io.IOUtils;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.python.Py4JServer;
-import org.apache.spark.deploy.SparkSubmit;
 import org.apache.spark.util.MutableURLClassLoader;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -53,10 +52,13 @@ public final class Keeper {
   private static final Duration IDLE_TIME =
       Duration.ofSeconds(Long.getLong("dev.skiff.internal.idleSeconds", 30 * 60));
   private static final Duration RELEASE_TIME = Duration.ofSeconds(8);
-  /** Spark keeps its first context's folder for Unix sockets, so every holder is to use this one. */
-private static final String FOLDER = "dev.skiff.internal.socketFolder";
 
-private static final int MOST_THREADS = 200;
+  /**
+   * Spark keeps its first context's folder for Unix sockets, so every holder is to use this one.
+   */
+  private static final String FOLDER = "dev.skiff.internal.socketFolder";
+
+  private static final int MOST_THREADS = 200;
   private static final int LONGEST_REQUEST = 4 << 20;
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -100,7 +102,7 @@ private static final int MOST_THREADS = 200;
           }
         });
     System.setProperty(FOLDER, arguments[0]);
- Preloader.main(Arrays.copyOfRange(arguments, 1, arguments.length));
+    Preloader.main(Arrays.copyOfRange(arguments, 1, arguments.length));
   }
 
   /** Returns when the JVM has been idle for too long, or should not serve again. */

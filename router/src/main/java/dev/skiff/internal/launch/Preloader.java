@@ -1,23 +1,25 @@
 package dev.skiff.internal.launch;
 
-import org.apache.spark.deploy.SparkSubmit;
-import java.util.Arrays;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.skiff.internal.spark.hook.Rehearsal;
 import dev.skiff.internal.spark.version.SparkRelease;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import org.apache.spark.deploy.SparkSubmit;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** Initialises Catalyst on a second core, while the first one starts the {@code SparkContext}. */
 public final class Preloader {
   /** The JVM's classes are initialised once, whatever the number of applications. */
   private static final AtomicReference<@Nullable Thread> THREAD = new AtomicReference<>();
 
-private Preloader() {}
+  private Preloader() {}
 
-  /** Runs spark-submit, whose class is the first argument so that tools still find the process by that name. */
+  /**
+   * Runs spark-submit, whose class is the first argument so that tools still find the process by
+   * that name.
+   */
   public static void main(String[] arguments) {
     if (Runtime.getRuntime().availableProcessors() > 1) {
       thread(Rehearsal::initialiseLibraries).start();
@@ -25,9 +27,11 @@ private Preloader() {}
     SparkSubmit.main(Arrays.copyOfRange(arguments, 1, arguments.length));
   }
 
-public static void start() {
+  public static void start() {
     Thread thread = thread(Rehearsal::initialiseCatalyst);
-    if (Runtime.getRuntime().availableProcessors() > 1 && SparkRelease.isSupported() && THREAD.compareAndSet(null, thread)) {
+    if (Runtime.getRuntime().availableProcessors() > 1
+        && SparkRelease.isSupported()
+        && THREAD.compareAndSet(null, thread)) {
       thread.start();
     }
   }
@@ -40,10 +44,11 @@ public static void start() {
     Optional.ofNullable(THREAD.get()).ifPresent(Uninterruptibles::joinUninterruptibly);
   }
 
-private static Thread thread(Runnable load) {
+  private static Thread thread(Runnable load) {
     Thread thread = new Thread(load, "skiff-preload");
     thread.setDaemon(true);
-    // What could not be loaded ahead is loaded when it is needed, and fails there. A logger would be set up too early.
+    // What could not be loaded ahead is loaded when it is needed, and fails there. A logger would
+    // be set up too early.
     thread.setUncaughtExceptionHandler((failed, cause) -> {});
     return thread;
   }

@@ -1,14 +1,12 @@
 package dev.skiff.internal.spark.hook;
 
-import org.apache.spark.SparkThrowableHelper;
-import org.apache.spark.sql.catalyst.parser.SqlBaseParser;
-import org.apache.spark.sql.catalyst.parser.SqlBaseLexer;
-import org.antlr.v4.runtime.CommonTokenStream;
-import org.antlr.v4.runtime.CharStreams;
 import dev.skiff.internal.spark.Scala;
 import java.util.List;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonTokenStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
+import org.apache.spark.SparkThrowableHelper;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.analysis.Analyzer;
@@ -21,6 +19,8 @@ import org.apache.spark.sql.catalyst.encoders.ExpressionEncoder;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SafeProjection;
 import org.apache.spark.sql.catalyst.optimizer.SimpleTestOptimizer$;
+import org.apache.spark.sql.catalyst.parser.SqlBaseLexer;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.execution.FormattedMode$;
@@ -52,7 +52,8 @@ public final class Rehearsal {
   /** Parses, analyses and optimises a query with no session and no context. */
   public static void initialiseCatalyst() {
     org.apache.spark.sql.SparkSession.builder();
-SQLConf.withExistingConf(new SQLConf(),
+    SQLConf.withExistingConf(
+        new SQLConf(),
         () -> {
           SparkSqlParser parser = new SparkSqlParser();
           parser.parseTableSchema("a int, b string");
@@ -70,10 +71,25 @@ SQLConf.withExistingConf(new SQLConf(),
         });
   }
 
-/** Initialises what neither logs nor reads a setting, and so may be loaded while spark-submit starts. */
+  /**
+   * Initialises what neither logs nor reads a setting, and so may be loaded while spark-submit
+   * starts.
+   */
   public static void initialiseLibraries() {
     SparkThrowableHelper.isValidErrorClass("INTERNAL_ERROR");
-    scala.reflect.runtime.package$.MODULE$.universe().runtimeMirror(Rehearsal.class.getClassLoader()).staticModule("org.apache.spark.sql.classic.SparkSession").typeSignature().companion();
-    new SqlBaseParser(new CommonTokenStream(new SqlBaseLexer(CharStreams.fromString("SELECT A, SUM(B) FROM T WHERE B > 0")))).singleStatement();
+    scala.reflect.api.Mirror<?> mirror =
+        (scala.reflect.api.Mirror<?>)
+            scala
+                .reflect
+                .runtime
+                .package$
+                .MODULE$
+                .universe()
+                .runtimeMirror(Rehearsal.class.getClassLoader());
+    mirror.staticModule("org.apache.spark.sql.classic.SparkSession").typeSignature().companion();
+    new SqlBaseParser(
+            new CommonTokenStream(
+                new SqlBaseLexer(CharStreams.fromString("SELECT A, SUM(B) FROM T WHERE B > 0"))))
+        .singleStatement();
   }
 }

@@ -8,6 +8,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkThrowableHelper;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.ExperimentalMethods;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.analysis.Analyzer;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
@@ -18,12 +19,12 @@ import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.encoders.ExpressionEncoder;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SafeProjection;
-import org.apache.spark.sql.catalyst.optimizer.SimpleTestOptimizer$;
 import org.apache.spark.sql.catalyst.parser.SqlBaseLexer;
 import org.apache.spark.sql.catalyst.parser.SqlBaseParser;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.execution.FormattedMode$;
+import org.apache.spark.sql.execution.SparkOptimizer;
 import org.apache.spark.sql.execution.SparkSqlParser;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
@@ -57,17 +58,17 @@ public final class Rehearsal {
         () -> {
           SparkSqlParser parser = new SparkSqlParser();
           parser.parseTableSchema("a int, b string");
-          Analyzer analyzer =
-              new Analyzer(
-                  new SessionCatalog(
-                      new InMemoryCatalog(new SparkConf(false), new Configuration(false)),
-                      FunctionRegistry.builtin().clone(),
-                      TableFunctionRegistry.builtin()));
+          SessionCatalog catalog =
+              new SessionCatalog(
+                  new InMemoryCatalog(new SparkConf(false), new Configuration(false)),
+                  FunctionRegistry.builtin().clone(),
+                  TableFunctionRegistry.builtin());
+          Analyzer analyzer = new Analyzer(catalog);
           LogicalPlan plan =
               parser.parsePlan(
                   "SELECT a, sum(b) FROM VALUES ('a', 1) t(a, b) WHERE b > 0 GROUP BY a");
-          return SimpleTestOptimizer$.MODULE$.execute(
-              analyzer.executeAndCheck(plan, new QueryPlanningTracker(Option.empty())));
+          return new SparkOptimizer(analyzer.catalogManager(), catalog, new ExperimentalMethods())
+              .execute(analyzer.executeAndCheck(plan, new QueryPlanningTracker(Option.empty())));
         });
   }
 

@@ -15,7 +15,7 @@ class FaultSuite extends ParitySuite {
 
   private def swings(high: String, one: String) =
     s"""SELECT sum(CASE id WHEN 0 THEN $high WHEN 199998 THEN $one WHEN 199999 THEN -2 * $one ELSE 0 END)
-       |FROM range(0, 200000, 1, 1)""".stripMargin
+      |FROM range(0, 200000, 1, 1)""".stripMargin
 
   test("a sum overflows on the way, though no stretch of its partition does") {
     query(swings(Long.MaxValue.toString, "1")).failsUnderAnsi("ARITHMETIC_OVERFLOW")
@@ -24,19 +24,27 @@ class FaultSuite extends ParitySuite {
   sameRows("a sum that comes near the limit stays local", swings((Long.MaxValue - 1).toString, "1"))
 
   test("a cached block that is built again is read again") {
-    val cached = skiff.range(0, 4, 1, 1).withColumn("a", uuid).withColumn("b", upper(col("a"))).cache()
+    val cached =
+      skiff.range(0, 4, 1, 1).withColumn("a", uuid).withColumn("b", upper(col("a"))).cache()
     cached.rdd.count()
     cached.select("a").collect()
     val blocks = skiff.sparkContext.getPersistentRDDs.maxBy(_._1)._2
     org.apache.spark.SparkEnv.get.blockManager.removeBlock(RDDBlockId(blocks.id, 0))
     blocks.count()
-    val verdicts = verdictsOf(assert(cached.select("a", "b").collect().forall(row => row.getString(0).toUpperCase == row.getString(1))))
+    val verdicts = verdictsOf(
+      assert(
+        cached
+          .select("a", "b")
+          .collect()
+          .forall(row => row.getString(0).toUpperCase == row.getString(1))))
     assert(verdicts == Seq("local"))
     cached.unpersist()
   }
 
   private def twice(build: SparkSession => org.apache.spark.sql.DataFrame) =
-    frame { spark => val once = build(spark); once.union(once).select("u") }.via(rows => Seq(rows.collect().distinct.length))
+    frame { spark =>
+      val once = build(spark); once.union(once).select("u")
+    }.via(rows => Seq(rows.collect().distinct.length))
 
   test("a nondeterministic subplan that Spark does not share is computed twice") {
     twice(_.range(3).withColumn("u", uuid).coalesce(1)).runsLocally()
@@ -49,14 +57,29 @@ class FaultSuite extends ParitySuite {
 
   sameRows(
     "subplans that differ in association are not shared",
-    Seq("a + b + c", "c + b + a").map(sum => s"SELECT /*+ COALESCE(1) */ $sum FROM (SELECT score a, score / 3 b, total / 7D c FROM orders)").mkString(" UNION ALL "))
+    Seq("a + b + c", "c + b + a")
+      .map(sum =>
+        s"SELECT /*+ COALESCE(1) */ $sum FROM (SELECT score a, score / 3 b, total / 7D c FROM orders)")
+      .mkString(" UNION ALL ")
+  )
 
   sameRows(
     "subplans that differ in names are not shared",
-    Seq("a", "b").map(name => s"SELECT /*+ COALESCE(1) */ to_json(CAST(point AS STRUCT<$name: INT, y: DOUBLE>)) FROM nested").mkString(" UNION ALL "))
+    Seq("a", "b")
+      .map(name =>
+        s"SELECT /*+ COALESCE(1) */ to_json(CAST(point AS STRUCT<$name: INT, y: DOUBLE>)) FROM nested")
+      .mkString(" UNION ALL ")
+  )
 
   test("a union from which adaptive execution drops a branch is not sampled") {
-    frame(spark => spark.table("orders").where("id > 999").select("id").limit(3).union(spark.range(0, 8, 1, 2).toDF()).sample(0.5, 1))
+    frame(spark =>
+      spark
+        .table("orders")
+        .where("id > 999")
+        .select("id")
+        .limit(3)
+        .union(spark.range(0, 8, 1, 2).toDF())
+        .sample(0.5, 1))
       .runsOnSpark("partition_dependent")
   }
 
@@ -67,7 +90,9 @@ class FaultSuite extends ParitySuite {
     frame(drawn(_).offset(2).limit(5)).ordered.runsOnSpark("partition_dependent")
   }
 
-  sameOrder("a function whose eval disagrees with its generated code", "SELECT levenshtein(status, 'kitten', quantity) FROM orders")
+  sameOrder(
+    "a function whose eval disagrees with its generated code",
+    "SELECT levenshtein(status, 'kitten', quantity) FROM orders")
 
   private def saved(name: String, text: String) = {
     val file = Files.writeString(Sessions.newFolder().resolve(name), text).toString
@@ -77,7 +102,11 @@ class FaultSuite extends ParitySuite {
 
   test("a CSV column does not depend on the query before") {
     val file = saved("c.csv", "a,b,c\n\"\",\",\",6\n")
-    def read(spark: SparkSession) = spark.read.option("header", true).option("escape", "\"").schema("a STRING, b STRING, c STRING").csv(file)
+    def read(spark: SparkSession) = spark.read
+      .option("header", true)
+      .option("escape", "\"")
+      .schema("a STRING, b STRING, c STRING")
+      .csv(file)
     frame(read(_).select("c")).runsLocally()
     frame(read).keepingCache.runsLocally()
     frame(read(_).select("b")).keepingCache.runsLocally()
@@ -96,59 +125,84 @@ class FaultSuite extends ParitySuite {
   }
 
   test("a null in a field that is declared not null") {
-    def holding(ddl: String, rows: Row*) = frame(spark => spark.createDataFrame(spark.sparkContext.parallelize(rows, 1), StructType.fromDDL(ddl)))
+    def holding(ddl: String, rows: Row*) = frame(spark =>
+      spark.createDataFrame(spark.sparkContext.parallelize(rows, 1), StructType.fromDDL(ddl)))
     def unchecked(ddl: String, value: Any) = frame { spark =>
-      val rows = spark.sparkContext.parallelize(Seq(org.apache.spark.sql.catalyst.InternalRow(value)), 1)
+      val rows =
+        spark.sparkContext.parallelize(Seq(org.apache.spark.sql.catalyst.InternalRow(value)), 1)
       val session = spark.asInstanceOf[classic.SparkSession]
-      val output = org.apache.spark.sql.catalyst.types.DataTypeUtils.toAttributes(StructType.fromDDL(ddl))
-      new classic.Dataset[Row](session, dev.skiff.internal.spark.Nodes.scan(spark, rows, output), org.apache.spark.sql.Encoders.row(StructType.fromDDL(ddl)))
+      val output =
+        org.apache.spark.sql.catalyst.types.DataTypeUtils.toAttributes(StructType.fromDDL(ddl))
+      new classic.Dataset[Row](
+        session,
+        dev.skiff.internal.spark.Nodes.scan(spark, rows, output),
+        org.apache.spark.sql.Encoders.row(StructType.fromDDL(ddl)))
     }
     holding("a INT NOT NULL", Row(5)).runsLocally()
     unchecked("a INT NOT NULL", null).fallsBack("data_error")
-    unchecked("s STRUCT<a: INT NOT NULL>", org.apache.spark.sql.catalyst.InternalRow(null)).fallsBack("data_error")
+    unchecked("s STRUCT<a: INT NOT NULL>", org.apache.spark.sql.catalyst.InternalRow(null))
+      .fallsBack("data_error")
   }
 
   test("the tail of a plan reads only its last partition, and a negative one nothing") {
     val calls = skiff.sparkContext.longAccumulator
     val counted = udf { (id: Long) => calls.add(1); id }
     val plan = skiff.range(0, 8, 1, 4).select(counted(col("id"))).queryExecution.executedPlan
-    assert(verdictsOf(assert(plan.executeTail(1).map(_.getLong(0)).toSeq == Seq(7L))) == Seq("local"))
+    assert(
+      verdictsOf(assert(plan.executeTail(1).map(_.getLong(0)).toSeq == Seq(7L))) == Seq("local"))
     assert(calls.value == 2)
     assert(plan.executeTail(-1).isEmpty)
   }
 
   test("a stray file in a bucketed table") {
     val folder = Sessions.newFolder().resolve("buckets")
-    sessions.stock.range(0, 9, 1, 1).write.option("path", folder.toString).bucketBy(2, "id").saveAsTable("strays")
-    skiff.sql(s"CREATE TABLE strays (id BIGINT) USING parquet CLUSTERED BY (id) INTO 2 BUCKETS LOCATION '${folder.toUri}'")
+    sessions.stock
+      .range(0, 9, 1, 1)
+      .write
+      .option("path", folder.toString)
+      .bucketBy(2, "id")
+      .saveAsTable("strays")
+    skiff.sql(
+      s"CREATE TABLE strays (id BIGINT) USING parquet CLUSTERED BY (id) INTO 2 BUCKETS LOCATION '${folder.toUri}'")
     val file = Files.list(folder).iterator.asScala.find(_.toString.endsWith(".parquet")).get
     Files.copy(file, Paths.get(folder.toString, "extra.parquet"))
     sessions.foreach(_.catalog.refreshTable("strays"))
     val verdicts = verdictsOf(sessions.foreach { spark =>
-      assert(intercept[Exception](spark.sql("SELECT id, count(*) FROM strays GROUP BY id").collect()).getMessage.contains("INVALID_BUCKET_FILE"))
+      assert(
+        intercept[Exception](
+          spark.sql("SELECT id, count(*) FROM strays GROUP BY id").collect()).getMessage
+          .contains("INVALID_BUCKET_FILE"))
     })
     assert(verdicts == Seq("spark/data_error"))
   }
 
   test("NOT IN over several columns, in a join's condition") {
-    val joined = query("SELECT * FROM range(1) x LEFT JOIN range(1) y ON (1, 2) NOT IN (SELECT id, nullif(id, 1) FROM range(3))")
+    val joined = query(
+      "SELECT * FROM range(1) x LEFT JOIN range(1) y ON (1, 2) NOT IN (SELECT id, nullif(id, 1) FROM range(3))")
     if (isAtLeast(V4_3)) joined.runsOnSpark("unsupported") else joined.runsLocally()
   }
 
-  sameRows("the variance of huge values", "SELECT var_pop(1e200D + id), stddev(1e200D + id) FROM range(0, 3, 1, 1)")
+  sameRows(
+    "the variance of huge values",
+    "SELECT var_pop(1e200D + id), stddev(1e200D + id) FROM range(0, 3, 1, 1)")
 
   sameOrder(
     "arrays explode across batches, with positions and empty rows",
-    "SELECT id, posexplode_outer(CASE id % 3 WHEN 0 THEN sequence(id, id + 5000) WHEN 1 THEN array() END) FROM range(7)")
+    "SELECT id, posexplode_outer(CASE id % 3 WHEN 0 THEN sequence(id, id + 5000) WHEN 1 THEN array() END) FROM range(7)"
+  )
 
   test("a sample without a seed picks the same rows locally and on Spark") {
     val sampled = skiff.sql("SELECT * FROM orders TABLESAMPLE (50 PERCENT)")
     val verdicts = verdictsOf {
       val local = sampled.collect().toSeq
-      assert(sessions.withSettings("spark.skiff.local.enabled" -> "false")(sampled.collect().toSeq) == local)
+      assert(
+        sessions.withSettings("spark.skiff.local.enabled" -> "false")(
+          sampled.collect().toSeq) == local)
     }
     assert(verdicts == Seq("local", "spark/disabled"))
   }
 
-  sameRows("an aggregate that Spark interprets", "SELECT collect_list(levenshtein(status, 'kitten', quantity)) FROM orders")
+  sameRows(
+    "an aggregate that Spark interprets",
+    "SELECT collect_list(levenshtein(status, 'kitten', quantity)) FROM orders")
 }

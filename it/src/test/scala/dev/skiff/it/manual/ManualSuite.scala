@@ -66,7 +66,12 @@ class ManualSuite extends ParitySuite {
   test("every Java and Scala example is code that a test runs") {
     def bare(code: String) = code.replaceAll("\\s", "")
     val tested = for {
-      folder <- Seq("it/src/test", "bench/src",  "catalyst-rules/src/test", "local-engine/src/test", "examples")
+      folder <- Seq(
+        "it/src/test",
+        "bench/src",
+        "catalyst-rules/src/test",
+        "local-engine/src/test",
+        "examples")
       ending <- Seq(".java", ".scala")
       file <- Checkout.files(folder, ending).asScala
     } yield bare(Checkout.read(file))

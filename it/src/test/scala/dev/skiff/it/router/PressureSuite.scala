@@ -23,7 +23,12 @@ class PressureSuite extends ParitySuite {
 
   private def parquet(rows: Int, columns: String*) = {
     val folder = Sessions.newFolder().resolve("t").toString
-    sessions.stock.range(0, rows.toLong, 1, 1).selectExpr(columns: _*).write.option("parquet.block.size", 1 << 20).parquet(folder)
+    sessions.stock
+      .range(0, rows.toLong, 1, 1)
+      .selectExpr(columns: _*)
+      .write
+      .option("parquet.block.size", 1 << 20)
+      .parquet(folder)
     Thread.sleep(50)
     folder
   }
@@ -40,7 +45,8 @@ class PressureSuite extends ParitySuite {
       inside.decrementAndGet() * 0 + id
     }
     val verdicts = verdictsOf {
-      val callers = inThreads(3 * cores)(skiff.range(0, 2, 1, 2).select(waiting(col("id"))).collect().length)
+      val callers =
+        inThreads(3 * cores)(skiff.range(0, 2, 1, 2).select(waiting(col("id"))).collect().length)
       try {
         while (inside.get < cores) Thread.sleep(1)
         assert(lookup().length == 1)
@@ -54,9 +60,11 @@ class PressureSuite extends ParitySuite {
     Skiff.clearCache(skiff)
     val arrow = dev.skiff.internal.cache.ArrowMemory.allocator()
     val (counted, allocated) = (memory.used, arrow.getAllocatedMemory)
-    val folder = parquet(30000, "array(id, id + 1) a", "map('k', id) m", "repeat(string(id % 900), 99) s")
+    val folder =
+      parquet(30000, "array(id, id + 1) a", "map('k', id) m", "repeat(string(id % 900), 99) s")
     frame(_.read.parquet(folder)).ordered.onlyWithAnsi(true).runsLocally()
-    assert(arrow.getAllocatedMemory - allocated > 0.95 * (memory.used - counted) && memory.used > counted)
+    assert(
+      arrow.getAllocatedMemory - allocated > 0.95 * (memory.used - counted) && memory.used > counted)
   }
 
   test("files that do not fit together do not evict each other in turn") {
@@ -64,7 +72,10 @@ class PressureSuite extends ParitySuite {
     Skiff.clearCache(skiff)
     sessions.withSettings("spark.skiff.memory.maxBytes" -> (memory.used + 2700000).toString) {
       def inTurn() = {
-        assert(verdictsOf(folders.foreach(skiff.read.parquet(_).selectExpr("max(h)").collect())).distinct == Seq("local"))
+        assert(
+          verdictsOf(
+            folders.foreach(skiff.read.parquet(_).selectExpr("max(h)").collect())).distinct == Seq(
+            "local"))
         columnCache.usage().toString
       }
       assert(inTurn() == inTurn() && cachedSources == 2)
@@ -75,21 +86,27 @@ class PressureSuite extends ParitySuite {
     val sorted = parquet(300000, "id", "md5(string(id)) s")
     val text = Files.writeString(Sessions.newFolder().resolve("t.csv"), "1,a\n" * 1500000).toString
     Thread.sleep(50)
-    for (read <- Seq(() => skiff.read.parquet(sorted).where("id = 7").collect(), () => skiff.read.schema("n INT, s STRING").csv(text).head(5))) {
+    for (read <- Seq(
+        () => skiff.read.parquet(sorted).where("id = 7").collect(),
+        () => skiff.read.schema("n INT, s STRING").csv(text).head(5))) {
       Skiff.clearCache(skiff)
       val filled = Iterator.continually { read(); cachedSources }.take(20).indexOf(1L)
       assert(filled >= 3)
     }
   }
 
-  test("a reservation that cannot succeed leaves the cache, and a frame's memory is not held against a plan") {
+  test(
+    "a reservation that cannot succeed leaves the cache, and a frame's memory is not held against a plan") {
     val ranked = "SELECT count(DISTINCT xxhash64(id)) FROM range(100000)"
     Skiff.clearCache(skiff)
     sessions.withSettings("spark.skiff.memory.maxBytes" -> (memory.used + (12 << 20)).toString) {
       Using.resource(Skiff.frame(skiff.range(950000))) { _ =>
         skiff.sql("SELECT * FROM orders").collect()
         assert(!memory.tryReserve(4 << 20, memory.used + (1 << 20)) && cachedSources == 1)
-        assert(verdictsOf(Seq.fill(2)(skiff.sql(ranked).collect())) == Seq("fallback/over_budget", "spark/gave_up_before"))
+        assert(
+          verdictsOf(Seq.fill(2)(skiff.sql(ranked).collect())) == Seq(
+            "fallback/over_budget",
+            "spark/gave_up_before"))
       }
       assert(verdictsOf(skiff.sql(ranked).collect()) == Seq("local"))
     }

@@ -60,20 +60,28 @@ class SettingsSuite extends ParitySuite {
 
   test("a reach that is switched off leaves plain Spark, and says so") {
     for (reach <- Seq("caller", "query_phases", "driver_tasks")) {
-      query("SELECT count(*) FROM orders").setting("spark.skiff.reaches.disabled", reach).runsOnSpark("unrecognised")
+      query("SELECT count(*) FROM orders")
+        .setting("spark.skiff.reaches.disabled", reach)
+        .runsOnSpark("unrecognised")
     }
     sessions.withSettings("spark.skiff.reaches.disabled" -> "late_rules, scheduler_queue") {
-      val entries = dev.skiff.it.fixture.History.addedBy(skiff)(skiff.sql("SELECT status RLIKE 'e' FROM orders").collect())._2
+      val entries = dev.skiff.it.fixture.History
+        .addedBy(skiff)(skiff.sql("SELECT status RLIKE 'e' FROM orders").collect())
+        ._2
       assert(entries.map(entry => (entry.verdict, entry.rewrites)) == Seq(("local", Nil)))
     }
     sessions.withSettings("spark.skiff.reaches.disabled" -> "stack") {
-      assert(intercept[IllegalArgumentException](skiff.range(3).collect()).getMessage.contains("some of [caller, "))
+      assert(
+        intercept[IllegalArgumentException](skiff.range(3).collect()).getMessage
+          .contains("some of [caller, "))
     }
   }
 
   test("a plan that unknown code asks for runs on Spark, with a row in the history") {
     val plan = skiff.range(3).queryExecution.optimizedPlan
     val planner = skiff.sessionState.planner
-    assert(verdictsOf(skiff.withActive(planner.plan(org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer(plan)).next())) == Seq("spark/unrecognised"))
+    assert(verdictsOf(skiff.withActive(
+      planner.plan(org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer(plan)).next())) == Seq(
+      "spark/unrecognised"))
   }
 }

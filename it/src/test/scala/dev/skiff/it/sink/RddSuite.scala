@@ -10,18 +10,21 @@ import org.apache.spark.storage.{RDDBlockId, StorageLevel}
 
 /** RDDs, caches and checkpoints that are made from the engine's result. */
 class RddSuite extends ParitySuite {
-  private def totals(spark: SparkSession) = spark.sql("SELECT customer, status, sum(total) total FROM orders GROUP BY ALL")
+  private def totals(spark: SparkSession) =
+    spark.sql("SELECT customer, status, sum(total) total FROM orders GROUP BY ALL")
 
   private def sorted(rows: Iterable[Any]) = rows.map(_.toString).toSeq.sorted
 
   private def hasShuffle(rdd: RDD[_]): Boolean =
-    rdd.dependencies.exists(dependency => !dependency.isInstanceOf[org.apache.spark.NarrowDependency[_]] || hasShuffle(dependency.rdd))
+    rdd.dependencies.exists(dependency =>
+      !dependency.isInstanceOf[org.apache.spark.NarrowDependency[_]] || hasShuffle(dependency.rdd))
 
   /** Compares with stock, and gives the jobs that Skiff's session started. */
   private def agrees(verdicts: String*)(work: SparkSession => Iterable[Any]): Int = {
     var jobs = 0
     val seen = verdictsOf {
-      val (expected, (actual, started)) = sessions.sideBySide(work, spark => Jobs.startedBy(spark)(work(spark)))
+      val (expected, (actual, started)) =
+        sessions.sideBySide(work, spark => Jobs.startedBy(spark)(work(spark)))
       assert(expected.nonEmpty && sorted(actual) == sorted(expected))
       jobs = started
     }
@@ -32,14 +35,23 @@ class RddSuite extends ParitySuite {
   test("one DataFrame gives the same rows to every action") {
     skiff.sparkContext.setCheckpointDir(Sessions.newFolder().toString)
     def open(): Seq[DataFrame] = Seq(
-      skiff.table("orders").select("customer").distinct().withColumn("n", monotonically_increasing_id()),
+      skiff
+        .table("orders")
+        .select("customer")
+        .distinct()
+        .withColumn("n", monotonically_increasing_id()),
       totals(skiff).orderBy("status").limit(7))
     val verdicts = verdictsOf(for (rows <- open()) {
       val folder = Sessions.newFolder().resolve("out").toString
       rows.write.parquet(folder)
-      val others = Seq(skiff.read.parquet(folder).collect(), rows.rdd.collect(), rows.localCheckpoint().collect(), rows.checkpoint().collect())
+      val others = Seq(
+        skiff.read.parquet(folder).collect(),
+        rows.rdd.collect(),
+        rows.localCheckpoint().collect(),
+        rows.checkpoint().collect())
       val collected = sorted(rows.collect())
-      assert((others :+ rows.select("*").cache().collect()).map(sorted(_)).distinct == Seq(collected))
+      assert(
+        (others :+ rows.select("*").cache().collect()).map(sorted(_)).distinct == Seq(collected))
       rows.select("*").unpersist()
     })
     assert(verdicts.distinct == Seq("local"))
@@ -57,9 +69,16 @@ class RddSuite extends ParitySuite {
   }
 
   test("nested values, and a result that is too large to travel with its task") {
-    agrees("local")(_.sql("SELECT id, items, tags, point, span FROM nested ORDER BY id").rdd.collect())
+    agrees("local")(
+      _.sql("SELECT id, items, tags, point, span FROM nested ORDER BY id").rdd.collect())
     agrees("local")(_.sql("SELECT * FROM sales ORDER BY id").rdd.map(_.toString.hashCode).collect())
-    assert(skiff.sql("SELECT id FROM sales ORDER BY id").rdd.map(_.getLong(0)).collect().toSeq == (0L until 100000L))
+    assert(
+      skiff
+        .sql("SELECT id FROM sales ORDER BY id")
+        .rdd
+        .map(_.getLong(0))
+        .collect()
+        .toSeq == (0L until 100000L))
   }
 
   test("the user's code in one stage runs only when its rows are read") {
@@ -70,13 +89,19 @@ class RddSuite extends ParitySuite {
   }
 
   test("bad data fails as in Spark") {
-    query("SELECT DISTINCT 1 / quantity FROM orders").via(_.toDF().rdd.collect().toSeq).onlyWithAnsi(true).fails("DIVIDE_BY_ZERO")
+    query("SELECT DISTINCT 1 / quantity FROM orders")
+      .via(_.toDF().rdd.collect().toSeq)
+      .onlyWithAnsi(true)
+      .fails("DIVIDE_BY_ZERO")
   }
 
   test("observe counts the engine's rows") {
     assert(agrees("local") { spark =>
       val observation = Observation()
-      totals(spark).observe(observation, count(lit(1))).where("total > 500").collect() ++ observation.get
+      totals(spark)
+        .observe(observation, count(lit(1)))
+        .where("total > 500")
+        .collect() ++ observation.get
     } == 1)
   }
 
@@ -88,21 +113,36 @@ class RddSuite extends ParitySuite {
       Scheduler.drainListeners(skiff.sparkContext)
       val id = skiff.sparkContext.getPersistentRDDs.keys.max
       val stored = skiff.sparkContext.getRDDStorageInfo.find(_.id == id).get
-      assert((stored.numCachedPartitions, stored.memSize, stored.storageLevel) == ((1, 0L, StorageLevel.DISK_ONLY)))
+      assert(
+        (stored.numCachedPartitions, stored.memSize, stored.storageLevel) == ((
+          1,
+          0L,
+          StorageLevel.DISK_ONLY)))
       SparkEnv.get.blockManager.removeBlock(RDDBlockId(id, 0))
-      sessions.withSettings("spark.skiff.local.enabled" -> "false")(assert(sorted(cached.select("*").collect()) == rows))
+      sessions.withSettings("spark.skiff.local.enabled" -> "false")(
+        assert(sorted(cached.select("*").collect()) == rows))
     } finally cached.unpersist()
   }
 
   test("an iteration over checkpoints starts one job for each") {
     assert(agrees("local") { spark =>
-      Iterator.iterate(totals(spark))(_.groupBy("status").agg(count(lit(1)).as("total")).localCheckpoint()).drop(3).next().collect()
+      Iterator
+        .iterate(totals(spark))(
+          _.groupBy("status").agg(count(lit(1)).as("total")).localCheckpoint())
+        .drop(3)
+        .next()
+        .collect()
     } == 3)
   }
 
   test("many small files are named as the reason") {
     val folder = Sessions.newFolder().resolve("out").toString
-    sessions.stock.range(0, 60, 1, 1).selectExpr("string(id)").write.option("maxRecordsPerFile", 1).text(folder)
+    sessions.stock
+      .range(0, 60, 1, 1)
+      .selectExpr("string(id)")
+      .write
+      .option("maxRecordsPerFile", 1)
+      .text(folder)
     sessions.withSettings("spark.skiff.local.maxBytes" -> "100k") {
       val entries = dev.skiff.it.fixture.History.addedBy(skiff)(skiff.read.text(folder).count())._2
       assert(entries.flatMap(_.reason).mkString.endsWith("opening 60 small files"))

@@ -19,15 +19,25 @@ class WriteSuite extends ParitySuite {
   /** Every file and folder with its permissions, without the parts of names that are random. */
   private def listing(folder: Path) =
     if (!Files.exists(folder)) Nil
-    else Using.resource(Files.walk(folder))(_.iterator.asScala.toList).map { file =>
-      folder.relativize(file).toString.replaceAll("[0-9a-f]{8}-[0-9a-f-]{27}", "") + " " + Files.getAttribute(file, "unix:mode")
-    }.sorted
+    else
+      Using
+        .resource(Files.walk(folder))(_.iterator.asScala.toList)
+        .map { file =>
+          folder.relativize(file).toString.replaceAll("[0-9a-f]{8}-[0-9a-f-]{27}", "") + " " + Files
+            .getAttribute(file, "unix:mode")
+        }
+        .sorted
 
   /** Runs a write on both sessions, and compares the files and the rows that stock Spark reads back. */
-  private def writes(format: String = "parquet", verdict: String = "local")(write: (SparkSession, String) => Unit): Path = {
+  private def writes(format: String = "parquet", verdict: String = "local")(
+      write: (SparkSession, String) => Unit): Path = {
     val (stock, own) = (Sessions.newFolder().resolve("out"), Sessions.newFolder().resolve("out"))
     val verdicts = verdictsOf {
-      val jobs = sessions.sideBySide(write(_, stock.toString), spark => Jobs.startedBy(spark)(write(spark, own.toString))._2)._2
+      val jobs = sessions
+        .sideBySide(
+          write(_, stock.toString),
+          spark => Jobs.startedBy(spark)(write(spark, own.toString))._2)
+        ._2
       assert((jobs == 0) == (verdict == "local"), s"$jobs jobs")
     }
     assert(verdicts.distinct == Seq(verdict))
@@ -51,23 +61,35 @@ class WriteSuite extends ParitySuite {
 
   test("every save mode, with partitions") {
     writes() { (spark, path) =>
-      for (mode <- Seq("errorifexists", "ignore", "overwrite", "append")) totals(spark).write.mode(mode).partitionBy("status").parquet(path)
+      for (mode <- Seq("errorifexists", "ignore", "overwrite", "append"))
+        totals(spark).write.mode(mode).partitionBy("status").parquet(path)
     }
   }
 
   test("dynamic overwrite, and maxRecordsPerFile") {
     writes() { (spark, path) =>
       for (rows <- Seq(totals(spark), totals(spark).where("status = 'new' AND n > 2"))) {
-        rows.write.mode("overwrite").option("partitionOverwriteMode", "dynamic").option("maxRecordsPerFile", 20).partitionBy("status").parquet(path)
+        rows.write
+          .mode("overwrite")
+          .option("partitionOverwriteMode", "dynamic")
+          .option("maxRecordsPerFile", 20)
+          .partitionBy("status")
+          .parquet(path)
       }
     }
   }
 
   private val layouts = Seq[(String, DataFrame => DataFrame)](
     "repartition" -> (_.repartition(3)),
-    "repartition by a key, and a sort within" -> (_.repartition(3, col("customer")).sortWithinPartitions("id")),
-    "an aggregate that needs no other shuffle" -> (_.repartition(3, col("customer")).groupBy("customer").count()),
-    "a broadcast join" -> (rows => rows.repartition(4).join(rows.sparkSession.table("customers").select("id"), Seq("id"), "left")),
+    "repartition by a key, and a sort within" -> (_.repartition(3, col("customer"))
+      .sortWithinPartitions("id")),
+    "an aggregate that needs no other shuffle" -> (_.repartition(3, col("customer"))
+      .groupBy("customer")
+      .count()),
+    "a broadcast join" -> (rows =>
+      rows
+        .repartition(4)
+        .join(rows.sparkSession.table("customers").select("id"), Seq("id"), "left")),
     "coalesce" -> (rows => rows.union(rows).coalesce(1)),
     "the input's own" -> (rows => rows.union(rows.selectExpr("id + 1", "customer"))),
     "no rows" -> (_.where("id > 999").distinct()),
@@ -75,7 +97,8 @@ class WriteSuite extends ParitySuite {
   )
 
   for ((name, layout) <- layouts) test(s"the files of $name") {
-    writes()((spark, path) => layout(spark.table("orders").select("id", "customer")).write.parquet(path))
+    writes()((spark, path) =>
+      layout(spark.table("orders").select("id", "customer")).write.parquet(path))
   }
 
   test("one stage of a larger input is streamed by Spark's operators") {
@@ -84,38 +107,53 @@ class WriteSuite extends ParitySuite {
 
   test("tables: buckets, inserts and CREATE TABLE AS") {
     writes() { (spark, path) =>
-      totals(spark).write.option("path", path).bucketBy(3, "customer").sortBy("n").saveAsTable("bucketed")
+      totals(spark).write
+        .option("path", path)
+        .bucketBy(3, "customer")
+        .sortBy("n")
+        .saveAsTable("bucketed")
       totals(spark).write.insertInto("bucketed")
       spark.sql("INSERT INTO bucketed VALUES (1, 'odd', 1, 1)")
-      spark.sql(s"CREATE TABLE copied USING parquet LOCATION '$path-copy' AS SELECT DISTINCT status FROM bucketed")
+      spark.sql(
+        s"CREATE TABLE copied USING parquet LOCATION '$path-copy' AS SELECT DISTINCT status FROM bucketed")
       assert(spark.table("copied").count() == 5)
       Seq("bucketed", "copied").foreach(table => spark.sql(s"DROP TABLE $table"))
     }
   }
 
   test("the switch leaves writes to Spark") {
-    sessions.withSettings("spark.skiff.local.writes.enabled" -> "false")(writes(verdict = "spark/write")(totals(_).write.parquet(_)))
+    sessions.withSettings("spark.skiff.local.writes.enabled" -> "false")(
+      writes(verdict = "spark/write")(totals(_).write.parquet(_)))
   }
 
   test("a write that is only explained computes nothing") {
-    assert(verdictsOf(skiff.sql("EXPLAIN INSERT INTO customers SELECT * FROM customers ORDER BY 1")).isEmpty)
+    assert(
+      verdictsOf(
+        skiff.sql("EXPLAIN INSERT INTO customers SELECT * FROM customers ORDER BY 1")).isEmpty)
   }
 
   /** The error's class, the files, and the rows that are left. */
-  private def aftermath(spark: SparkSession, mode: String, rows: DataFrame)(prepare: Path => Any) = {
+  private def aftermath(spark: SparkSession, mode: String, rows: DataFrame)(
+      prepare: Path => Any) = {
     val folder = Sessions.newFolder().resolve("out")
     totals(spark).write.parquet(folder.toString)
     prepare(folder)
     val error = Try(rows.write.mode(mode).parquet(folder.toString)).failed.get
     val condition = Some(error).collect { case known: SparkThrowable => known.getCondition }
-    (error.getClass.getName, condition, listing(folder), Try(sorted(sessions.stock.read.parquet(folder.toString))).toOption)
+    (
+      error.getClass.getName,
+      condition,
+      listing(folder),
+      Try(sorted(sessions.stock.read.parquet(folder.toString))).toOption)
   }
 
   for (mode <- Seq("append", "overwrite")) {
     test(s"a failure at any step of the commit leaves what Spark leaves, in mode $mode") {
-      sessions.withSettings("spark.sql.sources.commitProtocolClass" -> classOf[FailingCommitProtocol].getName) {
+      sessions.withSettings(
+        "spark.sql.sources.commitProtocolClass" -> classOf[FailingCommitProtocol].getName) {
         for (step <- FailingCommitProtocol.STEPS.asScala) {
-          def outcome(spark: SparkSession) = aftermath(spark, mode, totals(spark))(folder => FailingCommitProtocol.FAIL_AT.put(folder.toString, step))
+          def outcome(spark: SparkSession) = aftermath(spark, mode, totals(spark))(folder =>
+            FailingCommitProtocol.FAIL_AT.put(folder.toString, step))
           val verdicts = verdictsOf {
             val (expected, actual) = sessions.sideBySide(outcome, outcome)
             assert(actual == expected, step)
@@ -126,7 +164,9 @@ class WriteSuite extends ParitySuite {
     }
 
     test(s"bad data below a shuffle, or above none, leaves what Spark leaves, in mode $mode") {
-      for (sql <- Seq("SELECT DISTINCT 1 / quantity q FROM orders", "SELECT 1 / quantity q FROM orders")) {
+      for (sql <- Seq(
+          "SELECT DISTINCT 1 / quantity q FROM orders",
+          "SELECT 1 / quantity q FROM orders")) {
         def outcome(spark: SparkSession) = aftermath(spark, mode, spark.sql(sql))(identity)
         val verdicts = verdictsOf {
           val (expected, actual) = sessions.sideBySide(outcome, outcome)
@@ -149,7 +189,8 @@ class WriteSuite extends ParitySuite {
     context.setJobGroup("cancelled write", "")
     try {
       context.cancelJobGroupAndFutureJobs("cancelled write")
-      val error = intercept[org.apache.spark.SparkException](skiff.range(0, 300000, 1, 2).write.parquet(folder.toString))
+      val error = intercept[org.apache.spark.SparkException](
+        skiff.range(0, 300000, 1, 2).write.parquet(folder.toString))
       assert(error.getCondition == "SPARK_JOB_CANCELLED" && listing(folder).size <= 1)
     } finally context.clearJobGroup()
   }

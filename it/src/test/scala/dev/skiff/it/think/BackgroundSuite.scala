@@ -246,7 +246,9 @@ class BackgroundSuite extends ThinkSuite {
   thinking("a column or a document that is huge once decompressed is not read") {
     val folder = Sessions.newFolder()
     val heap = Runtime.getRuntime.maxMemory
-    val wide = sessions.stock.range(0, heap / 8 / 1000000, 1, 1).selectExpr("id", "concat(id, repeat('a', 1000000)) doc")
+    val wide = sessions.stock
+      .range(0, heap / 8 / 1000000, 1, 1)
+      .selectExpr("id", "concat(id, repeat('a', 1000000)) doc")
     wide.write.option("compression", "zstd").parquet(s"$folder/columns")
     wide.select("doc").write.option("compression", "gzip").text(s"$folder/lines")
     Thread.sleep(50)

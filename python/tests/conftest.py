@@ -23,6 +23,7 @@ def spark(tmp_path_factory):
     builder = (
         SparkSession.builder.master("local[2]")
         .config("spark.skiff.strict", True)
+        .config("spark.skiff.planning.check", True)
         .config("spark.skiff.think.enabled", False)
         .config("spark.sql.shuffle.partitions", 2)
         .config("spark.sql.session.timeZone", "America/New_York")

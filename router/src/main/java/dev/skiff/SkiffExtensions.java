@@ -3,6 +3,7 @@ package dev.skiff;
 import dev.skiff.internal.history.Reports;
 import dev.skiff.internal.inference.SchemaInference;
 import dev.skiff.internal.optimizer.Rewrites;
+import dev.skiff.internal.planning.QuickPlanning;
 import dev.skiff.internal.rewrite.pairs.RollingFunctions;
 import dev.skiff.internal.route.Router;
 import dev.skiff.internal.spark.hook.Hooks;
@@ -41,6 +42,7 @@ public final class SkiffExtensions implements SparkSessionExtensionsProvider {
     }
     Hooks hooks = new Hooks(extensions);
     hooks.onSessionStart(session -> Reach.checkAll());
+    QuickPlanning.install(hooks);
     ThinkTime.install(hooks);
     Router.install(hooks);
     Rewrites.install(hooks);

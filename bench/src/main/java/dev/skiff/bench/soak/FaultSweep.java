@@ -21,6 +21,7 @@ import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.config.Configurator;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.unsafe.Platform;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a query again and again, with one failure each time, until every place where it allocates or
@@ -77,7 +78,7 @@ public final class FaultSweep {
   private final Multiset<Place> passed = HashMultiset.create();
   private final Multiset<String> counts = TreeMultiset.create();
   private final List<String> problems = new ArrayList<>();
-  private Injection injected;
+  private @Nullable Injection injected;
 
   /**
    * The session must be the sweep's own, and should read through {@link WatchedFileSystem}.

@@ -5,6 +5,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.skiff.internal.run.Foreground;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
@@ -13,6 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An action on a thread of its own, under a job group and a job tag of one name, to be cancelled.
@@ -24,7 +26,7 @@ public final class RunningQuery implements AutoCloseable {
   static final Duration PATIENCE = Duration.ofMinutes(1);
 
   /** It is static because UDFs, which wait for it, are serialised. */
-  private static volatile RunningQuery current;
+  private static volatile @Nullable RunningQuery current;
 
   private final CountDownLatch started = new CountDownLatch(1);
   private final CountDownLatch released = new CountDownLatch(1);
@@ -72,7 +74,7 @@ public final class RunningQuery implements AutoCloseable {
 
   /** Waits until the query is closed, whatever interrupts it meanwhile. */
   static void hang() {
-    RunningQuery query = current;
+    RunningQuery query = Objects.requireNonNull(current);
     query.started.countDown();
     try {
       query.released.await();
@@ -92,7 +94,7 @@ public final class RunningQuery implements AutoCloseable {
     try {
       return task.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
     } catch (ExecutionException e) {
-      return e.getCause();
+      return Objects.requireNonNull(e.getCause());
     } catch (TimeoutException e) {
       thread.interrupt();
       return "no end";

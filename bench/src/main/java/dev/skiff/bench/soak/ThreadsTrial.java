@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -165,7 +166,7 @@ public final class ThreadsTrial {
   }
 
   private List<Answer> stockAnswers(SparkSession stock, Question question) {
-    List<Path> versions = files.get(question.view()).versions;
+    List<Path> versions = Objects.requireNonNull(files.get(question.view())).versions;
     List<Answer> all = new ArrayList<>();
     for (Path version : question.view().equals("kept") ? versions.subList(0, 1) : versions) {
       Samples.read(stock.read(), version).createOrReplaceTempView(question.view());
@@ -188,8 +189,10 @@ public final class ThreadsTrial {
           });
     }
     Dataset<Row> kept = sessions.get(0).table("kept");
-    threads.execute(every(110, "Parquet file replaced", files.get("big")::replace));
-    threads.execute(every(70, "CSV file replaced", files.get("small")::replace));
+    threads.execute(
+        every(110, "Parquet file replaced", Objects.requireNonNull(files.get("big"))::replace));
+    threads.execute(
+        every(70, "CSV file replaced", Objects.requireNonNull(files.get("small"))::replace));
     threads.execute(every(170, "cache cleared", () -> Skiff.clearCache(sessions.get(1))));
     threads.execute(every(130, "table cached", () -> kept.cache().count()));
     threads.execute(every(190, "table unpersisted", kept::unpersist));
@@ -224,14 +227,17 @@ public final class ThreadsTrial {
   }
 
   private void ask(Question question) {
-    Changing file = files.get(question.view());
+    Changing file = Objects.requireNonNull(files.get(question.view()));
     int first = file.finished;
     try {
       Answer answer = Samples.answer(sessions.get(question.session()).sql(question.sql()));
       int last = file.begun;
       events.add(first == last ? "answer with one version allowed" : "answer across a change");
       if (IntStream.rangeClosed(first, last)
-          .noneMatch(n -> answer.matches(answers.get(question).get(n % Samples.VERSIONS)))) {
+          .noneMatch(
+              n ->
+                  answer.matches(
+                      Objects.requireNonNull(answers.get(question)).get(n % Samples.VERSIONS)))) {
         problems.add(
             "%s gave %s between versions %d and %d".formatted(question, answer, first, last));
       }

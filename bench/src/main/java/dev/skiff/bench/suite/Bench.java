@@ -28,7 +28,17 @@ public final class Bench {
 
   private static final List<Entry> SUITES =
       List.of(
-          new Entry("small", "[SHAPE...]", "eight everyday shapes, warm", SmallSuite::new),
+          new Entry(
+              "small",
+              "[SHAPE...]",
+              "eight everyday shapes, warm",
+              shapes -> new SmallSuite(shapes, false)),
+          new Entry(
+              "unseen",
+              "[SHAPE...]",
+              "the same, with new names in every round",
+              shapes -> new SmallSuite(shapes, true)),
+          Entry.withoutArguments("chain", "200 steps on ten rows", ChainSuite::new),
           Entry.withoutArguments("lookup", "lookups by key in a loop", LookupSuite::new),
           Entry.withoutArguments("cold", "the first queries of a new JVM", ColdSuite::new),
           Entry.withoutArguments("large", "the cost of leaving a query to Spark", LargeSuite::new),

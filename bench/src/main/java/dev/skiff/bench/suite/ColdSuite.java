@@ -33,6 +33,7 @@ final class ColdSuite extends FreshJvmSuite {
               "lineitem",
               "SELECT l_shipmode, sum(l_quantity) FROM %s WHERE l_partkey > 9 GROUP BY 1"));
 
+  @SuppressWarnings("NullAway.Init") // Generating the tables comes first.
   private Tables files;
 
   ColdSuite() {

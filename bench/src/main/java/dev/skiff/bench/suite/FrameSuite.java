@@ -13,6 +13,7 @@ import dev.skiff.bench.race.Table;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.spark.metrics.source.CodegenMetrics;
 import org.apache.spark.sql.Column;
@@ -168,8 +169,8 @@ final class FrameSuite implements Suite {
     try (LocalFrame frame = Skiff.frame(source)) {
       for (String name : frame.schema().fieldNames()) {
         var column = frame.column(name);
-        column.set(0, column.get(9));
-        agreed &= column.get(9).equals(column.get(0));
+        column.set(0, Objects.requireNonNull(column.get(9)));
+        agreed &= Objects.requireNonNull(column.get(9)).equals(column.get(0));
       }
       agreed &= frame.toDataFrame().schema().equals(source.schema());
     }

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.SerializationUtils;
 import org.apache.spark.sql.SparkSession;
@@ -71,7 +72,7 @@ abstract class FreshJvmSuite implements Suite {
       int index = races.size();
       Race race = new Race(query.name(), stock.get(index), skiff.get(index));
       for (Rival rival : rivals) {
-        race = race.with(rival.title(), others.get(rival).get(index));
+        race = race.with(rival.title(), Objects.requireNonNull(others.get(rival)).get(index));
       }
       races.add(race);
     }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.IntFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -81,8 +82,7 @@ final class LookupSuite implements Suite {
     return new Query(
         String.format(Locale.ROOT, "%,d rows", rows),
         (spark, run) ->
-            frames
-                .get(spark)
+            Objects.requireNonNull(frames.get(spark))
                 .filter(col("key").equalTo(key(run, rows)))
                 .select("amount", "name")
                 .limit(1));

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -68,7 +69,10 @@ final class RewritesSuite implements Suite {
     return Quantiles.median()
         .compute(
             IntStream.range(WARM_UPS, laps.all().size())
-                .mapToDouble(run -> laps.all().get(run).millis() - building.get(spark).get(run))
+                .mapToDouble(
+                    run ->
+                        laps.all().get(run).millis()
+                            - Objects.requireNonNull(building.get(spark)).get(run))
                 .toArray());
   }
 

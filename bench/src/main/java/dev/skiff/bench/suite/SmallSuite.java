@@ -20,15 +20,17 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
 import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.expressions.Window;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -37,14 +39,12 @@ import org.apache.spark.sql.types.StructType;
 final class SmallSuite implements Suite {
   private static final int WARM_UPS = 20;
   private static final int TIMED_RUNS = 21;
-  private static final StructType PAIR = new StructType().add("k", "string").add("v", "int");
 
   /** A query for Spark, and the same in DuckDB's SQL. */
-  private record Shape(
-      String name, BiFunction<SparkSession, Integer, Dataset<Row>> frame, IntFunction<String> sql) {
-    Query from(int firstRun) {
-      return new Query(name, (spark, run) -> frame.apply(spark, firstRun + run));
-    }
+  private record Shape(String name, Frame frame, IntFunction<String> sql) {}
+
+  private interface Frame {
+    Dataset<Row> build(SparkSession spark, int run, UnaryOperator<String> name);
   }
 
   private static final List<Shape> SHAPES =
@@ -106,7 +106,14 @@ final class SmallSuite implements Suite {
 
   private final List<Shape> shapes;
 
-  SmallSuite(List<String> arguments) {
+  private final boolean newNames;
+
+  /**
+   * With {@code newNames}, every round has tables and columns that no other has, so that no plan
+   * repeats.
+   */
+  SmallSuite(List<String> arguments, boolean newNames) {
+    this.newNames = newNames;
     shapes = Bench.chosen(SHAPES, arguments);
   }
 
@@ -125,6 +132,9 @@ final class SmallSuite implements Suite {
         tables.register(spark);
         var reader = spark.read().option("header", true).option("inferSchema", true);
         reader.csv(csv.toString()).createOrReplaceTempView("orders_csv");
+        if (newNames) {
+          registerRenamed(spark);
+        }
       }
       duckDb.register(tables);
       duckDb.loadCsv("orders_csv", csv);
@@ -132,11 +142,11 @@ final class SmallSuite implements Suite {
       Report report = new Report(shapes.stream().map(Shape::name).toList()).withEngineColumns();
       // Every shape is warmed up before any is timed, or the first would pay for Catalyst's start.
       for (Shape shape : shapes) {
-        Race.interleaved(sessions, rivals, shape.from(0), 0, WARM_UPS);
+        Race.interleaved(sessions, rivals, query(shape, 0), 0, WARM_UPS);
         duckDb.run(shape.sql(), 0, WARM_UPS);
       }
       for (Shape shape : shapes) {
-        Race race = Race.interleaved(sessions, rivals, shape.from(WARM_UPS), 0, TIMED_RUNS);
+        Race race = Race.interleaved(sessions, rivals, query(shape, WARM_UPS), 0, TIMED_RUNS);
         Laps reference = duckDb.run(run -> shape.sql().apply(WARM_UPS + run), 0, TIMED_RUNS);
         report.add(race.with(Race.DUCKDB, reference));
       }
@@ -149,62 +159,105 @@ final class SmallSuite implements Suite {
     return 1 + 32L * (run * 701 % 1875);
   }
 
-  private static Dataset<Row> lookup(SparkSession spark, int run) {
-    return spark.table("orders").where(col("o_orderkey").equalTo(key(run))).limit(1);
-  }
-
-  private static Dataset<Row> filteredCount(SparkSession spark, int run) {
-    return spark.table("lineitem").where(col("l_quantity").gt(5 + run)).groupBy().count();
-  }
-
-  private static Dataset<Row> groupBy(SparkSession spark, int run) {
+  private static Dataset<Row> lookup(SparkSession spark, int run, UnaryOperator<String> name) {
     return spark
-        .table("lineitem")
-        .where(col("l_shipdate").leq(LocalDate.of(1998, 9, 2).minusDays(run)))
-        .groupBy("l_returnflag", "l_linestatus")
-        .agg(sum("l_quantity"), avg("l_extendedprice"), count(lit(1)))
-        .orderBy("l_returnflag", "l_linestatus");
+        .table(name.apply("orders"))
+        .where(col(name.apply("o_orderkey")).equalTo(key(run)))
+        .limit(1);
   }
 
-  private static Dataset<Row> topFive(SparkSession spark, int run) {
+  private static Dataset<Row> filteredCount(
+      SparkSession spark, int run, UnaryOperator<String> name) {
     return spark
-        .table("orders")
-        .where(col("o_custkey").gt(run))
-        .orderBy(col("o_totalprice").desc(), col("o_orderkey"))
+        .table(name.apply("lineitem"))
+        .where(col(name.apply("l_quantity")).gt(5 + run))
+        .groupBy()
+        .count();
+  }
+
+  private static Dataset<Row> groupBy(SparkSession spark, int run, UnaryOperator<String> name) {
+    return spark
+        .table(name.apply("lineitem"))
+        .where(col(name.apply("l_shipdate")).leq(LocalDate.of(1998, 9, 2).minusDays(run)))
+        .groupBy(name.apply("l_returnflag"), name.apply("l_linestatus"))
+        .agg(sum(name.apply("l_quantity")), avg(name.apply("l_extendedprice")), count(lit(1)))
+        .orderBy(name.apply("l_returnflag"), name.apply("l_linestatus"));
+  }
+
+  private static Dataset<Row> topFive(SparkSession spark, int run, UnaryOperator<String> name) {
+    return spark
+        .table(name.apply("orders"))
+        .where(col(name.apply("o_custkey")).gt(run))
+        .orderBy(col(name.apply("o_totalprice")).desc(), col(name.apply("o_orderkey")))
         .limit(5);
   }
 
-  private static Dataset<Row> join(SparkSession spark, int run) {
+  private static Dataset<Row> join(SparkSession spark, int run, UnaryOperator<String> name) {
     return spark
-        .table("orders")
-        .where(col("o_totalprice").gt(1000 + run))
-        .join(spark.table("customer"), col("o_custkey").equalTo(col("c_custkey")))
-        .groupBy("c_mktsegment")
-        .agg(sum("o_totalprice"));
+        .table(name.apply("orders"))
+        .where(col(name.apply("o_totalprice")).gt(1000 + run))
+        .join(
+            spark.table(name.apply("customer")),
+            col(name.apply("o_custkey")).equalTo(col(name.apply("c_custkey"))))
+        .groupBy(name.apply("c_mktsegment"))
+        .agg(sum(name.apply("o_totalprice")));
   }
 
-  private static Dataset<Row> topPerGroup(SparkSession spark, int run) {
+  private static Dataset<Row> topPerGroup(SparkSession spark, int run, UnaryOperator<String> name) {
     var byPrice =
-        Window.partitionBy("o_orderpriority")
-            .orderBy(col("o_totalprice").desc(), col("o_orderkey"));
+        Window.partitionBy(name.apply("o_orderpriority"))
+            .orderBy(col(name.apply("o_totalprice")).desc(), col(name.apply("o_orderkey")));
     return spark
-        .table("orders")
-        .where(col("o_custkey").gt(run))
-        .select(col("o_orderpriority"), col("o_orderkey"), row_number().over(byPrice).as("place"))
-        .where(col("place").leq(3));
+        .table(name.apply("orders"))
+        .where(col(name.apply("o_custkey")).gt(run))
+        .select(
+            col(name.apply("o_orderpriority")),
+            col(name.apply("o_orderkey")),
+            row_number().over(byPrice).as(name.apply("place")))
+        .where(col(name.apply("place")).leq(3));
   }
 
-  private static Dataset<Row> literalRows(SparkSession spark, int run) {
+  private static Dataset<Row> literalRows(SparkSession spark, int run, UnaryOperator<String> name) {
     List<Row> rows =
         IntStream.range(0, 20).mapToObj(i -> RowFactory.create("k" + i % 4, i + run)).toList();
-    return spark.createDataFrame(rows, PAIR).groupBy("k").agg(sum("v"));
+    return spark
+        .createDataFrame(
+            rows,
+            new StructType()
+                .add(name.apply("k"), DataTypes.StringType)
+                .add(name.apply("v"), DataTypes.IntegerType))
+        .groupBy(name.apply("k"))
+        .agg(sum(name.apply("v")));
   }
 
-  private static Dataset<Row> csvGroupBy(SparkSession spark, int run) {
+  private static Dataset<Row> csvGroupBy(SparkSession spark, int run, UnaryOperator<String> name) {
     return spark
-        .table("orders_csv")
-        .where(col("o_totalprice").gt(1000 + run))
-        .groupBy("o_orderpriority")
-        .agg(avg("o_totalprice"));
+        .table(name.apply("orders_csv"))
+        .where(col(name.apply("o_totalprice")).gt(1000 + run))
+        .groupBy(name.apply("o_orderpriority"))
+        .agg(avg(name.apply("o_totalprice")));
+  }
+
+  private Query query(Shape shape, int firstRun) {
+    return new Query(
+        shape.name(),
+        (spark, run) ->
+            shape
+                .frame()
+                .build(
+                    spark,
+                    firstRun + run,
+                    name -> newNames ? name + "_" + (firstRun + run) : name));
+  }
+
+  private static void registerRenamed(SparkSession spark) {
+    for (int run = 0; run < WARM_UPS + TIMED_RUNS; run++) {
+      String suffix = "_" + run;
+      for (String table : List.of("orders", "lineitem", "customer", "orders_csv")) {
+        Dataset<Row> rows = spark.table(table);
+        rows.toDF(Stream.of(rows.columns()).map(name -> name + suffix).toArray(String[]::new))
+            .createOrReplaceTempView(table + suffix);
+      }
+    }
   }
 }

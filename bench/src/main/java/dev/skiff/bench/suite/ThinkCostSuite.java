@@ -98,8 +98,8 @@ final class ThinkCostSuite implements Suite {
   private static boolean report(Table table, String name, List<Timing> timings) {
     Map<Boolean, List<Timing>> sides =
         timings.stream().collect(Collectors.partitioningBy(Timing::think));
-    List<Timing> off = sides.get(false);
-    List<Timing> on = sides.get(true);
+    List<Timing> off = sides.getOrDefault(false, List.of());
+    List<Timing> on = sides.getOrDefault(true, List.of());
     boolean agree =
         IntStream.range(0, on.size())
             .allMatch(run -> on.get(run).answer().matches(off.get(run).answer()));

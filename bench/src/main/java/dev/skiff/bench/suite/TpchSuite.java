@@ -6,6 +6,7 @@ import dev.skiff.bench.race.Race;
 import dev.skiff.bench.race.Report;
 import dev.skiff.bench.race.Rival;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 
@@ -46,7 +47,9 @@ final class TpchSuite extends FreshJvmSuite {
             .withEngineColumns()
             .ratio(
                 "engine / DuckDB",
-                race -> race.skiff().engineMillis() / race.others().get(Race.DUCKDB).millis());
+                race ->
+                    race.skiff().engineMillis()
+                        / Objects.requireNonNull(race.others().get(Race.DUCKDB)).millis());
     try (DuckDb duckDb = new DuckDb()) {
       duckDb.register(tables);
       for (int i = 0; i < races.size(); i++) {

@@ -92,7 +92,7 @@ public final class Rewrites {
     for (Rewrite rewrite : ALL) {
       rules.put(RULE_PREFIX + rewrite.getClass().getSimpleName(), plan -> run(rewrite, plan));
     }
-    hooks.lateRules(rules);
+    hooks.lateRules(Rewrites::checkSetting, rules);
     hooks.strategy((session, plan) -> RowPlan.plan(plan));
     hooks.strategy((session, plan) -> SlidingWindowExec.plan(plan));
   }
@@ -167,5 +167,13 @@ public final class Rewrites {
   /** Returns the highest node that outlives Spark's inlining of common table expressions. */
   private static LogicalPlan body(LogicalPlan plan) {
     return plan instanceof WithCTE with ? body(with.plan()) : plan;
+  }
+
+  /** A bad value fails a query even if no rewrite has anything to do for it. */
+  private static void checkSetting(LogicalPlan plan) {
+    SQLConf conf = SQLConf.get();
+    if (!Plans.isAdministrative(plan) && Switches.enabled(conf)) {
+      var unused = ENABLED.isOn(conf);
+    }
   }
 }

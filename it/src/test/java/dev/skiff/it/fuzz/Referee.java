@@ -27,6 +27,7 @@ final class Referee {
     this.sessions = parents.fresh();
     this.folder = folder;
     sessions.skiff().conf().set("spark.skiff.strict", true);
+    sessions.skiff().conf().set("spark.skiff.planning.check", true);
   }
 
   Trial trial(Case example, SetUp setUp) {

@@ -25,6 +25,7 @@ private[sparksuite] class GoldenFileSuite(options: Options, findings: Findings)
   override protected def sparkConf: SparkConf = super.sparkConf
     .set("spark.sql.extensions", if (options.stock) "" else "dev.skiff.SkiffExtensions")
     .set("spark.skiff.strict", "true")
+    .set("spark.skiff.planning.check", "true")
     .set("spark.skiff.think.enabled", "false")
     .set("spark.sql.planChangeValidation", options.thorough.toString)
     .set("spark.sql.artifact.isolation.enabled", "false")

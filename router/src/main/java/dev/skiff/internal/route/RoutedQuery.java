@@ -196,7 +196,7 @@ final class RoutedQuery {
             entry = entry.fellBack(reason(e, limits, strict));
           }
           // Spark has no job to cancel while it plans.
-          stock.get();
+          var unused = stock.get();
           cancellation.throwIfRequested();
         }
       }

@@ -1,6 +1,5 @@
 package dev.skiff.internal.operator.scan;
 
-import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.cache.StoredColumn;
@@ -18,6 +17,7 @@ import dev.skiff.internal.run.TaskReader;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
@@ -70,13 +70,13 @@ final class CacheFill {
   Optional<Batches> run(LongPredicate reserve, LongConsumer didNotFit) {
     List<StoredColumn> decoded =
         Arrays.stream(missing).mapToObj(i -> cache.newColumn(stored.get(i).dataType())).toList();
+    AtomicBoolean released = new AtomicBoolean();
     Runnable release =
-        Suppliers.memoize(
-                () -> {
-                  decoded.forEach(StoredColumn::release);
-                  return decoded;
-                })
-            ::get;
+        () -> {
+          if (!released.getAndSet(true)) {
+            decoded.forEach(StoredColumn::release);
+          }
+        };
     run.onClose(release);
     long[] asked = {0};
     LongPredicate counting =

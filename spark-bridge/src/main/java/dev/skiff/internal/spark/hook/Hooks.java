@@ -5,6 +5,7 @@ import dev.skiff.internal.spark.node.Report;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -65,9 +66,13 @@ public final class Hooks {
             });
   }
 
-  /** Adds optimizer rules, by name, that run in this order after all of Spark's. */
-  public void lateRules(Map<String, UnaryOperator<LogicalPlan>> rules) {
-    LateRules.inject(extensions, rules);
+  /**
+   * Adds optimizer rules, by name, that run in this order after all of Spark's. {@code first} sees
+   * each plan before.
+   */
+  public void lateRules(
+      Consumer<LogicalPlan> first, Map<String, UnaryOperator<LogicalPlan>> rules) {
+    LateRules.inject(extensions, first, rules);
   }
 
   /** Adds a table function that takes no arguments. */
@@ -125,5 +130,19 @@ public final class Hooks {
   /** Lets Spark's planner take a plan in place of the one that a strategy was given. */
   public static SparkPlan planLater(LogicalPlan plan) {
     return new PlanLater(plan);
+  }
+
+  /** Runs once for each session, when its analyzer is complete. */
+  public void afterFirstAnalysis(Consumer<SparkSession> action) {
+    extensions.injectCheckRule(
+        session -> {
+          AtomicBoolean done = new AtomicBoolean();
+          return plan -> {
+            if (!done.getAndSet(true)) {
+              action.accept(session);
+            }
+            return BoxedUnit.UNIT;
+          };
+        });
   }
 }

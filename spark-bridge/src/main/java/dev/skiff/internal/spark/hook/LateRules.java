@@ -6,6 +6,7 @@ import dev.skiff.internal.spark.reach.Reach;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -23,10 +24,18 @@ final class LateRules {
    * the rules are back in time even if the user has assigned a list of their own.
    */
   static void inject(
-      SparkSessionExtensions extensions, Map<String, UnaryOperator<LogicalPlan>> rules) {
+      SparkSessionExtensions extensions,
+      Consumer<LogicalPlan> first,
+      Map<String, UnaryOperator<LogicalPlan>> rules) {
     List<Rule<LogicalPlan>> late = new ArrayList<>();
     rules.forEach((name, rule) -> late.add(new Named(name, rule)));
-    Rule<LogicalPlan> placeholder = new Named(LateRules.class.getName(), plan -> plan);
+    Rule<LogicalPlan> placeholder =
+        new Named(
+            LateRules.class.getName(),
+            plan -> {
+              first.accept(plan);
+              return plan;
+            });
     extensions.injectPreCBORule(
         session -> {
           // The switch is read by each rule, since SET must work while it is invalid.

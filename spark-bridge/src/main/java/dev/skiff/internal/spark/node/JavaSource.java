@@ -56,4 +56,9 @@ public final class JavaSource {
         new CodeBlock(Scala.seq(List.of("", "")), Scala.seq(List.of(new Inline(text))));
     return new ExprCode(block, result.isNull(), result.value());
   }
+
+  /** Returns code that interprets an expression over the input row. */
+  public String interpreted(Expression expression) {
+    return reference(expression, Expression.class) + ".eval(" + context.INPUT_ROW() + ")";
+  }
 }

@@ -21,12 +21,16 @@ import org.apache.spark.scheduler.JobSubmitted;
 import org.apache.spark.scheduler.OutputCommitCoordinator;
 import org.apache.spark.scheduler.TaskSchedulerImpl;
 import org.apache.spark.sql.ExperimentalMethods;
+import org.apache.spark.sql.catalyst.analysis.Analyzer;
+import org.apache.spark.sql.catalyst.optimizer.Optimizer;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.QueryExecution$;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.internal.SessionState;
 import org.apache.spark.util.EventLoop;
 import org.apache.spark.util.LazyTry;
 import org.slf4j.LoggerFactory;
+import scala.collection.immutable.Seq;
 
 /** A place where Skiff goes beyond what Spark offers to extensions. */
 @SuppressWarnings("ImmutableEnumChecker") // A check gives the same result every time.
@@ -70,6 +74,14 @@ public enum Reach {
       "the raw file system under Hadoop's local one",
       "Hadoop starts `chmod` for each file that is written",
       () -> hasField(FilterFileSystem.class, "fs", org.apache.hadoop.fs.FileSystem.class)),
+  PLANNERS(
+      "the session's analyzer and optimizer, and their loops over rules",
+      "Spark plans at its usual speed",
+      () ->
+          hasField(SessionState.class, "analyzer", Analyzer.class)
+              && hasField(SessionState.class, "optimizer", Optimizer.class)
+              && hasMethod(Analyzer.class, "Analyzer$$executeSameContext")
+              && hasField(Optimizer.FinishAnalysis$.class, "rules", Seq.class)),
   LATE_RULES(
       "the session's `extraOptimizations`",
       "no rewrite applies",

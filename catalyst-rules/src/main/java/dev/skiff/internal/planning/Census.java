@@ -1,0 +1,223 @@
+package dev.skiff.internal.planning;
+
+import com.google.common.collect.Iterables;
+import dev.skiff.internal.spark.Scala;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.spark.sql.catalyst.analysis.AnalysisContext;
+import org.apache.spark.sql.catalyst.analysis.Star;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.SpecialFrameBoundary;
+import org.apache.spark.sql.catalyst.expressions.WindowFrame;
+import org.apache.spark.sql.catalyst.expressions.WindowSpec;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LeafNode;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.types.AtomicType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.VariantType;
+import scala.Enumeration;
+import scala.collection.immutable.Seq;
+
+/**
+ * What one version of a plan consists of. Each part is worked out when a gate first asks for it.
+ */
+final class Census {
+  /** What a gate can ask beyond classes and patterns. */
+  @SuppressWarnings("ImmutableEnumChecker") // The tests have no state.
+  enum Fact {
+    /** Any plan. The rule is still not run twice on the same one. */
+    ALWAYS(census -> true),
+    /** Something is not resolved yet. */
+    UNRESOLVED(census -> !census.plan.resolved()),
+    /** An operator has several inputs. */
+    BRANCHING(census -> census.anyOperator(node -> node.children().size() > 1)),
+    /** An operator reads a column that its inputs do not give. */
+    DANGLING(
+        census ->
+            census.anyOperator(
+                node ->
+                    node.resolved()
+                        && node.children().nonEmpty()
+                        && node.missingInput().nonEmpty())),
+    /** An expression does more than name a column or a value. */
+    COMPUTED(
+        census ->
+            census.anyExpression(
+                node ->
+                    !(node instanceof Attribute
+                        || node instanceof Alias
+                        || node instanceof Literal
+                        || node instanceof SortOrder
+                        || node instanceof Star))),
+    /** An expression is constant, and not a literal yet. */
+    FOLDABLE(census -> census.anyExpression(node -> !(node instanceof Literal) && node.foldable())),
+    NONDETERMINISTIC(
+        census -> census.anyExpression(node -> !node.resolved() || !node.deterministic())),
+    /** An aggregate is of distinct values. */
+    DISTINCT(
+        census ->
+            census.anyExpression(
+                node -> node instanceof AggregateExpression call && call.isDistinct())),
+    /** A column has metadata, such as a length or the Dataset that it came from. */
+    ANNOTATED(
+        census ->
+            census.anyExpression(
+                node ->
+                    node instanceof AttributeReference column
+                        && !Metadata.empty().equals(column.metadata()))),
+    /** A string may have a collation or a length. */
+    COLLATED(census -> census.anyExpression(node -> mayHaveType(node, Census::isCollated))),
+    /** A value may have parts. */
+    NESTED(
+        census ->
+            census.anyExpression(
+                node ->
+                    mayHaveType(
+                        node,
+                        type -> !(type instanceof AtomicType) || type instanceof VariantType))),
+    /** The plan is that of a view, which has defaults of its own. */
+    INVIEW(census -> AnalysisContext.get().nestedViewDepth() > 0);
+
+    private final Predicate<Census> test;
+
+    Fact(Predicate<Census> test) {
+      this.test = test;
+    }
+  }
+
+  private final LogicalPlan plan;
+  private final boolean skipsAnalysed;
+  private final List<LogicalPlan> operators = new ArrayList<>();
+  private final List<Expression> expressions = new ArrayList<>();
+  private boolean common = true;
+  private boolean hasExpressions;
+  private long classes;
+  private int knownFacts;
+  private int trueFacts;
+
+  Census(LogicalPlan plan, boolean skipsAnalysed) {
+    this.plan = plan;
+    this.skipsAnalysed = skipsAnalysed;
+    addOperators(plan);
+  }
+
+  /** Whether the gates were written for all of its operators. */
+  boolean isCommon() {
+    return common;
+  }
+
+  boolean has(Enumeration.Value pattern) {
+    return plan.containsPattern(pattern);
+  }
+
+  /** Takes a bit of {@link Gates#bitsOf}. */
+  boolean hasClass(long bit) {
+    if ((classes & bit) == 0) {
+      countExpressions();
+    }
+    return (classes & bit) != 0;
+  }
+
+  boolean has(Fact fact) {
+    @SuppressWarnings("EnumOrdinal")
+    int bit = 1 << fact.ordinal();
+    if ((knownFacts & bit) == 0) {
+      knownFacts |= bit;
+      trueFacts |= fact.test.test(this) ? bit : 0;
+    }
+    return (trueFacts & bit) != 0;
+  }
+
+  private void addOperators(LogicalPlan node) {
+    long bits = Gates.bitsOf(node.getClass());
+    operators.add(node);
+    classes |= bits;
+    common &=
+        (bits & Gates.COMMON) != 0
+            && !(node instanceof LeafNode && node.resolved() && node.isStreaming());
+    for (var children = node.children().iterator(); children.hasNext(); ) {
+      LogicalPlan child = children.next();
+      if (!(skipsAnalysed && child.analyzed())) {
+        addOperators(child);
+      }
+    }
+    if (node.containsPattern(TreePattern.PLAN_EXPRESSION())) {
+      Scala.list(node.subqueries()).forEach(this::addOperators);
+    }
+  }
+
+  private void countExpressions() {
+    if (!hasExpressions) {
+      hasExpressions = true;
+      for (LogicalPlan node : operators) {
+        addExpressions(node.expressions());
+      }
+    }
+  }
+
+  private void addExpressions(Seq<Expression> nodes) {
+    for (var each = nodes.iterator(); each.hasNext(); ) {
+      Expression node = each.next();
+      expressions.add(node);
+      if (!(node instanceof AttributeReference)) {
+        classes |= Gates.bitsOf(node.getClass());
+        addExpressions(node.children());
+      }
+    }
+  }
+
+  private boolean anyOperator(Predicate<LogicalPlan> test) {
+    return Iterables.any(operators, test::test);
+  }
+
+  private boolean anyExpression(Predicate<Expression> test) {
+    countExpressions();
+    for (Expression node : expressions) {
+      if (test.test(node)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * An alias, an order and an aggregate have the type of a child, and the parts of a window have
+   * none.
+   */
+  private static boolean mayHaveType(Expression node, Predicate<DataType> test) {
+    if (node instanceof Alias
+        || node instanceof SortOrder
+        || node instanceof AggregateExpression
+        || node instanceof WindowSpec
+        || node instanceof WindowFrame
+        || node instanceof SpecialFrameBoundary) {
+      return false;
+    }
+    try {
+      return node.resolved() && test.test(node.dataType());
+    } catch (RuntimeException hasNoType) {
+      return true;
+    }
+  }
+
+  private static boolean isCollated(DataType type) {
+    return type instanceof AtomicType
+        ? isSpecialString(type)
+        : type.existsRecursively(Census::isSpecialString);
+  }
+
+  private static boolean isSpecialString(DataType type) {
+    return type instanceof StringType && type != DataTypes.StringType;
+  }
+}

@@ -1,0 +1,176 @@
+package dev.skiff.internal.planning;
+
+import com.google.common.base.Preconditions;
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import com.google.common.io.Resources;
+import dev.skiff.internal.spark.Scala;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.security.CodeSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.ClassUtils;
+import org.apache.spark.sql.catalyst.analysis.Analyzer;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.execution.SparkOptimizer;
+import org.jspecify.annotations.Nullable;
+import scala.Enumeration;
+
+/** The table in {@code gates.txt}, which says what each known rule needs of a plan. */
+final class Gates {
+  /** The bit of the operators that the table was written for. */
+  static final long COMMON = 1;
+
+  /** Opens if all the terms of one alternative hold. */
+  static final class Gate {
+    private final List<List<Predicate<Census>>> alternatives;
+
+    private Gate(List<List<Predicate<Census>>> alternatives) {
+      this.alternatives = alternatives;
+    }
+
+    boolean opens(Census census) {
+      for (int i = 0; i < alternatives.size(); i++) {
+        List<Predicate<Census>> terms = alternatives.get(i);
+        int holding = 0;
+        while (holding < terms.size() && terms.get(holding).test(census)) {
+          holding++;
+        }
+        if (holding == terms.size()) {
+          return true;
+        }
+      }
+      return false;
+    }
+  }
+
+  private static final Splitter WORDS = Splitter.on(' ').omitEmptyStrings();
+  private static final Set<String> COMMON_NAMES = new HashSet<>();
+  private static final List<String> CLASS_NAMES = new ArrayList<>();
+  private static final Map<String, Gate> BY_NAME = read();
+  private static final Map<String, Optional<Gate>> BY_FULL_NAME = new ConcurrentHashMap<>();
+
+  private static final ClassValue<Long> BITS =
+      new ClassValue<>() {
+        @Override
+        protected Long computeValue(Class<?> type) {
+          long bits =
+              isSparks(type) && COMMON_NAMES.contains(shortName(type.getName())) ? COMMON : 0;
+          for (Class<?> above : ClassUtils.hierarchy(type, ClassUtils.Interfaces.INCLUDE)) {
+            int index = CLASS_NAMES.indexOf(shortName(above.getName()));
+            bits |= index < 0 ? 0 : 2L << index;
+          }
+          return bits;
+        }
+      };
+
+  private Gates() {}
+
+  /** Returns nothing for a rule that is unknown, and so always runs. */
+  static @Nullable Gate of(Rule<?> rule) {
+    Optional<Gate> known = BY_FULL_NAME.get(rule.ruleName());
+    if (known == null) {
+      boolean ours = rule.ruleName().startsWith("dev.skiff.");
+      known =
+          Optional.ofNullable(BY_NAME.get(shortName(rule.ruleName())))
+              .filter(gate -> ours || isSparks(rule.getClass()));
+      // Another extension may make up any number of names.
+      if (ours || isSparks(rule.getClass())) {
+        BY_FULL_NAME.put(rule.ruleName(), known);
+      }
+    }
+    return known.orElse(null);
+  }
+
+  /** Returns a bit for each class in the table that this one is, or extends. */
+  static long bitsOf(Class<?> type) {
+    return BITS.get(type);
+  }
+
+  /** Returns the names of the rules, and of the classes, that the table mentions. */
+  static Set<String> names() {
+    return ImmutableSet.copyOf(Iterables.concat(BY_NAME.keySet(), CLASS_NAMES, COMMON_NAMES));
+  }
+
+  /** Other projects put their rules in Spark's packages too. */
+  static boolean isSparks(Class<?> type) {
+    CodeSource source = type.getProtectionDomain().getCodeSource();
+    return type.getName().startsWith("org.apache.spark.sql.")
+        && Stream.of(Analyzer.class, SparkOptimizer.class)
+            .anyMatch(own -> Objects.equals(source, own.getProtectionDomain().getCodeSource()));
+  }
+
+  static String shortName(String name) {
+    String whole = name.endsWith("$") ? name.substring(0, name.length() - 1) : name;
+    return whole.substring(Math.max(whole.lastIndexOf('.'), whole.lastIndexOf('$')) + 1);
+  }
+
+  private static Map<String, Gate> read() {
+    Map<String, Enumeration.Value> patterns =
+        Maps.uniqueIndex(Scala.iterator(TreePattern.values().iterator()), Object::toString);
+    Map<String, Gate> gates = new HashMap<>();
+    for (String line : lines()) {
+      if (line.isBlank() || line.startsWith("#")) {
+        continue;
+      }
+      int colon = line.indexOf(':');
+      List<String> words = WORDS.splitToList(line.substring(colon + 1));
+      if (line.startsWith("common:")) {
+        COMMON_NAMES.addAll(words);
+        continue;
+      }
+      Gate gate =
+          new Gate(
+              words.stream()
+                  .map(
+                      word ->
+                          Splitter.on('&').splitToList(word).stream()
+                              .map(term -> term(term, patterns))
+                              .toList())
+                  .toList());
+      WORDS.split(line.substring(0, colon)).forEach(rule -> gates.put(rule, gate));
+    }
+    Preconditions.checkState(CLASS_NAMES.size() < Long.SIZE, "gates.txt names too many classes");
+    return gates;
+  }
+
+  private static List<String> lines() {
+    try {
+      return Resources.readLines(
+          Resources.getResource(Gates.class, "gates.txt"), StandardCharsets.UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Predicate<Census> term(String word, Map<String, Enumeration.Value> patterns) {
+    String upper = word.toUpperCase(Locale.ROOT);
+    if (word.equals(upper)) {
+      Enumeration.Value pattern = patterns.get(word);
+      return pattern == null ? census -> true : census -> census.has(pattern);
+    } else if (Character.isLowerCase(word.charAt(0))) {
+      Census.Fact fact = Census.Fact.valueOf(upper);
+      return census -> census.has(fact);
+    }
+    if (!CLASS_NAMES.contains(word)) {
+      CLASS_NAMES.add(word);
+    }
+    long bit = 2L << CLASS_NAMES.indexOf(word);
+    return census -> census.hasClass(bit);
+  }
+}

@@ -1,0 +1,61 @@
+package dev.skiff.internal.planning;
+
+import dev.skiff.internal.spark.Interrupts;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Redaction;
+import org.apache.spark.sql.catalyst.optimizer.Optimizer;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.SparkOptimizer;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.internal.SessionState;
+import org.slf4j.LoggerFactory;
+import scala.collection.immutable.Seq;
+
+/**
+ * A session's optimizer, with a quicker loop. Whatever fails there is optimised again by the
+ * original.
+ */
+public final class QuickOptimizer extends SparkOptimizer {
+  private final Optimizer original;
+
+  QuickOptimizer(SessionState state) {
+    super(state.catalogManager(), state.catalog(), state.experimentalMethods());
+    original = state.optimizer();
+  }
+
+  @Override
+  public LogicalPlan execute(LogicalPlan plan) {
+    SQLConf conf = SQLConf.get();
+    Mode mode = Plans.isAdministrative(plan) ? Mode.SPARK : Mode.of(conf);
+    if (mode == Mode.SPARK || !new Census(plan, false).isCommon()) {
+      return original.execute(plan);
+    }
+    try {
+      LogicalPlan optimised = new RuleLoop(plan, false, mode).run(batches());
+      if (validatePlanChangesLightweight(plan, optimised).isEmpty()) {
+        return optimised;
+      }
+    } catch (Exception | StackOverflowError failure) {
+      Interrupts.throwIfInterrupted();
+      LoggerFactory.getLogger(QuickOptimizer.class)
+          .debug("Spark's own loop takes over", Redaction.withoutMessages(failure));
+    }
+    return original.execute(plan);
+  }
+
+  @Override
+  public Seq<Rule<LogicalPlan>> earlyScanPushDownRules() {
+    return original.earlyScanPushDownRules();
+  }
+
+  @Override
+  public Seq<Rule<LogicalPlan>> preCBORules() {
+    return original.preCBORules();
+  }
+
+  @Override
+  public Seq<Rule<LogicalPlan>> extendedOperatorOptimizationRules() {
+    return original.extendedOperatorOptimizationRules();
+  }
+}

@@ -1,0 +1,150 @@
+package dev.skiff.internal.planning;
+
+import com.google.common.base.Preconditions;
+import dev.skiff.internal.setting.Setting;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.hook.SessionPlanners;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.catalyst.QueryPlanningTracker;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.rules.RuleExecutor;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.execution.SparkOptimizer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import scala.collection.immutable.Seq;
+
+/**
+ * One run of Spark's batches of rules, as {@code RuleExecutor} runs them. It skips a known rule
+ * whose gate is shut, or that has already left this very plan as it is.
+ */
+final class RuleLoop {
+  /** In the checking mode: a rule that would have been skipped did something. */
+  static final class Difference extends AssertionError {
+    Difference(String message, @Nullable Throwable cause) {
+      super(message, cause);
+    }
+  }
+
+  private final boolean analysing;
+  private final boolean checking;
+  private final @Nullable QueryPlanningTracker tracker =
+      Scala.optional(QueryPlanningTracker.get()).orElse(null);
+  private final List<Rule<LogicalPlan>> settled = new ArrayList<>();
+  private LogicalPlan plan;
+  private Census census;
+
+  RuleLoop(LogicalPlan plan, boolean analysing, Mode mode) {
+    this.analysing = analysing;
+    this.checking = mode == Mode.CHECKING;
+    this.plan = plan;
+    census = new Census(plan, analysing);
+  }
+
+  LogicalPlan run(Seq<RuleExecutor<LogicalPlan>.Batch> batches) {
+    for (var each = batches.iterator(); each.hasNext(); ) {
+      run(each.next());
+    }
+    return plan;
+  }
+
+  private void run(RuleExecutor<LogicalPlan>.Batch batch) {
+    int most = batch.strategy().maxIterations();
+    for (int iteration = 1; ; iteration++) {
+      LogicalPlan before = plan;
+      apply(batch.rules());
+      if (iteration >= most) {
+        if (iteration > 1) {
+          exceeded(batch);
+        }
+        return;
+      } else if (plan.fastEquals(before)) {
+        return;
+      }
+    }
+  }
+
+  private static void exceeded(RuleExecutor<LogicalPlan>.Batch batch) {
+    var strategy = batch.strategy();
+    String message =
+        "Max iterations ("
+            + strategy.maxIterations()
+            + ") reached for batch "
+            + batch.name()
+            + ", please set '"
+            + strategy.maxIterationsSetting()
+            + "' to a larger value.";
+    Preconditions.checkState(!strategy.errorOnExceed(), message);
+    LoggerFactory.getLogger(SparkOptimizer.class).warn(message);
+  }
+
+  private void apply(Seq<Rule<LogicalPlan>> rules) {
+    for (var each = rules.iterator(); each.hasNext(); ) {
+      Rule<LogicalPlan> rule = each.next();
+      Gates.Gate gate = census.isCommon() ? Gates.of(rule) : null;
+      if (gate != null && (!gate.opens(census) || isSettled(rule))) {
+        if (checking) {
+          checkIdle(rule);
+        }
+      } else if (SessionPlanners.isFinishAnalysis(rule)
+          && !census.has(TreePattern.PLAN_EXPRESSION())) {
+        apply(SessionPlanners.partsOf(rule));
+      } else {
+        call(rule);
+      }
+    }
+  }
+
+  private boolean isSettled(Rule<LogicalPlan> rule) {
+    for (Rule<LogicalPlan> each : settled) {
+      if (each == rule) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void call(Rule<LogicalPlan> rule) {
+    long started = System.nanoTime();
+    LogicalPlan result = rule.apply(plan);
+    if (tracker != null) {
+      tracker.recordRuleInvocation(
+          rule.ruleName(), System.nanoTime() - started, !result.fastEquals(plan));
+    }
+    if (result == plan) {
+      settled.add(rule);
+    } else {
+      settled.clear();
+      plan = result;
+      census = new Census(result, analysing);
+    }
+  }
+
+  /**
+   * If no skipped rule would have changed the plan, then both ways of planning pass through the
+   * same plans.
+   */
+  private void checkIdle(Rule<LogicalPlan> rule) {
+    LogicalPlan result;
+    try {
+      result = rule.apply(plan);
+    } catch (Setting.Invalid e) {
+      throw e;
+    } catch (Exception e) {
+      throw new Difference(
+          "Quick planning would skip " + rule.ruleName() + ", which fails on\n" + plan, e);
+    }
+    if (!result.fastEquals(plan)) {
+      throw new Difference(
+          "Quick planning would skip "
+              + rule.ruleName()
+              + ", which makes\n"
+              + result
+              + "of\n"
+              + plan,
+          null);
+    }
+  }
+}

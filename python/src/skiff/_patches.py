@@ -1,118 +1,190 @@
-"""Every change that Skiff makes to PySpark's classes.
+"""Every change that Skiff makes to the classes of `pyspark.sql`.
 
 A patch is applied only if the function that it wraps uses the expected names. Each that touches
 a query calls PySpark's own code for a session in which Skiff is absent or off.
 """
 
 import functools
-import inspect
-import warnings
-import weakref
-from collections.abc import Callable
+import sys
 from types import SimpleNamespace
 from typing import Any, cast
 
 from pyspark import RDD, SparkContext
+from pyspark.errors import utils as origins
 from pyspark.serializers import BatchedSerializer, CPickleSerializer
 from pyspark.sql import SparkSession
 from pyspark.sql.classic.dataframe import DataFrame
+from pyspark.sql.conf import RuntimeConfig
 from pyspark.sql.pandas.conversion import PandasConversionMixin
+from pyspark.sql.types import DataType, _parse_datatype_json_string
 from pyspark.sql.udf import UserDefinedFunction
 from pyspark.sql.utils import is_remote
 
-from skiff import _interrupts, _udf
+from skiff import _call_sites, _deferred, _interrupts, _rows, _udf
+from skiff._calls import Calls, State
 from skiff._jvm import ENTRY_POINTS, entry_points, is_enabled
 from skiff._releases import read_socket
+from skiff._wrapping import Function, calls_now, configured, stand_in, wrap
 
-Function = Callable[..., Any]
-
-_configured: weakref.WeakSet[SparkContext] = weakref.WeakSet()
+DEPTH_KEY = "spark.sql.stackTracesInDataFrameContext"
 
 
 def apply(context: SparkContext) -> None:
     """Turns the fast paths on for the sessions of a context that has the jar."""
-    _configured.add(context)
     _interrupts.forward(context._gateway)
+    if context not in configured:
+        wanted = getattr(context._jvm, ENTRY_POINTS).carriesCalls(context._jsc)
+        configured[context] = _carry_calls(context._gateway) if wanted else None
     _patch_classes()
+
+
+@functools.cache
+def _carry_calls(gateway: Any) -> Calls | None:
+    if not Calls.fits(gateway):
+        return None
+    calls = Calls(gateway)
+    _deferred.stand_in_for_members(gateway.jvm, calls)
+    _call_sites.keep_origins(gateway.jvm, calls)
+    return calls
 
 
 @functools.cache
 def _patch_classes() -> None:
     wrap(SparkSession, "getActiveSession", active_session, {"_activeSession", "isDefined"})
+    wrap(SparkSession, "_jconf", java_settings, {"sessionState", "conf"})
+    wrap(RuntimeConfig, "get", get_setting, {"_jconf", "get"})
+    wrap(origins, "_capture_call_site", call_site, {"get_ipython", "islice"})
+    wrap(SparkSession, "_parse_ddl", parse_ddl, {"_parse_ddl"})
+    wrap(SparkSession, "createDataFrame", from_list, {"setActiveSession", "_create_dataframe"})
     wrap(SparkSession, "_create_dataframe", create_data_frame, {"_createFromLocal", "toJavaArray"})
+    wrap(DataFrame, "collect", collect, {"collectToPython"})
     wrap(PandasConversionMixin, "_collect_as_arrow", collect_as_arrow, {"collectAsArrowToPython"})
     wrap(DataFrame, "toLocalIterator", to_local_iterator, uses={"toPythonIterator"})
     wrap(DataFrame, "tail", tail, uses={"tailToPython"})
     wrap(UserDefinedFunction, "_create_judf", create_udf, {"_wrap_function", "evalType"})
 
 
-def wrap(owner: Any, name: str, patch: Function, uses: set[str]) -> None:
-    """Replaces a function by `patch`, which is given the original as its first argument."""
-    member = vars(owner).get(name)
-    original = getattr(member, "__func__", member)
-    if not (
-        inspect.isfunction(original) and uses <= set(inspect.unwrap(original).__code__.co_names)
-    ):
-        message = f"PySpark's {name} is not the one that Skiff knows, so it keeps its usual speed."
-        warnings.warn(message, RuntimeWarning, stacklevel=1)
-        return
+@functools.cache
+def _patch_pandas_api() -> None:
+    from skiff import _pandas_patches
 
-    @functools.wraps(original)
-    def patched(*args: Any, **kwargs: Any) -> Any:
-        return patch(original, *args, **kwargs)
-
-    setattr(owner, name, classmethod(patched) if isinstance(member, classmethod) else patched)
+    _pandas_patches.apply()
 
 
-def stand_in(real: Any, **changes: Any) -> Any:
-    """A copy with some attributes changed, for one call. Other threads still see the real one."""
-    copy = object.__new__(type(real))
-    vars(copy).update(vars(real), **changes)
-    return copy
+def state_for(session: SparkSession | None) -> State:
+    """Only the active session's state is known without asking."""
+    calls = calls_now()
+    return calls.state() if calls and session is SparkSession._activeSession else State()
 
 
 def active_session(original: Function, cls: type[SparkSession], *args: Any, **kwargs: Any) -> Any:
     """PySpark asks this for every column, with three round trips."""
-    context = SparkContext._active_spark_context
-    if args or kwargs or context not in _configured or is_remote() or SparkSession._should_update_active_session():
+    calls = calls_now()
+    if (
+        args
+        or kwargs
+        or calls is None
+        or is_remote()
+        or SparkSession._should_update_active_session()
+    ):
         return original(cls, *args, **kwargs)
-    active = getattr(cast(Any, context)._jvm, ENTRY_POINTS).hasActiveSession()
-    return SparkSession._activeSession if active else None
+    # The pandas API asks too, before it makes any frame.
+    if hasattr(sys.modules.get("pyspark.pandas"), "read_csv"):
+        _patch_pandas_api()
+    return SparkSession._activeSession if calls.state().active else None
+
+
+def java_settings(original: Function, self: SparkSession) -> Any:
+    """A session keeps one object of settings for life, which PySpark fetches for each of them."""
+    if calls_now() is None:
+        return original(self)
+    if "_skiff_settings" not in vars(self):
+        vars(self)["_skiff_settings"] = (self._jsparkSession, original(self))
+    owner, settings = vars(self)["_skiff_settings"]
+    return settings if owner is self._jsparkSession else original(self)
+
+
+def get_setting(original: Function, self: RuntimeConfig, *args: Any, **kwargs: Any) -> Any:
+    """PySpark reads this one for every column."""
+    session = SparkSession._activeSession
+    if args == (DEPTH_KEY,) and not kwargs and session is not None and session.conf is self:
+        state = state_for(session)
+        if state.quick:
+            return state.call_site_depth
+    return original(self, *args, **kwargs)
+
+
+def call_site(original: Function, *args: Any) -> Any:
+    """The original would now find this function. It takes the depth last in every release."""
+    return _call_sites.of_column(args[-1])
+
+
+def parse_ddl(original: Function, self: SparkSession, ddl: str) -> Any:
+    state = state_for(self)
+    if not state.quick or type(ddl) is not str:
+        return original(self, ddl)
+    return _parse_datatype_json_string(parsed(self._jvm, ddl, state.version))
+
+
+@functools.lru_cache(256)
+def parsed(jvm: Any, ddl: str, settings_version: int) -> str:
+    """Text, because the user may change the schema that is made of it."""
+    return str(jvm.PythonSQLUtils.ddlToJson(ddl))
+
+
+def from_list(
+    original: Function, self: SparkSession, data: Any, schema: Any = None, *args: Any, **kwargs: Any
+) -> Any:
+    """PySpark imports pandas, NumPy and PyArrow, only to find that a list is none of theirs."""
+    named = type(schema) in (list, tuple) and all(type(name) is str for name in schema)
+    plain = named or schema is None or isinstance(schema, str | DataType)
+    if args or kwargs or type(data) is not list or not plain or not state_for(self).quick:
+        return original(self, data, schema, *args, **kwargs)
+    SparkSession._get_j_spark_session_class(self._jvm).setActiveSession(self._jsparkSession)
+    given = (
+        self._parse_ddl(schema) if isinstance(schema, str) else list(schema) if named else schema
+    )
+    return self._create_dataframe(data, given, None, True)
 
 
 class RowsReady(Exception):
-    """Leaves `_create_dataframe` once PySpark has checked, converted and sent the rows."""
+    """Leaves `_create_dataframe` once PySpark has checked and converted the rows."""
 
 
 def create_data_frame(
     original: Function, self: SparkSession, data: Any, *args: Any, **kwargs: Any
 ) -> Any:
-    """PySpark sends local rows through a Python worker on every scan, only to batch them again."""
+    """PySpark sends local rows through a file, and through a Python worker on every scan."""
+    state = state_for(self)
     if (
         isinstance(data, RDD)
-        or self._sc not in _configured
+        or self._sc not in configured
         or type(self._sc._unbatched_serializer) is not CPickleSerializer
-        or not is_enabled(self)
+        or not (state.quick or is_enabled(self))
     ):
         return original(self, data, *args, **kwargs)
+    self._jconf  # noqa: B018 (so that each copy finds it)
+    converter = stand_in(self, _sc=stand_in(self._sc, parallelize=list))
 
     def create_from_local(*args: Any, **kwargs: Any) -> None:
-        raise RowsReady(*self._createFromLocal(*args, **kwargs))
+        raise RowsReady(*converter._createFromLocal(*args, **kwargs))
 
     try:
         return original(stand_in(self, _createFromLocal=create_from_local), data, *args, **kwargs)
     except RowsReady as ready:
-        rdd, schema = ready.args
-    frame = DataFrame(
-        entry_points(self).fromPickles(self._jsparkSession, rdd._jrdd, schema.json()), self
-    )
-    frame._schema = schema
-    return frame
+        rows, schema = ready.args
+    parallelism = state.parallelism if state.quick else self._sc.defaultParallelism
+    return _rows.send(self, rows, schema, parallelism)
+
+
+def collect(original: Function, self: DataFrame) -> Any:
+    """PySpark reads even one row from a socket, which a new thread serves."""
+    return _rows.collect(self) if state_for(self.sparkSession).quick else original(self)
 
 
 def collect_as_arrow(original: Function, self: DataFrame, *args: Any, **kwargs: Any) -> Any:
     """Spark makes Arrow batches in a job. Skiff serves the same stream from the driver."""
-    if self._sc in _configured:
+    if self._sc in configured:
         serve = functools.partial(entry_points(self.sparkSession).collectAsArrow, self._jdf)
         self = stand_in(
             self, schema=self.schema, _jdf=SimpleNamespace(collectAsArrowToPython=serve)
@@ -123,7 +195,7 @@ def collect_as_arrow(original: Function, self: DataFrame, *args: Any, **kwargs: 
 def to_local_iterator(original: Function, self: DataFrame, *args: Any, **kwargs: Any) -> Any:
     """Spark starts a job for each partition."""
     # Every row is here at once, whether or not partitions are to be fetched ahead.
-    if self._sc in _configured and len(args) <= 1 and set(kwargs) <= {"prefetchPartitions"}:
+    if self._sc in configured and len(args) <= 1 and set(kwargs) <= {"prefetchPartitions"}:
         address = entry_points(self.sparkSession).serveRowsIfLocal(self._jdf)
         if address is not None:
             return read_socket(address, BatchedSerializer(CPickleSerializer()))
@@ -132,17 +204,19 @@ def to_local_iterator(original: Function, self: DataFrame, *args: Any, **kwargs:
 
 def tail(original: Function, self: DataFrame, num: Any, *args: Any, **kwargs: Any) -> Any:
     """PySpark sorts everything before it takes the last rows."""
-    if not (args or kwargs) and self._sc in _configured and type(num) is int and 0 < num < 2**31:
+    if not (args or kwargs) and self._sc in configured and type(num) is int and 0 < num < 2**31:
         last = entry_points(self.sparkSession).tailIfSorted(self._jdf, num)
         if last is not None:
             return DataFrame(last, self.sparkSession).collect()
     return original(self, num, *args, **kwargs)
 
 
-def create_udf(original: Function, self: UserDefinedFunction, func: Any, *args: Any, **kwargs: Any) -> Any:
+def create_udf(
+    original: Function, self: UserDefinedFunction, func: Any, *args: Any, **kwargs: Any
+) -> Any:
     """PySpark pickles the function here, so this is when its captured values count."""
     created = original(self, func, *args, **kwargs)
     context = SparkContext._active_spark_context
-    if context in _configured and (program := _udf.describe(func, self.evalType)):
+    if context in configured and (program := _udf.describe(func, self.evalType)):
         getattr(cast(Any, context)._jvm, ENTRY_POINTS).describe(created, program)
     return created

@@ -28,7 +28,9 @@ def daemon_on_path() -> Iterator[None]:
             os.environ["PYTHONPATH"] = before
 
 
-def worker_settings(settings: Mapping[str, str], worker_path: str, folder: str | None) -> dict[str, str]:
+def worker_settings(
+    settings: Mapping[str, str], worker_path: str, folder: str | None
+) -> dict[str, str]:
     """Settings that shorten a Python task on this machine. The user's own take precedence."""
     added = {}
     if "spark.python.daemon.module" not in settings and DAEMON_FOLDER in worker_path:

@@ -130,7 +130,11 @@ def _record(
         raise LaunchError("a trial run of Spark failed")
     report("writing the archive")
     jars = command.class_path[: command.class_path.index(str(JAR)) + 1]
-    dump = ["-Xshare:dump", f"-XX:SharedClassListFile={classes}", f"-XX:SharedArchiveFile={archive}"]
+    dump = [
+        "-Xshare:dump",
+        f"-XX:SharedClassListFile={classes}",
+        f"-XX:SharedArchiveFile={archive}",
+    ]
     written = subprocess.run(
         [command.java, *dump, "-Xmx1g", "-cp", os.pathsep.join(jars)], capture_output=True
     )

@@ -8,7 +8,6 @@ import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.sink.PartitionSink;
-import dev.skiff.internal.sink.RowSink;
 import dev.skiff.internal.sink.Sink;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.source.CachedTable;
@@ -74,7 +73,8 @@ public final class LocalPlan {
    *
    * @throws GiveUp if the stock plan must run instead
    */
-  public List<InternalRow> rows(Limits limits, RowSink sink, Cancellation cancellation) {
+  public <T extends Iterable<InternalRow>> T rows(
+      Limits limits, Sink<T> sink, Cancellation cancellation) {
     LocalPlan ready = ready(limits);
     return ready.run(limits, ready.root.operator(), sink, cancellation);
   }

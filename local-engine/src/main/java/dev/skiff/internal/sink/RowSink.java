@@ -53,10 +53,7 @@ public record RowSink(int count, boolean fromEnd) implements Sink<List<InternalR
                 run.checkpoint();
                 long bytes = Rows.bytes(batch);
                 run.reserve(bytes);
-                if (total.addAndGet(bytes) > maxResultSize) {
-                  throw GiveUp.overBudget(
-                      "the result may be larger than spark.driver.maxResultSize");
-                }
+                checkSize(total.addAndGet(bytes), maxResultSize);
                 for (InternalRow row : Rows.of(batch, types)) {
                   rows.add(nested ? GiveUp.onError(() -> packer.apply(row).copy()) : row);
                 }
@@ -65,5 +62,11 @@ public record RowSink(int count, boolean fromEnd) implements Sink<List<InternalR
             })
         .forEach(all::addAll);
     return all;
+  }
+
+  static void checkSize(long bytes, long maxResultSize) {
+    if (bytes > maxResultSize) {
+      throw GiveUp.overBudget("the result may be larger than spark.driver.maxResultSize");
+    }
   }
 }

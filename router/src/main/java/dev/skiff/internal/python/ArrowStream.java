@@ -1,5 +1,6 @@
 package dev.skiff.internal.python;
 
+import dev.skiff.internal.sink.ViewSink;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import java.io.DataOutputStream;
@@ -41,7 +42,8 @@ final class ArrowStream {
   static Optional<Object[]> serve(Dataset<?> frame) {
     ArrowStream stream = new ArrowStream(frame);
     Try<Optional<Iterator<InternalRow>>> rows =
-        Try.apply(() -> PickleStream.localRows(stream.query, "collectAsArrowToPython"));
+        Try.apply(
+            () -> PickleStream.localRows(stream.query, "collectAsArrowToPython", new ViewSink()));
     if (rows.isSuccess() && rows.get().isEmpty()) {
       return Optional.empty();
     }

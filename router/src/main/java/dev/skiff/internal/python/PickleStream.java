@@ -1,17 +1,25 @@
 package dev.skiff.internal.python;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import dev.skiff.internal.route.SkiffLocalExec;
+import dev.skiff.internal.sink.RowSink;
+import dev.skiff.internal.sink.Sink;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.version.Shim;
+import java.util.ArrayList;
+import java.util.Base64;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.apache.spark.api.python.PythonRDD;
 import org.apache.spark.api.python.SerDeUtil;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.classic.Dataset;
 import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.QueryExecution$;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.python.EvaluatePython;
 import org.jspecify.annotations.Nullable;
@@ -19,29 +27,66 @@ import scala.Option;
 
 /** The stream that {@code collect} reads in Python: batches of pickled rows. */
 final class PickleStream {
+  /** Above this, a socket is quicker than text. */
+  private static final int FEW_BYTES = 64 << 10;
+
   private PickleStream() {}
 
   /** Runs a query that was planned for the driver, and serves its rows unless it gives up. */
   static Optional<Object[]> serve(Dataset<?> frame) {
-    return localRows(frame.queryExecution(), null).map(rows -> serve(frame, rows));
+    return localRows(frame.queryExecution(), null, RowSink.ALL)
+        .map(rows -> serve(pickles(frame, rows)));
   }
 
   /** Runs a query that was planned for the driver as an action of this name, unless it gives up. */
-  static Optional<Iterator<InternalRow>> localRows(QueryExecution query, @Nullable String action) {
+  static Optional<Iterator<InternalRow>> localRows(
+      QueryExecution query, @Nullable String action, Sink<? extends Iterable<InternalRow>> sink) {
     return SQLExecution.withNewExecutionId(
         query,
         Option.apply(action),
         () ->
             query.executedPlan() instanceof SkiffLocalExec local
-                ? local.executeIfLocal()
+                ? local.executeIfLocal(sink)
                 : Optional.of(Iterators.forArray(query.executedPlan().executeCollect())));
   }
 
-  private static Object[] serve(Dataset<?> frame, Iterator<InternalRow> rows) {
+  /**
+   * Runs any query. Returns a few batches in Base64 with spaces between, and more as the address of
+   * a socket.
+   */
+  static Object collect(Dataset<?> frame) {
+    QueryExecution query = frame.queryExecution();
+    InternalRow[] rows =
+        SQLExecution.withNewExecutionId(
+            query,
+            Option.apply("collectToPython"),
+            () ->
+                QueryExecution$.MODULE$.withInternalError(
+                    "The \"collectToPython\" action failed.",
+                    () -> {
+                      query.executedPlan().resetMetrics();
+                      return query.executedPlan().executeCollect();
+                    }));
+    Iterator<byte[]> batches = pickles(frame, Iterators.forArray(rows));
+    List<byte[]> first = new ArrayList<>();
+    for (long bytes = 0; batches.hasNext(); bytes += Iterables.getLast(first).length) {
+      first.add(batches.next());
+      if (bytes + Iterables.getLast(first).length > FEW_BYTES) {
+        return serve(Iterators.concat(first.iterator(), batches));
+      }
+    }
+    return first.stream().map(Base64.getEncoder()::encodeToString).collect(Collectors.joining(" "));
+  }
+
+  private static Iterator<byte[]> pickles(Dataset<?> frame, Iterator<InternalRow> rows) {
     EvaluatePython.registerPicklers();
     var toPython = Shim.RUNNING.toPython(frame.schema(), Sessions.conf(frame.sparkSession()));
     Iterator<Object> values = Iterators.transform(rows, toPython::apply);
-    var batches = new SerDeUtil.AutoBatchedPickler(Scala.scalaIterator(values));
-    return PythonRDD.serveIterator(batches.map(batch -> (Object) batch), "serve-DataFrame");
+    return Scala.iterator(new SerDeUtil.AutoBatchedPickler(Scala.scalaIterator(values)));
+  }
+
+  private static Object[] serve(Iterator<byte[]> batches) {
+    return PythonRDD.serveIterator(
+        Scala.scalaIterator(batches).map(batch -> (Object) batch), "serve-DataFrame");
   }
 }

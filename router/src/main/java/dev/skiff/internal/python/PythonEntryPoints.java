@@ -3,6 +3,7 @@ package dev.skiff.internal.python;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import dev.skiff.internal.history.History;
 import dev.skiff.internal.history.Reports;
@@ -10,21 +11,29 @@ import dev.skiff.internal.history.Tally;
 import dev.skiff.internal.route.LocalSettings;
 import dev.skiff.internal.route.SkiffLocalExec;
 import dev.skiff.internal.run.Foreground;
+import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.reach.Reach;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.task.Cancellation;
 import dev.skiff.internal.udf.python.Program;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.rdd.ParallelCollectionRDD;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -35,6 +44,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Tail;
 import org.apache.spark.sql.classic.Dataset;
 import org.apache.spark.sql.execution.CommandResultExec;
 import org.apache.spark.sql.execution.LocalTableScanExec;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -56,8 +66,19 @@ public final class PythonEntryPoints {
     return Switches.enabled(Sessions.conf(session));
   }
 
-  public static boolean hasActiveSession() {
-    return org.apache.spark.sql.classic.SparkSession.getActiveSession().isDefined();
+  /**
+   * Once calls are carried they stay so. Closing the reach later only stops putting anything off.
+   */
+  public static boolean carriesCalls(JavaSparkContext context) {
+    SQLConf conf = new SQLConf();
+    Stream.of(context.getConf().getAllWithPrefix("spark.skiff."))
+        .forEach(setting -> conf.setConfString("spark.skiff." + setting._1(), setting._2()));
+    try {
+      return Reach.PYTHON_CALLS.isOpen(conf);
+    } catch (Setting.Invalid e) {
+      // The first query reports it.
+      return false;
+    }
   }
 
   /** Returns the history's rows after an id, as a JSON array of objects. */
@@ -161,5 +182,52 @@ public final class PythonEntryPoints {
         && (planned.get() instanceof SkiffLocalExec
             || planned.get() instanceof LocalTableScanExec
             || planned.get() instanceof CommandResultExec);
+  }
+
+  /** As {@link #fromPickles}, for batches in Base64 with spaces between. */
+  public static Dataset<Row> fromFewPickles(
+      org.apache.spark.sql.classic.SparkSession session,
+      String text,
+      int partitions,
+      String schemaJson) {
+    List<byte[]> batches =
+        Splitter.on(' ').omitEmptyStrings().splitToList(text).stream()
+            .map(Base64.getDecoder()::decode)
+            .toList();
+    var rdd =
+        new ParallelCollectionRDD<>(
+            session.sparkContext(),
+            Scala.seq(batches),
+            partitions,
+            Scala.<Object, scala.collection.immutable.Seq<String>>emptyMap(),
+            Scala.tag(byte[].class));
+    return fromPickles(session, rdd.toJavaRDD(), schemaJson);
+  }
+
+  /** Does what {@code Dataset.collectToPython} does. See {@link PickleStream#collect}. */
+  public static Object collect(Dataset<?> frame, @Nullable String callSite) {
+    SparkContext context = frame.sparkSession().sparkContext();
+    if (callSite == null) {
+      return PickleStream.collect(frame);
+    }
+    context.setCallSite(callSite);
+    try {
+      return PickleStream.collect(frame);
+    } finally {
+      context.setCallSite((String) null);
+    }
+  }
+
+  public static @Nullable String fixedSources(Dataset<?> frame) throws JsonProcessingException {
+    return ElementFrames.sources(frame);
+  }
+
+  /** Whether a copy of the rows is cheap to take, and stays true while its sources do. */
+  public static boolean isRepeatable(Dataset<?> frame) {
+    return ElementFrames.isRepeatable(frame.queryExecution().analyzed()) && runsInDriver(frame);
+  }
+
+  public static Column cases(Column key, String json) throws JsonProcessingException {
+    return ElementFrames.cases(key, json);
   }
 }

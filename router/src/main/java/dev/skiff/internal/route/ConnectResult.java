@@ -1,16 +1,13 @@
 package dev.skiff.internal.route;
 
 import com.google.common.collect.Lists;
-import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.StockPlan;
-import dev.skiff.internal.spark.version.Defaults;
 import java.util.Iterator;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.execution.LocalTableScanExec;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import scala.Option;
@@ -36,11 +33,6 @@ public final class ConnectResult {
     // query that falls back.
     SQLExecution.withNewExecutionId(
         StockPlan.planned(session, optimized, local), Option.apply("collectArrow"), () -> local);
-    return Optional.of(
-        Defaults.construct(
-            LocalTableScanExec.class,
-            local.output(),
-            Scala.seq(Lists.newArrayList(rows.get())),
-            Option.empty()));
+    return Optional.of(StockPlan.literal(local.output(), Lists.newArrayList(rows.get())));
   }
 }

@@ -14,7 +14,7 @@ import dev.skiff.internal.run.Foreground;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.setting.Switches;
-import dev.skiff.internal.sink.RowSink;
+import dev.skiff.internal.sink.Sink;
 import dev.skiff.internal.spark.Interrupts;
 import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
@@ -68,7 +68,9 @@ final class RoutedQuery {
   }
 
   /** Returns the rows, or else what {@code onSpark} makes of the stock plan. */
-  Iterator<InternalRow> rows(RowSink sink, Function<SparkPlan, Iterator<InternalRow>> onSpark) {
+  Iterator<InternalRow> rows(
+      Sink<? extends Iterable<InternalRow>> sink,
+      Function<SparkPlan, Iterator<InternalRow>> onSpark) {
     return run(
         (limits, cancellation) -> local.rows(limits, sink, cancellation).iterator(),
         () -> onSpark.apply(stock.get()));

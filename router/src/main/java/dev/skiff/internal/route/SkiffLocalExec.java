@@ -2,6 +2,7 @@ package dev.skiff.internal.route;
 
 import com.google.common.collect.Iterators;
 import dev.skiff.internal.sink.RowSink;
+import dev.skiff.internal.sink.Sink;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.node.JavaExec;
 import dev.skiff.internal.spark.node.RunsInDriver;
@@ -69,10 +70,15 @@ public final class SkiffLocalExec extends JavaExec implements LeafExecNode, Runs
 
   /** Returns all rows, or nothing where {@link #executeToIterator} would turn to the stock plan. */
   public Optional<Iterator<InternalRow>> executeIfLocal() {
+    return executeIfLocal(RowSink.ALL);
+  }
+
+  public Optional<Iterator<InternalRow>> executeIfLocal(
+      Sink<? extends Iterable<InternalRow>> sink) {
     AtomicBoolean gaveUp = new AtomicBoolean();
     Iterator<InternalRow> rows =
         query.rows(
-            RowSink.ALL,
+            sink,
             stock -> {
               gaveUp.set(true);
               return Collections.emptyIterator();

@@ -55,6 +55,7 @@ record Decoding(
       Pattern.compile(
           "spark\\.sql\\.(shuffle\\.|adaptive\\.|optimizer\\.(?!nested)|execution\\.|autoBroadcast|extendedExplain|\\w+\\.columnarReaderBatchSize)");
 
+  private static final String FILE_SYSTEM = "fs.file.impl";
   private static final Interner<Decoding> KNOWN = Interners.newWeakInterner();
 
   private record Range(long start, long length, Decoding decoding) {}
@@ -81,11 +82,16 @@ record Decoding(
   static Decoding of(SparkSession running, HadoopFsRelation relation, List<StructField> columns) {
     SQLConf conf = Sessions.conf(relation.sparkSession());
     Map<String, String> settings = new HashMap<>();
-    addRelevant(settings, "", conf);
-    if (running != relation.sparkSession()) {
-      addRelevant(settings, "running:", Sessions.conf(running));
-    }
     Configuration hadoop = running.sparkContext().hadoopConfiguration();
+    // Another file system than Hadoop's may take its credentials from any setting.
+    boolean all =
+        relation.options().contains(FILE_SYSTEM)
+            || conf.contains(FILE_SYSTEM)
+            || hadoop.getRaw(FILE_SYSTEM) != null;
+    addRelevant(settings, "", conf, all);
+    if (running != relation.sparkSession()) {
+      addRelevant(settings, "running:", Sessions.conf(running), all);
+    }
     HADOOP_KEYS.forEach(key -> settings.put("hadoop:" + key, hadoop.getRaw(key)));
     Map<String, String> options = new HashMap<>();
     Scala.map(relation.options())
@@ -146,11 +152,13 @@ record Decoding(
         column);
   }
 
-  private static void addRelevant(Map<String, String> settings, String prefix, SQLConf conf) {
+  private static void addRelevant(
+      Map<String, String> settings, String prefix, SQLConf conf, boolean all) {
     Scala.map(conf.getAllConfs())
         .forEach(
             (key, value) -> {
-              if (OWNERS.matcher(key).lookingAt() && !IRRELEVANT.matcher(key).lookingAt()) {
+              if ((all || OWNERS.matcher(key).lookingAt())
+                  && !IRRELEVANT.matcher(key).lookingAt()) {
                 settings.put(prefix + key, value);
               }
             });

@@ -1,15 +1,21 @@
 package dev.skiff.internal.spark.hook;
 
+import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.version.Defaults;
+import java.util.List;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.execution.LocalTableScanExec;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.util.LazyTry;
 import scala.Option;
+import scala.collection.immutable.Seq;
 
 /** Plans an optimised query as Spark would without the router. */
 public final class StockPlan {
@@ -50,5 +56,10 @@ public final class StockPlan {
     } catch (IllegalAccessException e) {
       throw new LinkageError(phase, e);
     }
+  }
+
+  /** Returns Spark's operator for rows that the driver holds. */
+  public static SparkPlan literal(Seq<Attribute> output, List<InternalRow> rows) {
+    return Defaults.construct(LocalTableScanExec.class, output, Scala.seq(rows), Option.empty());
   }
 }

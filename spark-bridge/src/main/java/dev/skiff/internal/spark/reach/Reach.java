@@ -86,6 +86,16 @@ public enum Reach {
       "the session's `extraOptimizations`",
       "no rewrite applies",
       () -> hasMethod(ExperimentalMethods.class, "extraOptimizations_$eq")),
+  PYTHON_CALLS(
+      "Py4J's commands and its table of objects",
+      "PySpark makes its usual calls, and sends rows through files and sockets",
+      () ->
+          hasMethod(py4j.Gateway.class, "putObject")
+              && hasMethod(py4j.commands.CallCommand.class, "execute")),
+  PANDAS_ELEMENTS(
+      "the indexers and the internal frame of `pyspark.pandas`, which the Python package checks",
+      "each element is a query",
+      () -> true),
   ROOT_LOGGER(
       "the filters of Log4j's root logger",
       "Spark's readers may log while Skiff works in a pause",

@@ -1,0 +1,109 @@
+"""Races the steps of a workload under stock PySpark and Skiff, each in a new process.
+
+A workload is a file with STEPS, which maps names to functions of the session, the data's folder,
+an empty folder and a number that differs in every lap. It may have `generate(spark, folder)`.
+"""
+
+import argparse
+import math
+import runpy
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+from sessions import builder, in_new_process, jobs_so_far, sail
+from tables import Printer, ratio
+
+import skiff
+
+SIDES = {
+    "stock": builder,
+    "Sail": sail,
+    "Skiff": lambda: skiff.configure(builder()),
+    "warm": lambda: skiff.configure(builder(), keep_warm=True),
+}
+
+
+@dataclass(frozen=True)
+class Lap:
+    value: object
+    millis: float
+    jobs: int
+
+
+def run(side: str, options: argparse.Namespace, first: int = 0) -> dict[str, list[Lap]]:
+    warnings.simplefilter("ignore")
+    steps = runpy.run_path(str(options.workload))["STEPS"]
+    laps: dict[str, list[Lap]] = {name: [] for name in options.steps or steps}
+    warehouse = {"spark.sql.warehouse.dir": tempfile.mkdtemp(dir=options.scratch)}
+    spark = SIDES[side]().config(map={} if side == "Sail" else warehouse).getOrCreate()
+    jobs = (lambda: 0) if side == "Sail" else lambda: jobs_so_far(spark)
+    for number in range(first, first + options.warm_ups + options.laps):
+        for name, done in laps.items():
+            folder = tempfile.mkdtemp(dir=options.scratch)
+            before, start = jobs(), time.perf_counter()
+            value = steps[name](spark, str(options.data), folder, number)
+            done.append(Lap(value, 1e3 * (time.perf_counter() - start), jobs() - before))
+    spark.stop()
+    return laps
+
+
+def generate(options: argparse.Namespace) -> None:
+    runpy.run_path(str(options.workload))["generate"](builder().getOrCreate(), str(options.data))
+
+
+def report(sides: dict[str, dict[str, list[Lap]]], warm_ups: int) -> None:
+    table = Printer(26, "step", *(f"{side} ms" for side in sides), "speed-up", "jobs")
+    rows = []
+    for name, laps in sides["Skiff"].items():
+        timed = [[lap.millis for lap in side[name][warm_ups:]] for side in sides.values()]
+        rows.append(times := [statistics.median(each) for each in timed])
+        table.row(name, *times, ratio(times[0] / times[-1]), laps[-1].jobs)
+    if len(rows) > 1:
+        for title, combine in ("total", math.fsum), ("geometric mean", statistics.geometric_mean):
+            times = [combine(column) for column in zip(*rows, strict=True)]
+            table.row(title, *times, ratio(times[0] / times[-1]), "")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workload", type=Path)
+    parser.add_argument("steps", nargs="*", help="all of them by default")
+    parser.add_argument("--data", type=Path, help="the inputs, if the file has no generate()")
+    parser.add_argument("--warm-ups", type=int, default=2)
+    parser.add_argument("--laps", type=int, default=3)
+    parser.add_argument("--sail", action="store_true", help="race Sail too")
+    parser.add_argument(
+        "--warm", action="store_true", help="Skiff's JVM has served two runs before"
+    )
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as options.scratch:
+        if options.data is None and "generate" in runpy.run_path(str(options.workload)):
+            options.data = Path(options.scratch, "data")
+            in_new_process(generate, options)
+        rivals = ["stock", "Sail"] if options.sail else ["stock"]
+        sides = {side: in_new_process(run, side, options) for side in rivals}
+        for first in (1000, 2000) if options.warm else ():
+            in_new_process(run, "warm", options, first)
+        sides["Skiff"] = in_new_process(run, "warm" if options.warm else "Skiff", options)
+    if options.warm:
+        subprocess.run([sys.executable, "-m", "skiff", "stop"], check=True, stdout=sys.stderr)
+    report(sides, options.warm_ups)
+    values = [
+        {name: [lap.value for lap in laps] for name, laps in side.items()}
+        for side in sides.values()
+    ]
+    differing = [
+        name for name in values[0] if any(each[name] != values[0][name] for each in values)
+    ]
+    print("Answers", f"DIFFER in {differing}" if differing else "agree")
+    return 1 if differing else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

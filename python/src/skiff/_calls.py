@@ -1,0 +1,118 @@
+"""Lets one Py4J call carry what PySpark would send in many.
+
+A call takes along the objects to release, the columns to build first and the user's call site.
+Its answer brings back what PySpark asks about the session before every column.
+"""
+
+import contextlib
+import itertools
+import json
+import threading
+from collections import deque
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from py4j import protocol
+from py4j.clientserver import SHUTDOWN_FINALIZER_WORKER, JavaClient
+
+if TYPE_CHECKING:
+    from skiff._deferred import Deferred
+
+CARRIER = "dev.skiff.internal.python.Carrier"
+CALL = protocol.CALL_COMMAND_NAME
+TEXT_ANSWER = protocol.SUCCESS + protocol.STRING_TYPE
+
+Origin = tuple[str, str]
+
+
+class State(NamedTuple):
+    """What holds for the session of this thread. `version` changes whenever a setting does."""
+
+    active: bool = False
+    quick: bool = False
+    elements: bool = False
+    version: int = -1
+    call_site_depth: str = "1"
+    parallelism: int = 1
+
+
+class OfThread(threading.local):
+    def __init__(self) -> None:
+        self.origin: Origin | None = None
+        self.wanted: list[Deferred] = []
+        self.text = ""
+        self.state = State()
+        self.known_at = -1
+
+
+class Calls:
+    def __init__(self, gateway: Any) -> None:
+        self.client = gateway._gateway_client
+        self.thread = OfThread()
+        # Counts the commands of all threads. While it stands still, nothing has been changed.
+        self.sent = 0
+        self._numbers = itertools.count(1)
+        self._released: deque[Any] = self.client.finalizer_deque
+        self._send = self.client.send_command
+        self._carrier = getattr(gateway.jvm, CARRIER)(gateway.java_gateway_server)
+        self._head = f"{CALL}{self._carrier._get_object_id()}\ncarry\n"
+        self.client.send_command = self.send_command
+
+    @staticmethod
+    def fits(gateway: Any) -> bool:
+        """Without pinned threads, Python's threads share the JVM's."""
+        client = gateway._gateway_client
+        return isinstance(client, JavaClient) and isinstance(client.finalizer_deque, deque)
+
+    def new_id(self) -> str:
+        return f"ok{next(self._numbers)}"
+
+    def state(self) -> State:
+        if self.thread.known_at != self.sent:
+            self._carry(None)
+        return self.thread.state
+
+    def send_command(self, command: str, *args: Any, **kwargs: Any) -> Any:
+        if command.startswith(CALL) and not kwargs.get("binary"):
+            return self._carry(command[len(CALL) :])
+        if self.thread.wanted and (failure := self._carry(None)):
+            return failure
+        try:
+            return self._send(command, *args, **kwargs)
+        finally:
+            # Releasing an object and looking up a name change nothing.
+            if not command.startswith(
+                (protocol.MEMORY_COMMAND_NAME, protocol.REFLECTION_COMMAND_NAME)
+            ):
+                self.sent += 1
+
+    def _carry(self, call: str | None) -> str:
+        """Returns Py4J's answer to the call."""
+        thread = self.thread
+        wanted, thread.wanted = thread.wanted, []
+        load = [self._take_released(), [each.order() for each in wanted], thread.origin]
+        parts = protocol.get_command_part(json.dumps(load)) + protocol.get_command_part(call)
+        try:
+            answer: str = self._send(self._head + parts + protocol.END_COMMAND_PART)
+        finally:
+            self.sent += call is not None
+        if not answer.startswith(TEXT_ANSWER):
+            return answer
+        for each in wanted:
+            each.exists = True
+        text, _, answer = protocol.unescape_new_line(answer[len(TEXT_ANSWER) :]).partition("!")
+        if text != thread.text:
+            thread.text, thread.state = text, State(*json.loads(text))
+        thread.known_at = self.sent
+        return answer.removesuffix("\n")
+
+    def _take_released(self) -> list[str]:
+        """Py4J's own thread releases whatever no call takes along within a second."""
+        ids = []
+        with contextlib.suppress(IndexError):
+            while self._released:
+                task = self._released.pop()
+                if task == SHUTDOWN_FINALIZER_WORKER:
+                    self._released.append(task)
+                    break
+                ids.append(task[1])
+        return ids

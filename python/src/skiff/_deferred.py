@@ -1,0 +1,156 @@
+"""Columns and lists that reach the JVM only with the first call that needs them.
+
+Only what cannot fail, and gives the same column every time, is put off. So an error is still
+raised by the line that causes it.
+"""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+from py4j import protocol
+from py4j.java_gateway import JavaMember, JavaObject
+
+from skiff._calls import Calls
+
+FUNCTIONS = "org.apache.spark.sql.functions"
+# A column is sent as a tree, so one that uses its parts twice would grow exponentially.
+LARGEST = 200
+
+# What a deferred object is. One that `when` has made is a column too.
+COLUMN, CASE, COLUMNS, LIST = "column", "case", "columns", "list"
+# The other kinds of argument.
+NAME, TEXT, VALUE = "name", "text", "value"
+
+ONE_COLUMN = (
+    "abs avg ceil collect_list collect_set count day dayofmonth dayofweek exp explode floor hour "
+    "initcap isnan isnull length lower ltrim max mean min month negate not reverse rtrim size "
+    "sqrt stddev sum to_date trim upper year"
+)
+MANY_COLUMNS = "array coalesce concat greatest hash least map struct"
+OPERATORS = "plus minus multiply divide mod equalTo notEqual eqNullSafe lt leq gt geq contains"
+
+STATIC: dict[str, tuple[str, ...]] = {
+    "col": (NAME,),
+    "lit": (VALUE,),
+    "when": (COLUMN, VALUE),
+    "call_function": (NAME, COLUMNS),
+    **dict.fromkeys(ONE_COLUMN.split(), (COLUMN,)),
+    **dict.fromkeys(MANY_COLUMNS.split(), (COLUMNS,)),
+}
+OF_COLUMN: dict[str, tuple[str, ...]] = {
+    "as": (TEXT,),
+    "isin": (COLUMNS,),
+    **dict.fromkeys(["and", "or"], (COLUMN,)),
+    **dict.fromkeys(["isNull", "isNotNull", "isNaN", "asc", "desc"], ()),
+    **dict.fromkeys(OPERATORS.split(), (VALUE,)),
+}
+METHODS = {COLUMN: OF_COLUMN, CASE: OF_COLUMN | {"when": (COLUMN, VALUE), "otherwise": (VALUE,)}}
+
+
+class Deferred(JavaObject):  # type: ignore[misc]
+    """A recipe is `[method, target, origin, *arguments]`. A list has no method."""
+
+    def __init__(self, calls: Calls, kind: str, recipe: list[Any], weight: int) -> None:
+        self._calls, self._kind, self._recipe, self._weight = calls, kind, recipe, weight
+        self.exists = False
+
+    def __getattr__(self, name: str) -> Any:
+        if name in METHODS.get(self._kind, ()):
+            return functools.partial(self._invoke, name)
+        if name.startswith("__"):
+            raise AttributeError(name)
+        # Py4J asks each argument whether it implements a Java interface.
+        if name == "Java":
+            return None
+        self._get_object_id()
+        return vars(self)[name] if name in vars(self) else super().__getattr__(name)
+
+    def _invoke(self, name: str, *args: Any) -> Any:
+        column = defer(self._calls, name, self, METHODS[self._kind][name], args)
+        if column is not None:
+            return column
+        return JavaMember(name, self, self._get_object_id(), self._calls.client)(*args)
+
+    def _get_object_id(self) -> str:
+        """Whoever asks is about to send a command, which then builds this object first."""
+        if "_target_id" not in vars(self):
+            super().__init__(self._calls.new_id(), self._calls.client)
+        if not self.exists:
+            self._calls.thread.wanted.append(self)
+        return str(self._target_id)
+
+    def order(self) -> list[Any]:
+        return [self._target_id, self._recipe]
+
+
+def is_scalar(value: Any) -> bool:
+    kind = type(value)
+    if kind is int:
+        return bool(-(2**63) <= value < 2**63)
+    return kind is str or kind is bool or value is None or (kind is float and math.isfinite(value))
+
+
+def fits(value: Any, kind: str) -> bool:
+    if type(value) is Deferred:
+        return bool(value._kind == kind or (value._kind in METHODS and kind in (COLUMN, VALUE)))
+    if kind == VALUE:
+        return is_scalar(value)
+    # Spark parses a name as it makes the column.
+    return type(value) is str and (kind == TEXT or (kind == NAME and not {*"`."} & {*value}))
+
+
+def defer(
+    calls: Calls, name: str, target: Deferred | None, kinds: tuple[str, ...], args: tuple[Any, ...]
+) -> Deferred | None:
+    if len(args) != len(kinds) or not all(map(fits, args, kinds)):
+        return None
+    recipe, weight = [name, target._recipe if target else None, calls.thread.origin], 1
+    for each in args:
+        recipe.append(each._recipe if type(each) is Deferred else each)
+        weight += each._weight if type(each) is Deferred else 0
+    weight += target._weight if target else 0
+    kind = CASE if name == "when" else COLUMN
+    return Deferred(calls, kind, recipe, weight) if weight <= LARGEST else None
+
+
+def defer_list(calls: Calls, values: Any) -> Deferred | None:
+    """Stands for the Scala `Seq` that PySpark builds an element at a time."""
+    if type(values) not in (list, tuple):
+        return None
+    recipe: list[Any] = [None, None, None]
+    kind, weight = COLUMNS if values else LIST, 1
+    for each in values:
+        if type(each) is Deferred and each._kind in METHODS:
+            recipe.append(each._recipe)
+            weight += each._weight
+        elif type(each) is JavaObject or is_scalar(each):
+            recipe.append({"id": each._target_id} if type(each) is JavaObject else each)
+            kind = LIST
+        else:
+            return None
+    result = Deferred(calls, kind, recipe, weight)
+    result._kept = list(values) if kind == LIST else None
+    return result
+
+
+def stand_in_for_members(jvm: Any, calls: Calls) -> None:
+    """The view remembers its classes, so PySpark finds these in place of Py4J's members."""
+
+    def replace(owner: Any, name: str, attempt: Callable[..., Any]) -> None:
+        real = JavaMember(name, None, protocol.STATIC_PREFIX + owner._fqn, calls.client)
+
+        def member(*args: Any) -> Any:
+            result = attempt(*args) if calls.thread.state.quick else None
+            return real(*args) if result is None else result
+
+        setattr(owner, name, member)
+
+    def function(name: str) -> Callable[..., Any]:
+        return lambda *args: defer(calls, name, None, STATIC[name], args)
+
+    for functions in (jvm.functions, getattr(jvm, FUNCTIONS)):
+        for name in STATIC:
+            replace(functions, name, function(name))
+    replace(jvm.PythonUtils, "toSeq", functools.partial(defer_list, calls))

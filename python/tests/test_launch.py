@@ -1,0 +1,95 @@
+"""The archive's bookkeeping and the `skiff` command. The benchmark builds a real archive."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from skiff._launch import archive, command, folders
+
+PROGRAM = """
+import sys
+from pyspark.sql import SparkSession
+spark = SparkSession.builder.master("local[2]").getOrCreate()
+print(spark.range(9).groupBy().sum().first()[0], sys.argv[1:], __name__)
+sys.exit(7)
+"""
+
+
+@pytest.fixture
+def usual(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setenv("CI", "true")
+    monkeypatch.delenv("SKIFF_ARCHIVE")
+    return command.launch_command({}, dict(os.environ))
+
+
+def sealed(usual, contents):
+    path = archive.path_for(usual)
+    folders.private(path.parent)
+    path.write_bytes(contents)
+    path.with_suffix(".seal").write_text(folders.digest(folders.version(path)))
+    return path
+
+
+def test_an_archive_is_used_only_as_it_was_built(usual, monkeypatch):
+    assert archive.applied_to(usual) == usual
+    path = sealed(usual, b"classes")
+    assert f"-XX:SharedArchiveFile={path}" in archive.applied_to(usual).options
+    own = usual.preceded_by("-Xshare:off")
+    assert archive.applied_to(own) == own
+    with monkeypatch.context() as changed:
+        changed.setenv("SKIFF_ARCHIVE", "0")
+        assert archive.applied_to(usual) == usual
+    path.write_bytes(b"cut")
+    assert archive.applied_to(usual) == usual
+
+
+def test_one_is_built_afterwards_except_in_ci(usual, monkeypatch):
+    registered = []
+    monkeypatch.setattr(archive.atexit, "register", lambda *call: registered.append(call))
+    archive.applied_to(usual)
+    assert registered == []
+    monkeypatch.delenv("CI")
+    archive.applied_to(usual)
+    assert [call[1] for call in registered] == [archive.path_for(usual)]
+
+
+def test_the_users_options_and_jars_come_first(usual, tmp_path):
+    sealed(usual, b"classes")
+    settings = {"spark.driver.extraClassPath": str(tmp_path / "mine.jar")}
+    own = command.launch_command(settings, dict(os.environ))
+    assert archive.applied_to(own).class_path[0] == str(tmp_path / "mine.jar")
+    assert not usual.mentions("CompilerDirectives")
+    plain = {name: value for name, value in os.environ.items() if name != "SPARK_SUBMIT_OPTS"}
+    assert command.launch_command({}, plain).mentions("CompilerDirectives")
+
+
+def test_on_windows_pyspark_starts_the_jvm(monkeypatch):
+    with monkeypatch.context() as changed:
+        changed.setattr(command.os, "name", "nt")
+        obstacle = command.obstacle({})
+    assert obstacle == "that is not available on Windows"
+
+
+def skiff(folder, *arguments):
+    line = [sys.executable, "-m", "skiff", *arguments]
+    return subprocess.run(line, cwd=folder, capture_output=True, text=True)
+
+
+def test_run_adds_skiff_and_survives_a_damaged_archive(usual, tmp_path):
+    sealed(usual, b"not an archive" * 100)
+    (tmp_path / "program.py").write_text(PROGRAM)
+    result = skiff(tmp_path, "run", "program.py", "--help", "a b")
+    assert (result.returncode, result.stdout) == (7, "36 ['--help', 'a b'] __main__\n")
+    assert "1 of 1 queries ran locally" in result.stderr
+
+
+def test_run_takes_a_module_and_names_a_mistake(tmp_path):
+    (tmp_path / "mine.py").write_text("import sys; print(sys.argv[1:]); sys.exit(3)")
+    result = skiff(tmp_path, "run", "-m", "mine", "-v")
+    assert (result.returncode, result.stdout) == (3, "['-v']\n")
+    missing = skiff(tmp_path, "run", "absent.py")
+    assert missing.returncode == 2
+    assert "no file 'absent.py'" in missing.stderr

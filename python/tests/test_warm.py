@@ -1,0 +1,246 @@
+"""A JVM that stays warm, driven by real processes with a cache folder of their own."""
+
+import json
+import os
+import signal
+import socket
+import stat
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from skiff._launch import command, identity, slot
+
+START = """
+import json, os, sys, skiff
+from pyspark.sql import SparkSession, functions as F
+builder = SparkSession.builder.master("local[2]").config(map=json.loads(sys.argv[1]))
+spark = skiff.configure(builder, keep_warm=True).getOrCreate()
+jvm, context = spark._jvm, spark.sparkContext
+print(jvm.java.lang.ProcessHandle.current().pid(), flush=True)
+"""
+STATE = """
+hadoop = context._jsc.hadoopConfiguration()
+local = jvm.org.apache.hadoop.fs.FileSystem.getLocal(hadoop)
+user = jvm.org.apache.hadoop.security.UserGroupInformation.getCurrentUser()
+worker = lambda: (getattr(sys, "dirty", None), os.environ.get("PYTEST_CURRENT_TEST"))
+print(json.dumps({
+    "tables": [table.name for table in spark.catalog.listTables("global_temp")],
+    "catalog": [table.name for table in spark.catalog.listTables()],
+    "settings": [spark.conf.get(key, None) for key in ("spark.sql.mine", "spark.sql.given")],
+    "property": jvm.java.lang.System.getProperty("mine"),
+    "function": spark.catalog.functionExists("mine"),
+    "cached": context._jsc.getPersistentRDDs().size(),
+    "credentials": [hadoop.get("token"), local.getConf().get("token")],
+    "tokens": user.getCredentials().numberOfSecretKeys(),
+    "zone": [jvm.java.util.TimeZone.getDefault().getID(), spark.conf.get("spark.sql.session.timeZone")],
+    "log": str(jvm.org.apache.logging.log4j.LogManager.getRootLogger().getLevel()),
+    "worker": context.parallelize([1], 1).map(lambda _: worker()).collect(),
+}))
+"""
+DIRTY = """
+hadoop = context._jsc.hadoopConfiguration()
+hadoop.set("token", "secret")
+jvm.org.apache.hadoop.fs.FileSystem.getLocal(hadoop).getConf().set("token", "secret")
+credentials = jvm.org.apache.hadoop.security.Credentials()
+credentials.addSecretKey(jvm.org.apache.hadoop.io.Text("key"), b"secret")
+jvm.org.apache.hadoop.security.UserGroupInformation.getCurrentUser().addCredentials(credentials)
+spark.range(3).cache().createGlobalTempView("shared")
+spark.table("global_temp.shared").count()
+spark.range(3).createTempView("view")
+spark.sql("CREATE TABLE kept (n INT) USING parquet LOCATION 'kept'")
+spark.conf.set("spark.sql.mine", "1")
+jvm.java.lang.System.setProperty("mine", "1")
+spark.udf.register("mine", len)
+jvm.java.util.TimeZone.setDefault(jvm.java.util.TimeZone.getTimeZone("Asia/Kathmandu"))
+context.setLogLevel("OFF")
+context.parallelize([1], 1).map(lambda _: setattr(sys, "dirty", True)).collect()
+"""
+
+
+class Place:
+    def __init__(self, folder):
+        self.folder = folder
+        self.environment = os.environ | {"XDG_CACHE_HOME": str(folder / "cache")}
+
+    def start(self, *arguments, **variables):
+        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        return subprocess.Popen(
+            [sys.executable, *arguments],
+            cwd=self.folder,
+            env=self.environment | variables,
+            text=True,
+            **pipes,
+        )
+
+    def finish(self, process):
+        output, errors = process.communicate()
+        assert process.returncode == 0, output + errors
+        return output.splitlines(), errors
+
+    def hold(self, code="", settings=None, **variables):
+        """Returns the JVM's process id, what the code has printed, and the error stream."""
+        arguments = "-c", START + code, json.dumps(settings or {})
+        (pid, *printed), errors = self.finish(self.start(*arguments, **variables))
+        return int(pid), printed, errors
+
+    def keep_holding(self, code=""):
+        process = self.start("-c", START + code + "\nprint(flush=True)\ninput()", "{}")
+        pid = int(process.stdout.readline())
+        process.stdout.readline()
+        return process, pid
+
+    def command(self, name):
+        return "\n".join(self.finish(self.start("-m", "skiff", name))[0])
+
+
+@pytest.fixture(scope="module")
+def shared_place(tmp_path_factory):
+    place = Place(tmp_path_factory.mktemp("warm"))
+    yield place
+    place.command("stop")
+
+
+@pytest.fixture
+def place(shared_place, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", shared_place.environment["XDG_CACHE_HOME"])
+    return shared_place
+
+
+def slot_of(pid):
+    return next(each for each in slot.slots() if each.state().get("pid") == pid)
+
+
+def status_of(pid):
+    answer, connection = slot_of(pid).ask("status")
+    connection.close()
+    return answer
+
+
+def test_the_next_holder_sees_nothing_of_the_last(place):
+    first, (clean,), _ = place.hold(STATE, PYTEST_CURRENT_TEST="clean")
+    given = {"spark.sql.given": "1"}
+    second, (dirty,), _ = place.hold(DIRTY + STATE, given, PYTEST_CURRENT_TEST="dirty")
+    third, (after,), _ = place.hold(STATE, PYTEST_CURRENT_TEST="clean")
+    clean, dirty, after = map(json.loads, (clean, dirty, after))
+    assert first == second == third
+    assert [kind for kind in clean if clean[kind] == dirty[kind]] == []
+    assert after == clean
+    assert after["worker"] == [[None, "clean"]]
+
+
+def test_the_log_and_the_output_reach_the_holder(place):
+    code = """
+jvm.org.slf4j.LoggerFactory.getLogger("mine").warn("a warning")
+jvm.java.lang.System.out.println("some output")
+"""
+    _, printed, errors = place.hold(code)
+    assert printed == ["some output"]
+    assert "a warning" in errors
+    assert "a warning" not in place.hold()[2]
+
+
+def test_a_killed_holder_loses_its_context_and_its_job(place):
+    job = """
+import threading, time
+rows = context.parallelize([1]).map(lambda _: time.sleep(600))
+threading.Thread(target=rows.collect, daemon=True).start()
+"""
+    process, pid = place.keep_holding(job)
+    assert status_of(pid)["held"]
+    process.kill()
+    process.communicate()
+    assert place.hold("print(context.statusTracker().getActiveJobsIds())")[:2] == (pid, ["[]"])
+
+
+def test_a_wrong_secret_gets_no_answer(place):
+    pid = place.hold()[0]
+    folder = slot_of(pid).folder
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(str(folder / "socket"))
+        connection.sendall(b'{"secret": "wrong", "request": "hold"}\n')
+        assert connection.recv(100) == b""
+    secret = (folder / "secret").read_text()
+    assert stat.S_IMODE(folder.stat().st_mode) == 0o700
+    assert secret not in subprocess.check_output(["ps", "-ww", "-p", str(pid)], text=True)
+    assert secret not in (folder / "log").read_text()
+
+
+def test_two_at_once_get_a_jvm_each_and_a_dead_or_hung_one_is_replaced(place):
+    place.hold()
+    racing = [place.start("-c", START + "input()", "{}") for _ in range(2)]
+    pids = {int(process.stdout.readline()) for process in racing}
+    for process in racing:
+        process.communicate("\n")
+    assert len(pids) == 2
+    assert place.command("status").count("MB of heap") == 2
+
+    dead, hung = pids
+    os.kill(dead, signal.SIGKILL)
+    os.kill(hung, signal.SIGSTOP)
+    pid, printed, errors = place.hold("print(spark.range(3).count())")
+    assert pid not in pids
+    assert printed == ["3"]
+    assert "Skiff" not in errors
+
+
+def test_a_jvm_with_a_metastore_lets_go_of_it(place):
+    hive = {"spark.sql.catalogImplementation": "hive"}
+    pid = place.hold("spark.catalog.listTables()", hive)[0]
+    lock = place.folder / "metastore_db" / "db.lck"
+    assert lock.parent.is_dir()
+    deadline = time.monotonic() + 30
+    while any(each.state().get("pid") == pid for each in slot.slots()):
+        assert time.monotonic() < deadline, "the JVM still has the metastore"
+        time.sleep(0.1)
+
+
+def test_another_variable_means_another_jvm_which_exits_when_idle(place):
+    options = os.environ["SPARK_SUBMIT_OPTS"] + " -Ddev.skiff.internal.idleSeconds=2"
+    usual = place.hold()[0]
+    brief = place.hold(SPARK_SUBMIT_OPTS=options)[0]
+    assert brief != usual
+    assert "the JVM's options differed" in place.command("status")
+    deadline = time.monotonic() + 30
+    while any(each.state().get("pid") == brief for each in slot.slots()):
+        assert time.monotonic() < deadline, "the JVM is still there"
+        time.sleep(0.1)
+    assert place.command("stop") == "Stopped 1 JVM."
+    assert "No JVM" in place.command("status")
+
+
+def test_a_folder_that_others_can_enter_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    root = slot.root()
+    root.chmod(0o750)
+    with pytest.raises(PermissionError, match="permissions 700"):
+        slot.slots()
+    root.rmdir()
+
+
+def test_all_that_a_jvm_fixes_is_in_its_identity(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    jar = tmp_path / "mine.jar"
+    jar.write_text("one")
+
+    def identify(settings=None, **variables):
+        fixed = identity.split_options({"spark.jars": str(jar)} | (settings or {}))[0]
+        with monkeypatch.context() as changed:
+            for name, value in variables.items():
+                changed.setenv(name, value)
+            return identity.of(command.launch_command(fixed, identity.split_variables()[0]))
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    usual = identify()
+    assert identify({"spark.app.name": "x"}, JPY_SESSION_NAME="y") == usual
+    assert (
+        identity.difference(usual, identify({"spark.driver.memory": "2g"})) == "the JVM's options"
+    )
+    assert identity.difference(usual, identify(TZ="Asia/Tokyo")) == "the variable TZ"
+    jar.write_text("three")
+    assert identity.difference(usual, identify()) == "the files that the settings name"
+    monkeypatch.chdir(Path("cache"))
+    assert usual["the working directory"] != identify()["the working directory"]

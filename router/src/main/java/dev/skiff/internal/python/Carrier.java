@@ -1,0 +1,70 @@
+package dev.skiff.internal.python;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.BufferedReader;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import py4j.Gateway;
+import py4j.GatewayServer;
+import py4j.Protocol;
+import py4j.commands.CallCommand;
+
+/** Runs a Py4J call together with all that Python has put off until it. */
+public final class Carrier {
+  private static final JsonMapper JSON =
+      JsonMapper.builder(
+              JsonFactory.builder()
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
+                  .build())
+          .build();
+
+  private final Gateway gateway;
+  private final CallCommand calls = new CallCommand();
+  private final SessionFacts facts = new SessionFacts();
+
+  public Carrier(GatewayServer server) {
+    gateway = server.getGateway();
+    calls.init(gateway, null);
+  }
+
+  /**
+   * @param load JSON: the ids to release, the objects to build with their ids, and the origin of
+   *     the call
+   * @param call the text of a Py4J call after its first line, or null
+   * @return the facts about the session as JSON, and then Py4J's answer, which starts with {@code
+   *     !}
+   */
+  public String carry(String load, @Nullable String call) throws IOException {
+    List<?> parts = JSON.readValue(load, List.class);
+    for (Object id : (List<?>) parts.get(0)) {
+      if (!id.equals(Protocol.ENTRY_POINT_OBJECT_ID) && !id.equals(Protocol.GATEWAY_SERVER_ID)) {
+        gateway.deleteObject((String) id);
+      }
+    }
+    StringWriter answer = new StringWriter();
+    try {
+      for (Object order : (List<?>) parts.get(1)) {
+        List<?> idAndRecipe = (List<?>) order;
+        gateway.putObject(
+            (String) idAndRecipe.get(0), new Recipe(gateway).build(idAndRecipe.get(1)));
+      }
+      if (call != null) {
+        Recipe.setOrigin(parts.get(2));
+        calls.execute(
+            CallCommand.CALL_COMMAND_NAME,
+            new BufferedReader(new StringReader(call), 256),
+            new BufferedWriter(answer, 256));
+      }
+    } finally {
+      Recipe.setOrigin(null);
+    }
+    return facts.json() + answer;
+  }
+}

@@ -1,0 +1,116 @@
+package dev.skiff.internal.python;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.google.common.hash.Hashing;
+import dev.skiff.internal.analysis.UserCode;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.source.FileListing;
+import dev.skiff.internal.spark.task.Lineage;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.MonotonicallyIncreasingID;
+import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
+import org.apache.spark.sql.catalyst.plans.logical.CollectMetrics;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.catalyst.plans.logical.Range;
+import org.apache.spark.sql.catalyst.plans.logical.Sample;
+import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.functions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What lets Python keep a copy of a frame's rows, for the element access of {@code pyspark.pandas}.
+ */
+final class ElementFrames {
+  /** Python looks at each of them on every access. */
+  private static final int MOST_FILES = 32;
+
+  private static final JsonMapper JSON =
+      JsonMapper.builder().enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS).build();
+
+  private ElementFrames() {}
+
+  /**
+   * Returns all that the frame's rows depend on besides its plan, as JSON, unless that cannot be
+   * told.
+   */
+  static @Nullable String sources(Dataset<?> frame) throws JsonProcessingException {
+    Set<String> files = new TreeSet<>();
+    for (LogicalPlan leaf : Scala.list(frame.queryExecution().analyzed().collectLeaves())) {
+      if (leaf instanceof LogicalRelation table
+          && table.relation() instanceof HadoopFsRelation relation
+          && FileListing.isInMemory(relation)
+          && FileListing.isLocal(relation)) {
+        Stream.of(relation.inputFiles()).forEach(file -> files.add(URI.create(file).getPath()));
+      } else if (!(leaf instanceof LocalRelation
+          || leaf instanceof Range
+          || leaf instanceof OneRowRelation
+          || (leaf instanceof LogicalRDD rows
+              && (rows.rdd() instanceof Lineage.LiteralRows || rows.rdd().isCheckpointed())))) {
+        return null;
+      }
+    }
+    Map<String, String> settings =
+        new TreeMap<>(Scala.map(Sessions.conf(frame.sparkSession()).getAllConfs()));
+    String digest = Hashing.sha256().hashUnencodedChars(settings.toString()).toString();
+    return files.size() > MOST_FILES
+        ? null
+        : JSON.writeValueAsString(Map.of("files", files, "settings", digest));
+  }
+
+  /** Whether the same sources give the same rows, and no code of the user's would miss a call. */
+  static boolean isRepeatable(LogicalPlan analysed) {
+    return !analysed.containsAnyPattern(
+            Scala.seq(List.of(TreePattern.CURRENT_LIKE(), TreePattern.PLAN_EXPRESSION())))
+        && !Trees.exists(
+            analysed,
+            node ->
+                node instanceof Sample
+                    || node instanceof CollectMetrics
+                    || UserCode.isIn(node)
+                    || Trees.hasExpression(node, ElementFrames::varies));
+  }
+
+  /** Every frame numbers its rows, and Skiff does that the same way each time. */
+  private static boolean varies(Expression node) {
+    return !node.deterministic()
+        && !(node instanceof MonotonicallyIncreasingID)
+        && (node instanceof Nondeterministic || node.children().forall(Expression::deterministic));
+  }
+
+  /** Takes the keys with their values, and then the value for any other key, as JSON. */
+  static Column cases(Column key, String json) throws JsonProcessingException {
+    List<?> parts = JSON.readValue(json, List.class);
+    Column otherwise = functions.lit(parts.get(1));
+    List<Column> arguments = new ArrayList<>();
+    return CurrentOrigin.withOrigin(
+        otherwise.node().origin(),
+        () -> {
+          for (Object branch : (List<?>) parts.get(0)) {
+            arguments.add(key.equalTo(((List<?>) branch).get(0)));
+            arguments.add(functions.lit(((List<?>) branch).get(1)));
+          }
+          arguments.add(otherwise);
+          return functions.call_function("when", Scala.seq(arguments));
+        });
+  }
+}

@@ -1,0 +1,59 @@
+package dev.skiff.internal.python;
+
+import dev.skiff.internal.setting.Switches;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.reach.Reach;
+import java.lang.ref.WeakReference;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.internal.SQLConf;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Python would otherwise ask about this thread's session, in the order of its {@code State}.
+ */
+final class SessionFacts {
+  private record Known(
+      WeakReference<SparkSession> session, Map<String, String> settings, String json) {}
+
+  private final AtomicInteger versions = new AtomicInteger();
+  private volatile @Nullable Known last;
+
+  String json() {
+    SparkSession session =
+        Scala.optional(org.apache.spark.sql.classic.SparkSession.getActiveSession()).orElse(null);
+    try {
+      return session == null ? "[false]" : of(session);
+    } catch (RuntimeException e) {
+      // A bad setting, or a session that cannot start, is reported by the next query.
+      return "[true]";
+    }
+  }
+
+  private String of(SparkSession session) {
+    SQLConf conf = Sessions.conf(session);
+    Known known = last;
+    // A cluster's parallelism changes with its executors.
+    int parallelism = session.sparkContext().defaultParallelism();
+    if (known == null
+        || known.session().get() != session
+        || !conf.settings().equals(known.settings())) {
+      Map<String, String> settings = Map.copyOf(Scala.map(conf.getAllConfs()));
+      boolean on = PythonEntryPoints.isInstalled(session) && Switches.enabled(conf);
+      known =
+          new Known(
+              new WeakReference<>(session),
+              settings,
+              "[true,%b,%b,%s,\"%s\","
+                  .formatted(
+                      on && Reach.PYTHON_CALLS.isOpen(conf),
+                      on && Reach.PANDAS_ELEMENTS.isOpen(conf),
+                      versions.incrementAndGet(),
+                      conf.stackTracesInDataFrameContext()));
+      last = known;
+    }
+    return known.json() + parallelism + "]";
+  }
+}

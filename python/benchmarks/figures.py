@@ -30,10 +30,16 @@ class Section:
     brief: bool = False
 
 
+STEPS = "bin/python benchmarks/steps.py benchmarks/workloads/"
+LOOPS = "added_columns renamed_columns long_list element_loop"
 # Those of the README come first, in case a run is cut short.
 SECTIONS = {
     "small": Section("bin/bench small"),
     "single-task": Section("SPARK=4.3 bin/bench small"),
+    "first-answer": Section("bin/python benchmarks/first_answer.py"),
+    "unit-tests": Section(f"{STEPS}building.py unit_tests --sail --warm-ups 0 --laps 1"),
+    "pipeline": Section(f"{STEPS}pipeline.py"),
+    "stream": Section("bin/bench stream 1", brief=True),
     "cold": Section("bin/bench cold"),
     "tpch": Section("bin/bench tpch 0.1"),
     "lookup": Section("bin/bench lookup"),
@@ -44,7 +50,10 @@ SECTIONS = {
     "small-4.2": Section("SPARK=4.2 bin/bench small", brief=True),
     "tpch-small": Section("bin/bench tpch 0.01", brief=True),
     "reporting": Section("bin/bench reporting", brief=True),
-    "crossover": Section("bin/bench crossover 1"),
+    "unseen": Section("bin/bench unseen", brief=True),
+    "chain": Section("bin/bench chain", brief=True),
+    "python-small": Section(f"{STEPS}shapes.py --sail --warm-ups 20 --laps 21", brief=True),
+    "building": Section(f"{STEPS}building.py {LOOPS} --warm-ups 1 --laps 1"),
     "rewrites": Section("bin/bench rewrites"),
     "rewrites-worst": Section("bin/bench rewrites-worst"),
     "rule-time": Section("bin/bench rule-time"),

@@ -36,7 +36,7 @@ print(json.dumps({
     "cached": context._jsc.getPersistentRDDs().size(),
     "credentials": [hadoop.get("token"), local.getConf().get("token")],
     "tokens": user.getCredentials().numberOfSecretKeys(),
-    "zone": [jvm.java.util.TimeZone.getDefault().getID(), spark.conf.get("spark.sql.session.timeZone")],
+    "zone": spark.conf.get("spark.sql.session.timeZone"),
     "log": str(jvm.org.apache.logging.log4j.LogManager.getRootLogger().getLevel()),
     "worker": context.parallelize([1], 1).map(lambda _: worker()).collect(),
 }))

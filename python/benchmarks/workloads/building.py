@@ -1,4 +1,4 @@
-"""Programs whose time goes to building queries: unit tests, long chains, long lists, element loops."""
+"""Programs whose time goes to building queries: tests, long chains and lists, element loops."""
 
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F

@@ -6,7 +6,8 @@ from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
 TABLES = {
-    "orders": """SELECT id AS key, pmod(hash(id), 1500) AS customer, concat('p', id % 5) AS priority,
+    "orders": """SELECT id AS key, pmod(hash(id), 1500) AS customer,
+        concat('p', id % 5) AS priority,
         CAST(pmod(xxhash64(id), 40000000) / 100 AS DECIMAL(12, 2)) AS total
         FROM range(0, 15000, 1, 1)""",
     "lines": """SELECT concat('f', id % 3) AS flag, concat('s', id % 2) AS status,

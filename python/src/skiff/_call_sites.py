@@ -36,7 +36,7 @@ def of_column(depth: int) -> str:
         except ImportError:
             pass
         else:
-            own = tuple(os.path.dirname(each.__file__) for each in (ipython, ipykernel))
+            own = tuple(os.path.dirname(str(each.__file__)) for each in (ipython, ipykernel))
             lines = [
                 each.f_lineno for each in chosen if not each.f_code.co_filename.startswith(own)
             ]

@@ -14,7 +14,7 @@ MEGABYTE = 1 << 20
 OTHER_JVMS = """\
 skiff.configure, skiff run and pytest --skiff use it by themselves. For spark-submit:
   SPARK_DIST_CLASSPATH={jar} spark-submit --driver-java-options {flag} ...
-Maven and sbt have other jars, and need an archive of their own. From Java 19 on, this makes and uses one:
+Maven and sbt need an archive of their own jars. From Java 19 on, this makes and uses one:
   -XX:+AutoCreateSharedArchive -XX:SharedArchiveFile=target/spark.jsa
 It goes in Surefire's argLine, or in sbt's javaOptions with fork and exportJars. On Java 17, run
 once with -XX:ArchiveClassesAtExit=target/spark.jsa, and then with the second flag alone."""

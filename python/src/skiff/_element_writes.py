@@ -29,7 +29,7 @@ class Writes:
             self._positional = (position, column, value)
 
     def apply(self, frame: Any) -> None:
-        """Goes through PySpark's own code, which settles the dtypes and moves the frame's Series."""
+        """Goes through PySpark's code, which settles the dtypes and moves the frame's Series."""
         self.pending = False
         if self._positional:
             # A write by position gives the frame another Spark frame, which others can tell.

@@ -192,7 +192,7 @@ class Elements:
             return UNKNOWN
         if values[row] is not None:
             return READ_AS[self._kinds[number] or ""](values[row])
-        # What stands for null depends on the releases and on the settings, so PySpark is asked once.
+        # What stands for null depends on the releases and the settings, so PySpark is asked once.
         case = (type(indexer), number)
         if case not in self._nulls:
             self._nulls[case] = usual()

@@ -36,10 +36,10 @@ def apply() -> None:
     patches: list[Function] = [internal, length, iterrows, subscript, read, read, write, write]
     for (owner, name, uses), patch in zip(PATCHED, patches, strict=True):
         wrap(owner, name, patch, uses)
-    DataFrame.__getstate__ = state_to_copy  # type: ignore[method-assign]
+    DataFrame.__getstate__ = state_to_copy  # type: ignore[assignment, method-assign]
 
 
-def internal(original: Function, self: DataFrame) -> Any:
+def internal(original: Function, self: Any) -> Any:
     """Every other use of a frame, or of one of its Series, starts here."""
     elements = vars(self).get(ATTRIBUTE)
     if elements is not None and elements.writes.pending:
@@ -47,12 +47,12 @@ def internal(original: Function, self: DataFrame) -> Any:
     return original(self)
 
 
-def state_to_copy(self: DataFrame) -> dict[str, Any]:
+def state_to_copy(self: Any) -> dict[str, Any]:
     self._internal  # noqa: B018
     return {name: value for name, value in vars(self).items() if name != ATTRIBUTE}
 
 
-def ready(frame: DataFrame, counts: bool = True) -> Elements | None:
+def ready(frame: Any, counts: bool = True) -> Elements | None:
     calls = calls_now()
     if calls is None or not calls.state().elements:
         return None
@@ -94,7 +94,7 @@ def read(original: Function, self: Any, key: Any) -> Any:
     return original(self, key) if value is UNKNOWN else value
 
 
-def subscript(original: Function, self: Series, key: Any) -> Any:
+def subscript(original: Function, self: Any, key: Any) -> Any:
     """PySpark looks at the index to tell a label from a position, which would apply the writes."""
     elements = vars(self._psdf).get(ATTRIBUTE)
     if elements is not None and elements.writes.pending and elements.is_label(key):
@@ -131,12 +131,12 @@ def write(original: Function, self: Any, key: Any, value: Any) -> None:
     original(self, key, value)
 
 
-def length(original: Function, self: DataFrame) -> Any:
+def length(original: Function, self: Any) -> Any:
     elements = ready(self, counts=False)
     return original(self) if elements is None else len(elements)
 
 
-def iterrows(original: Function, self: DataFrame) -> Iterator[Any]:
+def iterrows(original: Function, self: Any) -> Iterator[Any]:
     elements = ready(self, counts=False)
     rows = None if elements is None else elements.rows()
     if rows is None:

@@ -58,7 +58,7 @@ def _jars_first(command: Command) -> Command | None:
 
 
 def _is_intact(path: Path) -> bool:
-    """Java checks only an archive's header, so one that has changed since it was built is not used."""
+    """Java checks only an archive's header, so one that has changed since is not used."""
     seal = path.with_suffix(".seal")
     return seal.exists() and seal.read_text() == folders.digest(folders.version(path))
 

@@ -1,4 +1,4 @@
-"""All that a JVM fixes when it starts. Another process may reuse it only if all of it is the same."""
+"""All that a JVM fixes when it starts. It is reused only if all of that is the same."""
 
 import os
 import re

@@ -26,7 +26,7 @@ def queries(spark: SparkSession) -> None:
     rows.select(rank, label, F.round("price", 1), F.explode("tags")).distinct().count()
     rows.createOrReplaceTempView("sales")
     text = "SELECT year(day), max(price) FROM sales WHERE name LIKE 'n%' GROUP BY 1 LIMIT 5"
-    spark.sql(text)._show_string()  # type: ignore[attr-defined]
+    spark.sql(text)._jdf.showString(5, 20, False)
 
 
 def files(spark: SparkSession) -> None:

@@ -67,7 +67,8 @@ def _hold(options: Mapping[str, str]) -> str | None:
                 continue
             if candidate.state().get("identity") == wanted:
                 with contextlib.suppress(OSError):
-                    return _attach(candidate, held, holding, lock)
+                    _attach(candidate, held, holding, lock)
+                    return None
                 reason = "the one that fits had retired, or did not answer"
                 candidate.stop(gently=False)
             candidate.stop()

@@ -62,7 +62,8 @@ public final class Bench {
           Entry.withoutArguments("frame", "LocalFrame beside plain arrays", FrameSuite::new),
           Entry.withoutArguments(
               "rule-time", "what the rewrites cost the optimizer", RuleTimeSuite::new),
-          new Entry("crossover", "[SCALE...]", "where Spark catches up", CrossoverSuite::new));
+          new Entry(
+              "stream", "[SCALE [QUERY...]]", "TPC-H on files that do not fit", StreamSuite::new));
 
   private static final String ALONE = "--skiff-only";
 
@@ -78,7 +79,8 @@ public final class Bench {
       return suite.run();
     }
     if (!(suite instanceof FreshJvmSuite fresh)) {
-      throw new UsageException(ALONE + " is for suites that start JVMs: cold, tpch and reporting.");
+      throw new UsageException(
+          ALONE + " is for suites that start JVMs: cold, tpch, stream and reporting.");
     }
     fresh.runSkiffHere();
     return true;

@@ -99,4 +99,10 @@ final class DuckDb implements AutoCloseable {
       throw failure(e);
     }
   }
+
+  void load(Tables tables) {
+    for (String name : tables.names()) {
+      execute("CREATE TABLE %s AS FROM %s".formatted(name, parquet(tables.path(name))));
+    }
+  }
 }

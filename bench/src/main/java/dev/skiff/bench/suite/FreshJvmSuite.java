@@ -48,6 +48,11 @@ abstract class FreshJvmSuite implements Suite {
 
   abstract List<Query> queries();
 
+  /** Returns what a contender's JVM gets besides this one's options. */
+  List<String> jvmOptions() {
+    return List.of();
+  }
+
   /** Runs one contender. The arguments are its name, a file for its laps, and the suite's words. */
   public static void main(String[] arguments) throws IOException {
     List<String> words = List.of(arguments).subList(2, arguments.length);
@@ -121,6 +126,7 @@ abstract class FreshJvmSuite implements Suite {
       List<String> command = new ArrayList<>();
       command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
       command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+      command.addAll(jvmOptions());
       command.addAll(List.of(FreshJvmSuite.class.getName(), contender, laps.toString()));
       command.addAll(words);
       ProcessBuilder jvm = new ProcessBuilder(command).inheritIO();

@@ -21,10 +21,12 @@ final class TpchSuite extends FreshJvmSuite {
   TpchSuite(List<String> arguments) {
     super("tpch", arguments, WARM_UPS, TIMED_RUNS);
     scale = arguments.isEmpty() ? 0.01 : TpchData.parseScale(arguments.get(0));
-    chosen =
-        Bench.chosen(
-            IntStream.rangeClosed(1, TpchQuery.COUNT).mapToObj(TpchQuery::new).toList(),
-            arguments.stream().skip(1).toList());
+    chosen = chosen(arguments.stream().skip(1).toList());
+  }
+
+  static List<TpchQuery> chosen(List<String> numbers) {
+    return Bench.chosen(
+        IntStream.rangeClosed(1, TpchQuery.COUNT).mapToObj(TpchQuery::new).toList(), numbers);
   }
 
   @Override
@@ -51,7 +53,8 @@ final class TpchSuite extends FreshJvmSuite {
                     race.skiff().engineMillis()
                         / Objects.requireNonNull(race.others().get(Race.DUCKDB)).millis());
     try (DuckDb duckDb = new DuckDb()) {
-      duckDb.register(tables);
+      // From the second run on, Skiff has its columns in memory too.
+      duckDb.load(tables);
       for (int i = 0; i < races.size(); i++) {
         Laps reference = duckDb.run(chosen.get(i).text(), WARM_UPS, TIMED_RUNS);
         report.add(races.get(i).with(Race.DUCKDB, reference));

@@ -2,8 +2,6 @@ package dev.skiff.internal.planning;
 
 import com.google.common.base.Preconditions;
 import com.google.common.base.Splitter;
-import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.io.Resources;
 import dev.skiff.internal.spark.Scala;
@@ -100,11 +98,6 @@ final class Gates {
   /** Returns a bit for each class in the table that this one is, or extends. */
   static long bitsOf(Class<?> type) {
     return BITS.get(type);
-  }
-
-  /** Returns the names of the rules, and of the classes, that the table mentions. */
-  static Set<String> names() {
-    return ImmutableSet.copyOf(Iterables.concat(BY_NAME.keySet(), CLASS_NAMES, COMMON_NAMES));
   }
 
   /** Other projects put their rules in Spark's packages too. */

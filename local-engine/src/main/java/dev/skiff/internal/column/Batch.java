@@ -150,4 +150,26 @@ public final class Batch {
     }
     return bytes;
   }
+
+  /**
+   * Returns the same rows, with copies of those that were picked from columns on the heap, which
+   * can then be freed.
+   */
+  public Batch compact() {
+    Batch compact = new Batch(size, sources.clone(), selections.clone());
+    for (int i = 0; i < sources.length; i++) {
+      if (selections[i] != null
+          && (sources[i] instanceof Vector || sources[i] instanceof Concatenation)) {
+        Vector values = column(i);
+        if (values instanceof StringVector strings && !strings.pool.dictionary) {
+          VectorBuilder copy = new StringVectorBuilder(size);
+          copy.addAll(strings, size);
+          values = copy.build();
+        }
+        compact.sources[i] = values;
+        compact.selections[i] = null;
+      }
+    }
+    return compact;
+  }
 }

@@ -23,6 +23,7 @@ public final class Decoder {
   private final LongConsumer gauge;
   private @Nullable ColumnarBatch current;
   private int position;
+  private int lastRows = 16;
   private long bytesPerRow = 1;
   private long sourceBytes;
 
@@ -36,7 +37,8 @@ public final class Decoder {
   /** Returns exactly {@code rows} rows, or the last few, or null when there are none. */
   public @Nullable Batch next(int rows) {
     VectorBuilder[] builders = new VectorBuilder[types.size()];
-    Arrays.setAll(builders, i -> VectorBuilder.of(types.get(i), Math.min(rows, 16)).gauged(gauge));
+    Arrays.setAll(
+        builders, i -> VectorBuilder.of(types.get(i), Math.min(rows, lastRows)).gauged(gauge));
     int size = 0;
     while (size < rows) {
       if (current != null && position < current.numRows()) {
@@ -68,6 +70,7 @@ public final class Decoder {
         }
       }
     }
+    lastRows = Math.max(16, size);
     bytesPerRow =
         1 + Arrays.stream(builders).mapToLong(VectorBuilder::bytes).sum() / Math.max(1, size);
     sourceBytes =

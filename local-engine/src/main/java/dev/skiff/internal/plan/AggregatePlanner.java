@@ -58,12 +58,7 @@ final class AggregatePlanner {
     planner.estimate.requireRoom(groups, output.size());
     Operator grouped =
         new HashAggregate(
-            prepared.operator(),
-            child.rows(),
-            !Blocking.runsUserCode(aggregate),
-            keys,
-            calls,
-            output);
+            prepared.operator(), !Blocking.runsUserCode(aggregate), keys, calls, output);
     return new Planned(
         new ProjectOperator(grouped, parts.results(), Plans.output(aggregate), Demand.ALL),
         keys.isEmpty() ? Layout.SINGLE : Layout.SHUFFLED,

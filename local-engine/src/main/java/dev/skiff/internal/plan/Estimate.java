@@ -21,6 +21,8 @@ public final class Estimate {
   private final Set<Object> sources = new HashSet<>();
   private double bytes;
   private long manyFiles;
+  private boolean streams;
+  private double streamed;
 
   /** Takes any amount of memory to be there. */
   public Estimate(long limit) {
@@ -34,7 +36,33 @@ public final class Estimate {
 
   /** Returns the total so far, which after a refusal leaves out the rest of the plan. */
   public long bytes() {
-    return (long) bytes;
+    return (long) (bytes + streamed);
+  }
+
+  /**
+   * Returns an empty estimate with the same limits, in which files that can stream do not count
+   * against them.
+   */
+  public Estimate streaming() {
+    Estimate estimate = new Estimate(limit, memoryBytes);
+    estimate.streams = true;
+    return estimate;
+  }
+
+  boolean streams() {
+    return streams;
+  }
+
+  /**
+   * Adds files. Many small ones gain nothing from streaming, since opening them takes as long as in
+   * Spark.
+   */
+  void addFiles(Object source, FileCost all, double read) {
+    if (streams && all.total() <= 2 * all.bytes()) {
+      streamed += read;
+    } else {
+      addSource(source, read);
+    }
   }
 
   boolean isSmall(double size) {
@@ -71,7 +99,7 @@ public final class Estimate {
       throw new Refusal(
           Reason.Code.TOO_LARGE,
           "estimated at "
-              + Sessions.formatBytes(bytes())
+              + Sessions.formatBytes((long) bytes)
               + " or more, over spark.skiff.local.maxBytes ("
               + Sessions.formatBytes(limit)
               + ")"

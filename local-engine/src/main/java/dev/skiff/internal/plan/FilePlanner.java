@@ -86,8 +86,9 @@ final class FilePlanner {
     long largest = files.stream().mapToLong(FileStatus::getLen).max().orElse(0);
     // A reader may buffer a whole row group for one row, which a cluster's driver has no room for.
     double least = Sessions.isLocal(planner.session) ? 0 : largest;
-    planner.estimate.addSource(
+    planner.estimate.addFiles(
         relation.location(),
+        size,
         demand.bounded()
             ? Math.min(cost, Math.max(least, (double) demand.rows() * BYTES_PER_ROW))
             : cost);

@@ -10,6 +10,7 @@ import dev.skiff.internal.run.Run;
 import dev.skiff.internal.sink.PartitionSink;
 import dev.skiff.internal.sink.Sink;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.source.CachedTable;
 import dev.skiff.internal.spark.task.Cancellation;
 import dev.skiff.internal.spark.task.ResultRDD;
@@ -29,6 +30,7 @@ public final class LocalPlan {
   private final Planned root;
   private final List<InMemoryRelation> unbuilt;
   private final boolean mayBlock;
+  private final boolean streams;
 
   /**
    * Plans a query, and adds its size to {@code estimate}.
@@ -38,6 +40,7 @@ public final class LocalPlan {
   public LocalPlan(SparkSession session, LogicalPlan optimized, Estimate estimate) {
     this.session = session;
     this.optimized = optimized;
+    streams = estimate.streams();
     LocalPlanner planner = new LocalPlanner(session, optimized, estimate);
     root = planner.plan(optimized);
     unbuilt = planner.unbuilt;
@@ -47,6 +50,15 @@ public final class LocalPlan {
               throw Refusal.unsupported(what);
             });
     mayBlock = Blocking.isIn(optimized, Sessions.isLocal(session));
+  }
+
+  /**
+   * Whether the engine may run a plan whatever it reads. That takes local files and its own
+   * operators, and no value that depends on the order of evaluation. A table that Spark caches is
+   * held whole.
+   */
+  public static boolean mayStream(LogicalPlan plan) {
+    return !Blocking.isIn(plan, false) && !Trees.exists(plan, node -> !node.deterministic());
   }
 
   /** Whether a plan gives JVM objects, which only Spark's operators can pass on. */
@@ -120,7 +132,7 @@ public final class LocalPlan {
   }
 
   private <T> T run(Limits limits, Operator result, Sink<T> sink, Cancellation cancellation) {
-    Run run = new Run(session, limits);
+    Run run = new Run(session, limits, streams);
     Supplier<T> query = () -> sink.take(run, result);
     return mayBlock
         ? Launch.detached(run, cancellation, query)

@@ -1,6 +1,7 @@
 package dev.skiff.internal.run;
 
 import com.google.common.base.Equivalence;
+import com.google.common.math.LongMath;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
@@ -29,6 +30,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** One execution of a local plan. Any of its threads may call it, except where noted. */
@@ -41,6 +43,8 @@ public final class Run implements AutoCloseable {
 
   /** About the megabyte below which Spark merges shuffle partitions. */
   private static final long ROWS_PER_PARTITION = Split.ROWS / 2;
+
+  private static final int MADE_PER_STREAMED_ROW = 8;
 
   final WorkerThreads workerThreads = new WorkerThreads();
 
@@ -62,9 +66,20 @@ public final class Run implements AutoCloseable {
   private final Map<Object, Object> threadValues = new ConcurrentHashMap<>();
   private final AtomicInteger holders = new AtomicInteger(1);
   private final AtomicBoolean decided = new AtomicBoolean();
+  private final @Nullable Streams streams;
+  private final AtomicLong buffers = new AtomicLong();
+  private final AtomicLong keptBytes = new AtomicLong();
+  private final AtomicInteger passes = new AtomicInteger();
+  private long lasting;
   private volatile boolean stopped;
 
   public Run(SparkSession session, Limits limits) {
+    this(session, limits, false);
+  }
+
+  /** A run {@code streams} if it was admitted by what it holds, and not by what it reads. */
+  public Run(SparkSession session, Limits limits, boolean streams) {
+    this.streams = streams ? new Streams(this) : null;
     this.session = session;
     this.limits = limits;
     slots = new TaskSlots(session, this::throwIfOver);
@@ -130,10 +145,14 @@ public final class Run implements AutoCloseable {
 
   /** Gives up if making this many rows would be too much. */
   public void checkRowLimit(long rows) {
-    if (rows > limits.producedRows()) {
+    long most =
+        LongMath.saturatedAdd(
+            limits.producedRows(),
+            streams == null ? 0 : MADE_PER_STREAMED_ROW * streams.expectedRows());
+    if (rows > most) {
       throw GiveUp.overBudget(
           "made more than "
-              + limits.producedRows()
+              + most
               + " intermediate rows; raise spark.skiff.local.maxBytes to allow more");
     }
   }
@@ -150,6 +169,41 @@ public final class Run implements AutoCloseable {
     reserved.addAndGet(bytes);
   }
 
+  /**
+   * Like {@link #reserve}, for what a reader holds until it is closed. Below zero, it gives bytes
+   * back.
+   */
+  void buffer(long bytes) {
+    if (bytes > 0) {
+      reserve(bytes);
+    } else {
+      release(-bytes);
+    }
+    buffers.addAndGet(bytes);
+  }
+
+  /** Returns what operators hold. */
+  long heldBytes() {
+    return reserved.get() - buffers.get();
+  }
+
+  /** Returns a number that changes whenever an operator starts to read its input. */
+  int pass() {
+    return passes.get();
+  }
+
+  /**
+   * Operators open one at a time, so the difference of two marks is what those between them have
+   * reserved, apart from what is kept for the whole run. For the caller's thread only.
+   */
+  public long mark() {
+    return reserved.get() - lasting;
+  }
+
+  public Optional<Streams> streams() {
+    return Optional.ofNullable(streams);
+  }
+
   public long reserved() {
     return reserved.get();
   }
@@ -159,19 +213,8 @@ public final class Run implements AutoCloseable {
     memory.release(bytes);
   }
 
-  /**
-   * Returns a gauge for one growing structure: tell it the current size, and it reserves the
-   * growth.
-   */
-  public LongConsumer gauge() {
-    long[] held = {0};
-    return size -> {
-      long bytes = Memory.withRoomToGrow(size);
-      if (bytes > held[0]) {
-        reserve(bytes - held[0]);
-        held[0] = bytes;
-      }
-    };
+  public Gauge gauge() {
+    return new Gauge(this);
   }
 
   /**
@@ -238,7 +281,9 @@ public final class Run implements AutoCloseable {
   public <T> T once(Object key, Supplier<T> compute) {
     Object value = memo.get(key);
     if (value == null) {
+      long before = mark();
       value = compute.get();
+      lasting += mark() - before;
       memo.put(key, value);
     }
     return (T) value;
@@ -268,6 +313,7 @@ public final class Run implements AutoCloseable {
    * Applies a function to each item, on several threads if their {@code work} in all deserves it.
    */
   public <T, R> List<R> parallel(List<T> items, long work, Function<T, R> function) {
+    passes.incrementAndGet();
     int threads = Math.min(items.size(), threadsFor(work));
     List<R> results = new ArrayList<>(items.size());
     Function<T, R> inSlot = item -> slots.during(work >= LONG_WORK, () -> function.apply(item));
@@ -303,13 +349,29 @@ public final class Run implements AutoCloseable {
     return partitions;
   }
 
+  /**
+   * Like {@link #collectPartitions}. A run that streams keeps copies, and so gives back the {@code
+   * owned} bytes of the flow's operators, and whatever they reserve meanwhile.
+   */
+  public List<List<Batch>> collectAndRelease(Flow flow, long owned) {
+    long before = mark() - keptBytes.get();
+    List<List<Batch>> partitions = collectPartitions(flow);
+    if (streams != null) {
+      release(owned + mark() - keptBytes.get() - before);
+    }
+    return partitions;
+  }
+
   /** Reads a stream to its end on this thread, and keeps its batches. */
   public List<Batch> keep(Batches batches) {
     List<Batch> kept = new ArrayList<>();
     for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
       checkpoint();
-      reserve(batch.charge());
-      kept.add(batch.view());
+      Batch held = streams == null ? batch.view() : batch.compact();
+      long bytes = held.charge();
+      reserve(bytes);
+      keptBytes.addAndGet(bytes);
+      kept.add(held);
     }
     return kept;
   }

@@ -22,7 +22,11 @@ public final class LocalSettings {
       Setting.size(
           "spark.skiff.local.maxBytes",
           "heap / 16, at most `256m`; on a cluster heap / 64, at most `32m`",
-          "the largest estimated input that runs locally");
+          "the largest estimated input that runs locally. Unless you set it, a local master [streams larger files](routing.md#large-files).");
+
+  /** Lets tests stream small files. */
+  private static final String STREAM_FROM = "spark.skiff.internal.streamFrom";
+
   private static final Setting<Long> MEMORY_BYTES =
       Setting.size(
           "spark.skiff.memory.maxBytes",
@@ -58,11 +62,23 @@ public final class LocalSettings {
 
   /** Returns the largest estimated input that runs locally. */
   public static long maxBytes(SparkSession session) {
+    SQLConf conf = Sessions.conf(session);
+    if (conf.contains(STREAM_FROM) && streams(session)) {
+      return Long.parseLong(conf.getConfString(STREAM_FROM));
+    }
     return MAX_BYTES.get(
-        Sessions.conf(session),
+        conf,
         Sessions.isLocal(session)
             ? Math.min(HEAP / 16, 256L << 20)
             : Math.min(HEAP / 64, 32L << 20));
+  }
+
+  /**
+   * Whether a query over {@link #maxBytes} is admitted by what it holds. Only on one machine does
+   * Spark have no other cores.
+   */
+  static boolean streams(SparkSession session) {
+    return Sessions.isLocal(session) && !Sessions.conf(session).contains(MAX_BYTES.key());
   }
 
   /** Returns the limit on the cache, running queries and frames together. */

@@ -109,7 +109,16 @@ public final class Router {
       // A fallback must pick the rows that a local run of the same DataFrame has picked.
       LogicalPlan seeded =
           Trees.exists(own, Sample.class::isInstance) ? Shim.RUNNING.withSeeds(own) : own;
-      LocalPlan local = new LocalPlan(session, seeded, estimate);
+      LocalPlan local;
+      try {
+        local = new LocalPlan(session, seeded, estimate);
+      } catch (Refusal refusal) {
+        if (refusal.reason().code() != Reason.Code.TOO_LARGE || !mayStream(session, part)) {
+          throw refusal;
+        }
+        estimate = estimate.streaming();
+        local = new LocalPlan(session, seeded, estimate);
+      }
       if (!ArrowMemory.isAvailable()) {
         throw new Refusal(Reason.Code.NO_ARROW, "add the JVM flags " + ArrowMemory.FLAGS);
       }
@@ -129,6 +138,13 @@ public final class Router {
     History.add(session, entry);
     Explanation.attach(plan, entry);
     return Optional.empty();
+  }
+
+  /** Spark's tasks stream one stage to a writer just as well. */
+  private static boolean mayStream(SparkSession session, RoutedPart part) {
+    return LocalSettings.streams(session)
+        && LocalPlan.mayStream(part.plan())
+        && (part.taker() == RoutedPart.Taker.ACTION || !Partitions.isOneStage(part.plan()));
   }
 
   /** Refuses what is Spark's to run whatever its size. */

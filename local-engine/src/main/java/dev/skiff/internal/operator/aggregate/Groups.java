@@ -10,11 +10,12 @@ import dev.skiff.internal.hash.KeyTable;
 import dev.skiff.internal.kernel.Inputs;
 import dev.skiff.internal.kernel.Kernel;
 import dev.skiff.internal.kernel.Kernels;
+import dev.skiff.internal.run.Gauge;
 import dev.skiff.internal.run.Run;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.LongConsumer;
+import java.util.Objects;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -25,10 +26,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class Groups {
   private final int[] keyColumns;
-  private final KeyTable table;
+  private KeyTable table;
+  private int sealedSize = -1;
+  private final boolean partial;
+  private long firstsBytes;
   private final List<VectorBuilder> keys;
   private final List<State> states = new ArrayList<>();
-  private final LongConsumer gauge;
+  private final Gauge gauge;
   private int[] zeros = new int[0];
 
   /** A call's accumulator, with what picks its rows. */
@@ -37,9 +41,27 @@ final class Groups {
       int[] arguments,
       @Nullable Kernel filter,
       int[] distinct,
-      @Nullable KeyTable seen) {}
+      @Nullable KeyTable seen,
+      List<Firsts> firsts) {}
 
-  Groups(Run run, HashAggregate plan, int partition, int partitions, long expectedRows) {
+  /**
+   * Rows whose values were new to their groups in one stretch of the input. An earlier stretch may
+   * have had them too.
+   */
+  private record Firsts(int[] groups, Batch distinct, Batch arguments) {}
+
+  /**
+   * A {@code partial} table is one of several, and leaves distinct values to the one that it is
+   * merged into.
+   */
+  Groups(
+      Run run,
+      HashAggregate plan,
+      int partition,
+      int partitions,
+      long expectedRows,
+      boolean partial) {
+    this.partial = partial;
     Inputs inputs = new Inputs(plan.child().output());
     keyColumns = inputs.indexesOf(plan.keys());
     table = new KeyTable(plan.keys().stream().map(Attribute::dataType).toList(), expectedRows);
@@ -58,13 +80,14 @@ final class Groups {
               inputs.indexesOf(call.arguments()),
               call.filter().map(kernels::compile).orElse(null),
               inputs.indexesOf(call.distinct()),
-              call.distinct().isEmpty() ? null : new KeyTable(seenTypes, expectedRows)));
+              call.distinct().isEmpty() ? null : new KeyTable(seenTypes, expectedRows),
+              new ArrayList<>()));
     }
   }
 
   /** Without keys there is one group, even over no rows. */
   private int size() {
-    return keyColumns.length == 0 ? 1 : table.size();
+    return keyColumns.length == 0 ? 1 : sealedSize >= 0 ? sealedSize : table.size();
   }
 
   void add(Batch batch) {
@@ -91,35 +114,76 @@ final class Groups {
   private void addSome(State state, Batch batch, int[] groups) {
     Selection rows =
         state.filter() == null ? Selection.range(0, batch.size) : state.filter().select(batch);
-    Selection all = new Selection(groups, batch.size);
-    if (state.seen() != null) {
-      Batch values = batch.project(state.distinct()).filter(rows);
-      if (keyColumns.length > 0) {
-        long[] numbers =
-            Arrays.stream(all.then(rows).rows(), 0, rows.size).asLongStream().toArray();
-        values = Batch.of(rows.size, new LongVector(numbers, null)).beside(values);
-      }
-      int before = state.seen().size();
-      rows = rows.then(state.seen().newRows(state.seen().add(values), before));
+    int[] picked = new Selection(groups, batch.size).then(rows).rows();
+    Batch arguments = batch.project(state.arguments()).filter(rows);
+    if (state.seen() == null) {
+      state.accumulator().add(picked, arguments, 0, rows.size);
+    } else {
+      addDistinct(state, picked, batch.project(state.distinct()).filter(rows), arguments);
     }
-    state
-        .accumulator()
-        .add(all.then(rows).rows(), batch.project(state.arguments()).filter(rows), 0, rows.size);
+  }
+
+  private void addDistinct(State state, int[] groups, Batch distinct, Batch arguments) {
+    KeyTable seen = Objects.requireNonNull(state.seen());
+    Batch values = distinct;
+    if (keyColumns.length > 0) {
+      long[] numbers = Arrays.stream(groups, 0, distinct.size).asLongStream().toArray();
+      values = Batch.of(distinct.size, new LongVector(numbers, null)).beside(distinct);
+    }
+    int before = seen.size();
+    Selection fresh = seen.newRows(seen.add(values), before);
+    int[] owners = new Selection(groups, distinct.size).then(fresh).rows();
+    if (!partial) {
+      state.accumulator().add(owners, arguments.filter(fresh), 0, fresh.size);
+    } else if (fresh.size > 0) {
+      Firsts firsts =
+          new Firsts(
+              Arrays.copyOf(owners, fresh.size),
+              distinct.filter(fresh).compact(),
+              arguments.filter(fresh).compact());
+      firstsBytes +=
+          (long) Integer.BYTES * fresh.size
+              + firsts.distinct().charge()
+              + firsts.arguments().charge();
+      state.firsts().add(firsts);
+    }
   }
 
   /** Adds the groups of a later run of rows, which are used up. */
   void merge(Groups later) {
     Batch laterKeys = later.keyBatch();
-    int[] groups = number(laterKeys);
+    // In slices, since a table makes room for all the keys that it is given.
+    int[] groups = new int[laterKeys.size];
+    for (int from = 0; from < groups.length; from += Batch.ROWS) {
+      int count = Math.min(Batch.ROWS, groups.length - from);
+      System.arraycopy(number(laterKeys.slice(from, count)), 0, groups, from, count);
+    }
     for (int i = 0; i < states.size(); i++) {
       Accumulator target = states.get(i).accumulator();
       Accumulator source = later.states.get(i).accumulator();
+      for (Firsts firsts : later.states.get(i).firsts()) {
+        int[] own = new int[firsts.distinct().size];
+        Arrays.setAll(own, row -> groups[firsts.groups()[row]]);
+        addDistinct(states.get(i), own, firsts.distinct(), firsts.arguments());
+        gauge.accept(bytes());
+      }
+      if (later.partial && states.get(i).seen() != null) {
+        continue;
+      }
       target.mergeTotals(source);
       for (int group = 0; group < laterKeys.size; group++) {
         target.merge(groups[group], source, group);
       }
     }
+    later.gauge.settle(0);
     gauge.accept(bytes());
+  }
+
+  /** Frees the hash table of one that gets no more rows. */
+  void seal() {
+    sealedSize = size();
+    table = new KeyTable(List.of(), 0);
+    gauge.settle(bytes());
   }
 
   boolean mayOverflow() {
@@ -159,7 +223,7 @@ final class Groups {
   }
 
   private long bytes() {
-    long bytes = table.bytes();
+    long bytes = table.bytes() + firstsBytes;
     for (VectorBuilder key : keys) {
       bytes += key.bytes();
     }

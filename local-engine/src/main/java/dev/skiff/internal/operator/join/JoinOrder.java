@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * to be applied.
  */
 final class JoinOrder {
+  /** More rows than any join gives. */
+  private static final double HOLDING = 1e13;
+
   /** Two inputs, with all of the condition that their columns can decide. */
   record Step(Side left, Side right, Condition condition) {}
 
@@ -34,11 +37,13 @@ final class JoinOrder {
   private final List<Input> inputs = new ArrayList<>();
   private final List<Test> tests = new ArrayList<>();
   private final Map<List<Integer>, Double> estimates = new HashMap<>();
+  private final Run run;
   private final Sizes sizes;
   private int ids;
   private int gap;
 
   JoinOrder(Run run, List<Side> sides, Condition condition) {
+    this.run = run;
     sizes = new Sizes(run);
     for (Side side : sides) {
       gap = inputs.size();
@@ -108,8 +113,21 @@ final class JoinOrder {
             // A product comes after every join on keys.
             return 1e30 * (1.0 + (double) left.side().rows() * right.side().rows());
           }
-          return asWritten ? 0 : sizes.pairs(left.side(), right.side(), condition);
+          return asWritten ? 0 : costOfKeys(left.side(), right.side(), condition);
         });
+  }
+
+  /**
+   * One of two unread inputs must be held, so that waits until the others have thinned them out.
+   */
+  private double costOfKeys(Side left, Side right, Condition condition) {
+    if (left.isUnread() && right.isUnread()) {
+      return HOLDING + (double) Math.min(left.rows(), right.rows());
+    }
+    double pairs = sizes.pairs(left, right, condition);
+    boolean multiplies =
+        run.streams().isPresent() && pairs > 4.0 * (double) Math.max(left.rows(), right.rows());
+    return multiplies ? 2 * HOLDING + pairs : pairs;
   }
 
   private Condition between(Input left, Input right) {

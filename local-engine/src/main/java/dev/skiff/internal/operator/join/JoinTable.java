@@ -4,9 +4,9 @@ import com.google.common.primitives.Booleans;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.hash.KeyTable;
+import dev.skiff.internal.run.Gauge;
 import dev.skiff.internal.run.Run;
 import java.util.List;
-import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +36,7 @@ final class JoinTable {
     run.reserve(12L * size);
     keyOfRow = new int[size];
     UnaryOperator<Batch> evaluator = side.evaluator(run, keyValues);
-    LongConsumer gauge = run.gauge();
+    Gauge gauge = run.gauge();
     int filled = 0;
     boolean nulls = false;
     for (Batch batch : side.batches()) {
@@ -48,6 +48,7 @@ final class JoinTable {
       gauge.accept(keys.bytes());
       run.checkpoint();
     }
+    gauge.settle(keys.bytes());
     hasNullKey = nulls;
     starts = new int[isUnique() ? 0 : keys.size() + 1];
     members = new int[isUnique() ? 0 : size];

@@ -24,9 +24,16 @@ final class Matching {
   /** A consumer that has taken this many batches of one batch's matches wants them all. */
   private static final int BATCHES_PAST_A_LIMIT = 128;
 
+  /** What an unread input is taken to have for each row of the build side. */
+  private static final int MANY_PROBES = 32;
+
   final Side probe;
   final Side build;
   final JoinTable table;
+
+  /** The bytes of the build side and its table. */
+  final long owned;
+
   private final Run run;
   private final Condition condition;
   private final Batch buildRows;
@@ -36,8 +43,15 @@ final class Matching {
     this.probe = probe;
     this.build = build;
     this.condition = condition;
+    build.hold(run);
+    long before = run.mark();
     table =
-        new JoinTable(run, build, condition.rightKeys(), probe.unread() == null ? probe.rows() : 0);
+        new JoinTable(
+            run,
+            build,
+            condition.rightKeys(),
+            probe.isUnread() ? MANY_PROBES * build.rows() : probe.heldRows());
+    owned = build.owned() + run.mark() - before;
     buildRows = run.concat(build.batches(), build.types());
   }
 
@@ -56,9 +70,11 @@ final class Matching {
 
   /** Streams the probe side through a step, which gets a matcher of its own for each split. */
   Flow probe(BiFunction<Matcher, Batch, Batches> step) {
-    return probe
-        .flow()
-        .costlier(Math.max(1, table.size / Math.max(1, table.keyCount())), 0)
+    return probe(probe.flow(), step);
+  }
+
+  private Flow probe(Flow rows, BiFunction<Matcher, Batch, Batches> step) {
+    return rows.costlier(Math.max(1, table.size / Math.max(1, table.keyCount())), 0)
         .map(
             (batches, partition) -> {
               Matcher matcher = new Matcher();
@@ -66,9 +82,10 @@ final class Matching {
             });
   }
 
-  /** Returns the pairs that match, with the columns of both. */
-  Flow inner() {
+  /** Returns the pairs that match among some rows of the probe side, with the columns of both. */
+  Flow inner(Flow rows) {
     return probe(
+        rows,
         (matcher, batch) -> {
           Supplier<@Nullable Pairs> matches = matcher.matches(batch);
           return () -> {

@@ -31,6 +31,9 @@ public record OuterJoin(
     Side leftRows = Side.of(run, left);
     Side rightRows = Side.of(run, right);
     Condition resolved = condition.resolved(run);
+    if (type != Type.FULL) {
+      KeyHints.push(run, rightRows, leftRows, resolved.swapped());
+    }
     boolean buildLeft = type != Type.SINGLE && Sizes.favourBuildingLeft(leftRows, rightRows);
     Matching matching =
         buildLeft

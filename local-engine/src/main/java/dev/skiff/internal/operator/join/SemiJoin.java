@@ -35,6 +35,12 @@ public record SemiJoin(
     Side leftRows = Side.of(run, left);
     Side rightRows = Side.of(run, right);
     Condition resolved = condition.resolved(run);
+    if (type == Type.SEMI) {
+      KeyHints.push(run, leftRows, rightRows, resolved);
+    }
+    if (type != Type.NOT_IN) {
+      KeyHints.push(run, rightRows, leftRows, resolved.swapped());
+    }
     if (type != Type.NOT_IN
         && !resolved.leftKeys().isEmpty()
         && Sizes.favourBuildingLeft(leftRows, rightRows)) {

@@ -19,6 +19,7 @@ final class Sizes {
    */
   static final int SMALL = 256;
 
+  private static final int FEW = 64 * Batch.ROWS;
   private static final int LEAST_SAMPLE = 128;
 
   private final Run run;
@@ -32,6 +33,10 @@ final class Sizes {
   }
 
   static boolean favourBuildingLeft(Side left, Side right) {
+    // Held rows that are few are built from, with no look at the files on the other side.
+    if (left.isUnread() != right.isUnread() && left.heldRows() + right.heldRows() <= FEW) {
+      return right.isUnread();
+    }
     return right.rows() > SMALL && 2 * left.rows() < right.rows();
   }
 
@@ -42,6 +47,9 @@ final class Sizes {
     }
     Side probe = samples.computeIfAbsent(left, this::sample);
     Side build = samples.computeIfAbsent(right, this::sample);
+    if (probe.rows() == 0 || build.rows() == 0) {
+      return (double) Math.min(left.rows(), right.rows());
+    }
     JoinTable table = new JoinTable(run, build, condition.rightKeys(), probe.rows());
     // Half a pair keeps two samples that happen to miss each other from promising an empty result.
     double pairs = 0.5;
@@ -59,6 +67,9 @@ final class Sizes {
    * key and its foreign key have at least 16 pairs in common, on average.
    */
   private Side sample(Side side) {
+    if (side.isUnread()) {
+      return side.head();
+    }
     long stride = side.rows() / (LEAST_SAMPLE + 4 * (long) Math.sqrt((double) side.rows()));
     if (stride < 2) {
       return side;
@@ -79,6 +90,6 @@ final class Sizes {
       first += batch.size;
     }
     Batch all = run.concat(picked, side.types());
-    return new Side(side.columns(), List.of(List.of(all)), all.size, null);
+    return Side.of(side.columns(), List.of(all));
   }
 }

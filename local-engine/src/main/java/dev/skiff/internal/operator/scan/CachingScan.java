@@ -8,6 +8,7 @@ import dev.skiff.internal.run.Batches;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.Split;
+import dev.skiff.internal.run.Streams;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -39,6 +40,7 @@ final class CachingScan {
   private final List<IndexProbe> probes;
   private final Demand demand;
   private final int pieces;
+  private final Streams.@Nullable Progress progress;
 
   /** {@code pieces} is how many the source has. */
   CachingScan(
@@ -48,6 +50,7 @@ final class CachingScan {
     this.probes = probes;
     this.demand = demand;
     this.pieces = pieces;
+    progress = run.streams().map(Streams::newScan).orElse(null);
     cache = ColumnCache.of(run.application());
     stored = columns.isEmpty() ? List.of(ROW_COUNT) : columns;
   }
@@ -82,8 +85,12 @@ final class CachingScan {
     return List.of(split(piece, () -> read(piece, version, held.clone())));
   }
 
-  private static Split split(Piece piece, Supplier<Batches> batches) {
-    return new Split(piece.partition(), piece.work(), () -> piece.complete(batches.get()));
+  private Split split(Piece piece, Supplier<Batches> batches) {
+    Supplier<Batches> open = () -> piece.isRuledOut() ? () -> null : piece.complete(batches.get());
+    return new Split(
+        piece.partition(),
+        piece.work(),
+        progress == null ? open : progress.add(piece.streamedRows(), open));
   }
 
   private Batches streamed(Piece piece) {
@@ -102,6 +109,10 @@ final class CachingScan {
     if (log.leastBytes(missing) > 0
         && log.leastBytes(missing) > cache.room(memoryLimit(), lastRead)) {
       return streamed(piece);
+    }
+    // What may never be read again is not worth keeping.
+    if (progress != null && lastRead == 0 && piece.streamedRows() > 0) {
+      return counted(streamed(piece), log);
     }
     if (demand.stopsEarly() || piece.gainsFromFilters()) {
       long extra =
@@ -147,8 +158,11 @@ final class CachingScan {
     return splits;
   }
 
-  /** A quarter of the budget stays free for what queries build from the columns. */
+  /**
+   * A quarter of the budget stays free for what queries build from the columns, and half for a
+   * large query.
+   */
   private long memoryLimit() {
-    return run.limits().memoryBytes() / 4 * 3;
+    return run.limits().memoryBytes() / 4 * (progress == null ? 3 : 2);
   }
 }

@@ -108,7 +108,11 @@ public final class FileScan implements Operator {
             options.demand(),
             partitions.stream().mapToInt(List::size).sum());
     boolean cacheable =
-        options.small() && !pushdownDropsMalformedRows() && !Encryption.isSetUp(source.relation());
+        (options.small()
+                || (reading.streaming != null
+                    && reading.streaming.fitsCache(run.limits().memoryBytes())))
+            && !pushdownDropsMalformedRows()
+            && !Encryption.isSetUp(source.relation());
     List<Split> splits = new ArrayList<>();
     for (int partition = 0; partition < partitions.size(); partition++) {
       for (PartitionedFile file : partitions.get(partition)) {
@@ -146,29 +150,41 @@ public final class FileScan implements Operator {
 
   /** What the pieces of one run share. */
   private final class Reading {
-    private record Request(List<StructField> columns, boolean whole) {}
+    private record Request(List<StructField> columns, boolean whole, int hints) {}
 
     final Run run;
     final int partitions;
     final boolean large;
     final Decoding decoding;
+    final @Nullable LargeRead streaming;
     private final Map<Request, Function<PartitionedFile, Iterator<?>>> readers =
         new ConcurrentHashMap<>();
 
     Reading(Run run, List<List<PartitionedFile>> files) {
-      large =
-          files.stream().flatMap(List::stream).mapToLong(PartitionedFile::length).sum()
-              > QUICK_BYTES;
+      List<PartitionedFile> all = files.stream().flatMap(List::stream).toList();
+      long bytes = all.stream().mapToLong(PartitionedFile::length).sum();
+      large = bytes > QUICK_BYTES;
+      List<Expression> hints =
+          run.streams().map(streams -> streams.newHints(FileScan.this)).orElse(null);
+      streaming =
+          hints != null && (large || !options.small())
+              ? new LargeRead(source.relation(), all, dataColumns, hints)
+              : null;
       this.run = run;
       partitions = files.size();
       decoding = Decoding.of(run.session(), source.relation(), dataColumns);
     }
 
     Function<PartitionedFile, Iterator<?>> reader(List<StructField> columns, boolean whole) {
+      List<Expression> hints = streaming == null || whole ? List.of() : streaming.dataHints();
       return readers.computeIfAbsent(
-          new Request(columns, whole),
+          new Request(columns, whole, hints.size()),
           request -> {
-            List<Filter> filters = whole ? List.of() : source.pushable(options.conjuncts());
+            List<Filter> filters =
+                whole
+                    ? List.of()
+                    : source.pushable(
+                        Stream.concat(options.conjuncts().stream(), hints.stream()).toList());
             return GiveUp.onError(
                 () ->
                     source.reader(
@@ -230,6 +246,16 @@ public final class FileScan implements Operator {
     @Override
     public boolean gainsFromFilters() {
       return reading.large && !options.conjuncts().isEmpty();
+    }
+
+    @Override
+    public long streamedRows() {
+      return reading.streaming == null ? 0 : reading.streaming.rows(file);
+    }
+
+    @Override
+    public boolean isRuledOut() {
+      return reading.streaming != null && reading.streaming.isRuledOut(file);
     }
 
     @Override

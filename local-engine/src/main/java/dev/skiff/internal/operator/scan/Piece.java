@@ -59,4 +59,17 @@ interface Piece {
   default Batches complete(Batches decoded) {
     return decoded;
   }
+
+  /**
+   * Returns about how many rows it has, if a run that streams is to follow their progress, or else
+   * zero.
+   */
+  default long streamedRows() {
+    return 0;
+  }
+
+  /** Whether a join has ruled out all of its rows since the scan was opened. */
+  default boolean isRuledOut() {
+    return false;
+  }
 }

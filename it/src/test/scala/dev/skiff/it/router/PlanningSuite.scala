@@ -1,0 +1,134 @@
+package dev.skiff.it.router
+
+import java.util.concurrent.atomic.AtomicInteger
+
+import scala.util.Try
+
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
+import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.functions.{col, current_timestamp, rand, sum}
+import org.apache.spark.sql.{AnalysisException, DataFrame, SparkSession}
+
+import dev.skiff.SkiffExtensions
+import dev.skiff.it.fixture.ParitySuite
+
+/** Quick planning as users have it. Every other suite runs it in its checking mode. */
+class PlanningSuite extends ParitySuite {
+  private def quickly[T](body: => T): T =
+    sessions.withSettings("spark.skiff.planning.check" -> "false", "spark.skiff.rules.enabled" -> "false")(body)
+
+  private def steps(spark: SparkSession): DataFrame = {
+    val numbers = spark.range(20).selectExpr("id", "id % 3 AS k", "string(id) AS s")
+    numbers
+      .where(col("id") > 2 && col("s") =!= 7)
+      .withColumn("twice", col("id") * 2)
+      .withColumnRenamed("s", "text")
+      .join(numbers.select(col("k"), col("id").as("other")), "k")
+      .drop("text")
+      .groupBy(col("k") + 1)
+      .agg(sum("twice").as("total"))
+      .orderBy("total")
+      .limit(2)
+  }
+
+  private def rulesRun(frame: DataFrame) = {
+    frame.queryExecution.assertOptimized()
+    frame.queryExecution.tracker.rules.values.map(_.numInvocations).sum
+  }
+
+  /** Numbers the expressions in order of appearance. */
+  private def text(plan: LogicalPlan) = {
+    val id = "#\\d+".r
+    val ids = id.findAllIn(plan.toString).toSeq.distinct
+    id.replaceAllIn(plan.toString, found => "#" + ids.indexOf(found.matched))
+  }
+
+  test("the plans are Spark's, from a fraction of the rules") {
+    val (stock, quick) = quickly {
+      sessions.sideBySide(steps, steps) match {
+        case (first, second) => (first -> rulesRun(first), second -> rulesRun(second))
+      }
+    }
+    assert(text(quick._1.queryExecution.analyzed) == text(stock._1.queryExecution.analyzed))
+    assert(text(quick._1.queryExecution.optimizedPlan) == text(stock._1.queryExecution.optimizedPlan))
+    assert(quick._2 < stock._2 / 2)
+  }
+
+  test("the switches bring back every rule") {
+    val all = rulesRun(steps(sessions.stock))
+    for (switch <- Seq("spark.skiff.planning.enabled" -> "false", "spark.skiff.reaches.disabled" -> "planners")) {
+      assert(sessions.withSettings(switch)(rulesRun(steps(skiff))) >= all)
+    }
+  }
+
+  test("errors are Spark's, to the letter") {
+    val mistakes = Seq[DataFrame => DataFrame](
+      _.select("absent"),
+      _.where(col("id")),
+      _.groupBy("id").agg(col("k")),
+      _.selectExpr("array(1) + id"),
+      _.limit(-1),
+      _.offset(Int.MaxValue).limit(2),
+      _.where("row_number() OVER (ORDER BY id) = 1")
+    )
+    for (mistake <- mistakes) {
+      def error(spark: SparkSession) =
+        intercept[AnalysisException](mistake(spark.range(3).selectExpr("id", "id AS k"))).getSimpleMessage
+      val (expected, actual) = quickly(sessions.sideBySide(error, error))
+      assert(actual == expected)
+    }
+  }
+
+  test("another extension's rules and checks see every plan whole") {
+    val calls = new AtomicInteger
+    val counting = new Rule[LogicalPlan] {
+      override def apply(plan: LogicalPlan): LogicalPlan = { calls.incrementAndGet(); plan }
+    }
+    val spark = SparkSession
+      .builder()
+      .withExtensions(new SkiffExtensions)
+      .withExtensions { other =>
+        other.injectPostHocResolutionRule(_ => counting)
+        other.injectPreCBORule(_ => counting)
+        other.injectCheckRule(_ => plan => require(plan.collect { case node => node }.size < 4))
+      }
+      .create()
+    try {
+      val two = spark.range(3).where("id > 0")
+      calls.set(0)
+      val three = two.select("id")
+      three.queryExecution.assertOptimized()
+      assert(calls.get == 2)
+      assert(Try(three.select("id")).failed.get.isInstanceOf[IllegalArgumentException])
+    } finally {
+      SparkSession.setActiveSession(skiff)
+    }
+  }
+
+  test("a setting and a view count from the next step on, and the time and seeds are never reused") {
+    quickly {
+      for (ansi <- Seq(true, false, true)) {
+        val sum = sessions.withSettings("spark.sql.ansi.enabled" -> ansi.toString)(skiff.sql("SELECT '1' + 1"))
+        assert(sum.schema.head.dataType.typeName == (if (ansi) "long" else "double"))
+      }
+      for (rows <- 1 to 2) {
+        skiff.range(rows).createOrReplaceTempView("changing")
+        assert(skiff.table("changing").count() == rows)
+      }
+      def draw() = skiff.range(1).select(rand(), current_timestamp()).head()
+      val (first, second) = (draw(), draw())
+      assert(first(0) != second(0) && first(1) != second(1))
+    }
+  }
+
+  for (modern <- Seq("true", "false")) {
+    test(s"rows are decoded into Spark's classes, with the Java 8 API $modern") {
+      query("""SELECT true, 1Y, 2S, 3, id, 1.5F, 2.5D, 1.50, 1e30BD, 'é', DATE '1500-01-01',
+        TIMESTAMP '1500-01-01 01:02:03', TIMESTAMP_NTZ '2024-01-01 00:00:00', nullif(id, 0),
+        string(nullif(id, 0)) FROM range(2)""")
+        .setting("spark.sql.datetime.java8API.enabled", modern)
+        .via(_.toDF().collect().toSeq.map(row => (row.schema, row.toSeq.map(value => Option(value).map(_.getClass) -> value))))
+        .runsLocally()
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package dev.skiff.it.scan
+
+import org.apache.spark.sql.functions.col
+
+import dev.skiff.it.fixture.{DataFiles, ParitySuite, Query}
+
+/** Files over the size limit, which a local master admits by what the query holds. */
+class StreamingSuite extends ParitySuite {
+  private val StreamFrom = "spark.skiff.internal.streamFrom"
+
+  private lazy val tables = {
+    def save(name: String, sql: String, folders: String*) = {
+      val path = DataFiles.written(sessions.stock, sql)(
+        _.format("parquet").option("parquet.block.size", 64 << 10).partitionBy(folders: _*))
+      sessions.foreach(_.read.parquet(path).createTempView(name))
+      path
+    }
+    val sales = """SELECT id, nullif(pmod(hash(id), 30000), 7) AS bill, int(id % 300) AS item,
+      int(id div 40000) AS year, hex(xxhash64(id)) AS note, id % 97 / 4 AS price
+      FROM range(0, 160000, 1, 4)"""
+    save("sales", sales)
+    save("bills", "SELECT id AS bill, int(id % 40) AS shop, sha1(string(id)) AS memo FROM range(0, 30000, 1, 2)")
+    save("items", "SELECT int(id) AS item, concat('kind ', id % 7) AS kind FROM range(0, 250, 1, 1)")
+    save("years", sales, "year")
+  }
+
+  private def large(sql: String): Query = {
+    assert(tables.nonEmpty)
+    query(sql).setting(StreamFrom, "20000").onlyWithAnsi(true)
+  }
+
+  for ((name, sql) <- Seq(
+      "a filtered group-by" -> "SELECT item, sum(id), avg(price), min(note) FROM sales WHERE id % 3 = 0 GROUP BY 1",
+      "a top 10" -> "SELECT id, note FROM sales ORDER BY note DESC LIMIT 10",
+      "distinct values beside others" ->
+        "SELECT year, count(DISTINCT bill), sum(DISTINCT bill), avg(price), count(*) FROM sales GROUP BY 1",
+      "a star join" -> """SELECT kind, shop, count(*), max(memo) FROM sales JOIN items USING (item)
+        JOIN bills USING (bill) WHERE kind <> 'kind 1' AND shop < 9 GROUP BY ALL""",
+      "two large inputs" -> "SELECT shop, max(note) FROM sales JOIN bills USING (bill) GROUP BY 1",
+      "a left join" -> "SELECT kind, count(*) FROM sales LEFT JOIN items USING (item) GROUP BY 1",
+      "a right join" -> "SELECT kind, count(id) FROM (SELECT * FROM sales WHERE item > 9) RIGHT JOIN items USING (item) GROUP BY 1",
+      "a full join" -> "SELECT kind, count(id), count(*) FROM sales FULL JOIN items USING (item) GROUP BY 1",
+      "a semi join" -> "SELECT count(*) FROM sales WHERE id IN (SELECT item * 500L FROM items)",
+      "an anti join with a condition" -> """SELECT count(*) FROM bills b
+        WHERE NOT EXISTS (SELECT * FROM sales s WHERE s.bill = b.bill AND s.item < b.shop)""",
+      "NOT IN with a null" -> "SELECT count(*) FROM items WHERE item NOT IN (SELECT bill FROM sales)",
+      "a range of keys" -> "SELECT max(note) FROM sales JOIN (SELECT id FROM range(50000, 50500)) USING (id)",
+      "a few keys" -> "SELECT note FROM sales JOIN VALUES (5L), (150000L), (NULL) AS wanted(id) USING (id)",
+      "no keys" -> "SELECT note FROM sales JOIN (SELECT * FROM items WHERE length(kind) > 9) USING (item)",
+      "keys of folders" -> "SELECT year, count(*) FROM years JOIN (SELECT item AS year FROM items WHERE item = 2) USING (year) GROUP BY 1"
+    )) {
+    test(s"$name streams")(large(sql).runsLocally())
+  }
+
+  test("a scan holds less than it reads") {
+    large("SELECT count(*), max(note), max(kind) FROM sales JOIN items USING (item)")
+      .setting("spark.skiff.memory.maxBytes", "4m")
+      .runsLocally()
+  }
+
+  test("a limit that the user has set keeps its meaning") {
+    large("SELECT sum(id) FROM sales").setting("spark.skiff.local.maxBytes", "20k").runsOnSpark("too_large")
+  }
+
+  test("what depends on the order of evaluation stays on Spark") {
+    large("SELECT count(*) FROM sales WHERE rand(1) < 0.5").runsOnSpark("too_large")
+  }
+
+  test("a join skips the folders that it has no key for") {
+    val folder = java.nio.file.Path.of(tables, "year=3")
+    val hidden = java.nio.file.Files.move(folder, folder.resolveSibling("_hidden"))
+    try {
+      sessions.withSettings(StreamFrom -> "20000") {
+        val wanted = skiff.table("items").where("item = 1").select(col("item").as("year"))
+        assert(verdictsOf(assert(skiff.table("years").join(wanted, "year").count() == 40000)) == Seq("local"))
+      }
+    } finally java.nio.file.Files.move(hidden, folder)
+  }
+
+  test("a query that cannot fit gives up before it has used the budget") {
+    val rows = "SELECT id, hex(xxhash64(id)) AS note FROM range(0, 1000000, 1, 1)"
+    val path = DataFiles.written(sessions.stock, rows)(_.format("parquet").option("parquet.block.size", 1 << 20))
+    sessions.withSettings(StreamFrom -> "20000", "spark.skiff.memory.maxBytes" -> "16m") {
+      assert(skiff.read.parquet(path).distinct().count() == 1000000)
+    }
+    val reason = skiff.sql("SELECT reason FROM skiff_history() ORDER BY id DESC").head().getString(0)
+    assert(reason.contains("on course to need"))
+  }
+}

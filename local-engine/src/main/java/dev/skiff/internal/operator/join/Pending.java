@@ -1,0 +1,110 @@
+package dev.skiff.internal.operator.join;
+
+import dev.skiff.internal.column.Batch;
+import dev.skiff.internal.run.Batches;
+import dev.skiff.internal.run.Flow;
+import dev.skiff.internal.run.Run;
+import dev.skiff.internal.run.Split;
+import dev.skiff.internal.run.Streams;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** An input of a join that still has large files to read. Its first batches stand for the rest. */
+final class Pending {
+  private static final int SAMPLED_BATCHES = 4;
+
+  /** The first rows may be unlike the others, so a filter is never taken to keep less than this. */
+  private static final double LEAST_SHARE = 0.002;
+
+  private record Head(Split split, List<Batch> first, Batches rest) {}
+
+  private final Run run;
+  private final long sourceRows;
+  private Flow flow;
+  private @Nullable List<Batch> sample;
+  private double rows;
+
+  /** The bytes that its operators have reserved, which are free once it has been read. */
+  long owned;
+
+  Pending(Run run, Flow flow, long sourceRows, long owned) {
+    this.run = run;
+    this.flow = flow;
+    this.sourceRows = sourceRows;
+    this.owned = owned;
+  }
+
+  /** Returns this input after a streaming step, whose state has taken {@code moreOwned} bytes. */
+  Pending then(UnaryOperator<Flow> step, long moreOwned) {
+    long given = Batch.rows(sample());
+    long before = run.mark();
+    List<Batch> made =
+        run.keep(step.apply(Flow.of(sample())).inOrder().limit(0, SAMPLED_BATCHES * given));
+    Pending next =
+        new Pending(run, step.apply(flow), sourceRows, owned + moreOwned + run.mark() - before);
+    next.sample = made;
+    next.rows = rows * ((double) Batch.rows(made) + 0.5) / ((double) given + 0.5);
+    return next;
+  }
+
+  /** It can be read once. */
+  Flow flow() {
+    return flow;
+  }
+
+  long rows() {
+    var unused = sample();
+    return (long) Math.ceil(rows);
+  }
+
+  /** Starts the splits that the threads would start with, which later go on from there. */
+  List<Batch> sample() {
+    if (sample != null) {
+      return sample;
+    }
+    Streams streams = run.streams().orElseThrow();
+    long pending = streams.pendingRows();
+    long before = run.mark();
+    List<Split> firsts =
+        flow.cut(run.threadsFor(flow.work())).stream()
+            .map(stretch -> stretch.splits().get(0))
+            .toList();
+    IdentityHashMap<Split, Split> started = new IdentityHashMap<>();
+    List<Batch> batches = new ArrayList<>();
+    for (Head head : run.parallel(firsts, flow.work(), this::start)) {
+      batches.addAll(head.first());
+      started.put(
+          head.split(),
+          new Split(
+              head.split().partition(),
+              head.split().work(),
+              () ->
+                  Batches.concat(
+                      List.of(Batches.of(head.first()).map(Batch::view), head.rest()),
+                      Function.identity())));
+    }
+    flow =
+        new Flow(
+            flow.partitions(),
+            flow.splits().stream().map(split -> started.getOrDefault(split, split)).toList());
+    owned += run.mark() - before;
+    // A split that comes from the cache has read no file.
+    double read = (double) Math.max(1, pending - streams.pendingRows());
+    double share = (double) Batch.rows(batches) / read;
+    rows =
+        Math.max(LEAST_SHARE, pending == streams.pendingRows() ? 1 : share) * (double) sourceRows;
+    sample = batches;
+    return batches;
+  }
+
+  private Head start(Split split) {
+    Batches batches = split.open();
+    int[] taken = {0};
+    return new Head(
+        split, run.keep(() -> taken[0]++ < SAMPLED_BATCHES ? batches.next() : null), batches);
+  }
+}

@@ -20,6 +20,7 @@ import scala.util.{Failure, Success, Try, Using}
  * function's own examples gets columns for arguments, which then take edge values and null.
  */
 class FunctionSweepSuite extends ParitySuite {
+
   /** One test takes as long as a sample of any ten suites. */
   override protected def sample: Set[String] = Set.empty
 

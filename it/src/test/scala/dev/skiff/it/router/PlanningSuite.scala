@@ -15,7 +15,9 @@ import dev.skiff.it.fixture.ParitySuite
 /** Quick planning as users have it. Every other suite runs it in its checking mode. */
 class PlanningSuite extends ParitySuite {
   private def quickly[T](body: => T): T =
-    sessions.withSettings("spark.skiff.planning.check" -> "false", "spark.skiff.rules.enabled" -> "false")(body)
+    sessions.withSettings(
+      "spark.skiff.planning.check" -> "false",
+      "spark.skiff.rules.enabled" -> "false")(body)
 
   private def steps(spark: SparkSession): DataFrame = {
     val numbers = spark.range(20).selectExpr("id", "id % 3 AS k", "string(id) AS s")
@@ -50,13 +52,16 @@ class PlanningSuite extends ParitySuite {
       }
     }
     assert(text(quick._1.queryExecution.analyzed) == text(stock._1.queryExecution.analyzed))
-    assert(text(quick._1.queryExecution.optimizedPlan) == text(stock._1.queryExecution.optimizedPlan))
+    assert(
+      text(quick._1.queryExecution.optimizedPlan) == text(stock._1.queryExecution.optimizedPlan))
     assert(quick._2 < stock._2 / 2)
   }
 
   test("the switches bring back every rule") {
     val all = rulesRun(steps(sessions.stock))
-    for (switch <- Seq("spark.skiff.planning.enabled" -> "false", "spark.skiff.reaches.disabled" -> "planners")) {
+    for (switch <- Seq(
+        "spark.skiff.planning.enabled" -> "false",
+        "spark.skiff.reaches.disabled" -> "planners")) {
       assert(sessions.withSettings(switch)(rulesRun(steps(skiff))) >= all)
     }
   }
@@ -73,7 +78,8 @@ class PlanningSuite extends ParitySuite {
     )
     for (mistake <- mistakes) {
       def error(spark: SparkSession) =
-        intercept[AnalysisException](mistake(spark.range(3).selectExpr("id", "id AS k"))).getSimpleMessage
+        intercept[AnalysisException](
+          mistake(spark.range(3).selectExpr("id", "id AS k"))).getSimpleMessage
       val (expected, actual) = quickly(sessions.sideBySide(error, error))
       assert(actual == expected)
     }
@@ -105,10 +111,12 @@ class PlanningSuite extends ParitySuite {
     }
   }
 
-  test("a setting and a view count from the next step on, and the time and seeds are never reused") {
+  test(
+    "a setting and a view count from the next step on, and the time and seeds are never reused") {
     quickly {
       for (ansi <- Seq(true, false, true)) {
-        val sum = sessions.withSettings("spark.sql.ansi.enabled" -> ansi.toString)(skiff.sql("SELECT '1' + 1"))
+        val sum = sessions.withSettings("spark.sql.ansi.enabled" -> ansi.toString)(
+          skiff.sql("SELECT '1' + 1"))
         assert(sum.schema.head.dataType.typeName == (if (ansi) "long" else "double"))
       }
       for (rows <- 1 to 2) {
@@ -127,7 +135,12 @@ class PlanningSuite extends ParitySuite {
         TIMESTAMP '1500-01-01 01:02:03', TIMESTAMP_NTZ '2024-01-01 00:00:00', nullif(id, 0),
         string(nullif(id, 0)) FROM range(2)""")
         .setting("spark.sql.datetime.java8API.enabled", modern)
-        .via(_.toDF().collect().toSeq.map(row => (row.schema, row.toSeq.map(value => Option(value).map(_.getClass) -> value))))
+        .via(
+          _.toDF()
+            .collect()
+            .toSeq
+            .map(row =>
+              (row.schema, row.toSeq.map(value => Option(value).map(_.getClass) -> value))))
         .runsLocally()
     }
   }

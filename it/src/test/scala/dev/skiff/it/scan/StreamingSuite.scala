@@ -19,8 +19,12 @@ class StreamingSuite extends ParitySuite {
       int(id div 40000) AS year, hex(xxhash64(id)) AS note, id % 97 / 4 AS price
       FROM range(0, 160000, 1, 4)"""
     save("sales", sales)
-    save("bills", "SELECT id AS bill, int(id % 40) AS shop, sha1(string(id)) AS memo FROM range(0, 30000, 1, 2)")
-    save("items", "SELECT int(id) AS item, concat('kind ', id % 7) AS kind FROM range(0, 250, 1, 1)")
+    save(
+      "bills",
+      "SELECT id AS bill, int(id % 40) AS shop, sha1(string(id)) AS memo FROM range(0, 30000, 1, 2)")
+    save(
+      "items",
+      "SELECT int(id) AS item, concat('kind ', id % 7) AS kind FROM range(0, 250, 1, 1)")
     save("years", sales, "year")
   }
 
@@ -59,7 +63,9 @@ class StreamingSuite extends ParitySuite {
   }
 
   test("a limit that the user has set keeps its meaning") {
-    large("SELECT sum(id) FROM sales").setting("spark.skiff.local.maxBytes", "20k").runsOnSpark("too_large")
+    large("SELECT sum(id) FROM sales")
+      .setting("spark.skiff.local.maxBytes", "20k")
+      .runsOnSpark("too_large")
   }
 
   test("what depends on the order of evaluation stays on Spark") {
@@ -72,18 +78,22 @@ class StreamingSuite extends ParitySuite {
     try {
       sessions.withSettings(StreamFrom -> "20000") {
         val wanted = skiff.table("items").where("item = 1").select(col("item").as("year"))
-        assert(verdictsOf(assert(skiff.table("years").join(wanted, "year").count() == 40000)) == Seq("local"))
+        assert(
+          verdictsOf(assert(skiff.table("years").join(wanted, "year").count() == 40000)) == Seq(
+            "local"))
       }
     } finally java.nio.file.Files.move(hidden, folder)
   }
 
   test("a query that cannot fit gives up before it has used the budget") {
     val rows = "SELECT id, hex(xxhash64(id)) AS note FROM range(0, 1000000, 1, 1)"
-    val path = DataFiles.written(sessions.stock, rows)(_.format("parquet").option("parquet.block.size", 1 << 20))
+    val path = DataFiles.written(sessions.stock, rows)(
+      _.format("parquet").option("parquet.block.size", 1 << 20))
     sessions.withSettings(StreamFrom -> "20000", "spark.skiff.memory.maxBytes" -> "16m") {
       assert(skiff.read.parquet(path).distinct().count() == 1000000)
     }
-    val reason = skiff.sql("SELECT reason FROM skiff_history() ORDER BY id DESC").head().getString(0)
+    val reason =
+      skiff.sql("SELECT reason FROM skiff_history() ORDER BY id DESC").head().getString(0)
     assert(reason.contains("on course to need"))
   }
 }

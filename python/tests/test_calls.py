@@ -1,6 +1,7 @@
 """What PySpark sends in fewer calls must mean what it meant in many."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from pyspark.errors import AnalysisException, ArithmeticException, IllegalArgumentException
@@ -144,3 +145,8 @@ def test_the_reach_can_be_closed(spark, parity):
         column = F.col("id") + 1
         assert type(column._jc) is not _deferred.Deferred
         assert spark.range(1).select(column).collect() == [(1,)]
+
+
+def test_a_column_is_built_by_whichever_thread_first_sends_it(spark):
+    with ThreadPoolExecutor(1) as other:
+        assert other.submit(F.col("a").isNull()._jc.toString).result() == "isNull(a)"

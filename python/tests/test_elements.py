@@ -5,11 +5,14 @@ import datetime
 import decimal
 import os
 import random
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
 import pyspark.pandas as ps
 import pytest
+from pyspark.sql import Window
 from pyspark.sql import functions as F
 
 import skiff
@@ -153,3 +156,32 @@ def test_a_frame_that_may_change_is_asked_every_time(spark, column):
 def test_an_error_in_a_row_that_is_not_read_stays_hidden(spark):
     frame = spark.range(5).selectExpr("id", "8 div (4 - id) AS n").pandas_api("id")
     assert [frame.loc[n, "n"] for n in range(4)] == [2, 2, 4, 8]
+
+
+def test_a_column_whose_declared_type_is_stale_keeps_its_values(parity):
+    def loop():
+        frame = ps.DataFrame({"a": [0, 1, 3, 4]}).clip(0.5, 2.5)
+        return [frame.loc[n, "a"] for n in range(4)]
+
+    assert parity.runs_locally(loop) == [0.5, 1, 2.5, 2.5]
+
+
+def test_a_column_that_depends_on_other_rows_is_read_as_pyspark_reads_it(parity):
+    def loop():
+        frame = ps.DataFrame({"a": [1, 2, 3]})
+        frame["c"] = frame.a.spark.transform(lambda a: F.sum(a).over(Window.orderBy(a)))
+        return [frame.loc[2, "c"] for _ in range(4)]
+
+    parity.runs_locally(loop)
+
+
+def test_writes_outlast_an_interrupt_and_are_seen_by_every_thread(spark, monkeypatch):
+    frame = ps.DataFrame({"a": [0] * 6, "b": [0] * 6})
+    for n in range(6):
+        frame.loc[n, "a"] = frame.loc[n, "b"] = n
+    with monkeypatch.context() as patch:
+        patch.setattr("skiff._element_writes.Writes._cases", Mock(side_effect=KeyboardInterrupt))
+        with pytest.raises(KeyboardInterrupt):
+            frame.to_pandas()
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(lambda name: frame[name].sum(), "abab")) == [15] * 4

@@ -1,3 +1,7 @@
+import re
+
+from skiff._summary import Summary
+
 SUITE = """
 import os
 import pytest
@@ -12,6 +16,7 @@ def test_builder():
 def test_context():
     spark = SparkSession(SparkContext("local[1]"))
     assert spark.range(3).count() == 3
+    assert spark.sql("VALUES (1)").collect()
     spark.conf.set("spark.skiff.local.maxBytes", "1b")
     assert len(spark.range(4).collect()) == 4
 
@@ -23,9 +28,25 @@ def test_whose_jvm_dies():
 
 def test_an_unedited_suite_runs_with_skiff(python, tmp_path):
     (tmp_path / "test_theirs.py").write_text(SUITE)
-    output = python("-m", "pytest", "--skiff")
-    assert "2 of 3 queries ran locally." in output
-    assert "1  too_large: " in output
+    output = python("-m", "pytest", "--skiff-verify")
+    assert "2 of 3 queries ran locally. 1 more needed no job." in output
+    assert re.search(r"Start-up took [1-9].* s, local queries .* s and Spark's jobs .* s", output)
+    assert "Spark's jobs 0.00 s" not in output
+    assert "2 gave the same result on stock Spark, and 0 differed" in output
+    assert re.search(r"1  too_large: .*\n +[\d.]+ s in test_theirs.py::test_context\n", output)
+
+
+def test_reasons_are_ranked_by_time_and_not_by_number():
+    summary = Summary()
+    for test, code, queries, millis in ("a", "many", 9, 1), ("b", "slow", 1, 900):
+        share = {"queries": queries, "millis": millis, "example": f"{code}: \x1b[2J"}
+        summary.add(test=test, shares={code: share})
+    assert [line.split()[-2:] for line in summary.lines()[3:]] == [
+        ["slow:", "?[2J"],
+        ["in", "b"],
+        ["many:", "?[2J"],
+        ["in", "a"],
+    ]
 
 
 def test_without_the_flag_nothing_happens(python, tmp_path):

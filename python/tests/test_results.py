@@ -1,3 +1,4 @@
+import inspect
 import pytest
 from pyspark.errors import ArithmeticException
 from pyspark.sql import functions as F
@@ -131,3 +132,15 @@ def test_errors_name_the_line_that_built_the_column(spark, parity):
     assert f"{__file__}:{divide.__code__.co_firstlineno + 1}" in str(actual)
     assert str(actual) == str(expected)
     assert parity.last_route() == "fallback"
+
+
+def test_showing_the_history_starts_no_job(spark, parity, capsys):
+    spark.range(3).count()
+    slowest = skiff.history(spark).orderBy("millis", ascending=False)
+    assert parity.jobs_started_by(lambda: (skiff.history(spark).show(), slowest.show()))[1] == 0
+    assert "local" in capsys.readouterr().out
+
+
+def test_the_history_names_the_users_line(spark):
+    line = spark.range(3).count() and inspect.currentframe().f_lineno
+    assert skiff.history(spark).collect()[-1].call_site == f"{__file__}:{line}"

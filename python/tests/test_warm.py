@@ -244,3 +244,37 @@ def test_all_that_a_jvm_fixes_is_in_its_identity(tmp_path, monkeypatch):
     assert identity.difference(usual, identify()) == "the files that the settings name"
     monkeypatch.chdir(Path("cache"))
     assert usual["the working directory"] != identify()["the working directory"]
+
+
+def test_a_holder_that_is_killed_while_its_context_starts_leaves_none(place):
+    pid = place.hold()[0]
+    halfway = """
+import os, threading, pyspark
+start = pyspark.SparkContext._initialize_context
+def killed(*arguments):
+    threading.Timer(0.03, os.kill, [os.getpid(), 9]).start()
+    return start(*arguments)
+pyspark.SparkContext._initialize_context = killed
+"""
+    place.start("-c", halfway + START + "threading.Event().wait()", "{}").communicate()
+    assert place.hold("print(spark.range(3).count())")[:2] == (pid, ["3"])
+
+
+def test_a_jar_counts_however_it_is_named(tmp_path):
+    jar = tmp_path / "my project" / "mine.jar"
+    jar.parent.mkdir()
+    jar.touch()
+    for name in (jar, jar.as_uri(), jar.with_name("*.jar"), f"other.jar,{jar}"):
+        launch = command.Command([], "java", [], [], ["--conf", f"spark.jars={name}"], {})
+        assert [Path(each) for each in identity.named_files(launch)] == [jar]
+
+
+def test_the_master_is_found_where_spark_submit_looks(tmp_path, monkeypatch):
+    def master(options, *arguments):
+        return command.master_of(options, command.Command([], "java", [], [], [*arguments], {}))
+
+    monkeypatch.setenv("SPARK_CONF_DIR", str(tmp_path))
+    (tmp_path / "spark-defaults.conf").write_text("# spark.master local\nspark.master yarn\n")
+    assert master({}) == "yarn"
+    assert master({}, "--master", "local[3]") == "local[3]"
+    assert master({"spark.master": "local"}, "--master", "yarn") == "local"

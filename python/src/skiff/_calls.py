@@ -7,10 +7,17 @@ Its answer brings back what PySpark asks about the session before every column.
 import contextlib
 import itertools
 import json
+import os
+import re
+import sys
 import threading
+import weakref
 from collections import deque
+from types import FrameType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import py4j
+import pyspark
 from py4j import protocol
 from py4j.clientserver import SHUTDOWN_FINALIZER_WORKER, JavaClient
 
@@ -21,7 +28,19 @@ CARRIER = "dev.skiff.internal.python.Carrier"
 CALL = protocol.CALL_COMMAND_NAME
 TEXT_ANSWER = protocol.SUCCESS + protocol.STRING_TYPE
 
+DEFERRED_ID = re.compile(r"(?m)^r?(ok\d+)$")
+LIBRARIES = tuple(
+    os.path.dirname(file) + os.sep for file in (__file__, py4j.__file__, pyspark.__file__)
+)
+
 Origin = tuple[str, str]
+
+
+def users_line() -> str | None:
+    frame: FrameType | None = sys._getframe()
+    while frame is not None and frame.f_code.co_filename.startswith(LIBRARIES):
+        frame = frame.f_back
+    return None if frame is None else f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
 
 class State(NamedTuple):
@@ -38,7 +57,6 @@ class State(NamedTuple):
 class OfThread(threading.local):
     def __init__(self) -> None:
         self.origin: Origin | None = None
-        self.wanted: list[Deferred] = []
         self.text = ""
         self.state = State()
         self.known_at = -1
@@ -50,6 +68,7 @@ class Calls:
         self.thread = OfThread()
         # Counts the commands of all threads. While it stands still, nothing has been changed.
         self.sent = 0
+        self.unbuilt: weakref.WeakValueDictionary[str, Deferred] = weakref.WeakValueDictionary()
         self._numbers = itertools.count(1)
         self._released: deque[Any] = self.client.finalizer_deque
         self._send = self.client.send_command
@@ -68,13 +87,18 @@ class Calls:
 
     def state(self) -> State:
         if self.thread.known_at != self.sent:
-            self._carry(None)
+            self.carry(None, [])
         return self.thread.state
 
     def send_command(self, command: str, *args: Any, **kwargs: Any) -> Any:
-        if command.startswith(CALL) and not kwargs.get("binary"):
-            return self._carry(command[len(CALL) :])
-        if self.thread.wanted and (failure := self._carry(None)):
+        # Py4J tries a command again through this method.
+        if command.startswith(self._head):
+            return self._send(command, *args, **kwargs)
+        named = DEFERRED_ID.findall(command) if self.unbuilt else ()
+        wanted = [each for each in map(self.unbuilt.get, named) if each is not None]
+        if command.startswith(CALL) and not args and not kwargs:
+            return self.carry(command[len(CALL) :], wanted)
+        if wanted and (failure := self.carry(None, wanted)):
             return failure
         try:
             return self._send(command, *args, **kwargs)
@@ -85,11 +109,11 @@ class Calls:
             ):
                 self.sent += 1
 
-    def _carry(self, call: str | None) -> str:
-        """Returns Py4J's answer to the call."""
+    def carry(self, call: str | None, wanted: list["Deferred"]) -> str:
+        """Builds the objects that are wanted, and returns Py4J's answer to the call."""
         thread = self.thread
-        wanted, thread.wanted = thread.wanted, []
-        load = [self._take_released(), [each.order() for each in wanted], thread.origin]
+        orders = [each.order() for each in wanted]
+        load = [self._take_released(), orders, thread.origin, call and users_line()]
         parts = protocol.get_command_part(json.dumps(load)) + protocol.get_command_part(call)
         try:
             answer: str = self._send(self._head + parts + protocol.END_COMMAND_PART)
@@ -98,7 +122,7 @@ class Calls:
         if not answer.startswith(TEXT_ANSWER):
             return answer
         for each in wanted:
-            each.exists = True
+            self.unbuilt.pop(each._target_id, None)
         text, _, answer = protocol.unescape_new_line(answer[len(TEXT_ANSWER) :]).partition("!")
         if text != thread.text:
             thread.text, thread.state = text, State(*json.loads(text))

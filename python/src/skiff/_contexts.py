@@ -1,9 +1,9 @@
-"""Adds Skiff to every SparkContext that a program starts, and counts where its queries run."""
+"""Adds Skiff to every SparkContext that a program starts, and follows where its time goes."""
 
 import functools
 import inspect
 import json
-from collections import Counter
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -12,14 +12,13 @@ from pyspark import SparkConf, SparkContext
 
 from skiff._jvm import ENTRY_POINTS
 from skiff._setup import prepare_jvm, speed_up, version_problem
-
-REASONS_SHOWN = 5
+from skiff._summary import Summary
 
 
 class EveryContext:
-    def __init__(self, keep_warm: bool = False) -> None:
-        self.local = 0
-        self.reasons: Counter[str] = Counter()
+    def __init__(self, keep_warm: bool = False, verify: bool = False) -> None:
+        self.totals = Summary()
+        self._settings = {"spark.skiff.verify": "true"} if verify else {}
         self._problem = version_problem()
         self._keep_warm = keep_warm
         self._take_counts: Callable[[], str] | None = None
@@ -39,13 +38,15 @@ class EveryContext:
             given = call.arguments
             if given.get("gateway") or given.get("jsc") or SparkContext._active_spark_context:
                 return start_context(*args, **kwargs)
+            started = time.perf_counter()
             options = dict(given["conf"].getAll()) if given.get("conf") else {}
             if given.get("master"):
                 options["spark.master"] = given["master"]
-            options |= prepare_jvm(options, self._keep_warm)
+            options |= prepare_jvm(options, self._keep_warm) | self._settings
             given["conf"] = SparkConf().setAll(list(options.items()))
             start_context(*call.args, **call.kwargs)
             speed_up(given["self"])
+            self.totals.add(startMillis=1000 * (time.perf_counter() - started))
             self.count_queries()  # Those of the context before.
             entry_points = getattr(given["self"]._jvm, ENTRY_POINTS)
             tally = entry_points.tally(given["self"]._jsc)
@@ -53,30 +54,14 @@ class EveryContext:
 
         SparkContext.__init__ = start  # type: ignore[method-assign]
 
-    def count_queries(self) -> None:
+    def count_queries(self, test: str = "") -> None:
+        """Adds what has run since the last call to the summary, as the work of this test."""
         if self._take_counts is None:
             return
         try:
-            counts = json.loads(self._take_counts())
+            self.totals.add(test=test, **json.loads(self._take_counts()))
         except (Py4JError, ConnectionError):  # The JVM has died, which the program itself reports.
             self._take_counts = None
-        else:
-            self.local += counts["local"]
-            self.reasons.update(counts["reasons"])
 
     def summary(self) -> list[str]:
-        total = self.local + self.reasons.total()
-        if total == 0:
-            return [self._problem or "No query ran in a session with Skiff."]
-        lines = [f"{self.local} of {total} queries ran locally."]
-        # A reason is "code: sentence". The commonest sentence stands for its code.
-        counts: Counter[str] = Counter()
-        examples: dict[str, str] = {}
-        for reason, count in self.reasons.most_common():
-            code = reason.partition(":")[0]
-            counts[code] += count
-            examples.setdefault(code, reason)
-        if counts:
-            lines.append("The commonest reasons for the rest:")
-        lines += [f"{n:>6}  {examples[code]}" for code, n in counts.most_common(REASONS_SHOWN)]
-        return lines
+        return self.totals.lines() or [self._problem or "No query ran in a session with Skiff."]

@@ -6,6 +6,8 @@ raised by the line that causes it.
 
 import functools
 import math
+import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -17,6 +19,7 @@ from skiff._calls import Calls
 FUNCTIONS = "org.apache.spark.sql.functions"
 # A column is sent as a tree, so one that uses its parts twice would grow exponentially.
 LARGEST = 200
+NAMING = threading.RLock()
 
 # What a deferred object is. One that `when` has made is a column too.
 COLUMN, CASE, COLUMNS, LIST = "column", "case", "columns", "list"
@@ -54,7 +57,6 @@ class Deferred(JavaObject):  # type: ignore[misc]
 
     def __init__(self, calls: Calls, kind: str, recipe: list[Any], weight: int) -> None:
         self._calls, self._kind, self._recipe, self._weight = calls, kind, recipe, weight
-        self.exists = False
 
     def __getattr__(self, name: str) -> Any:
         if name in METHODS.get(self._kind, ()):
@@ -74,11 +76,14 @@ class Deferred(JavaObject):  # type: ignore[misc]
         return JavaMember(name, self, self._get_object_id(), self._calls.client)(*args)
 
     def _get_object_id(self) -> str:
-        """Whoever asks is about to send a command, which then builds this object first."""
-        if "_target_id" not in vars(self):
-            super().__init__(self._calls.new_id(), self._calls.client)
-        if not self.exists:
-            self._calls.thread.wanted.append(self)
+        """The first command that names the id builds this object."""
+        with NAMING:
+            if "_target_id" not in vars(self):
+                super().__init__(self._calls.new_id(), self._calls.client)
+                self._calls.unbuilt[self._target_id] = self
+        # The answer to a callback is no command.
+        if sys._getframe(1).f_back.f_code.co_name == "_call_proxy":  # type: ignore[union-attr]
+            self._calls.carry(None, [self])
         return str(self._target_id)
 
     def order(self) -> list[Any]:

@@ -140,8 +140,13 @@ class Elements:
         ]
         most = cells // (len(columns) + 1)
         wanted = internal.spark_frame.select(NATURAL_ORDER_COLUMN_NAME, *columns).limit(most + 1)
-        if not entry_points(wanted.sparkSession).isRepeatable(wanted._jdf):
+        _, real_key, *real = (field.dataType.typeName() for field in wanted.schema)
+        jvm = entry_points(wanted.sparkSession)
+        if real_key != key or not jvm.isRepeatable(wanted._jdf, internal.spark_frame._jdf):
             return
+        # Some methods, such as clip, keep a column's declared type and change its real one.
+        for number, kind in zip(known, real, strict=True):
+            self._kinds[number] = kind if kind == self._kinds[number] else None
         try:
             rows = wanted.collect()
         except Exception:  # In a row that the user may never read.
@@ -151,7 +156,7 @@ class Elements:
             return
         order, index, *values = map(list, zip(*rows, strict=True))
         by_number = dict(zip(known, values, strict=True))
-        self._columns = [by_number.get(n) for n in range(len(self._kinds))]
+        self._columns = [by_number[n] if kind else None for n, kind in enumerate(self._kinds)]
         self._rows_of, self._nulls = {}, {}
         for row, label in enumerate(index):
             self._rows_of.setdefault(label, []).append(row)
@@ -204,8 +209,9 @@ class Elements:
         if row is None or values is None or kept is UNKNOWN or self._index is None:
             return False
         label = self._index[row]
-        # A write by position also sorts the rows into their natural order.
-        if label is None or len(self._rows_of[label]) > 1 or (by_position and not self._in_order):
+        # A write by position also sorts the rows into their natural order, which a file may change.
+        placed = self._in_order and not self._sources["files"]
+        if label is None or len(self._rows_of[label]) > 1 or (by_position and not placed):
             return False
         values[row] = kept
         self.writes.add(label, number, kept, row if by_position else None)
@@ -216,6 +222,10 @@ class Elements:
         vars(frame).pop(ATTRIBUTE, None)
         try:
             self.writes.apply(frame)
+        except BaseException:
+            # The next use of the frame applies them all anew.
+            self.writes.pending = True
+            raise
         finally:
             self.internal = frame._internal
             vars(frame)[ATTRIBUTE] = self

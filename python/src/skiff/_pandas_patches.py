@@ -1,5 +1,6 @@
 """The changes to `pyspark.pandas`, which are made once a program has imported it."""
 
+import threading
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -23,6 +24,8 @@ PATCHED = [
     (iLocIndexer, "__setitem__", {"resolved_copy", "_update_internal_frame"}),
 ]
 SCALARS = (int, str)
+# While its writes are being applied, a frame lacks some of them.
+APPLYING = threading.RLock()
 
 
 def apply() -> None:
@@ -41,10 +44,11 @@ def apply() -> None:
 
 def internal(original: Function, self: Any) -> Any:
     """Every other use of a frame, or of one of its Series, starts here."""
-    elements = vars(self).get(ATTRIBUTE)
-    if elements is not None and elements.writes.pending:
-        elements.flush(self)
-    return original(self)
+    with APPLYING:
+        elements = vars(self).get(ATTRIBUTE)
+        if elements is not None and elements.writes.pending:
+            elements.flush(self)
+        return original(self)
 
 
 def state_to_copy(self: Any) -> dict[str, Any]:
@@ -56,11 +60,12 @@ def ready(frame: Any, counts: bool = True) -> Elements | None:
     calls = calls_now()
     if calls is None or not calls.state().elements:
         return None
-    elements: Elements | None = vars(frame).get(ATTRIBUTE)
-    current = vars(frame)["_internal_frame"]
-    if elements is None or elements.internal is not current:
-        elements = vars(frame)[ATTRIBUTE] = Elements(current, calls)
-    return elements if (counts or len(elements)) and elements.is_ready(frame) else None
+    with APPLYING:
+        elements: Elements | None = vars(frame).get(ATTRIBUTE)
+        current = vars(frame)["_internal_frame"]
+        if elements is None or elements.internal is not current:
+            elements = vars(frame)[ATTRIBUTE] = Elements(current, calls)
+        return elements if (counts or len(elements)) and elements.is_ready(frame) else None
 
 
 def locate(indexer: Any, key: Any) -> tuple[Elements, Any, int] | None:

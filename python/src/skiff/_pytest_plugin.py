@@ -16,6 +16,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         action="store_true",
         help="as --skiff, and leave the JVM running for the next run",
     )
+    parser.addoption(
+        "--skiff-verify",
+        action="store_true",
+        help="as --skiff, and fail a local query whose result differs from stock Spark's",
+    )
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -30,13 +35,13 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def start(config: pytest.Config, options: argparse.Namespace) -> None:
-    wanted = options.skiff or options.skiff_keep_warm
+    wanted = options.skiff or options.skiff_keep_warm or options.skiff_verify
     if not wanted or config.pluginmanager.has_plugin("skiff-trial"):
         return
     try:
         from skiff._trial import Trial
     except ModuleNotFoundError as error:
         raise pytest.UsageError(f"--skiff needs PySpark: {error}") from error
-    trial = Trial(options.skiff_keep_warm)
+    trial = Trial(options.skiff_keep_warm, options.skiff_verify)
     config.add_cleanup(trial.close)
     config.pluginmanager.register(trial, "skiff-trial")

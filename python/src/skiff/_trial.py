@@ -8,28 +8,26 @@ from skiff._contexts import EveryContext
 
 
 class Trial:
-    def __init__(self, keep_warm: bool) -> None:
-        self._contexts = EveryContext(keep_warm)
+    def __init__(self, keep_warm: bool, verify: bool) -> None:
+        self._contexts = EveryContext(keep_warm, verify)
 
     def close(self) -> None:
         self._contexts.close()
 
-    def pytest_runtest_logfinish(self) -> None:
-        self._contexts.count_queries()
+    def pytest_runtest_logfinish(self, nodeid: str) -> None:
+        self._contexts.count_queries(nodeid)
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         contexts = self._contexts
         contexts.count_queries()
         if hasattr(session.config, "workeroutput"):
-            session.config.workeroutput["skiff"] = (contexts.local, dict(contexts.reasons))
+            session.config.workeroutput["skiff"] = contexts.totals.reports
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
         """Adds the counts of a worker of pytest-xdist."""
-        local, reasons = getattr(node, "workeroutput", {}).get("skiff", (0, {}))
-        self._contexts.local += local
-        self._contexts.reasons.update(reasons)
+        self._contexts.totals.reports += getattr(node, "workeroutput", {}).get("skiff", [])
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         terminalreporter.section("skiff")

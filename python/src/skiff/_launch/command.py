@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -108,6 +109,20 @@ def launch_command(options: Mapping[str, str], variables: dict[str, str]) -> Com
             environment=environment,
         )
     )
+
+
+def master_of(options: Mapping[str, str], command: Command) -> str:
+    """Looks where spark-submit does, and in its order."""
+    words = " ".join(command.arguments)
+    named = re.search(r"--properties-file[ =](\S+)", words)
+    file = Path(named[1]) if named else conf_folder() / "spark-defaults.conf"
+    found = (
+        re.findall(r"--master[ =](\S+)", words)
+        or re.findall(r"spark\.master=(\S+)", words)
+        or re.findall(r"(?m)^\s*spark\.master[\s=:]+(\S+)", file.read_text() if file.exists() else "")
+        or [os.environ.get("MASTER", "local")]
+    )
+    return options.get("spark.master", found[-1])
 
 
 def _as_arguments(options: Mapping[str, str]) -> list[str]:

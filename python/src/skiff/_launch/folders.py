@@ -57,13 +57,14 @@ def keep_newest(folder: Path, pattern: str, count: int) -> None:
 
 
 @contextlib.contextmanager
-def locked(path: Path, wait: bool) -> Iterator[int]:
+def locked(path: Path, wait: bool, shared: bool = False) -> Iterator[int]:
     """Raises BlockingIOError if another process has the lock. A process that dies gives it up."""
     import fcntl  # Windows has none, and never gets here.
 
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        kind = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+        fcntl.flock(descriptor, kind | (0 if wait else fcntl.LOCK_NB))
         yield descriptor
     finally:
         os.close(descriptor)

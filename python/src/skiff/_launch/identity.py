@@ -1,9 +1,11 @@
 """All that a JVM fixes when it starts. It is reused only if all of that is the same."""
 
+import glob
 import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from urllib.parse import unquote
 
 from skiff._launch import folders
 from skiff._launch.command import Command
@@ -40,8 +42,6 @@ def of(command: Command) -> dict[str, str]:
     import resource  # Windows has none, and never gets here.
 
     java = Path(os.path.realpath(command.java))
-    words = re.split(r"[,=:\s]", " ".join([*command.options, *command.arguments]))
-    named = [word for word in words if os.path.isfile(word)]
     mask = os.umask(0o077)
     os.umask(mask)
     facts = {
@@ -49,13 +49,25 @@ def of(command: Command) -> dict[str, str]:
         "the class path": [(each, _contents(each.rstrip("*"))) for each in command.class_path],
         "the JVM's options": (command.prefix, command.options),
         "the settings": command.arguments,
-        "the files that the settings name": [folders.version(file) for file in named],
+        "the files that the settings name": [folders.version(file) for file in named_files(command)],
         "the user": (os.geteuid(), os.getegid(), sorted(os.getgroups()), mask),
         "the limit on open files": resource.getrlimit(resource.RLIMIT_NOFILE),
         "the working directory": (os.getcwd(), os.stat(".").st_ino),
         "the machine": (os.uname().nodename, os.path.realpath("/etc/localtime")),
     } | {f"the variable {name}": value for name, value in command.environment.items()}
     return {name: folders.digest(fact) for name, fact in facts.items()}
+
+
+def named_files(command: Command) -> list[str]:
+    """A setting may name several, as paths, patterns or URIs."""
+    words = [
+        word
+        for argument in (*command.options, *command.arguments)
+        for separators in (r"[,=:#]", r"[,=:#\s]")
+        for word in re.split(separators, argument)
+    ]
+    found = {file for word in words for file in (word, *glob.glob(unquote(word)))}
+    return sorted(filter(os.path.isfile, found))
 
 
 def _contents(entry: str) -> object:

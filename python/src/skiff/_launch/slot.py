@@ -48,7 +48,7 @@ class Slot:
     def _is_alive(self) -> bool:
         """The JVM has this lock for as long as it lives, so its process id is still its own."""
         try:
-            with folders.locked(self.folder / "alive", wait=False):
+            with folders.locked(self.folder / "alive", wait=False, shared=True):
                 return False
         except BlockingIOError:
             return True
@@ -56,6 +56,7 @@ class Slot:
     def start(self, command: Command, identity: dict[str, str]) -> None:
         address = self.folder / "socket"
         address.unlink(missing_ok=True)
+        (self.folder / "state").unlink(missing_ok=True)
         folders.write_whole(self.folder / "secret", secrets.token_hex(32))
         variables = command.environment | {gateway.ADDRESS_VARIABLE: str(self.folder / "unused")}
         with (

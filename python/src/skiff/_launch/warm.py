@@ -3,16 +3,19 @@
 import atexit
 import contextlib
 import os
+import re
 import socket
 import struct
 import threading
 from collections.abc import Mapping
 
 from skiff._launch import archive, folders, gateway, identity, slot
-from skiff._launch.command import Command, LaunchError, launch_command
+from skiff._launch.command import Command, LaunchError, launch_command, master_of
 
 FRAME = struct.Struct("!bi")
 RELEASE_SECONDS = 20
+LOCAL = re.compile(r"local(\[.*\])?")
+EMBEDDED_DATABASE = re.compile(r"[/:=,](h2|hsqldb|sqlite-jdbc|duckdb_jdbc)[-:.]")
 
 
 class Unavailable(Exception):
@@ -38,12 +41,12 @@ def _hold(options: Mapping[str, str]) -> str | None:
     fixed, held = identity.split_options(options)
     variables, varying = identity.split_variables()
     usual = launch_command(fixed, variables)
-    if not options.get("spark.master", "local").startswith("local") or any(
-        word.startswith("local-cluster") for word in [*options.values(), *usual.arguments]
-    ):
+    if not LOCAL.fullmatch(master_of(options, usual)):
         raise Unavailable("the master is not local")
     if any("SNAPSHOT" in word for word in usual.arguments):
         raise Unavailable("a snapshot package may change at any time")
+    if any(map(EMBEDDED_DATABASE.search, [*usual.class_path, *usual.arguments])):
+        raise Unavailable("an embedded database would keep its tables for the next process")
     held = {f"spark.executorEnv.{name}": value for name, value in varying.items()} | held
     wanted = identity.of(usual)
 

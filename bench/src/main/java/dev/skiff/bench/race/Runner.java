@@ -1,5 +1,6 @@
 package dev.skiff.bench.race;
 
+import dev.skiff.internal.route.SkiffLocalExec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -45,6 +46,7 @@ public final class Runner {
         new Lap(
             (end - start) / 1e6,
             (planned - optimized) / 1e6,
+frame.queryExecution().executedPlan() instanceof SkiffLocalExec local ? local.outline().profile().serialShare() : Double.NaN,
             jobsStarted() - jobsBefore,
             Answer.of(rows, frame.schema()),
             Decision.NONE));

@@ -1,5 +1,6 @@
 package dev.skiff.internal.planning;
 
+import dev.skiff.internal.spark.hook.LateRules;
 import com.google.common.base.Preconditions;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
@@ -61,7 +62,14 @@ final class Gates {
   private static final Set<String> COMMON_NAMES = new HashSet<>();
   private static final List<String> CLASS_NAMES = new ArrayList<>();
   private static final Map<String, Gate> BY_NAME = read();
-  private static final Map<String, Optional<Gate>> BY_FULL_NAME = new ConcurrentHashMap<>();
+  private static final ClassValue<Optional<Gate>> BY_CLASS =
+      new ClassValue<>() {
+        @Override
+        protected Optional<Gate> computeValue(Class<?> type) {
+          return Optional.ofNullable(BY_NAME.get(shortName(type.getName()))).filter(gate -> isSparks(type));
+        }
+      };
+  private static final Map<String, Optional<Gate>> BY_OWN_NAME = new ConcurrentHashMap<>();
 
   private static final ClassValue<Long> BITS =
       new ClassValue<>() {
@@ -81,17 +89,11 @@ final class Gates {
 
   /** Returns nothing for a rule that is unknown, and so always runs. */
   static @Nullable Gate of(Rule<?> rule) {
-    Optional<Gate> known = BY_FULL_NAME.get(rule.ruleName());
-    if (known == null) {
-      boolean ours = rule.ruleName().startsWith("dev.skiff.");
-      known =
-          Optional.ofNullable(BY_NAME.get(shortName(rule.ruleName())))
-              .filter(gate -> ours || isSparks(rule.getClass()));
-      // Another extension may make up any number of names.
-      if (ours || isSparks(rule.getClass())) {
-        BY_FULL_NAME.put(rule.ruleName(), known);
-      }
-    }
+    // Skiff's rewrites share one class.
+    Optional<Gate> known =
+        rule instanceof LateRules.Named
+            ? BY_OWN_NAME.computeIfAbsent(rule.ruleName(), name -> Optional.ofNullable(BY_NAME.get(shortName(name))))
+            : BY_CLASS.get(rule.getClass());
     return known.orElse(null);
   }
 

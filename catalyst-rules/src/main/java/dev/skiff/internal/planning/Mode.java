@@ -47,7 +47,7 @@ enum Mode {
     if (!Switches.enabled(conf) || !ENABLED.isOn(conf) || !Reach.PLANNERS.isOpen(conf)) {
       return SPARK;
     }
-    return CHECK.isOn(conf) ? CHECKING : needsSparksLoop(conf) ? SPARK : QUICK;
+    return needsSparksLoop(conf) ? SPARK : CHECK.isOn(conf) ? CHECKING : QUICK;
   }
 
   /** SET must be planned even while a setting is invalid. */

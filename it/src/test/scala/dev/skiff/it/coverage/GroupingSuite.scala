@@ -10,14 +10,17 @@ class GroupingSuite extends ParitySuite {
        FROM VALUES ('a', 'b'), ('a', 'c'), ('b', 'c'), ('b', 'd'), (NULL, NULL) AS t(a, b)"""
   )
 
-  test("session windows, which only Spark's operators merge") {
+  test("session windows merge where they touch, and only within a key") {
     val sessions = """SELECT session_window, count(*) FROM orders WHERE id < 9
       GROUP BY session_window(timestamp_seconds(id), '5 seconds')"""
-    query(sessions).runsOnSpark("unsupported")
+    query(sessions).runsLocally()
     assert(skiff.sql(sessions).collect().map(_.getLong(1)).toSeq == Seq(9))
+    for (gap <- Seq("'3 seconds'", "concat(quantity % 9, ' seconds')")) {
+      query(s"""SELECT status, session_window.start, session_window.end, sum(id) FROM orders
+        GROUP BY status, session_window(timestamp_seconds(nullif(id, 7)), $gap)""").runsLocally()
+    }
     val union = Seq("9", "20", "40").map(sessions.replace("9", _)).mkString(" UNION ALL ")
-    val (_, entries) =
-      History.addedBy(skiff)(query(s"$union ORDER BY 2").runsOnSpark("unsupported"))
+    val (_, entries) = History.addedBy(skiff)(query(s"$union ORDER BY 2").runsLocally())
     assert(entries.nonEmpty && entries.forall(_.rewrites.isEmpty))
   }
 

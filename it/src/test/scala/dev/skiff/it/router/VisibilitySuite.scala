@@ -9,7 +9,7 @@ import dev.skiff.it.fixture.History
 import dev.skiff.it.fixture.ParitySuite
 import dev.skiff.bench.soak.Scheduler
 import dev.skiff.it.fixture.Sessions
-import org.apache.spark.sql.execution.{ExtendedMode, QueryExecution}
+import org.apache.spark.sql.execution.{ExtendedMode, FormattedMode, QueryExecution, SimpleMode}
 import org.apache.spark.sql.util.QueryExecutionListener
 import org.scalatest.concurrent.Eventually.{eventually, timeout}
 import org.scalatest.time.{Seconds, Span}
@@ -31,7 +31,8 @@ class VisibilitySuite extends ParitySuite {
     val history = spark.sql("SELECT * FROM skiff_history()")
     assert(
       history.schema.simpleString == "struct<id:bigint,started:timestamp,query:string," +
-        "route:string,reason:string,rewrites:array<string>,estimated_bytes:bigint,millis:double>")
+        "route:string,reason:string,rewrites:array<string>,estimated_bytes:bigint,millis:double," +
+        "planning_millis:double,call_site:string>")
     val entries = History.of(spark)
     assert(entries.map(_.verdict) == Seq("local", "spark/no_job"))
     assert(entries.head.id < entries.last.id)
@@ -40,6 +41,8 @@ class VisibilitySuite extends ParitySuite {
     assert(local.getAs[Timestamp]("started").getTime >= start)
     assert(local.getAs[Long]("estimated_bytes") > 0)
     assert(local.getAs[Double]("millis") > 0)
+    assert(!local.isNullAt(local.fieldIndex("planning_millis")))
+    assert(local.getAs[String]("call_site").matches("VisibilitySuite.scala:\\d+"))
   }
 
   test("skiff_history() keeps the last 1,000 queries") {
@@ -60,6 +63,28 @@ class VisibilitySuite extends ParitySuite {
   test("explain shows a local plan") {
     val physical = explained.split("== Physical Plan ==").last
     assert(physical.contains("Skiff") && !physical.contains("Exchange"))
+  }
+
+  test("explain shows the engine's operators, and after a run what each did") {
+    val frame = skiff.sql("SELECT status, percentile(total, 0.5) FROM orders WHERE id < 9 GROUP BY 1")
+    def lines = frame.queryExecution.explainString(SimpleMode).linesIterator.toSeq
+    assert(lines.exists(_.matches(".*HashAggregate \\(native\\).*percentile.*\\(borrowed\\)]")))
+    frame.collect()
+    assert(lines.exists(_.matches(".*Filter .*\\{9 rows, [\\d.]+ ms, .*B}")))
+    assert(lines.exists(_.matches(".*FileScan .* of 1 from the cache}")))
+    assert(frame.queryExecution.explainString(FormattedMode).contains("Last run: 9 rows"))
+    val typed = skiff.range(3).mapPartitions(_.map(identity))(org.apache.spark.sql.Encoders.LONG)
+    assert(typed.queryExecution.explainString(SimpleMode).contains("Borrowed (Spark's own)"))
+  }
+
+  test("the jobs on an RDD count towards its query") {
+    val spark = Sessions.fresh().skiff
+    val pause = org.apache.spark.sql.functions.udf { (id: Long) => Thread.sleep(300); id }
+    spark.udf.register("pause", pause)
+    spark.sql("SELECT pause(id) FROM range(1)").rdd.collect()
+    Scheduler.drainListeners(spark.sparkContext)
+    val slowest = spark.sql("SELECT reason, millis FROM skiff_history() ORDER BY millis DESC").head()
+    assert(slowest.getString(0).startsWith("rdd_requested") && slowest.getDouble(1) >= 300)
   }
 
   test("explain shows why a query runs on Spark") {

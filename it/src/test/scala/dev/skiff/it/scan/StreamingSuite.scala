@@ -56,6 +56,19 @@ class StreamingSuite extends ParitySuite {
     test(s"$name streams")(large(sql).runsLocally())
   }
 
+  test("a split that changes threads takes no compiled expression along") {
+    val rows = "SELECT id, int(id % 300) AS item, hex(hash(id)) AS note FROM range(0, 900000, 1, 9)"
+    val path = DataFiles.written(sessions.stock, rows)(_.format("parquet"))
+    large(s"""SELECT kind, sum(distance) FROM bills JOIN items ON item = shop JOIN
+      (SELECT id % 30000 AS bill, levenshtein(note, 'ABC') distance FROM parquet.`$path`
+       WHERE crc32(note) % 9 > 0) USING (bill) GROUP BY 1""").runsLocally()
+  }
+
+  test("ORC is read under a join that has no keys") {
+    val path = DataFiles.written(sessions.stock, "SELECT id, hex(hash(id)) FROM range(50000)")(_.format("orc"))
+    large(s"SELECT * FROM orc.`$path` JOIN items ON id = bigint(item) WHERE length(kind) > 9").runsLocally()
+  }
+
   test("a scan holds less than it reads") {
     large("SELECT count(*), max(note), max(kind) FROM sales JOIN items USING (item)")
       .setting("spark.skiff.memory.maxBytes", "4m")

@@ -68,6 +68,22 @@ class RddSuite extends ParitySuite {
     assert(!hasShuffle(totals(skiff).rdd) && totals(skiff).rdd.getNumPartitions == 1)
   }
 
+  test("the partitions that the user asked for survive a rename, a sort and a small join") {
+    def partitions(frame: DataFrame) = frame.rdd.glom().collect().toSeq.map(_.toSeq)
+    val spread = skiff.table("orders").repartition(4, col("customer"))
+    val ranked = spread
+      .selectExpr("customer", "row_number() OVER (PARTITION BY customer ORDER BY id) AS n")
+      .withColumnRenamed("customer", "key")
+    val keys = partitions(ranked).map(_.map(_.get(0)).toSet)
+    assert(keys.size == 4 && keys.map(_.size).sum == keys.flatten.distinct.size)
+
+    val few = skiff.table("customers").selectExpr("id AS customer").where("customer % 3 = 0")
+    val ordered = skiff.table("orders").repartition(3).join(few, "customer").sortWithinPartitions("id")
+    val ids = partitions(ordered.selectExpr("id + 1L")).map(_.map(_.getLong(0)))
+    assert(ids.size == 3 && ids == ids.map(_.sorted))
+    assert(partitions(skiff.table("sales").join(few.repartition(50), col("id") === col("customer"))).size < 50)
+  }
+
   test("nested values, and a result that is too large to travel with its task") {
     agrees("local")(
       _.sql("SELECT id, items, tags, point, span FROM nested ORDER BY id").rdd.collect())

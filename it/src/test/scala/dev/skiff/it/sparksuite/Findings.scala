@@ -6,14 +6,12 @@ import scala.collection.mutable
 import scala.jdk.CollectionConverters._
 
 import dev.skiff.it.fixture.History
-import org.apache.spark.sql.SparkSession
 
 /** The mismatches and routes of one run of Spark's suite. */
 private final class Findings {
   private val mismatches = mutable.Buffer.empty[String]
   private val excused = mutable.Buffer.empty[Exclusion]
   private val routed = mutable.Buffer.empty[(String, History.Entry)]
-  private val lastCounted = mutable.WeakHashMap.empty[SparkSession, Long]
   private var compared = 0
 
   def compare(file: String, sql: String, expected: String, got: String): Unit = {
@@ -26,12 +24,9 @@ private final class Findings {
 
   def aborted(name: String, message: String): Unit = mismatches += s"=== $name\n$message\n"
 
-  /** Counts the queries that the session ran since the last call, if they would start a job. */
-  def countRoutes(file: String, session: SparkSession): Unit = {
-    val entries = History.of(session).filter(entry => lastCounted.get(session).forall(entry.id > _))
-    entries.lastOption.foreach(entry => lastCounted(session) = entry.id)
-    routed ++= entries.filterNot(entry => Findings.Uncounted(entry.verdict)).map(file -> _)
-  }
+  /** Counts the queries that would start a job on stock Spark. */
+  def countRoutes(file: String, entries: Seq[History.Entry]): Unit =
+    routed ++= entries.filter(_.verdict != "spark/no_job").map(file -> _)
 
   def passed: Boolean = compared > 0 && mismatches.isEmpty
 
@@ -62,8 +57,4 @@ private final class Findings {
 
   private def commonest(values: Iterable[String]) =
     values.groupMapReduce(identity)(_ => 1)(_ + _).toSeq.sortBy(-_._2)
-}
-
-private object Findings {
-  private val Uncounted = Set("spark/no_job", "spark/write")
 }

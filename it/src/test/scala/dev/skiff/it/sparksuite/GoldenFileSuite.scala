@@ -1,5 +1,6 @@
 package dev.skiff.it.sparksuite
 
+import dev.skiff.it.fixture.History
 import java.nio.file.{Files, Paths}
 
 import org.apache.spark.SparkConf
@@ -15,12 +16,8 @@ import org.scalatest.DoNotDiscover
 private[sparksuite] class GoldenFileSuite(options: Options, findings: Findings)
     extends SQLQueryTestSuite {
 
-  /** The history keeps 1,000 queries, and a statement may run several. */
-  private val StatementsPerHistoryRead = 200
 
   private var currentFile = ""
-  private var currentSession = Option.empty[SparkSession]
-  private var statements = 0
 
   override protected def sparkConf: SparkConf = super.sparkConf
     .set("spark.sql.extensions", if (options.stock) "" else "dev.skiff.SkiffExtensions")
@@ -52,20 +49,17 @@ private[sparksuite] class GoldenFileSuite(options: Options, findings: Findings)
       testCase: TestCase,
       settings: Seq[(String, String)]): Unit = {
     currentFile = testCase.name
-    try super.runQueries(queries, testCase, settings)
-    finally {
-      readHistory()
-      currentSession = None
-    }
+    super.runQueries(queries, testCase, settings)
   }
 
   override protected def getNormalizedQueryExecutionResult(
       session: SparkSession,
       sql: String): (String, Seq[String]) = {
-    currentSession = Some(session)
-    statements += 1
-    if (statements % StatementsPerHistoryRead == 0) readHistory()
-    super.getNormalizedQueryExecutionResult(session, sql)
+    // A statement that fails is not counted, since only Spark may word its error.
+    val (result, entries) =
+      History.addedBy(session)(super.getNormalizedQueryExecutionResult(session, sql))
+    findings.countRoutes(currentFile, entries)
+    result
   }
 
   override def readGoldenFileAndCompareResults(
@@ -84,7 +78,4 @@ private[sparksuite] class GoldenFileSuite(options: Options, findings: Findings)
         got = s"${output.schema.mkString}\n${output.output}")
     }
   }
-
-  private def readHistory(): Unit =
-    if (!options.stock) currentSession.foreach(findings.countRoutes(currentFile, _))
 }

@@ -12,7 +12,7 @@ import org.scalatest.events.{TestFailed, TestSucceeded}
 
 /** Runs Spark's SQLQueryTestSuite with Skiff on, and leaves its reports in the working folder. */
 object SparkSuiteRunner {
-  private val RequiredLocalShare = 0.9
+  private val RequiredLocalShare = 0.99
 
   def main(arguments: Array[String]): Unit = Options.parse(arguments.toSeq) match {
     case Some(options) => sys.exit(if (run(options, Paths.get("").toAbsolutePath)) 0 else 1)

@@ -34,7 +34,7 @@ final class Bridge implements Kernel {
     @Nullable CompiledBridge compiled;
   }
 
-  private final Supplier<Optional<Usage>> usage;
+  private final Supplier<Boolean> compilable;
   private final ExpressionContext context;
   private final Supplier<Expression> bound;
   private final Supplier<Function<InternalRow, @Nullable Object>> evaluator;
@@ -53,12 +53,7 @@ final class Bridge implements Kernel {
     gauge = context.gauge(expression);
     userCode = UserCode.isIn(expression);
     nullable = !userCode || expression.nullable();
-    usage =
-        Suppliers.memoize(
-            () ->
-                !userCode && expression.deterministic() && CompiledBridge.suits(type)
-                    ? Optional.of(context.run.perThread(bound.get(), Usage::new))
-                    : Optional.empty());
+    compilable = Suppliers.memoize(() -> !userCode && expression.deterministic() && CompiledBridge.suits(type));
   }
 
   @Override
@@ -66,8 +61,9 @@ final class Bridge implements Kernel {
     if (batch.size == 0) {
       return VectorBuilder.of(type, 0).build();
     }
-    Usage used = batch.size < ROWS_PER_CHECKPOINT ? null : usage.get().orElse(null);
-    if (used != null) {
+    if (batch.size >= ROWS_PER_CHECKPOINT && compilable.get()) {
+      // A join may start a split on one thread, and finish it on another.
+      Usage used = context.run.perThread(bound.get(), Usage::new);
       used.rows += batch.size;
       if (used.rows > ROWS_WORTH_COMPILING) {
         return context.call(

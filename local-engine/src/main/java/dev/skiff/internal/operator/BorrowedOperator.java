@@ -38,7 +38,7 @@ public record BorrowedOperator(
   public Flow open(Run run) {
     Fragment fragment = new Fragment(run.session(), plan, cuts, run.subqueries()::resolve);
     List<Opened> opened =
-        inputs.stream().map(input -> new Opened(input.open(run), input.output())).toList();
+        inputs.stream().map(input -> new Opened(run.open(input), input.output())).toList();
     int count =
         Math.max(
             leastPartitions,
@@ -52,7 +52,7 @@ public record BorrowedOperator(
       }
       List<DataType> types = input.types();
       List<Supplier<Iterator<InternalRow>>> partitions = new ArrayList<>();
-      for (Split partition : input.open(run).wholePartitions().splits()) {
+      for (Split partition : run.open(input).wholePartitions().splits()) {
         partitions.add(() -> run.lend(partition).rows(types));
       }
       run.onClose(wanted.feed()::close);

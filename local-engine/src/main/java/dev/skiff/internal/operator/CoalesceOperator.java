@@ -10,7 +10,7 @@ public record CoalesceOperator(Operator child, int count) implements RowOperator
 
   @Override
   public Flow open(Run run) {
-    Flow input = child.open(run);
+    Flow input = run.open(child);
     int merged = count == 1 ? 1 : Math.min(count, input.partitions());
     return input.renumber(
         merged, partition -> (int) (((partition + 1L) * merged - 1) / input.partitions()));

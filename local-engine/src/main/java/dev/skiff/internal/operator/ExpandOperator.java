@@ -1,5 +1,6 @@
 package dev.skiff.internal.operator;
 
+import dev.skiff.internal.run.SingleInput;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Selection;
 import dev.skiff.internal.kernel.Inputs;
@@ -22,14 +23,14 @@ import org.apache.spark.sql.types.DataType;
  */
 public record ExpandOperator(
     Operator child, List<List<Expression>> projections, List<Attribute> output, boolean interleaved)
-    implements Operator {
+    implements SingleInput {
   @Override
   public Flow open(Run run) {
     List<List<Expression>> resolved =
         projections.stream()
             .map(list -> list.stream().map(run.subqueries()::resolve).toList())
             .toList();
-    Flow input = RowWise.arrange(child.open(run), resolved.stream().flatMap(List::stream).toList());
+    Flow input = RowWise.arrange(run.open(child), resolved.stream().flatMap(List::stream).toList());
     Inputs inputs = new Inputs(child.output());
     List<DataType> types = types();
     return input

@@ -1,5 +1,6 @@
 package dev.skiff.internal.operator;
 
+import dev.skiff.internal.run.SingleInput;
 import com.google.common.collect.Iterables;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Selection;
@@ -35,7 +36,7 @@ public record ExplodeOperator(
     boolean outer,
     boolean numbered,
     List<Attribute> output)
-    implements Operator {
+    implements SingleInput {
   /** A guess at an array's elements, in cached rows that take as long. */
   private static final int WORK_PER_ROW = 16;
 
@@ -48,7 +49,7 @@ public record ExplodeOperator(
   @Override
   public Flow open(Run run) {
     Expression resolved = run.subqueries().resolve(array);
-    Flow input = RowWise.arrange(child.open(run), List.of(resolved));
+    Flow input = RowWise.arrange(run.open(child), List.of(resolved));
     Inputs inputs = new Inputs(child.output());
     int[] keptColumns = inputs.indexesOf(kept);
     return input

@@ -1,5 +1,6 @@
 package dev.skiff.internal.operator;
 
+import dev.skiff.internal.run.SingleInput;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Column;
 import dev.skiff.internal.column.Selection;
@@ -34,14 +35,14 @@ public record GenerateOperator(
     List<Attribute> kept,
     boolean outer,
     List<Attribute> output)
-    implements Operator {
+    implements SingleInput {
   /** A guess at what a generator makes of one row, in cached rows that take as long. */
   private static final int WORK_PER_ROW = 16;
 
   @Override
   public Flow open(Run run) {
     Expression resolved = run.subqueries().resolve(generator);
-    Flow input = RowWise.arrange(child.open(run), List.of(resolved));
+    Flow input = RowWise.arrange(run.open(child), List.of(resolved));
     Inputs inputs = new Inputs(child.output());
     return input
         .costlier(WORK_PER_ROW, 0)

@@ -14,7 +14,7 @@ public record LimitOperator(Operator child, long offset, long count, boolean glo
 
   @Override
   public Flow open(Run run) {
-    Flow input = child.open(run);
+    Flow input = run.open(child);
     return (global ? input.renumber(1, partition -> 0) : input)
         .wholePartitions()
         .map((batches, partition) -> batches.limit(offset, count));

@@ -1,5 +1,6 @@
 package dev.skiff.internal.operator;
 
+import dev.skiff.internal.run.SingleInput;
 import com.google.common.collect.Lists;
 import dev.skiff.internal.kernel.Inputs;
 import dev.skiff.internal.run.Demand;
@@ -13,7 +14,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 /** Evaluates a select list. */
 public record ProjectOperator(
     Operator child, List<Expression> expressions, List<Attribute> output, Demand demand)
-    implements Operator {
+    implements SingleInput {
   /** Returns exactly these of an operator's columns, in this order. */
   public static Operator columns(Operator child, List<Attribute> columns) {
     List<Attribute> present = child.output();
@@ -29,8 +30,7 @@ public record ProjectOperator(
     if (expressions.stream().allMatch(Attribute.class::isInstance)) {
       int[] indexes =
           new Inputs(child.output()).indexesOf(Lists.transform(expressions, Attribute.class::cast));
-      return child
-          .open(run)
+      return run.open(child)
           .map((batches, partition) -> batches.map(batch -> batch.project(indexes)));
     }
     List<Expression> resolved = expressions.stream().map(run.subqueries()::resolve).toList();

@@ -36,6 +36,11 @@ public record RecursionOperator(
   }
 
   @Override
+  public List<Operator> inputs() {
+    return List.of(anchor, step);
+  }
+
+  @Override
   public Flow open(Run run) {
     List<Batch> all = new ArrayList<>();
     long rows = 0;
@@ -59,7 +64,7 @@ public record RecursionOperator(
   /** Copies a level's rows, so that the tables that made them can go. */
   private static List<Batch> level(Run run, Operator operator) {
     long before = run.reserved();
-    List<Batch> rows = run.collect(operator.open(run)).stream().map(Batch::materialize).toList();
+    List<Batch> rows = run.collect(run.open(operator)).stream().map(Batch::materialize).toList();
     run.release(run.reserved() - before);
     run.produce(Batch.rows(rows));
     return run.keep(Batches.of(rows));

@@ -29,7 +29,7 @@ public record RepairOperator(Operator child, PythonGuard guard) implements RowOp
   public Flow open(Run run) {
     int failed = Iterables.indexOf(output(), guard.failed()::semanticEquals);
     Supplier<Repair.Factory> repairs = Suppliers.memoize(() -> guard.repairs(run.session()));
-    Flow flow = child.open(run);
+    Flow flow = run.open(child);
     return flow.map(
         (input, partition) ->
             input.flatMap(

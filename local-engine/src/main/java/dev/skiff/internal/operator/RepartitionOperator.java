@@ -56,7 +56,7 @@ public record RepartitionOperator(Operator child, Optional<Integer> stated, Plac
 
   @Override
   public Flow open(Run run) {
-    Batch all = run.concat(run.collect(child.open(run)), types());
+    Batch all = run.concat(run.collect(run.open(child)), types());
     int count = stated.orElse(run.partitionsFor(all.size));
     run.reserve(12L * all.size + 256L * count);
     long[] placed = placement.partitions(run, all, count);

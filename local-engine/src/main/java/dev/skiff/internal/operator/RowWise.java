@@ -27,7 +27,7 @@ final class RowWise {
       List<Expression> expressions,
       Demand demand,
       Function<Kernels, UnaryOperator<Batch>> compile) {
-    Flow input = arrange(child.open(run), expressions);
+    Flow input = arrange(run.open(child), expressions);
     Inputs inputs = new Inputs(child.output());
     // Spark does not call the user's code on rows past a LIMIT.
     boolean rowByRow =

@@ -19,8 +19,7 @@ public record SampleOperator(
 
   @Override
   public Flow open(Run run) {
-    return child
-        .open(run)
+    return run.open(child)
         .wholePartitions()
         .map(
             (batches, partition) -> {

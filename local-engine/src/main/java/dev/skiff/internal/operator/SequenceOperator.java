@@ -1,5 +1,6 @@
 package dev.skiff.internal.operator;
 
+import dev.skiff.internal.run.SingleInput;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.LongVector;
 import dev.skiff.internal.run.Flow;
@@ -14,12 +15,12 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
  * Puts each row's number, from zero, in front of it. This is the default index of {@code
  * pyspark.pandas}.
  */
-public record SequenceOperator(Operator child, List<Attribute> output) implements Operator {
+public record SequenceOperator(Operator child, List<Attribute> output) implements SingleInput {
   @Override
   public Flow open(Run run) {
     List<List<Batch>> numbered = new ArrayList<>();
     long next = 0;
-    for (List<Batch> partition : run.collectPartitions(child.open(run))) {
+    for (List<Batch> partition : run.collectPartitions(run.open(child))) {
       List<Batch> batches = new ArrayList<>();
       for (Batch batch : partition) {
         run.reserve(8L * batch.size);

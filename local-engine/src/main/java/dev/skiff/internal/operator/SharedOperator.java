@@ -9,7 +9,12 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 /** One use of a subplan that occurs several times, and is computed once in a run. */
 public record SharedOperator(Operator shared, List<Attribute> output) implements Operator {
   @Override
+  public List<Operator> inputs() {
+    return List.of(shared);
+  }
+
+  @Override
   public Flow open(Run run) {
-    return run.once(shared, () -> Flow.ofPartitions(run.collectPartitions(shared.open(run))));
+    return run.once(shared, () -> Flow.ofPartitions(run.collectPartitions(run.open(shared))));
   }
 }

@@ -1,5 +1,6 @@
 package dev.skiff.internal.operator;
 
+import dev.skiff.internal.run.SingleInput;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
@@ -14,10 +15,10 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
  * partitions and the engine has one. The rows come out in one partition again, in order.
  */
 public record SpreadOperator(Operator child, UnaryOperator<Operator> step, List<Attribute> output)
-    implements Operator {
+    implements SingleInput {
   @Override
   public Flow open(Run run) {
-    Flow input = child.open(run);
+    Flow input = run.open(child);
     if (input.partitions() != 1) {
       return step.apply(new Opened(input, child.output())).open(run);
     }

@@ -30,15 +30,20 @@ public record SubqueryOperator(Operator child, SubqueryExpression subquery, Oper
     implements RowOperator {
 
   @Override
+  public List<Operator> inputs() {
+    return List.of(child, rows);
+  }
+
+  @Override
   public Flow open(Run run) {
     run.subqueries().settle(subquery, value(run));
-    return child.open(run);
+    return run.open(child);
   }
 
   private UnaryOperator<Expression> value(Run run) {
     List<DataType> types = rows.types();
     List<InternalRow> all = new ArrayList<>();
-    for (Batch batch : run.collect(rows.open(run))) {
+    for (Batch batch : run.collect(run.open(rows))) {
       run.reserve(Rows.bytes(batch));
       all.addAll(Rows.of(batch, types));
     }

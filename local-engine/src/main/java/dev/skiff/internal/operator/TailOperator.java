@@ -16,7 +16,7 @@ public record TailOperator(Operator child, int count) implements RowOperator {
 
   @Override
   public Flow open(Run run) {
-    List<Split> partitions = child.open(run).wholePartitions().splits();
+    List<Split> partitions = run.open(child).wholePartitions().splits();
     Deque<Batch> kept = new ArrayDeque<>();
     int missing = count;
     for (int i = partitions.size() - 1; i >= 0 && missing > 0; i--) {

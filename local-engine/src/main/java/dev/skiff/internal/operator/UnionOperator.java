@@ -11,11 +11,16 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 /** Lays the partitions of its inputs end to end. */
 public record UnionOperator(List<Operator> children, List<Attribute> output) implements Operator {
   @Override
+  public List<Operator> inputs() {
+    return children;
+  }
+
+  @Override
   public Flow open(Run run) {
     List<Split> splits = new ArrayList<>();
     int partitions = 0;
     for (Operator child : children) {
-      Flow input = child.open(run);
+      Flow input = run.open(child);
       int first = partitions;
       partitions += input.partitions();
       splits.addAll(input.renumber(partitions, partition -> first + partition).splits());

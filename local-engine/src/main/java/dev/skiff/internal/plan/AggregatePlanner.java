@@ -1,5 +1,9 @@
 package dev.skiff.internal.plan;
 
+import dev.skiff.internal.operator.sort.SortKey;
+import dev.skiff.internal.operator.window.SessionOperator;
+import scala.Option;
+import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import dev.skiff.internal.operator.Preparation;
 import dev.skiff.internal.operator.ProjectOperator;
 import dev.skiff.internal.operator.aggregate.Call;
@@ -39,7 +43,8 @@ final class AggregatePlanner {
                 false)
             : planner.plan(aggregate.child());
     Plans.Aggregation parts = Plans.aggregation(aggregate);
-    Preparation prepared = new Preparation(child.operator());
+    Preparation prepared = new Preparation(
+        Plans.mergesSessions(aggregate) ? sessions(child.operator(), aggregate) : child.operator());
     List<Attribute> keys = new ArrayList<>();
     List<Attribute> output = new ArrayList<>();
     for (NamedExpression key : parts.keys()) {
@@ -63,6 +68,22 @@ final class AggregatePlanner {
         new ProjectOperator(grouped, parts.results(), Plans.output(aggregate), Demand.ALL),
         keys.isEmpty() ? Layout.SINGLE : Layout.SHUFFLED,
         groups);
+  }
+
+  private static Operator sessions(Operator input, Aggregate aggregate) {
+    List<Expression> keys = Scala.list(aggregate.groupingExpressions());
+    List<Expression> windows = keys.stream().filter(Plans::isSessionWindow).toList();
+    if (windows.size() != 1) {
+      throw Refusal.unsupported("a grouping by several session windows, or by an expression of one");
+    }
+    Expression window = windows.get(0);
+    keys.remove(window);
+    keys.replaceAll(Expressions::normalizeFloats);
+    keys.add(new GetStructField(window, 0, Option.empty()));
+    keys.add(new GetStructField(window, 1, Option.empty()));
+    Preparation prepared = new Preparation(input);
+    List<SortKey> order = prepared.groupKeys(keys);
+    return new SessionOperator(prepared.operator(), order, prepared.index(window));
   }
 
   /** Whether some grouping key is a different constant in each copy, as a grouping id is. */

@@ -1,5 +1,6 @@
 package dev.skiff.internal.plan;
 
+import dev.skiff.internal.spark.node.Report;
 import com.google.common.collect.Iterables;
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.spark.Plans;
@@ -63,6 +64,7 @@ final class Blocking {
     return leaf instanceof LocalRelation
         || leaf instanceof CommandResult
         || leaf instanceof OneRowRelation
+        || leaf instanceof Report
         || leaf instanceof Range
         || leaf instanceof UnionLoopRef
         || (leaf instanceof InMemoryRelation && localMaster)

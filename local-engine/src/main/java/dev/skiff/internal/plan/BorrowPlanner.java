@@ -124,7 +124,7 @@ final class BorrowPlanner {
 
   static Planned plan(LocalPlanner planner, LogicalPlan top, Demand demand) {
     if (holdsObjects(top)) {
-      throw Refusal.unsupported("a shuffle or a limit of JVM objects");
+      throw Refusal.unsupported("a step that sorts, limits, joins or unites the JVM objects of " + top.nodeName());
     }
     BorrowPlanner borrower = new BorrowPlanner(planner);
     borrower.add(top);

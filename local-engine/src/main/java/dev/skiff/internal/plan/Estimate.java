@@ -89,7 +89,7 @@ public final class Estimate {
               + (long) groups
               + " groups, which need more than spark.skiff.memory.maxBytes ("
               + Sessions.formatBytes(memoryBytes)
-              + ")");
+              + "); raise that setting or spark.driver.memory");
     }
   }
 
@@ -103,7 +103,7 @@ public final class Estimate {
               + " or more, over spark.skiff.local.maxBytes ("
               + Sessions.formatBytes(limit)
               + ")"
-              + (manyFiles == 0 ? "" : ", mostly for opening " + manyFiles + " small files"));
+              + (manyFiles == 0 ? "; raise that setting to run it locally" : "; write fewer files, as most of that is for opening " + manyFiles + " small files"));
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.skiff.internal.plan;
 
+import dev.skiff.internal.spark.node.Report;
 import dev.skiff.internal.operator.CoalesceOperator;
 import dev.skiff.internal.operator.RecursionOperator;
 import dev.skiff.internal.operator.scan.CachedTableScan;
@@ -53,6 +54,8 @@ final class LeafPlanner {
           : rows;
     } else if (leaf instanceof CommandResult result) {
       return rows(planner, output, Scala.list(result.rows()), demand);
+    } else if (leaf instanceof Report report) {
+      return rows(planner, output, Scala.list(report.snapshot().data()), demand);
     } else if (leaf instanceof OneRowRelation) {
       return rows(planner, output, List.of(InternalRow.empty()), demand);
     } else if (leaf instanceof Range range) {

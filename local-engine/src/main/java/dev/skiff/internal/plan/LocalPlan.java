@@ -1,5 +1,7 @@
 package dev.skiff.internal.plan;
 
+import dev.skiff.internal.run.Profile;
+import org.jspecify.annotations.Nullable;
 import com.google.common.base.Preconditions;
 import dev.skiff.internal.analysis.Unknown;
 import dev.skiff.internal.run.GiveUp;
@@ -31,6 +33,9 @@ public final class LocalPlan {
   private final List<InMemoryRelation> unbuilt;
   private final boolean mayBlock;
   private final boolean streams;
+  private volatile @Nullable Ran latest;
+
+  private record Ran(Operator root, Profile profile) {}
 
   /**
    * Plans a query, and adds its size to {@code estimate}.
@@ -87,8 +92,7 @@ public final class LocalPlan {
    */
   public <T extends Iterable<InternalRow>> T rows(
       Limits limits, Sink<T> sink, Cancellation cancellation) {
-    LocalPlan ready = ready(limits);
-    return ready.run(limits, ready.root.operator(), sink, cancellation);
+    return run(ready(limits), limits, sink, cancellation);
   }
 
   /**
@@ -98,16 +102,18 @@ public final class LocalPlan {
    */
   public RDD<InternalRow> rdd(Limits limits, Cancellation cancellation, int leastPartitions) {
     LocalPlan ready = ready(limits);
-    List<List<byte[]>> partitions =
-        ready.run(
-            limits,
-            Partitions.asStated(optimized, ready.root.operator()),
-            new PartitionSink(root.layout() != Layout.SINGLE && Partitions.areFree(optimized)),
-            cancellation);
-    return new ResultRDD(
-        session.sparkContext(),
-        optimized.output().size(),
-        partitions.size() < leastPartitions ? List.of(List.of()) : partitions);
+    PartitionSink packed =
+        new PartitionSink(root.layout() != Layout.SINGLE && Partitions.areFree(optimized));
+    // The RDD's broadcasts are made while the run still has room reserved for them.
+    Sink<RDD<InternalRow>> sink =
+        (run, result) -> {
+          List<List<byte[]>> partitions = packed.take(run, result);
+          return new ResultRDD(
+              session.sparkContext(),
+              optimized.output().size(),
+              partitions.size() < leastPartitions ? List.of(List.of()) : partitions);
+        };
+    return run(ready, limits, sink, cancellation);
   }
 
   /** Builds the cached tables that the query is the first to read. */
@@ -131,10 +137,18 @@ public final class LocalPlan {
             });
   }
 
-  private <T> T run(Limits limits, Operator result, Sink<T> sink, Cancellation cancellation) {
-    Run run = new Run(session, limits, streams);
-    Supplier<T> query = () -> sink.take(run, result);
-    return mayBlock
+  /** Returns the operators, with what each did in the latest run. */
+  public Outline outline() {
+    Ran ran = latest;
+    return ran == null ? new Outline(root.operator(), new Profile()) : new Outline(ran.root(), ran.profile());
+  }
+
+  private <T> T run(LocalPlan ready, Limits limits, Sink<T> sink, Cancellation cancellation) {
+    Run run = new Run(session, limits, ready.streams);
+    Operator result = ready.root.operator();
+    latest = new Ran(result, run.profile());
+    Supplier<T> query = () -> run.profile().whole(result, () -> sink.take(run, result));
+    return ready.mayBlock
         ? Launch.detached(run, cancellation, query)
         : Launch.inline(run, cancellation, query);
   }

@@ -64,12 +64,14 @@ final class LocalPlanner {
   final Set<LogicalPlan> underOffset = Sets.newIdentityHashSet();
   final List<InMemoryRelation> unbuilt = new ArrayList<>();
   private final Repeats repeats;
+  private final LogicalPlan decider;
   private final IdentityHashMap<LogicalPlan, Planned> shared = new IdentityHashMap<>();
 
   LocalPlanner(SparkSession session, LogicalPlan root, Estimate estimate) {
     this.session = session;
     this.estimate = estimate;
     repeats = new Repeats(root);
+    decider = Partitions.decider(root);
   }
 
   Planned plan(LogicalPlan node) {
@@ -77,6 +79,11 @@ final class LocalPlanner {
   }
 
   Planned plan(LogicalPlan node, Demand demand) {
+    Planned planned = planOrReuse(node, demand);
+    return node == decider ? planned.with(Partitions.asStated(node, planned.operator())) : planned;
+  }
+
+  private Planned planOrReuse(LogicalPlan node, Demand demand) {
     LogicalPlan original = repeats.original(node);
     if (original == null) {
       return planOnce(node, demand);
@@ -102,10 +109,10 @@ final class LocalPlanner {
     if (node instanceof Project || node instanceof Filter || node.children().isEmpty()) {
       return new PipelinePlanner(this, node).plan(demand);
     }
-    if (node instanceof Aggregate aggregate && Plans.mergesSessions(aggregate)) {
-      throw Refusal.unsupported("a grouping by session_window");
-    }
     if (BorrowPlanner.isBorrowed(node)) {
+      if (node instanceof Aggregate aggregate && Plans.mergesSessions(aggregate)) {
+        throw Refusal.unsupported("a Python aggregate over a session_window");
+      }
       return BorrowPlanner.plan(this, node, demand);
     }
     return checked(node, operator(node, demand), false);
@@ -236,7 +243,7 @@ final class LocalPlanner {
 
   static Refusal aboveShuffle(String what) {
     return new Refusal(
-        Reason.Code.PARTITION_DEPENDENT, what + " above a shuffle depends on Spark's partitions");
+        Reason.Code.PARTITION_DEPENDENT, what + " above a shuffle depends on Spark's partitions; apply it before the shuffle, or after a cache()");
   }
 
   private Operator withSubquery(Operator operator, SubqueryExpression subquery) {

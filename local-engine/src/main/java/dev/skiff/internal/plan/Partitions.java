@@ -1,5 +1,6 @@
 package dev.skiff.internal.plan;
 
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 import dev.skiff.internal.operator.Preparation;
 import dev.skiff.internal.operator.ProjectOperator;
 import dev.skiff.internal.operator.RepartitionOperator;
@@ -65,7 +66,8 @@ public final class Partitions {
         || BorrowPlanner.streams(node);
   }
 
-  private static LogicalPlan decider(LogicalPlan plan) {
+  /** Returns the node that decides which partitions a plan has. */
+  static LogicalPlan decider(LogicalPlan plan) {
     return keepsPartitions(plan) ? decider(plan.children().head()) : plan;
   }
 
@@ -97,10 +99,18 @@ public final class Partitions {
       return stated(limit.child())
           .filter(spread -> isBy(spread, Scala.list(limit.partitionSpec())));
     }
-    // A small input is broadcast, and leaves the other one's partitions as they are.
-    return node instanceof Join join
-        ? stated(join.left()).or(() -> stated(join.right()))
+    return node instanceof Join join && join.containsPattern(TreePattern.REPARTITION_OPERATION())
+        ? stated(streamedInput(join))
         : Optional.empty();
+  }
+
+  /** The other input is broadcast, and leaves this one's partitions as they are. */
+  private static LogicalPlan streamedInput(Join join) {
+    Plans.JoinKind kind = Plans.kind(join).orElse(Plans.JoinKind.LEFT);
+    return kind == Plans.JoinKind.RIGHT
+            || (kind == Plans.JoinKind.INNER && Plans.isSmaller(join.left(), join.right()))
+        ? join.right()
+        : join.left();
   }
 
   private static List<Expression> keys(RepartitionOperation spread) {
@@ -115,9 +125,9 @@ public final class Partitions {
         && keys(spread).stream().allMatch(key -> grouping.stream().anyMatch(key::semanticEquals));
   }
 
-  /** Spreads a result again as the user asked, where the engine's own operators have merged it. */
+  /** Spreads the {@link #decider}'s rows again as the user asked, since the engine has merged them. */
   static Operator asStated(LogicalPlan plan, Operator result) {
-    RepartitionOperation spread = stated(plan).filter(found -> found != decider(plan)).orElse(null);
+    RepartitionOperation spread = stated(plan).filter(found -> found != plan).orElse(null);
     if (spread == null) {
       return result;
     }
@@ -128,13 +138,12 @@ public final class Partitions {
             ? RepartitionOperator.Placement.evenly()
             : RepartitionOperator.Placement.byColumn(
                 prepared.index(Values.hashPartition(keys, spread.numPartitions())));
-    Operator placed =
+    return
         ProjectOperator.columns(
             new RepartitionOperator(
                 prepared.operator(), Optional.of(spread.numPartitions()), placement),
             result.output());
-    List<SortOrder> order = Scala.list(plan.outputOrdering());
-    return order.isEmpty() ? placed : Preparation.sorted(placed, order, false);
+    
   }
 
   /** Returns what holds of the engine's partitions and of Spark's alike. */

@@ -1,5 +1,6 @@
 package dev.skiff.internal.plan;
 
+import org.apache.spark.rdd.RDD;
 import java.util.Locale;
 
 /** Why a query ran on Spark: a stable code, and a sentence that a person can act on. */
@@ -7,7 +8,7 @@ public record Reason(Code code, String detail) {
   public enum Code {
     DISABLED("`spark.skiff.local.enabled` is false."),
     TOO_LARGE(
-        "The estimate is over `spark.skiff.local.maxBytes`, or statistics show more groups than fit in memory."),
+        "The estimate is over `spark.skiff.local.maxBytes` and the query cannot [stream](#large-files), or statistics show more groups than fit in memory."),
     NO_JOB("Spark has already reduced it to literal rows."),
     WRITE(
         "`spark.skiff.local.writes.enabled` is false, or the command changes single rows of a table."),

@@ -9,10 +9,14 @@ public interface Operator {
   List<Attribute> output();
 
   /**
-   * Starts the operator, on the caller's thread. One that must see all its input, such as a sort,
+   * Starts the operator, on the caller's thread. Call it through {@link Run#open}. One that must see all its input, such as a sort,
    * does that work here. One that streams only describes its splits.
    */
   Flow open(Run run);
+
+  default List<Operator> inputs() {
+    return List.of();
+  }
 
   default List<DataType> types() {
     return output().stream().map(Attribute::dataType).toList();

@@ -70,6 +70,7 @@ public final class Run implements AutoCloseable {
   private final AtomicLong buffers = new AtomicLong();
   private final AtomicLong keptBytes = new AtomicLong();
   private final AtomicInteger passes = new AtomicInteger();
+  private final Profile profile = new Profile();
   private long lasting;
   private volatile boolean stopped;
 
@@ -104,6 +105,16 @@ public final class Run implements AutoCloseable {
     return environment;
   }
 
+  public Profile profile() {
+    return profile;
+  }
+
+  /** Opens an operator, and measures what it does. */
+  public Flow open(Operator operator) {
+    Meter meter = profile.meter(operator);
+    return meter.measure(Meter.during(meter, () -> operator.open(this)));
+  }
+
   /** Throws if the run should end. Whatever makes batches calls this for each. */
   public void checkpoint() {
     FaultPoint.BATCH.pass();
@@ -118,7 +129,7 @@ public final class Run implements AutoCloseable {
   }
 
   GiveUp outOfTime() {
-    return GiveUp.overBudget("ran for more than " + limits.time().toMillis() + " ms");
+    return GiveUp.overBudget("ran for more than " + limits.time().toMillis() + " ms; raise spark.skiff.local.maxTime to allow more");
   }
 
   /** Keeps the run from committing. Returns false if it has begun to. */
@@ -164,9 +175,10 @@ public final class Run implements AutoCloseable {
       throw GiveUp.outOfMemory(
           "needed more than spark.skiff.memory.maxBytes ("
               + Sessions.formatBytes(limits.memoryBytes())
-              + ")");
+              + "); raise that setting or spark.driver.memory");
     }
     reserved.addAndGet(bytes);
+    Meter.countBytes(bytes);
   }
 
   /**
@@ -210,6 +222,7 @@ public final class Run implements AutoCloseable {
 
   public void release(long bytes) {
     reserved.addAndGet(-bytes);
+    Meter.countBytes(-bytes);
     memory.release(bytes);
   }
 
@@ -322,8 +335,13 @@ public final class Run implements AutoCloseable {
     } else {
       slots.giveBack();
       AtomicReferenceArray<R> done = new AtomicReferenceArray<>(items.size());
-      new Workers(items.size(), i -> done.set(i, inSlot.apply(items.get(i))), this::stop)
-          .run(threads, workerThreads, environment);
+      Meter owner = Meter.current();
+      Workers workers = new Workers(items.size(), i -> done.set(i, profile.share(owner, () -> inSlot.apply(items.get(i)))), this::stop);
+      // Waiting for the other threads is nobody's work.
+      Meter.during(null, () -> {
+        workers.run(threads, workerThreads, environment);
+        return done;
+      });
       for (int i = 0; i < items.size(); i++) {
         results.add(done.get(i));
       }

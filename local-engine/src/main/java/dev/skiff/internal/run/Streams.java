@@ -130,7 +130,7 @@ public final class Streams {
       }
       if (bytes > MARGIN * (double) run.limits().memoryBytes()) {
         throw GiveUp.overBudget(
-            "after %.0f%% of a scan, it was on course to need %s, over spark.skiff.memory.maxBytes (%s)"
+            "after %.0f%% of a scan, it was on course to need %s, over spark.skiff.memory.maxBytes (%s); raise that setting or spark.driver.memory"
                 .formatted(
                     100 * share,
                     Sessions.formatBytes((long) bytes),

@@ -60,7 +60,7 @@ public record PartitionSink(boolean free) implements Sink<List<List<byte[]>>> {
 
   @Override
   public List<List<byte[]>> take(Run run, Operator result) {
-    Flow flow = result.open(run);
+    Flow flow = run.open(result);
     List<DataType> types = result.types();
     List<List<Chunk>> splits =
         run.parallel(

@@ -30,7 +30,7 @@ public record RowSink(int count, boolean fromEnd) implements Sink<List<InternalR
         equals(ALL)
             ? whole
             : fromEnd ? new TailOperator(whole, rows) : new LimitOperator(whole, 0, rows, true);
-    return collect(run, wanted.open(run), wanted.types());
+    return collect(run, run.open(wanted), wanted.types());
   }
 
   private static List<InternalRow> collect(Run run, Flow flow, List<DataType> types) {

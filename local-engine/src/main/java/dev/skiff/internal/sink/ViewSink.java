@@ -30,8 +30,7 @@ public final class ViewSink implements Sink<Iterable<InternalRow>> {
     // A loaded column does not refer to the cache, so it outlives the query.
     List<Batch> batches =
         run.collect(
-            result
-                .open(run)
+            run.open(result)
                 .map(
                     (input, partition) ->
                         input.map(

@@ -65,8 +65,8 @@ public final class Explanation implements ExtendedExplainGenerator, QueryExecuti
   @Override
   public void onSuccess(String action, QueryExecution execution, long nanos) {
     TAG.get(execution.executedPlan())
-        .filter(entry -> entry.millis == null)
-        .ifPresent(entry -> entry.took(nanos));
+        .filter(entry -> entry.route == Entry.Route.SPARK && entry.millis == null)
+        .ifPresent(entry -> Timekeeper.of(execution.sparkSession()).finish(entry, action, execution, nanos));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.skiff.internal.history;
 
+import org.apache.spark.sql.internal.SQLConf;
 import com.google.common.collect.EvictingQueue;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.state.ApplicationScope;
@@ -25,7 +26,8 @@ public final class History {
           .add("reason", DataTypes.StringType)
           .add("rewrites", DataTypes.createArrayType(DataTypes.StringType), false)
           .add("estimated_bytes", DataTypes.LongType, false)
-          .add("millis", DataTypes.DoubleType);
+          .add("millis", DataTypes.DoubleType)
+.add("planning_millis", DataTypes.DoubleType).add("call_site", DataTypes.StringType);
 
   private static final int KEPT = 1000;
 
@@ -39,9 +41,25 @@ public final class History {
   }
 
   public static void add(SparkSession session, Entry entry) {
+    if (!entry.query.isRecorded()) {
+      return;
+    }
     of(session).append(entry);
-    Tally.of(ApplicationScope.of(session))
-        .add(entry.reason, text -> Sessions.redact(session, text));
+    ApplicationScope application = ApplicationScope.of(session);
+    Tally tally = Tally.of(application);
+    Overview overview = Overview.of(application);
+    Overview.Seen seen = new Overview.Seen(
+        entry,
+        entry.reason == null ? "" : Sessions.redact(session, entry.reason.toString()),
+        Sessions.conf(session).getConfString(SQLConf.SQL_STRING_REDACTION_PATTERN().key(), null));
+    tally.count(entry, seen.reason());
+    overview.count(entry);
+    entry.onMoreMillis =
+        more -> {
+          tally.addMillis(entry, more);
+          overview.rank(seen);
+        };
+    entry.onMoreMillis.accept(entry.totalMillis());
   }
 
   private synchronized void append(Entry entry) {
@@ -69,7 +87,7 @@ public final class History {
               entry.reason == null ? null : redact.apply(entry.reason.toString()),
               entry.query.rewrites().toArray(String[]::new),
               entry.query.estimatedBytes(),
-              entry.millis));
+              entry.millis, entry.planningMillis, entry.line.text().map(redact).orElse(null)));
     }
     return rows;
   }

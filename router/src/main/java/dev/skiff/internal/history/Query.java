@@ -1,5 +1,6 @@
 package dev.skiff.internal.history;
 
+import dev.skiff.internal.spark.ui.UserLine;
 import dev.skiff.internal.optimizer.Rewrites;
 import dev.skiff.internal.plan.Reason;
 import dev.skiff.internal.spark.Plans;
@@ -18,8 +19,10 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 /**
  * What the history says of a query however it runs. It does not hold on to the plan, which may hold
  * data.
+ *
+ * @param isRecorded is false for a query that looks at the history
  */
-public record Query(String text, List<String> rewrites, List<String> udfs, long estimatedBytes) {
+public record Query(String text, List<String> rewrites, List<String> udfs, long estimatedBytes, boolean isRecorded) {
   private static final int MOST_CHARACTERS = 1000;
 
   public static Query of(SparkSession session, LogicalPlan plan, long estimatedBytes) {
@@ -32,7 +35,7 @@ public record Query(String text, List<String> rewrites, List<String> udfs, long 
         StringUtils.abbreviate(redact.apply(text), MOST_CHARACTERS),
         Rewrites.applied(plan),
         Rewrites.notes(plan).stream().map(redact).toList(),
-        estimatedBytes);
+        estimatedBytes, !Reports.isReadBy(plan));
   }
 
   /** Writes a plan as nested calls, such as {@code Aggregate(Filter(orders))}. */
@@ -52,11 +55,11 @@ public record Query(String text, List<String> rewrites, List<String> udfs, long 
     return text.append(plan.children().isEmpty() ? "" : ")");
   }
 
-  public Entry local() {
-    return new Entry(this, Entry.Route.LOCAL, null, Instant.now());
+  public Entry local(SparkSession session) {
+    return new Entry(this, Entry.Route.LOCAL, null, Instant.now(), new UserLine(session));
   }
 
-  public Entry onSpark(Reason reason) {
-    return new Entry(this, Entry.Route.SPARK, reason, Instant.now());
+  public Entry onSpark(SparkSession session, Reason reason) {
+    return new Entry(this, Entry.Route.SPARK, reason, Instant.now(), new UserLine(session));
   }
 }

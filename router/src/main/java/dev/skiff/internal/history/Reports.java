@@ -1,5 +1,6 @@
 package dev.skiff.internal.history;
 
+import dev.skiff.internal.spark.ui.WebTab;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Multimap;
 import dev.skiff.internal.cache.ColumnCache;
@@ -50,8 +51,15 @@ public final class Reports {
     hooks.onSessionStart(Explanation::install);
   }
 
+  /** Adds the Skiff tab to Spark's UI. It shows the budget of the latest query. */
+  public static void watch(SparkSession session, long budgetBytes) {
+    ApplicationScope application = ApplicationScope.of(session);
+    Overview.of(application).budgetBytes = budgetBytes;
+    WebTab.addOnce(session, "skiff", () -> OverviewPage.html(application));
+  }
+
   /** Whether a query reads one of these tables. Looking at the history does not add to it. */
-  public static boolean isReadBy(LogicalPlan plan) {
+  static boolean isReadBy(LogicalPlan plan) {
     return Trees.exists(plan, Report.class::isInstance);
   }
 

@@ -11,15 +11,29 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts the queries of an application's sessions, whose histories keep only the most recent ones.
+ * Adds up the queries of an application's sessions, whose histories keep only the most recent ones.
  */
 public final class Tally {
-  /** The queries that ran locally, and the rest by one reason that stands for its code. */
-  public record Counts(long local, Map<String, Integer> reasons) {}
+  /** Some queries, with the reason of one of them. */
+  public record Share(long queries, double millis, String example) {
+    Share plus(Share other) {
+      return new Share(queries + other.queries, millis + other.millis, example.isEmpty() ? other.example : example);
+    }
+  }
 
-  private final Multiset<Reason.Code> codes = EnumMultiset.create(Reason.Code.class);
-  private final Map<Reason.Code, String> examples = new EnumMap<>(Reason.Code.class);
-  private long local;
+  /**
+   * @param shares by the code of the reason, and under {@code local} those that had none
+   * @param jobMillis how long Spark had a job running
+   * @param verified the queries that agreed with Spark's
+   * @param open those that differed where Spark leaves the answer open
+   */
+  public record Counts(Map<String, Share> shares, long jobMillis, long verified, long open) {}
+
+  private final Map<String, Share> shares = new HashMap<>();
+  private long jobMillis;
+  private long verified;
+  private long open;
+  private int jobsAwaited;
 
   private Tally() {}
 
@@ -27,23 +41,41 @@ public final class Tally {
     return application.part(Tally.class, Tally::new);
   }
 
-  synchronized void add(@Nullable Reason reason, UnaryOperator<String> redact) {
-    if (reason == null) {
-      local++;
-    } else {
-      codes.add(reason.code());
-      examples.computeIfAbsent(reason.code(), code -> redact.apply(reason.toString()));
-    }
+  synchronized void count(Entry entry, String reason) {
+    shares.merge(code(entry), new Share(1, 0, reason), Share::plus);
+  }
+
+  synchronized void addMillis(Entry entry, double millis) {
+    shares.merge(code(entry), new Share(0, millis, ""), Share::plus);
+  }
+
+  private static String code(Entry entry) {
+    return entry.reason == null ? "local" : entry.reason.code().toString();
+  }
+
+  synchronized void addJobMillis(long millis) {
+    jobMillis += millis;
+  }
+
+  public synchronized void countVerified(boolean agreed) {
+    verified += agreed ? 1 : 0;
+    open += agreed ? 0 : 1;
+  }
+
+  /** Whether Spark has started a job since the last call, whose time its listeners may yet add. */
+  public synchronized boolean awaits(int jobsStarted) {
+    boolean more = jobsStarted > jobsAwaited;
+    jobsAwaited = jobsStarted;
+    return more;
   }
 
   /** Returns the counts since the last call. */
   public synchronized Counts take() {
-    Map<String, Integer> reasons = new HashMap<>();
-    examples.forEach((code, example) -> reasons.put(example, codes.count(code)));
-    Counts counts = new Counts(local, reasons);
-    local = 0;
-    codes.clear();
-    examples.clear();
+    Counts counts = new Counts(Map.copyOf(shares), jobMillis, verified, open);
+    shares.clear();
+    jobMillis = 0;
+    verified = 0;
+    open = 0;
     return counts;
   }
 }

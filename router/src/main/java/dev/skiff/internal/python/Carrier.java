@@ -1,5 +1,6 @@
 package dev.skiff.internal.python;
 
+import dev.skiff.internal.spark.ui.UserLine;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -35,8 +36,7 @@ public final class Carrier {
   }
 
   /**
-   * @param load JSON: the ids to release, the objects to build with their ids, and the origin of
-   *     the call
+   * @param load JSON: the ids to release, the objects to build with their ids, the origin of the call, and the user's line
    * @param call the text of a Py4J call after its first line, or null
    * @return the facts about the session as JSON, and then Py4J's answer, which starts with {@code
    *     !}
@@ -57,6 +57,7 @@ public final class Carrier {
       }
       if (call != null) {
         Recipe.setOrigin(parts.get(2));
+        UserLine.setPython((String) parts.get(3));
         calls.execute(
             CallCommand.CALL_COMMAND_NAME,
             new BufferedReader(new StringReader(call), 256),
@@ -64,6 +65,7 @@ public final class Carrier {
       }
     } finally {
       Recipe.setOrigin(null);
+      UserLine.setPython(null);
     }
     return facts.json() + answer;
   }

@@ -1,5 +1,9 @@
 package dev.skiff.internal.python;
 
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -74,7 +78,7 @@ final class ElementFrames {
     String digest = Hashing.sha256().hashUnencodedChars(settings.toString()).toString();
     return files.size() > MOST_FILES
         ? null
-        : JSON.writeValueAsString(Map.of("files", files, "settings", digest));
+        : JSON.writeValueAsString(Map.of("files", files, "settings", digest, "caches", files.isEmpty() ? List.of() : caches(frame)));
   }
 
   /** Whether the same sources give the same rows, and no code of the user's would miss a call. */
@@ -88,6 +92,25 @@ final class ElementFrames {
                     || node instanceof CollectMetrics
                     || UserCode.isIn(node)
                     || Trees.hasExpression(node, ElementFrames::varies));
+  }
+
+  /**
+   * Whether the columns that a plan adds to its base depend on no other row. PySpark would compute
+   * them after it has filtered for one label.
+   */
+  static boolean isRowByRow(LogicalPlan plan, LogicalPlan base) {
+    return plan.fastEquals(base)
+        || ((plan instanceof Project || plan instanceof GlobalLimit || plan instanceof LocalLimit)
+            && plan.expressions().forall(Expression::deterministic)
+            && isRowByRow(plan.children().head(), base));
+  }
+
+  /** Returns what tells apart the cached tables that would now stand for parts of a frame. */
+  private static List<Integer> caches(Dataset<?> frame) {
+    var manager = Sessions.classic(frame.sparkSession()).sharedState().cacheManager();
+    return Scala.list(manager.useCachedData(frame.queryExecution().normalized()).collectLeaves()).stream()
+        .map(leaf -> leaf instanceof InMemoryRelation cached ? System.identityHashCode(cached.cacheBuilder()) : 0)
+        .toList();
   }
 
   /** Every frame numbers its rows, and Skiff does that the same way each time. */

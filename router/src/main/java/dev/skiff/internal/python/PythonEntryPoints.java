@@ -1,5 +1,6 @@
 package dev.skiff.internal.python;
 
+import dev.skiff.internal.history.Timekeeper;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
@@ -83,11 +84,7 @@ public final class PythonEntryPoints {
 
   /** Returns the history's rows after an id, as a JSON array of objects. */
   public static String historyAfter(SparkSession session, long id) throws JsonProcessingException {
-    try {
-      session.sparkContext().listenerBus().waitUntilEmpty(LISTENER_MILLIS);
-    } catch (TimeoutException e) {
-      // A listener times the queries that Spark ran, so the last of them may have no time yet.
-    }
+    awaitListeners(session.sparkContext());
     List<Map<String, Object>> rows = new ArrayList<>();
     for (Row row : Reports.historyAfter(session, id)) {
       rows.add(
@@ -98,13 +95,28 @@ public final class PythonEntryPoints {
     return JSON.writeValueAsString(rows);
   }
 
-  /** Returns what counts an application's queries. It outlives the application. */
-  public static Tally tally(JavaSparkContext context) {
-    return Tally.of(ApplicationScope.of(context.sc()));
+  /** A listener times the queries that Spark ran. */
+  private static void awaitListeners(SparkContext context) {
+    try {
+      context.listenerBus().waitUntilEmpty(LISTENER_MILLIS);
+    } catch (TimeoutException e) {
+      // The last of them have no time yet.
+    }
   }
 
-  /** Returns, as JSON, where the queries have run since the last call. */
+  /** Returns what counts an application's queries and jobs. It outlives the application. */
+  public static Tally tally(JavaSparkContext context) {
+    ApplicationScope application = ApplicationScope.of(context.sc());
+    Timekeeper.of(application);
+    return Tally.of(application);
+  }
+
+  /** Returns, as JSON, where the time has gone since the last call. */
   public static String take(Tally tally) throws JsonProcessingException {
+    ApplicationScope.active()
+        .map(ApplicationScope::context)
+        .filter(context -> context.dagScheduler() != null && tally.awaits(context.dagScheduler().numTotalJobs()))
+        .ifPresent(PythonEntryPoints::awaitListeners);
     return JSON.writeValueAsString(tally.take());
   }
 
@@ -223,8 +235,9 @@ public final class PythonEntryPoints {
   }
 
   /** Whether a copy of the rows is cheap to take, and stays true while its sources do. */
-  public static boolean isRepeatable(Dataset<?> frame) {
-    return ElementFrames.isRepeatable(frame.queryExecution().analyzed()) && runsInDriver(frame);
+  public static boolean isRepeatable(Dataset<?> frame, Dataset<?> base) {
+    LogicalPlan plan = frame.queryExecution().analyzed();
+    return ElementFrames.isRepeatable(plan) && ElementFrames.isRowByRow(plan, base.queryExecution().analyzed()) && runsInDriver(frame);
   }
 
   public static Column cases(Column key, String json) throws JsonProcessingException {

@@ -1,5 +1,10 @@
 package dev.skiff.internal.route;
 
+import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
+import org.apache.spark.sql.SaveMode;
+import java.io.IOException;
+import org.apache.spark.sql.SparkSession;
+import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.plan.LocalPlan;
 import dev.skiff.internal.spark.Scala;
 import java.util.Optional;
@@ -52,6 +57,21 @@ record RoutedPart(LogicalPlan plan, Taker taker) {
   private static boolean writesItsChild(LogicalPlan command) {
     return command instanceof DataWritingCommand
         || write(command).filter(write -> !(write instanceof V1Write)).isPresent();
+  }
+
+  /** Whether a command will find its folder taken, and so never ask for a row. */
+  static boolean writesNothing(SparkSession session, LogicalPlan command) {
+    if (!(command instanceof InsertIntoHadoopFsRelationCommand insert)
+        || (insert.mode() != SaveMode.Ignore && insert.mode() != SaveMode.ErrorIfExists)) {
+      return false;
+    }
+    var hadoop = Sessions.classic(session).sessionState().newHadoopConfWithOptions(insert.options());
+    try {
+      return insert.outputPath().getFileSystem(hadoop).exists(insert.outputPath());
+    } catch (IOException e) {
+      // The command meets the same failure before it writes.
+      return true;
+    }
   }
 
   /** Whether a command runs its query as another, which is routed in its turn. */

@@ -1,5 +1,15 @@
 package dev.skiff.internal.route;
 
+import dev.skiff.internal.verify.Verifier;
+import dev.skiff.internal.history.Timekeeper;
+import org.jspecify.annotations.Nullable;
+import dev.skiff.internal.history.Explanation;
+import dev.skiff.internal.sink.RowSink;
+import dev.skiff.internal.spark.ui.SqlTab;
+import dev.skiff.internal.spark.ui.ShownOperator;
+import dev.skiff.internal.plan.Outline;
+import org.apache.spark.sql.catalyst.plans.logical.Command;
+import java.util.List;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Iterables;
@@ -54,6 +64,8 @@ final class RoutedQuery {
   private final Query query;
   private final Supplier<SparkPlan> stock;
   private volatile boolean gaveUp;
+  private volatile boolean hasRun;
+  private volatile @Nullable ShownOperator explained;
 
   RoutedQuery(SparkSession session, LogicalPlan plan, LocalPlan local, Query query) {
     this.session = session;
@@ -64,16 +76,47 @@ final class RoutedQuery {
   }
 
   static Refusal gaveUpBefore() {
-    return new Refusal(Reason.Code.GAVE_UP_BEFORE, "this plan exceeded the same budget before");
+    return new Refusal(Reason.Code.GAVE_UP_BEFORE, "this plan exceeded the same budget before; its first reason names the setting to raise");
   }
 
   /** Returns the rows, or else what {@code onSpark} makes of the stock plan. */
   Iterator<InternalRow> rows(
+      SparkPlan node,
       Sink<? extends Iterable<InternalRow>> sink,
       Function<SparkPlan, Iterator<InternalRow>> onSpark) {
-    return run(
-        (limits, cancellation) -> local.rows(limits, sink, cancellation).iterator(),
-        () -> onSpark.apply(stock.get()));
+    boolean verify = query.isRecorded() && Verifier.isOn(session);
+    // A difference is thrown outside the run, where it would be taken for a reason to fall back.
+    Supplier<Iterator<InternalRow>> result =
+        run(
+            (limits, cancellation) -> {
+              Iterable<InternalRow> rows = local.rows(limits, sink, cancellation);
+              return () -> {
+                Outline outline = local.outline();
+                SqlTab.show(session, node, () -> ShownPlan.of(session, outline.steps()));
+                if (verify) {
+                  new Verifier(session, plan, query.text()).check(node, rows, sink instanceof RowSink part ? part : RowSink.ALL);
+                }
+                return rows.iterator();
+              };
+            },
+            () -> Suppliers.ofInstance(onSpark.apply(stock.get())));
+    return result.get();
+  }
+
+  Outline outline() {
+    return local.outline();
+  }
+
+  /**
+   * Returns the operators for {@code explain}, as the same objects until the next run. Each action
+   * describes its plan before it starts, and is spared that: the SQL tab gets them afterwards.
+   */
+  synchronized List<ShownOperator> explained() {
+    if (Executions.current(session).filter(action -> !(action.logical() instanceof Command)).isPresent()) {
+      return List.of();
+    }
+    explained = explained != null ? explained : ShownPlan.of(session, outline().steps());
+    return List.of(explained);
   }
 
   /** Returns the rows in their partitions, computed now unless Spark's tasks are to stream them. */
@@ -83,8 +126,9 @@ final class RoutedQuery {
     }
     Optional<Reason> reason = whySparksRdd();
     if (reason.isPresent() && Switches.enabled(Sessions.conf(session))) {
-      History.add(session, query.onSpark(reason.get()));
-      return stock.get().execute();
+      Entry entry = query.onSpark(session, reason.get());
+      History.add(session, entry);
+      return Timekeeper.of(session).follow(stock.get().execute(), entry);
     }
     return run(
         (limits, cancellation) -> {
@@ -124,6 +168,10 @@ final class RoutedQuery {
     return Partitions.isOneStage(plan) && local.isSparksLayout();
   }
 
+  boolean callsUserCodeInOneStage() {
+    return isOneStage() && local.runsUserCode();
+  }
+
   private boolean isLarge() {
     return query.estimatedBytes() > HELD_BYTES;
   }
@@ -136,7 +184,9 @@ final class RoutedQuery {
   Optional<RDD<InternalRow>> rddToWrite() {
     if (isOneStage() && isLarge() && !local.runsUserCode()) {
       LocalWrites.admit(session);
-      History.add(session, query.local());
+      Entry entry = query.local(session);
+      History.add(session, entry);
+      Timekeeper.of(session).followExecution(entry);
       return Optional.empty();
     }
     return run(
@@ -174,14 +224,14 @@ final class RoutedQuery {
     }
     Limits limits = LocalSettings.limits(session);
     boolean strict = Switches.strict(conf);
-    Entry entry = query.local();
+    Entry entry = query.local(session);
     long started = System.nanoTime();
     try {
       if (!LocalSettings.enabled(session)) {
         entry =
-            query.onSpark(new Reason(Reason.Code.DISABLED, "spark.skiff.local.enabled is false"));
+            query.onSpark(session, new Reason(Reason.Code.DISABLED, "spark.skiff.local.enabled is false"));
       } else if (OverBudgetPlans.of(session).contains(plan, limits)) {
-        entry = query.onSpark(gaveUpBefore().reason());
+        entry = query.onSpark(session, gaveUpBefore().reason());
       } else {
         try (Cancellation cancellation = Cancellation.watch(session)) {
           try {
@@ -206,6 +256,11 @@ final class RoutedQuery {
       return onSpark.get();
     } finally {
       entry.took(System.nanoTime() - started);
+      if (!hasRun) {
+        Executions.current(session).ifPresent(entry::plannedIn);
+      }
+      hasRun = true;
+      explained = null;
       History.add(session, entry);
     }
   }

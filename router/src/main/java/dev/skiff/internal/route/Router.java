@@ -1,5 +1,6 @@
 package dev.skiff.internal.route;
 
+import dev.skiff.internal.spark.node.Report;
 import dev.skiff.internal.cache.ArrowMemory;
 import dev.skiff.internal.history.Entry;
 import dev.skiff.internal.history.Explanation;
@@ -63,7 +64,7 @@ public final class Router {
     }
     Caller caller = Caller.ofPlanner(Sessions.conf(session));
     if (caller == Caller.OTHER
-        || Reports.isReadBy(plan)
+        || plan instanceof Report
         || (RoutedPart.delegates(plan) && LocalSettings.writes(Sessions.conf(session)))) {
       return Optional.empty();
     }
@@ -77,7 +78,8 @@ public final class Router {
       return caller == Caller.CONNECT
           ? ConnectResult.compute(session, plan, local)
           : Optional.of(local);
-    } else if (plan instanceof Command && isAboutToRun(session, plan)) {
+    } else if (plan instanceof Command && isAboutToRun(session, plan)
+        && !(query.callsUserCodeInOneStage() && RoutedPart.writesNothing(session, plan))) {
       query
           .rddToWrite()
           .ifPresent(
@@ -100,6 +102,7 @@ public final class Router {
       SparkSession session, LogicalPlan plan, RoutedPart part, Caller caller) {
     boolean strict = Switches.strict(Sessions.conf(session));
     Limits limits = LocalSettings.limits(session);
+    Reports.watch(session, limits.memoryBytes());
     Estimate estimate = new Estimate(limits.inputBytes(), limits.memoryBytes());
     Reason reason;
     try {
@@ -123,7 +126,7 @@ public final class Router {
         throw new Refusal(Reason.Code.NO_ARROW, "add the JVM flags " + ArrowMemory.FLAGS);
       }
       Query query = Query.of(session, plan, estimate.bytes());
-      Explanation.attach(plan, query.local());
+      Explanation.attach(plan, query.local(session));
       return Optional.of(new RoutedQuery(session, seeded, local, query));
     } catch (Refusal refusal) {
       reason = refusal.reason();
@@ -134,7 +137,7 @@ public final class Router {
     } catch (RuntimeException | LinkageError e) {
       reason = Faults.absorb(e, strict);
     }
-    Entry entry = Query.of(session, plan, estimate.bytes()).onSpark(reason);
+    Entry entry = Query.of(session, plan, estimate.bytes()).onSpark(session, reason);
     History.add(session, entry);
     Explanation.attach(plan, entry);
     return Optional.empty();

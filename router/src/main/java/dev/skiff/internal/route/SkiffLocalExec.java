@@ -1,5 +1,6 @@
 package dev.skiff.internal.route;
 
+import dev.skiff.internal.plan.Outline;
 import com.google.common.collect.Iterators;
 import dev.skiff.internal.sink.RowSink;
 import dev.skiff.internal.sink.Sink;
@@ -45,27 +46,25 @@ public final class SkiffLocalExec extends JavaExec implements LeafExecNode, Runs
 
   @Override
   public InternalRow[] executeCollect() {
-    return array(query.rows(RowSink.ALL, stock -> Iterators.forArray(stock.executeCollect())));
+    return array(query.rows(this, RowSink.ALL, stock -> Iterators.forArray(stock.executeCollect())));
   }
 
   @Override
   public InternalRow[] executeTake(int count) {
     return array(
-        query.rows(
-            new RowSink(count, false), stock -> Iterators.forArray(stock.executeTake(count))));
+        query.rows(this, new RowSink(count, false), stock -> Iterators.forArray(stock.executeTake(count))));
   }
 
   @Override
   public InternalRow[] executeTail(int count) {
     return array(
-        query.rows(
-            new RowSink(count, true), stock -> Iterators.forArray(stock.executeTail(count))));
+        query.rows(this, new RowSink(count, true), stock -> Iterators.forArray(stock.executeTail(count))));
   }
 
   @Override
   public scala.collection.Iterator<InternalRow> executeToIterator() {
     return Scala.scalaIterator(
-        query.rows(RowSink.ALL, stock -> Scala.iterator(stock.executeToIterator())));
+        query.rows(this, RowSink.ALL, stock -> Scala.iterator(stock.executeToIterator())));
   }
 
   /** Returns all rows, or nothing where {@link #executeToIterator} would turn to the stock plan. */
@@ -77,8 +76,7 @@ public final class SkiffLocalExec extends JavaExec implements LeafExecNode, Runs
       Sink<? extends Iterable<InternalRow>> sink) {
     AtomicBoolean gaveUp = new AtomicBoolean();
     Iterator<InternalRow> rows =
-        query.rows(
-            sink,
+        query.rows(this, sink,
             stock -> {
               gaveUp.set(true);
               return Collections.emptyIterator();
@@ -88,7 +86,7 @@ public final class SkiffLocalExec extends JavaExec implements LeafExecNode, Runs
 
   @Override
   public Iterator<InternalRow> executeOr(Function<SparkPlan, Iterator<InternalRow>> onSpark) {
-    return query.rows(RowSink.ALL, onSpark);
+    return query.rows(this, RowSink.ALL, onSpark);
   }
 
   private static InternalRow[] array(Iterator<InternalRow> rows) {
@@ -113,6 +111,17 @@ public final class SkiffLocalExec extends JavaExec implements LeafExecNode, Runs
   @Override
   public Seq<SortOrder> outputOrdering() {
     return query.ordering();
+  }
+
+  @Override
+  @SuppressWarnings({"rawtypes", "unchecked"}) // Java finds the two that it overrides at odds.
+  public Seq innerChildren() {
+    return Scala.seq(query == null ? List.of() : query.explained());
+  }
+
+  /** Returns the engine's operators, with what each did in the latest run. */
+  public Outline outline() {
+    return query.outline();
   }
 
   @Override

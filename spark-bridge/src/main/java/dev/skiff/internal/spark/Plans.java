@@ -110,7 +110,11 @@ public final class Plans {
    */
   public static boolean mergesSessions(Aggregate aggregate) {
     return Trees.references(Scala.list(aggregate.groupingExpressions())).stream()
-        .anyMatch(key -> key.metadata().contains(SessionWindow.marker()));
+        .anyMatch(Plans::isSessionWindow);
+  }
+
+  public static boolean isSessionWindow(Expression key) {
+    return key instanceof Attribute column && column.metadata().contains(SessionWindow.marker());
   }
 
   /** Whether a node asks for barrier scheduling or a resource profile. */
@@ -215,5 +219,10 @@ public final class Plans {
   /** Returns the constant that a foldable integer expression stands for. */
   public static int intValue(Expression constant) {
     return (Integer) constant.eval(null);
+  }
+
+  /** Whether Spark takes the first plan to give fewer bytes. */
+  public static boolean isSmaller(LogicalPlan first, LogicalPlan second) {
+    return first.stats().sizeInBytes().compare(second.stats().sizeInBytes()) < 0;
   }
 }

@@ -1,5 +1,6 @@
 package dev.skiff.internal.operator.aggregate;
 
+import dev.skiff.internal.run.SingleInput;
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.run.Batches;
@@ -24,7 +25,7 @@ public record HashAggregate(
     List<Attribute> keys,
     List<Call> calls,
     List<Attribute> output)
-    implements Operator {
+    implements SingleInput {
 
   @Override
   public Flow open(Run run) {
@@ -37,14 +38,14 @@ public record HashAggregate(
   }
 
   private Groups groups(Run run) {
-    Flow input = child.open(run);
+    Flow input = run.open(child);
     if (calls.stream().noneMatch(this::followsPartitions)) {
       Groups total = total(run, input, input.cut(run.threadsFor(input.work())));
       // Spark adds each partition in order, and fails if the sum is out of range on the way.
       if (!total.mayOverflow() || input.splits().size() == 1 || !repeatable) {
         return total;
       }
-      input = child.open(run);
+      input = run.open(child);
     }
     int partitions = input.partitions();
     return total(

@@ -1,5 +1,6 @@
 package dev.skiff.internal.operator.join;
 
+import org.apache.spark.sql.catalyst.expressions.IsNull;
 import com.google.common.collect.Iterables;
 import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.column.Batch;
@@ -102,6 +103,10 @@ final class KeyHints {
           range.accept(((LongVector) keys).values[row]);
         }
       }
+    }
+    // Not every reader takes an empty list. A null key has no match either.
+    if (values.isEmpty()) {
+      return List.of(new IsNull(column));
     }
     // A reader takes its strings as Java's, which only valid text survives.
     if (values.size() <= MOST_LISTED

@@ -31,6 +31,11 @@ public record SemiJoin(
   }
 
   @Override
+  public List<Operator> inputs() {
+    return List.of(left, right);
+  }
+
+  @Override
   public Flow open(Run run) {
     Side leftRows = Side.of(run, left);
     Side rightRows = Side.of(run, right);

@@ -44,7 +44,7 @@ final class Side {
     Side side = new Side(operator.output());
     long pending = pendingRows(run);
     long before = run.mark();
-    Flow flow = operator.open(run);
+    Flow flow = run.open(operator);
     if (operator instanceof Streamed) {
       side.streamed = flow;
       side.rows = UNKNOWN_ROWS;
@@ -77,7 +77,9 @@ final class Side {
     if (unread != null) {
       side.unread = unread.then(step, moreOwned);
     } else {
-      side.read(run, step.apply(flow()), owned + moreOwned);
+      // The result may share these rows' columns, so they stay counted.
+      side.read(run, step.apply(flow()), moreOwned);
+      side.owned += owned;
     }
     return side;
   }

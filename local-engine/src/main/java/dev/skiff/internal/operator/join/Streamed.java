@@ -13,6 +13,6 @@ public record Streamed(Operator child) implements RowOperator {
 
   @Override
   public Flow open(Run run) {
-    return child.open(run);
+    return run.open(child);
   }
 }

@@ -1,5 +1,6 @@
 package dev.skiff.internal.operator.scan;
 
+import dev.skiff.internal.run.Meter;
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.cache.ReadLog;
 import dev.skiff.internal.cache.StoredColumn;
@@ -62,10 +63,12 @@ final class CachingScan {
   List<Split> splits(Piece piece, boolean cacheable) {
     Object version = cacheable ? piece.version().orElse(null) : null;
     if (version == null) {
+      Meter.countRead(false);
       return List.of(split(piece, () -> streamed(piece)));
     }
     @Nullable StoredColumn[] held = new StoredColumn[stored.size()];
     if (!piece.mayBeCached()) {
+      Meter.countRead(false);
       return List.of(split(piece, () -> read(piece, version, held.clone())));
     }
     boolean all = true;
@@ -77,6 +80,7 @@ final class CachingScan {
       held[i] = column;
       all &= column != null;
     }
+    Meter.countRead(all);
     if (all) {
       return cachedSplits(piece, StoredRows.of(run, held, columns.size()));
     } else if (piece.decodesTogether()) {

@@ -1,5 +1,6 @@
 package dev.skiff.internal.operator.scan;
 
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Column;
@@ -327,5 +328,9 @@ public final class FileScan implements Operator {
           });
       return decoded.map(batch -> batch.beside(Batch.of(batch.size, values)));
     }
+  }
+
+  public HadoopFsRelation relation() {
+    return source.relation();
   }
 }

@@ -13,7 +13,7 @@ public record SortOperator(Operator child, List<SortKey> keys, boolean global)
 
   @Override
   public Flow open(Run run) {
-    Flow input = child.open(run);
+    Flow input = run.open(child);
     if (global) {
       return Flow.of(List.of(sorted(run, run.collect(input))));
     }

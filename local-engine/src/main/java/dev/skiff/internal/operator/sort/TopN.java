@@ -16,7 +16,7 @@ public record TopN(Operator child, List<SortKey> keys, int limit) implements Row
 
   @Override
   public Flow open(Run run) {
-    Flow input = child.open(run);
+    Flow input = run.open(child);
     List<Batch> candidates = new ArrayList<>();
     run.parallel(
             input.cut(run.threadsFor(input.work())),

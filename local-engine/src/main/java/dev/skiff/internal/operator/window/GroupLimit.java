@@ -17,7 +17,7 @@ public record GroupLimit(
 
   @Override
   public Flow open(Run run) {
-    Flow input = child.open(run);
+    Flow input = run.open(child);
     if (!RankFilter.helps(firstOrderKey, limit, dense)) {
       return input;
     }

@@ -1,5 +1,6 @@
 package dev.skiff.internal.operator.window;
 
+import dev.skiff.internal.run.SingleInput;
 import com.google.common.base.Suppliers;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.DoubleVector;
@@ -45,13 +46,13 @@ public record PairsOperator(
     PairQuery query,
     boolean counted,
     List<Attribute> output)
-    implements Operator {
+    implements SingleInput {
   /** Enough splits that the threads end together, though a filter may make some far cheaper. */
   private static final int SPLITS_PER_THREAD = 16;
 
   @Override
   public Flow open(Run run) {
-    Batch all = run.concat(run.collect(child.open(run)), child.types());
+    Batch all = run.concat(run.collect(run.open(child)), child.types());
     if (all.size == 0) {
       return Flow.of(List.of());
     }

@@ -1,5 +1,6 @@
 package dev.skiff.internal.operator.window;
 
+import dev.skiff.internal.run.SingleInput;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Column;
 import dev.skiff.internal.column.Vector;
@@ -25,10 +26,10 @@ public record WindowOperator(
     List<WindowCall> calls,
     List<int[]> arguments,
     List<Attribute> output)
-    implements Operator {
+    implements SingleInput {
   @Override
   public Flow open(Run run) {
-    Batch all = run.concat(run.collect(child.open(run)), child.types());
+    Batch all = run.concat(run.collect(run.open(child)), child.types());
     if (all.size == 0) {
       return Flow.of(List.of());
     }

@@ -16,7 +16,7 @@ import org.apache.spark.sql.catalyst.rules.Rule;
  * Runs rules after all of Spark's own. {@code SparkSessionExtensions} has no hook that late, so
  * they join the session's {@code experimental.extraOptimizations}.
  */
-final class LateRules {
+public final class LateRules {
   private LateRules() {}
 
   /**
@@ -54,7 +54,8 @@ final class LateRules {
         });
   }
 
-  private static final class Named extends Rule<LogicalPlan> {
+  /** One of Skiff's own rules. */
+  public static final class Named extends Rule<LogicalPlan> {
     private final String name;
     private final UnaryOperator<LogicalPlan> rule;
 

@@ -1,5 +1,7 @@
 package dev.skiff.internal.spark.reach;
 
+import org.apache.spark.sql.execution.ui.SQLAppStatusStore;
+import org.apache.spark.ui.WebUI;
 import com.google.common.base.Enums;
 import com.google.common.base.Splitter;
 import com.google.common.base.Suppliers;
@@ -96,6 +98,10 @@ public enum Reach {
       "the indexers and the internal frame of `pyspark.pandas`, which the Python package checks",
       "each element is a query",
       () -> true),
+  WEB_UI(
+      "the tabs of Spark's UI, and the SQL tab's listener",
+      "there is no Skiff tab, and the SQL tab shows a local query as one node",
+      () -> hasMethod(WebUI.class, "attachTab") && hasMethod(SQLAppStatusStore.class, "listener")),
   ROOT_LOGGER(
       "the filters of Log4j's root logger",
       "Spark's readers may log while Skiff works in a pause",

@@ -56,7 +56,15 @@ public final class CachedTable {
   /** Builds the table with a job, which is what makes it show in the Storage tab. */
   public static void build(InMemoryRelation relation) {
     if (ifBuilt(relation).isEmpty()) {
-      RDD<CachedBatch> blocks = relation.cacheBuilder().cachedColumnBuffers();
+      RDD<CachedBatch> blocks;
+      try {
+        blocks = relation.cacheBuilder().cachedColumnBuffers();
+      } catch (Throwable e) {
+        // A plan remembers its failure, so the next query needs a new one, as after an adaptive plan's.
+        var session = relation.cachedPlan().session();
+        session.sharedState().cacheManager().recacheByPlan(session, relation.cacheBuilder().logicalPlan());
+        throw e;
+      }
       blocks.context().runJob(blocks, new Count(), Scala.tag(Integer.class));
     }
   }

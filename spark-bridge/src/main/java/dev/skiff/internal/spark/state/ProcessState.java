@@ -1,5 +1,7 @@
 package dev.skiff.internal.spark.state;
 
+import org.apache.spark.api.java.JavaSparkContext;
+import java.util.Arrays;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.skiff.internal.spark.Scala;
@@ -64,7 +66,11 @@ public final class ProcessState {
   }
 
   /** Stops the application, and puts all back. Returns false if something could not be. */
-  public boolean restore() throws IOException {
+  public boolean restore() throws IOException, InterruptedException {
+    // A context whose process was killed goes on starting, and can be stopped only afterwards.
+    while (Thread.getAllStackTraces().values().stream().flatMap(Arrays::stream).anyMatch(ProcessState::startsContext)) {
+      Thread.sleep(50);
+    }
     Scala.optional(SparkContext$.MODULE$.getActive()).ifPresent(SparkContext::stop);
     org.apache.spark.sql.classic.SparkSession.clearDefaultSession();
     org.apache.hadoop.fs.FileSystem.closeAll();
@@ -77,6 +83,10 @@ public final class ProcessState {
     System.setErr(err);
     Thread.setDefaultUncaughtExceptionHandler(handler);
     return restoreLogging() && !hasEmbeddedDatabase();
+  }
+
+  private static boolean startsContext(StackTraceElement frame) {
+    return frame.getClassName().equals(JavaSparkContext.class.getName()) && frame.getMethodName().equals("<init>");
   }
 
   private boolean restoreLogging() {

@@ -1,0 +1,81 @@
+package dev.skiff.it.sparksuite
+
+import com.google.common.io.Resources
+import dev.skiff.internal.history.Tally
+import dev.skiff.internal.spark.state.ApplicationScope
+import java.nio.charset.StandardCharsets.UTF_8
+import java.nio.file.{Files, Paths}
+import org.scalatest.events.{TestFailed, TestSucceeded}
+import org.scalatest.{Args, DynaTags, Filter, Reporter, Suite}
+import scala.collection.mutable
+import scala.jdk.CollectionConverters._
+import scala.util.Try
+import scala.util.matching.Regex
+
+/** Runs Spark's own suites of DataFrames, files, writes and caches with Skiff on. */
+object DataFrameSuites {
+  private final case class Excuse(suite: String, reason: String, test: Regex)
+
+  private def lines(name: String) = Resources
+    .readLines(Resources.getResource(name), UTF_8)
+    .asScala
+    .toSeq
+    .filterNot(line => line.isBlank || line.startsWith("#"))
+
+  private val excuses = lines("dataframe-exclusions.txt").map {
+    case s"$suite | $reason | $test" => Excuse(suite, reason, test.r)
+    case line => throw new IllegalArgumentException(s"Not 'suite | reason | test': $line")
+  }
+
+  private val shares = mutable.Map[String, Long]().withDefaultValue(0L)
+  private val failures = mutable.Buffer[String]()
+  private var passed, excluded = 0
+
+  def main(arguments: Array[String]): Unit = {
+    val filter = arguments.headOption.getOrElse("").r
+    sys.props ++= Seq(
+      "spark.testing" -> "true",
+      "spark.sql.extensions" -> "dev.skiff.SkiffExtensions",
+      "spark.skiff.strict" -> "true",
+      "spark.skiff.planning.check" -> "true",
+      "spark.skiff.think.enabled" -> "false",
+      "spark.sql.planChangeValidation" -> "false",
+      "spark.sql.artifact.isolation.enabled" -> "false",
+      "spark.ui.enabled" -> "false"
+    )
+    for (name <- lines("dataframe-suites.txt") if filter.findFirstIn(name).nonEmpty) {
+      // A release need not have every suite.
+      Try(Class.forName(s"org.apache.spark.sql.$name")).fold(
+        _ => println(s"not in this release: $name"),
+        suite => run(suite.getConstructor().newInstance().asInstanceOf[Suite]))
+    }
+    val report = Files.write(Paths.get("failures.txt"), failures.asJava).toAbsolutePath
+    shares -= "no_job"
+    println(s"$passed passed, $excluded excluded, ${failures.size} failed: see $report")
+    println(f"${100.0 * shares("local") / shares.values.sum.max(1)}%.1f%% of the queries ran locally")
+    for ((code, count) <- shares.toSeq.sortBy(-_._2)) println(f"$count%7d  $code")
+    sys.exit(if (passed > 0 && failures.isEmpty) 0 else 1)
+  }
+
+  private def run(suite: Suite): Unit = {
+    val (started, name) = (System.nanoTime(), suite.getClass.getSimpleName)
+    val skipped = suite.testNames.filter(test =>
+      excuses.exists(each => each.suite == name && each.test.findFirstIn(test).nonEmpty))
+    excluded += skipped.size
+    val reporter: Reporter = event => {
+      event match {
+        case _: TestSucceeded => passed += 1
+        case test: TestFailed => failures += s"=== $name: ${test.testName}\n${test.message}\n"
+        case _ =>
+      }
+      ApplicationScope.active().ifPresent { application =>
+        Tally.of(application).take().shares.forEach((code, share) => shares(code) += share.queries)
+      }
+    }
+    val tags = DynaTags(Map.empty, Map(suite.suiteId -> skipped.map(_ -> Set("excluded")).toMap))
+    val filter = Filter(tagsToExclude = Set("excluded", "org.scalatest.Ignore"), dynaTags = tags)
+    Try(suite.run(None, Args(reporter, filter = filter)).waitUntilCompleted()).failed
+      .foreach(error => failures += s"=== $name\n$error\n")
+    println(f"${(System.nanoTime() - started) / 1e9}%6.1f s  $name")
+  }
+}

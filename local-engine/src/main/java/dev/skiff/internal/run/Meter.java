@@ -1,0 +1,114 @@
+package dev.skiff.internal.run;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import dev.skiff.internal.column.Batch;
+import java.util.function.Supplier;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+/** What one operator has done in one run. Any thread may add to it. */
+public final class Meter {
+  /** The operator that a thread is working for, and since when. */
+  private static final class Clock {
+    @Nullable Meter meter;
+    long since;
+
+    @CanIgnoreReturnValue
+    @Nullable Meter switchTo(@Nullable Meter next) {
+      long now = System.nanoTime();
+      Meter last = meter;
+      if (last != null) {
+        last.nanos.addAndGet(now - since);
+      }
+      meter = next;
+      since = now;
+      return last;
+    }
+  }
+
+  private static final ThreadLocal<Clock> CLOCK = ThreadLocal.withInitial(Clock::new);
+
+  private final AtomicLong rows = new AtomicLong();
+  private final AtomicLong nanos = new AtomicLong();
+  private final AtomicLong held = new AtomicLong();
+  private final AtomicLong peak = new AtomicLong();
+  private final AtomicInteger cacheHits = new AtomicInteger();
+  private final AtomicInteger cacheMisses = new AtomicInteger();
+
+  static @Nullable Meter current() {
+    return CLOCK.get().meter;
+  }
+
+  /** Counts this thread's time towards a meter, or towards none, apart from that of nested calls. */
+  @CanIgnoreReturnValue
+  static <T extends @Nullable Object> T during(@Nullable Meter meter, Supplier<T> work) {
+    Clock clock = CLOCK.get();
+    Meter outer = clock.switchTo(meter);
+    try {
+      return work.get();
+    } finally {
+      clock.switchTo(outer);
+    }
+  }
+
+  /** Notes whether the column cache had a piece that the current operator reads. */
+  public static void countRead(boolean cached) {
+    Meter meter = current();
+    if (meter != null) {
+      (cached ? meter.cacheHits : meter.cacheMisses).incrementAndGet();
+    }
+  }
+
+  /** An operator may give back what those below it have reserved. */
+  static void countBytes(long change) {
+    Meter meter = current();
+    if (meter != null) {
+      meter.peak.accumulateAndGet(meter.held.updateAndGet(bytes -> Math.max(0, bytes + change)), Math::max);
+    }
+  }
+
+  Flow measure(Flow flow) {
+    List<Split> splits = new ArrayList<>(flow.splits().size());
+    for (Split split : flow.splits()) {
+      splits.add(new Split(split.partition(), split.work(), () -> measure(during(this, split.batches()))));
+    }
+    return new Flow(flow.partitions(), splits);
+  }
+
+  private Batches measure(Batches batches) {
+    return () -> {
+      Clock clock = CLOCK.get();
+      Meter outer = clock.switchTo(this);
+      try {
+        Batch batch = batches.next();
+        rows.addAndGet(batch == null ? 0 : batch.size);
+        return batch;
+      } finally {
+        clock.switchTo(outer);
+      }
+    };
+  }
+
+  public long rows() {
+    return rows.get();
+  }
+
+  /** Returns its own time, summed over threads. A lazy column counts for whoever reads it first. */
+  public long nanos() {
+    return nanos.get();
+  }
+
+  public long peakBytes() {
+    return peak.get();
+  }
+
+  public int cacheHits() {
+    return cacheHits.get();
+  }
+
+  public int cacheMisses() {
+    return cacheMisses.get();
+  }
+}

@@ -1,0 +1,46 @@
+package dev.skiff.internal.run;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.function.Supplier;
+import java.util.Map;
+/** Where the time of one run went. It holds none of the run's data. */
+public final class Profile {
+  private final Map<Operator, Meter> meters = Collections.synchronizedMap(new IdentityHashMap<>());
+  private final AtomicLong sharedNanos = new AtomicLong();
+
+  Meter meter(Operator operator) {
+    return meters.computeIfAbsent(operator, absent -> new Meter());
+  }
+
+  /** Runs a whole query. Making its result counts for its last operator. */
+  public <T> T whole(Operator root, Supplier<T> query) {
+    return Meter.during(meter(root), query);
+  }
+
+  /** Runs one of the items that several threads share, for the operator that has handed them out. */
+  <T> T share(@Nullable Meter owner, Supplier<T> item) {
+    long started = System.nanoTime();
+    try {
+      return Meter.during(owner, item);
+    } finally {
+      sharedNanos.addAndGet(System.nanoTime() - started);
+    }
+  }
+
+  /** Returns nothing for an operator that has not run. */
+  public Optional<Meter> of(Operator operator) {
+    return Optional.ofNullable(meters.get(operator));
+  }
+
+  /** Returns the share of the work that was done while no other thread could help. */
+  public double serialShare() {
+    synchronized (meters) {
+      double all = (double) meters.values().stream().mapToLong(Meter::nanos).sum();
+      return Math.max(0, 1 - (double) sharedNanos.get() / Math.max(1, all));
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package dev.skiff.internal.verify;
+
+import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPythonUDTF;
+import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
+import dev.skiff.internal.spark.Trees;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import dev.skiff.internal.spark.node.RowPlan;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
+import java.util.List;
+import org.apache.spark.sql.catalyst.plans.logical.Offset;
+import org.apache.spark.sql.catalyst.plans.logical.ObjectConsumer;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Tail;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.AttachDistributedSequence;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
+import org.apache.spark.sql.catalyst.expressions.aggregate.CentralMomentAgg;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Covariance;
+import org.apache.spark.sql.catalyst.expressions.aggregate.PearsonCorrelation;
+import org.apache.spark.sql.catalyst.expressions.aggregate.PercentileBase;
+import org.apache.spark.sql.catalyst.expressions.aggregate.BitAggregate;
+import org.apache.spark.sql.catalyst.expressions.aggregate.HyperLogLogPlusPlus;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+
+/** How much of a plan's result may differ between two runs of stock Spark. See docs/parity.md. */
+enum Freedom {
+  NONE,
+  /** The order of the rows, apart from their sort keys. */
+  ORDER,
+  /** Which rows a limit at the top keeps, but not their number or their sort keys. */
+  CHOICE,
+  /** Any value may follow from an order or a partitioning that Spark leaves open. */
+  VALUES;
+
+  /** The aggregate functions whose result is the same in any order, but for rounding. */
+  private static final List<Class<?>> SYMMETRIC =
+      List.of(Count.class, Sum.class, Average.class, Min.class, Max.class, CentralMomentAgg.class,
+          Covariance.class, PearsonCorrelation.class, PercentileBase.class, BitAggregate.class, HyperLogLogPlusPlus.class);
+
+  /** {@code partial} says that the action takes only some of the rows. */
+  static Freedom of(LogicalPlan plan, boolean partial) {
+    LogicalPlan below = plan;
+    boolean limited = partial;
+    for (; below instanceof Project || isLimit(below); below = below.children().head()) {
+      limited |= isLimit(below);
+    }
+    if (Trees.exists(below, Freedom::hasOpenValues)) {
+      return VALUES;
+    }
+    return !shuffles(below) ? NONE : limited ? CHOICE : ORDER;
+  }
+
+  /** Whether a value may be a sum of floating-point numbers. */
+  static boolean rounds(LogicalPlan plan) {
+    return Trees.exists(plan, node -> node instanceof Aggregate || node instanceof Window);
+  }
+
+  private static boolean isLimit(LogicalPlan node) {
+    return node instanceof GlobalLimit || node instanceof LocalLimit || node instanceof Offset || node instanceof Tail;
+  }
+
+  private static boolean shuffles(LogicalPlan plan) {
+    return Trees.exists(
+        plan,
+        node -> !(node.children().isEmpty() || node instanceof Project || node instanceof Filter
+            || node instanceof Generate || node instanceof Union || node instanceof RowPlan || isLimit(node)));
+  }
+
+  private static boolean hasOpenValues(LogicalPlan node) {
+    if (node instanceof Aggregate || node instanceof Window) {
+      return Trees.hasExpression(node, Freedom::followsOrder);
+    }
+    boolean seesOrder = isLimit(node) || node instanceof AttachDistributedSequence || node instanceof ObjectConsumer
+        || node instanceof BaseEvalPythonUDTF || node.nodeName().contains("InPandas") || node.nodeName().contains("InArrow");
+    return seesOrder && shuffles(node);
+  }
+
+  private static boolean followsOrder(Expression node) {
+    if (node instanceof SpecifiedWindowFrame frame) {
+      return frame.frameType().sql().equals("ROWS") && !frame.isUnbounded();
+    }
+    return node instanceof AggregateFunction && SYMMETRIC.stream().noneMatch(type -> type.isInstance(node));
+  }
+}

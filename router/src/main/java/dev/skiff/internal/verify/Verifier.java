@@ -1,0 +1,152 @@
+package dev.skiff.internal.verify;
+
+import dev.skiff.internal.setting.Setting;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.Scala;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.AtomicType;
+import org.apache.spark.sql.types.StringType;
+import dev.skiff.internal.spark.Plans;
+import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.catalyst.InternalRow;
+import dev.skiff.internal.spark.Sessions;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
+import dev.skiff.internal.spark.state.ApplicationScope;
+import java.util.List;
+import com.google.common.collect.Lists;
+import java.util.stream.IntStream;
+import com.google.common.collect.Iterables;
+import dev.skiff.internal.spark.task.Executions;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import dev.skiff.internal.spark.Values;
+import org.apache.spark.sql.SparkSession;
+import java.util.stream.Collectors;
+import dev.skiff.internal.sink.RowSink;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import scala.Option;
+import java.util.Set;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.CatalystTypeConverters;
+import org.apache.spark.sql.catalyst.plans.logical.Sample;
+import dev.skiff.internal.history.Tally;
+
+/** Runs a local query on stock Spark too, and fails if the two results differ. */
+public final class Verifier {
+  private static final Setting.Flag VERIFY =
+      Setting.flag(
+          "spark.skiff.verify",
+          false,
+          "whether each local query runs on stock Spark too, and [fails if the results differ](diagnosing.md#checking-the-answers)");
+
+  private static final int SHOWN_ROWS = 20;
+
+  private final SparkSession session;
+  private final LogicalPlan plan;
+  private final String query;
+
+  public Verifier(SparkSession session, LogicalPlan optimized, String query) {
+    this.session = session;
+    this.plan = optimized;
+    this.query = query;
+  }
+
+  public static boolean isOn(SparkSession session) {
+    return VERIFY.isOn(Sessions.conf(session));
+  }
+
+  /** {@code part} says which of the plan's rows the action has asked for. */
+  public void check(SparkPlan node, Iterable<InternalRow> rows, RowSink part) {
+    // The analysed plan is the last one that Skiff's rewrites have not touched.
+    LogicalPlan original =
+        Executions.current(session)
+            .filter(action -> action.executedPlan() == node)
+            .map(QueryExecution::commandExecuted)
+            .orElse(plan);
+    if (original.containsPattern(TreePattern.CURRENT_LIKE())
+        || Trees.exists(original, each -> !each.deterministic() || each instanceof Sample)) {
+      return;
+    }
+    Freedom freedom = Freedom.of(plan, !part.equals(RowSink.ALL));
+    List<Row> own = external(rows);
+    List<Row> stock = external(onStock(original, part));
+    boolean rounded = Freedom.rounds(plan);
+    List<Integer> all = IntStream.range(0, plan.output().size()).boxed().toList();
+    boolean sameKeys = own.size() == stock.size() && agree(texts(own, sortKeys()), texts(stock, sortKeys()), rounded);
+    boolean agreed = sameKeys && agree(ordered(texts(own, all), freedom), ordered(texts(stock, all), freedom), rounded);
+    if (!agreed && freedom != Freedom.VALUES && !(freedom == Freedom.CHOICE && sameKeys)) {
+      throw new IllegalStateException(
+          Sessions.redact(
+              session,
+              "Skiff and Spark disagree on " + query + "\n" + show("Skiff", texts(own, all), texts(stock, all)) + "\n"
+                  + show("Spark", texts(stock, all), texts(own, all))));
+    }
+    Tally.of(ApplicationScope.of(session)).countVerified(agreed);
+  }
+
+  private List<InternalRow> onStock(LogicalPlan original, RowSink part) {
+    var stock = Sessions.classic(session).cloneSession();
+    stock.conf().set("spark.skiff.enabled", false);
+    QueryExecution execution = org.apache.spark.sql.classic.Dataset.ofRows(stock, original).queryExecution();
+    return SQLExecution.withNewExecutionId(
+        execution,
+        Option.empty(),
+        () -> {
+          SparkPlan physical = execution.executedPlan();
+          return List.of(
+              part.equals(RowSink.ALL) ? physical.executeCollect()
+                  : part.fromEnd() ? physical.executeTail(part.count()) : physical.executeTake(part.count()));
+        });
+  }
+
+  private List<Row> external(Iterable<InternalRow> rows) {
+    var convert = CatalystTypeConverters.createToScalaConverter(plan.schema());
+    return Lists.newArrayList(Iterables.transform(rows, row -> (Row) convert.apply(row)));
+  }
+
+  /** Returns the columns by which the whole result is sorted. */
+  private List<Integer> sortKeys() {
+    LogicalPlan below = plan;
+    while (below instanceof Project || below instanceof GlobalLimit || below instanceof LocalLimit) {
+      below = below.children().head();
+    }
+    List<Attribute> output = Plans.output(plan);
+    return below instanceof Sort sort && sort.global()
+        ? Scala.list(sort.order()).stream()
+            .map(key -> Iterables.indexOf(output, column -> column.semanticEquals(key.child()) && hasOneSpelling(column.dataType())))
+            .takeWhile(index -> index >= 0)
+            .toList()
+        : List.of();
+  }
+
+  private static boolean hasOneSpelling(DataType type) {
+    return type instanceof StringType ? Values.isPlainString(type) : type instanceof AtomicType;
+  }
+
+  private static List<RowText> texts(List<Row> rows, List<Integer> columns) {
+    return rows.stream().map(row -> RowText.of(Lists.transform(columns, row::get))).toList();
+  }
+
+  private static List<RowText> ordered(List<RowText> rows, Freedom freedom) {
+    return freedom == Freedom.NONE ? rows : rows.stream().sorted(RowText.ORDER).toList();
+  }
+
+  private static boolean agree(List<RowText> own, List<RowText> stock, boolean rounded) {
+    return IntStream.range(0, own.size()).allMatch(i -> own.get(i).matches(stock.get(i), rounded));
+  }
+
+  /** Shows a small result whole, and of a large one the rows that the other lacks. */
+  private static String show(String side, List<RowText> rows, List<RowText> others) {
+    Set<String> known = others.stream().map(RowText::text).collect(Collectors.toSet());
+    List<String> all = Lists.transform(rows, RowText::text);
+    List<String> extra = all.stream().filter(row -> !known.contains(row)).toList();
+    boolean whole = rows.size() <= SHOWN_ROWS || extra.isEmpty();
+    return side + " gives " + rows.size() + (whole ? " rows:" : " rows, and only it these:")
+        + (whole ? all : extra).stream().limit(SHOWN_ROWS).map(row -> "\n  " + row).collect(Collectors.joining());
+  }
+}

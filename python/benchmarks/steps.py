@@ -1,7 +1,8 @@
 """Races the steps of a workload under stock PySpark and Skiff, each in a new process.
 
 A workload is a file with STEPS, which maps names to functions of the session, the data's folder,
-an empty folder and a number that differs in every lap. It may have `generate(spark, folder)`.
+an empty folder and a number that differs in every lap. It may have `generate(spark, folder)`,
+and SETTINGS for the session.
 """
 
 import argparse
@@ -38,10 +39,12 @@ class Lap:
 
 def run(side: str, options: argparse.Namespace, first: int = 0) -> dict[str, list[Lap]]:
     warnings.simplefilter("ignore")
-    steps = runpy.run_path(str(options.workload))["STEPS"]
+    workload = runpy.run_path(str(options.workload))
+    steps = workload["STEPS"]
     laps: dict[str, list[Lap]] = {name: [] for name in options.steps or steps}
-    warehouse = {"spark.sql.warehouse.dir": tempfile.mkdtemp(dir=options.scratch)}
-    spark = SIDES[side]().config(map={} if side == "Sail" else warehouse).getOrCreate()
+    settings = {"spark.sql.warehouse.dir": tempfile.mkdtemp(dir=options.scratch)}
+    settings |= workload.get("SETTINGS", {})
+    spark = SIDES[side]().config(map={} if side == "Sail" else settings).getOrCreate()
     jobs = (lambda: 0) if side == "Sail" else lambda: jobs_so_far(spark)
     for number in range(first, first + options.warm_ups + options.laps):
         for name, done in laps.items():

@@ -126,7 +126,7 @@ def test_a_reliable_checkpoint(spark, folder):
         frame = spark.table("items").selectExpr("id", "rand(1)", LABEL).checkpoint(eager)
         return frame.collect(), frame.rdd.getNumPartitions(), frame.count()
 
-    agrees(spark, lambda: (saved(True), saved(False)), "spark/unsupported")
+    agrees(spark, lambda: (saved(True), saved(False)), "local")
 
 
 def test_an_mllib_pipeline(spark):

@@ -1,6 +1,8 @@
 """Delta Lake and Iceberg, with Skiff's extension before theirs and after."""
 
 import os
+import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,7 @@ from harness import (
     EXTENSION,
     agrees,
     cases,
+    history,
     jobs_started,
     outcome,
     session,
@@ -15,6 +18,7 @@ from harness import (
     stock,
     stock_outcome,
 )
+from pyspark.sql import functions as F
 
 FORMATS = [
     "io.delta.sql.DeltaSparkSessionExtension",
@@ -123,7 +127,7 @@ def test_only_delta_has_the_same_partitions_each_time(spark, table):
         agrees(spark, query, "spark/partition_dependent")
 
 
-def test_only_delta_s_log_needs_a_job(spark, table):
+def test_a_small_read_starts_no_job(spark, table):
     query = f"SELECT name, count(*) FROM {table} WHERE id > 9 AND id > 5 GROUP BY name"
 
     def jobs_of_one_run():
@@ -135,9 +139,7 @@ def test_only_delta_s_log_needs_a_job(spark, table):
         expected, stock_jobs = jobs_of_one_run()
     actual, jobs = jobs_of_one_run()
     assert actual == expected
-    # The query itself takes Spark two jobs, one on each side of its shuffle.
-    assert jobs == stock_jobs - 2
-    assert jobs == 0 or TABLES[table][0] == "delta"
+    assert jobs == 0 < stock_jobs
 
 
 def test_large_reads_are_rewritten_and_left_to_spark(spark, table):
@@ -157,6 +159,28 @@ def test_a_change_shows_at_once(spark, table):
     spark.sql(f"DELETE FROM {table} WHERE id = 196")
     assert stock_outcome(spark, query) != before
     agrees(spark, query, "local")
+
+
+def test_a_merge_through_delta_table_runs_locally_and_counts_its_rows(spark, folder, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path + spark.conf.get("spark.jars").split(","))
+    from delta.tables import DeltaTable
+
+    def merged():
+        path = tempfile.mkdtemp(dir=folder)
+        spark.table("source").write.format("delta").save(path)
+        table = DeltaTable.forPath(spark, path)
+        changes = spark.table("source").withColumn("id", F.col("id") + 150).alias("s")
+        merge = table.alias("t").merge(changes, "t.id = s.id")
+        merge.whenMatchedUpdateAll().whenNotMatchedInsertAll().execute()
+        metrics = table.history(1).first().operationMetrics
+        counts = [metrics[f"numTargetRows{each}"] for each in ("Updated", "Inserted", "Copied")]
+        return counts, sorted(table.toDF().collect())
+
+    expected = stock_outcome(spark, merged)
+    before = history(spark)[-1].id if history(spark) else 0
+    agrees(spark, merged, "local", expected)
+    reasons = [each.reason for each in history(spark) if each.id > before and each.reason]
+    assert [each for each in reasons if each.startswith("unsupported")] == []
 
 
 def test_counts_from_metadata_and_the_change_feed(spark):

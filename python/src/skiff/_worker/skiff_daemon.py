@@ -28,9 +28,14 @@ def skip_unchanged_archives() -> None:
             return None
         return status.st_ino, status.st_size, status.st_ctime_ns
 
+    # The daemon has just read these, so a new worker need not.
+    importers = sys.path_importer_cache.values()
+    at_start = {e.archive: version(e) for e in importers if isinstance(e, zipimport.zipimporter)}
+
     def invalidate_caches(self: zipimport.zipimporter) -> None:
         current = version(self)
-        if current is None or current != getattr(self, "_skiff_version", None):
+        known = getattr(self, "_skiff_version", at_start.get(self.archive))
+        if current is None or current != known:
             reread(self)
             self._skiff_version = current  # type: ignore[attr-defined]
 

@@ -51,6 +51,11 @@ public final class Report {
         .column("jobs", race -> String.valueOf(race.skiff().jobs()));
   }
 
+  /** Adds the share of the engine's work that only one thread could do. */
+  public Report withSerialShare() {
+    return column("serial", race -> Table.percent(race.skiff().median(Lap::serialShare)));
+  }
+
   /** All races have the contenders of the first. */
   public void add(Race race) {
     if (races.isEmpty()) {

@@ -46,7 +46,9 @@ public final class Runner {
         new Lap(
             (end - start) / 1e6,
             (planned - optimized) / 1e6,
-frame.queryExecution().executedPlan() instanceof SkiffLocalExec local ? local.outline().profile().serialShare() : Double.NaN,
+            frame.queryExecution().executedPlan() instanceof SkiffLocalExec local
+                ? local.outline().profile().serialShare()
+                : Double.NaN,
             jobsStarted() - jobsBefore,
             Answer.of(rows, frame.schema()),
             Decision.NONE));

@@ -60,4 +60,8 @@ public final class Table {
   public static String ratio(double value) {
     return number(value) + "x";
   }
+
+  public static String percent(double share) {
+    return Double.isNaN(share) ? "" : Math.round(100 * share) + "%";
+  }
 }

@@ -39,6 +39,7 @@ public final class Bench {
               "the same, with new names in every round",
               shapes -> new SmallSuite(shapes, true)),
           Entry.withoutArguments("chain", "200 steps on ten rows", ChainSuite::new),
+          Entry.withoutArguments("one-file", "everyday work on one large file", OneFileSuite::new),
           Entry.withoutArguments("lookup", "lookups by key in a loop", LookupSuite::new),
           Entry.withoutArguments("cold", "the first queries of a new JVM", ColdSuite::new),
           Entry.withoutArguments("large", "the cost of leaving a query to Spark", LargeSuite::new),

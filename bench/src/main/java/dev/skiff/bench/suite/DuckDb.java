@@ -51,7 +51,9 @@ final class DuckDb implements AutoCloseable {
       String query = sql.apply(run);
       long start = System.nanoTime();
       Answer answer = answer(query);
-      laps.add(new Lap((System.nanoTime() - start) / 1e6, Double.NaN, Double.NaN, 0, answer, Decision.NONE));
+      laps.add(
+          new Lap(
+              (System.nanoTime() - start) / 1e6, Double.NaN, Double.NaN, 0, answer, Decision.NONE));
     }
     return new Laps(laps, warmUps);
   }

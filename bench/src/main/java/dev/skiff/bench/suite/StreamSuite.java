@@ -5,6 +5,7 @@ import dev.skiff.bench.race.Laps;
 import dev.skiff.bench.race.Query;
 import dev.skiff.bench.race.Race;
 import dev.skiff.bench.race.Report;
+import dev.skiff.bench.race.Table;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -44,19 +45,24 @@ final class StreamSuite extends FreshJvmSuite {
     Tables tables = prepare();
     List<Race> races = race(List.of());
     System.out.printf("TPC-H at scale %s, %.0f MB of Parquet%n", scale, tables.megabytes());
-    Report report = new Report(races.stream().map(Race::name).toList()).withEngineColumns()
-        .column("serial", race -> percent(race.skiff().median(Lap::serialShare)));
+    Report report =
+        new Report(races.stream().map(Race::name).toList()).withEngineColumns().withSerialShare();
     try (DuckDb duckDb = new DuckDb()) {
       duckDb.register(tables);
       for (int i = 0; i < races.size(); i++) {
         report.add(races.get(i).with(Race.DUCKDB, duckDb.run(chosen.get(i).text(), 0, 1)));
       }
     }
-    List<Laps> local = races.stream().map(Race::skiff).filter(laps -> laps.routes().equals("local")).toList();
-    double serial = local.stream().mapToDouble(laps -> laps.engineMillis() * laps.median(Lap::serialShare)).sum()
-        / local.stream().mapToDouble(Laps::engineMillis).sum();
+    List<Laps> local =
+        races.stream().map(Race::skiff).filter(laps -> laps.routes().equals("local")).toList();
+    double serial =
+        local.stream()
+                .mapToDouble(laps -> laps.engineMillis() * laps.median(Lap::serialShare))
+                .sum()
+            / local.stream().mapToDouble(Laps::engineMillis).sum();
     boolean agreed = report.finish();
-    System.out.println("Only one thread could do " + percent(serial) + " of the engine's work");
+    System.out.println(
+        "Only one thread could do " + Table.percent(serial) + " of the engine's work");
     races.stream()
         .min(Comparator.comparingDouble(Race::speedUp))
         .ifPresent(
@@ -64,9 +70,5 @@ final class StreamSuite extends FreshJvmSuite {
                 System.out.printf(
                     Locale.ROOT, "The worst is %s, at %.2fx%n", worst.name(), worst.speedUp()));
     return agreed;
-  }
-
-  private static String percent(double share) {
-    return Double.isNaN(share) ? "" : Math.round(100 * share) + "%";
   }
 }

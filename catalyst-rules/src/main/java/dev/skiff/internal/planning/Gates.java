@@ -1,11 +1,11 @@
 package dev.skiff.internal.planning;
 
-import dev.skiff.internal.spark.hook.LateRules;
 import com.google.common.base.Preconditions;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import com.google.common.io.Resources;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.hook.LateRules;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -66,7 +66,8 @@ final class Gates {
       new ClassValue<>() {
         @Override
         protected Optional<Gate> computeValue(Class<?> type) {
-          return Optional.ofNullable(BY_NAME.get(shortName(type.getName()))).filter(gate -> isSparks(type));
+          return Optional.ofNullable(BY_NAME.get(shortName(type.getName())))
+              .filter(gate -> isSparks(type));
         }
       };
   private static final Map<String, Optional<Gate>> BY_OWN_NAME = new ConcurrentHashMap<>();
@@ -92,7 +93,8 @@ final class Gates {
     // Skiff's rewrites share one class.
     Optional<Gate> known =
         rule instanceof LateRules.Named
-            ? BY_OWN_NAME.computeIfAbsent(rule.ruleName(), name -> Optional.ofNullable(BY_NAME.get(shortName(name))))
+            ? BY_OWN_NAME.computeIfAbsent(
+                rule.ruleName(), name -> Optional.ofNullable(BY_NAME.get(shortName(name))))
             : BY_CLASS.get(rule.getClass());
     return known.orElse(null);
   }

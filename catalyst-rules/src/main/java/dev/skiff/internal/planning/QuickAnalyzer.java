@@ -25,9 +25,14 @@ public final class QuickAnalyzer extends AnalyzerCopy {
 
   /**
    * Spark makes some rules anew for each plan, and each then looks up its logger. Two settings
-   * decide which.
+   * decide which. {@code allKnown} says that none is another extension's, which must see whole
+   * plans.
    */
-  private record Kept(boolean ansi, int iterations, Seq<RuleExecutor<LogicalPlan>.Batch> batches) {}
+  private record Kept(
+      boolean ansi,
+      int iterations,
+      Seq<RuleExecutor<LogicalPlan>.Batch> batches,
+      boolean allKnown) {}
 
   @SuppressWarnings("NullAway.Init")
   private QuickAnalyzer() {}
@@ -56,14 +61,7 @@ public final class QuickAnalyzer extends AnalyzerCopy {
           () ->
               QueryPlanningTracker.withTracker(
                   tracker,
-                  () ->
-                      AnalysisContext.withNewAnalysisContext(
-                          () -> {
-                            LogicalPlan analysed =
-                                new RuleLoop(plan, true, mode).run(keptBatches());
-                            steps.check(analysed, mode);
-                            return analysed;
-                          })));
+                  () -> AnalysisContext.withNewAnalysisContext(() -> analyse(plan, mode))));
     } catch (Exception | StackOverflowError failure) {
       Interrupts.throwIfInterrupted();
       LogicalPlan analysed = original().executeAndCheck(plan, tracker);
@@ -74,10 +72,36 @@ public final class QuickAnalyzer extends AnalyzerCopy {
     }
   }
 
+  private LogicalPlan analyse(LogicalPlan plan, Mode mode) {
+    Kept rules = kept();
+    WideStep wide = rules.allKnown() ? WideStep.of(plan, sessionSettings).orElse(null) : null;
+    if (wide != null) {
+      LogicalPlan narrow = new RuleLoop(wide.narrow(), true, mode).run(rules.batches());
+      LogicalPlan whole = wide.widen(narrow).orElse(null);
+      if (whole != null) {
+        if (mode == Mode.CHECKING && whole.deterministic()) {
+          requireSame(whole, new RuleLoop(plan, true, mode).run(rules.batches()));
+        }
+        steps.check(whole, narrow, mode);
+        return whole;
+      }
+    }
+    LogicalPlan analysed = new RuleLoop(plan, true, mode).run(rules.batches());
+    steps.check(analysed, analysed, mode);
+    return analysed;
+  }
+
+  private static void requireSame(LogicalPlan quick, LogicalPlan sparks) {
+    if (!quick.schema().equals(sparks.schema()) || !quick.sameResult(sparks)) {
+      throw new RuleLoop.Difference(
+          "Quick planning makes\n" + quick + "in place of\n" + sparks, null);
+    }
+  }
+
   /** Spark calls this for a subquery and for a view, below {@link #executeAndCheck}. */
   @Override
   protected LogicalPlan executeInContext(LogicalPlan plan) {
-    return new RuleLoop(plan, true, Mode.orSpark(sessionSettings)).run(keptBatches());
+    return new RuleLoop(plan, true, Mode.orSpark(sessionSettings)).run(kept().batches());
   }
 
   @Override
@@ -95,15 +119,25 @@ public final class QuickAnalyzer extends AnalyzerCopy {
     }
   }
 
-  private Seq<RuleExecutor<LogicalPlan>.Batch> keptBatches() {
+  private Kept kept() {
     SQLConf conf = SQLConf.get();
     boolean ansi = conf.ansiEnabled();
     int iterations = conf.analyzerMaxIterations();
     Kept known = kept;
     if (known == null || known.ansi() != ansi || known.iterations() != iterations) {
-      known = new Kept(ansi, iterations, batches());
+      var batches = batches();
+      boolean allKnown =
+          batches.forall(
+              batch ->
+                  batch
+                      .rules()
+                      .forall(
+                          rule ->
+                              Gates.isSparks(rule.getClass())
+                                  || rule.getClass().getName().startsWith("dev.skiff.")));
+      known = new Kept(ansi, iterations, batches, allKnown);
       kept = known;
     }
-    return known.batches();
+    return known;
   }
 }

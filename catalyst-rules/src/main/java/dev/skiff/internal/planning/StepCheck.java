@@ -58,13 +58,16 @@ final class StepCheck {
                 && NOT_OF_STEPS.contains(Gates.shortName(check.getClass().getName())));
   }
 
-  /** Marks the plan as analysed, or throws. */
-  void check(LogicalPlan plan, Mode mode) {
-    if (!isPlainStep(plan)) {
+  /**
+   * Marks the plan as analysed, or throws. {@code narrow} is the same, or lacks columns that only
+   * pass through.
+   */
+  void check(LogicalPlan plan, LogicalPlan narrow, Mode mode) {
+    if (!isPlainStep(narrow)) {
       original.checkAnalysis(plan);
       return;
     }
-    withoutExtensions.checkAnalysis(alone(plan));
+    withoutExtensions.checkAnalysis(alone(narrow));
     if (mode == Mode.CHECKING) {
       checkWhole(plan);
     } else {

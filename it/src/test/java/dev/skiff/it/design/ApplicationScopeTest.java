@@ -35,7 +35,7 @@ class ApplicationScopeTest {
       assertEquals(List.of(), ColumnCache.of(second).usage());
       assertEquals(
           List.of(0L, false),
-          List.of(Tally.of(second).take().local(), Foreground.of(second).isBusy()));
+          List.of((long) Tally.of(second).take().shares().size(), Foreground.of(second).isBusy()));
     }
   }
 }

@@ -62,4 +62,17 @@ class SortAndLimitSuite extends ParitySuite {
   sameRows(
     "UNION widens and removes duplicates",
     "SELECT int_a FROM edges UNION SELECT decimal9_a FROM edges UNION SELECT bigint_b FROM edges")
+
+  private val many =
+    "(SELECT id, nullif(hash(id) % 999, 5) n, hex(hash(id)) s, id % 7 / 2 - 1 d FROM range(150000))"
+
+  for (keys <- Seq("n DESC NULLS FIRST", "s", "d, n NULLS LAST")) {
+    sameOrder(
+      s"a large sort by $keys is cut into ranges",
+      s"SELECT id FROM $many ORDER BY $keys, id")
+  }
+
+  sameRows(
+    "a large window is cut between its partitions",
+    s"SELECT id, rank() OVER w, lag(s) OVER w FROM $many WINDOW w AS (PARTITION BY n, d ORDER BY s, id)")
 }

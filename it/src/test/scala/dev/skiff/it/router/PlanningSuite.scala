@@ -1,5 +1,7 @@
 package dev.skiff.it.router
 
+import scala.collection.immutable.ListMap
+import org.apache.spark.sql.functions.expr
 import java.util.concurrent.atomic.AtomicInteger
 
 import scala.util.Try
@@ -55,6 +57,26 @@ class PlanningSuite extends ParitySuite {
     assert(
       text(quick._1.queryExecution.optimizedPlan) == text(stock._1.queryExecution.optimizedPlan))
     assert(quick._2 < stock._2 / 2)
+  }
+
+  test("steps over many columns are Spark's, whatever they add") {
+    def wide(spark: SparkSession) = {
+      val start = spark.range(3).selectExpr((0 until 14).map(n => s"id + $n AS c$n"): _*)
+      Seq(
+        "c1 * 2.5",
+        "c2 || 'x'",
+        "rand(1)",
+        "rank() OVER (ORDER BY c3)",
+        "explode(array(c1))",
+        "struct(*)")
+        .foldLeft(start)((frame, value) => frame.withColumn(value.take(2), expr(value)))
+        .withColumns(ListMap("first" -> col("c4"), "second" -> (col("first") + 1)))
+        .withColumnRenamed("c5", "five")
+        .withColumnRenamed("absent", "none")
+    }
+    val (stock, quick) = quickly(sessions.sideBySide(wide, wide))
+    assert(text(quick.queryExecution.analyzed) == text(stock.queryExecution.analyzed))
+    assert(wide(skiff).schema == stock.schema)
   }
 
   test("the switches bring back every rule") {

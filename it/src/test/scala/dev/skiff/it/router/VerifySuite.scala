@@ -35,7 +35,8 @@ class VerifySuite extends ParitySuite {
       "SELECT id, status FROM orders ORDER BY status LIMIT 7",
       "SELECT DISTINCT buyer FROM sales LIMIT 3",
       "SELECT status, collect_list(id) FROM (TABLE orders DISTRIBUTE BY id) GROUP BY 1",
-      "SELECT id, items, tags, point FROM nested")
+      "SELECT id, items, tags, point FROM nested"
+    )
     val counts = verifying(for (sql <- queries) {
       skiff.sql(sql).collect()
       skiff.sql(sql).tail(2)
@@ -44,11 +45,14 @@ class VerifySuite extends ParitySuite {
   }
 
   test("what is not deterministic, and a write, run once") {
-    val (jobs, counts) = verifying(Jobs.startedBy(skiff) {
-      skiff.sql("SELECT uuid() FROM range(3)").collect()
-      skiff.sql("SELECT id, now() FROM range(3)").collect()
-      skiff.range(3).write.json(Sessions.newFolder().resolve("out").toString)
-    }._2)
+    val (jobs, counts) = verifying(
+      Jobs
+        .startedBy(skiff) {
+          skiff.sql("SELECT uuid() FROM range(3)").collect()
+          skiff.sql("SELECT id, now() FROM range(3)").collect()
+          skiff.range(3).write.json(Sessions.newFolder().resolve("out").toString)
+        }
+        ._2)
     assert(jobs == 0 && counts.verified + counts.open == 0)
   }
 }

@@ -66,7 +66,8 @@ class VisibilitySuite extends ParitySuite {
   }
 
   test("explain shows the engine's operators, and after a run what each did") {
-    val frame = skiff.sql("SELECT status, percentile(total, 0.5) FROM orders WHERE id < 9 GROUP BY 1")
+    val frame =
+      skiff.sql("SELECT status, percentile(total, 0.5) FROM orders WHERE id < 9 GROUP BY 1")
     def lines = frame.queryExecution.explainString(SimpleMode).linesIterator.toSeq
     assert(lines.exists(_.matches(".*HashAggregate \\(native\\).*percentile.*\\(borrowed\\)]")))
     frame.collect()
@@ -83,7 +84,8 @@ class VisibilitySuite extends ParitySuite {
     spark.udf.register("pause", pause)
     spark.sql("SELECT pause(id) FROM range(1)").rdd.collect()
     Scheduler.drainListeners(spark.sparkContext)
-    val slowest = spark.sql("SELECT reason, millis FROM skiff_history() ORDER BY millis DESC").head()
+    val slowest =
+      spark.sql("SELECT reason, millis FROM skiff_history() ORDER BY millis DESC").head()
     assert(slowest.getString(0).startsWith("rdd_requested") && slowest.getDouble(1) >= 300)
   }
 

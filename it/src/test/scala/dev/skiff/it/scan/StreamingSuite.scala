@@ -47,6 +47,9 @@ class StreamingSuite extends ParitySuite {
       "a semi join" -> "SELECT count(*) FROM sales WHERE id IN (SELECT item * 500L FROM items)",
       "an anti join with a condition" -> """SELECT count(*) FROM bills b
         WHERE NOT EXISTS (SELECT * FROM sales s WHERE s.bill = b.bill AND s.item < b.shop)""",
+      "semi and anti joins of large inputs below an inner join" -> """SELECT kind, count(*) FROM items JOIN sales a USING (item)
+        WHERE item < 9 AND EXISTS (SELECT * FROM sales b WHERE b.bill = a.bill AND b.year <> a.year)
+        AND NOT EXISTS (SELECT * FROM bills c WHERE c.bill = a.bill AND c.shop > a.item) GROUP BY 1""",
       "NOT IN with a null" -> "SELECT count(*) FROM items WHERE item NOT IN (SELECT bill FROM sales)",
       "a range of keys" -> "SELECT max(note) FROM sales JOIN (SELECT id FROM range(50000, 50500)) USING (id)",
       "a few keys" -> "SELECT note FROM sales JOIN VALUES (5L), (150000L), (NULL) AS wanted(id) USING (id)",
@@ -65,8 +68,10 @@ class StreamingSuite extends ParitySuite {
   }
 
   test("ORC is read under a join that has no keys") {
-    val path = DataFiles.written(sessions.stock, "SELECT id, hex(hash(id)) FROM range(50000)")(_.format("orc"))
-    large(s"SELECT * FROM orc.`$path` JOIN items ON id = bigint(item) WHERE length(kind) > 9").runsLocally()
+    val path = DataFiles.written(sessions.stock, "SELECT id, hex(hash(id)) FROM range(50000)")(
+      _.format("orc"))
+    large(s"SELECT * FROM orc.`$path` JOIN items ON id = bigint(item) WHERE length(kind) > 9")
+      .runsLocally()
   }
 
   test("a scan holds less than it reads") {

@@ -78,10 +78,13 @@ class RddSuite extends ParitySuite {
     assert(keys.size == 4 && keys.map(_.size).sum == keys.flatten.distinct.size)
 
     val few = skiff.table("customers").selectExpr("id AS customer").where("customer % 3 = 0")
-    val ordered = skiff.table("orders").repartition(3).join(few, "customer").sortWithinPartitions("id")
+    val ordered =
+      skiff.table("orders").repartition(3).join(few, "customer").sortWithinPartitions("id")
     val ids = partitions(ordered.selectExpr("id + 1L")).map(_.map(_.getLong(0)))
     assert(ids.size == 3 && ids == ids.map(_.sorted))
-    assert(partitions(skiff.table("sales").join(few.repartition(50), col("id") === col("customer"))).size < 50)
+    assert(
+      partitions(
+        skiff.table("sales").join(few.repartition(50), col("id") === col("customer"))).size < 50)
   }
 
   test("nested values, and a result that is too large to travel with its task") {

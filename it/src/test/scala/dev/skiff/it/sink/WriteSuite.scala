@@ -58,7 +58,12 @@ class WriteSuite extends ParitySuite {
   test("a write that is ignored calls none of the user's code") {
     val calls = skiff.sparkContext.longAccumulator
     val counted = udf { (id: Long) => calls.add(1); id }
-    skiff.range(9).select(counted(col("id"))).write.mode("ignore").json(Sessions.newFolder().toString)
+    skiff
+      .range(9)
+      .select(counted(col("id")))
+      .write
+      .mode("ignore")
+      .json(Sessions.newFolder().toString)
     assert(calls.value == 0)
   }
 

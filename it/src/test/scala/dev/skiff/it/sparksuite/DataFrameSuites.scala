@@ -52,7 +52,8 @@ object DataFrameSuites {
     val report = Files.write(Paths.get("failures.txt"), failures.asJava).toAbsolutePath
     shares -= "no_job"
     println(s"$passed passed, $excluded excluded, ${failures.size} failed: see $report")
-    println(f"${100.0 * shares("local") / shares.values.sum.max(1)}%.1f%% of the queries ran locally")
+    println(
+      f"${100.0 * shares("local") / shares.values.sum.max(1)}%.1f%% of the queries ran locally")
     for ((code, count) <- shares.toSeq.sortBy(-_._2)) println(f"$count%7d  $code")
     sys.exit(if (passed > 0 && failures.isEmpty) 0 else 1)
   }

@@ -16,7 +16,6 @@ import org.scalatest.DoNotDiscover
 private[sparksuite] class GoldenFileSuite(options: Options, findings: Findings)
     extends SQLQueryTestSuite {
 
-
   private var currentFile = ""
 
   override protected def sparkConf: SparkConf = super.sparkConf

@@ -1,6 +1,8 @@
 package dev.skiff.internal.column;
 
 import com.google.common.base.Suppliers;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -104,5 +106,18 @@ public final class Selection {
     long bytes = charged || rows() == FIRST_ROWS ? 0 : 4L * rows().length;
     charged = true;
     return bytes;
+  }
+
+  /** Returns the rows of each of some parts, in order, given each row's part. */
+  public static List<Selection> byPart(int[] partOfRow, int parts) {
+    int[] sizes = new int[parts];
+    for (int part : partOfRow) {
+      sizes[part]++;
+    }
+    int[][] rows = Arrays.stream(sizes).mapToObj(int[]::new).toArray(int[][]::new);
+    for (int row = partOfRow.length - 1; row >= 0; row--) {
+      rows[partOfRow[row]][--sizes[partOfRow[row]]] = row;
+    }
+    return Arrays.stream(rows).map(picked -> new Selection(picked, picked.length)).toList();
   }
 }

@@ -6,7 +6,6 @@ import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.column.VectorBuilder;
 import dev.skiff.internal.run.GiveUp;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
@@ -53,7 +52,9 @@ final class Bridge implements Kernel {
     gauge = context.gauge(expression);
     userCode = UserCode.isIn(expression);
     nullable = !userCode || expression.nullable();
-    compilable = Suppliers.memoize(() -> !userCode && expression.deterministic() && CompiledBridge.suits(type));
+    compilable =
+        Suppliers.memoize(
+            () -> !userCode && expression.deterministic() && CompiledBridge.suits(type));
   }
 
   @Override

@@ -3,7 +3,12 @@ package dev.skiff.internal.kernel;
 import com.google.common.math.LongMath;
 import dev.skiff.internal.column.DoubleVector;
 import dev.skiff.internal.column.LongVector;
+import dev.skiff.internal.column.RadixSort;
+import dev.skiff.internal.column.StringPool;
+import dev.skiff.internal.column.StringVector;
+import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.spark.Values;
+import java.nio.charset.StandardCharsets;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.concurrent.TimeUnit;
@@ -22,8 +27,9 @@ import org.apache.spark.sql.types.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Casts among numbers and booleans, and between dates and timestamps. A value that fits its new
- * type is cast alike in every evaluation mode, and a batch with one that does not is left to Spark.
+ * Casts among numbers and booleans, from integers to strings, and between dates and timestamps. A
+ * value that fits its new type is cast alike in every evaluation mode, and a batch with one that
+ * does not is left to Spark.
  */
 final class Casts {
   private static final long MICROS_PER_DAY = TimeUnit.DAYS.toMicros(1);
@@ -38,7 +44,9 @@ final class Casts {
   static @Nullable UnaryLoop of(Cast cast) {
     DataType from = cast.child().dataType();
     DataType to = cast.dataType();
-    if (from instanceof IntegralType || from instanceof BooleanType) {
+    if (from instanceof IntegralType && Values.isPlainString(to)) {
+      return (operand, size) -> digits((LongVector) operand, size);
+    } else if (from instanceof IntegralType || from instanceof BooleanType) {
       return fromInteger(to);
     } else if (from instanceof DecimalType decimal) {
       return fromDecimal(decimal.scale(), to);
@@ -57,6 +65,19 @@ final class Casts {
     return zone.normalized() instanceof ZoneOffset fixed
         ? betweenDaysAndMicros(toTimestamp, TimeUnit.SECONDS.toMicros(fixed.getTotalSeconds()))
         : null;
+  }
+
+  private static Vector digits(LongVector numbers, int size) {
+    StringBuilder text = new StringBuilder(8 * size);
+    int[] offsets = new int[Math.max(1, size) + 1];
+    for (int i = 0; i < size; i++) {
+      offsets[i + 1] = text.append(numbers.values[i]).length();
+    }
+    byte[] bytes = text.toString().getBytes(StandardCharsets.ISO_8859_1);
+    return new StringVector(
+        new StringPool(bytes, offsets, offsets.length - 1, false),
+        RadixSort.identity(size),
+        numbers.nulls);
   }
 
   private static UnaryLoop betweenDaysAndMicros(boolean toMicros, long offset) {

@@ -8,6 +8,7 @@ import dev.skiff.internal.rewrite.union.MatchingBranches;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.Values;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,7 @@ import org.apache.spark.sql.catalyst.expressions.BinaryOperator;
 import org.apache.spark.sql.catalyst.expressions.CaseWhen;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
+import org.apache.spark.sql.catalyst.expressions.Concat;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.In;
@@ -113,6 +115,10 @@ final class KernelCompiler {
       kernel =
           new BranchesKernel(
               branches.operands().stream().map(this::operand).toList(), node.dataType());
+    } else if (node instanceof Concat && Values.isPlainString(node.dataType())) {
+      kernel =
+          new ConcatKernel(
+              Trees.children(node).stream().map(this::operand).toList(), context.gauge(node));
     } else if (node instanceof Coalesce) {
       kernel =
           new FirstNonNull(
@@ -149,6 +155,7 @@ final class KernelCompiler {
       loop = Casts.of(cast);
     } else {
       loop = NumberFunctions.of(node);
+      loop = loop == null ? DateFunctions.of(node) : loop;
       loop = loop == null ? StringFunctions.of(node) : loop;
     }
     return loop == null

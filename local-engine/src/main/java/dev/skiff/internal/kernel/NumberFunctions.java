@@ -1,27 +1,30 @@
 package dev.skiff.internal.kernel;
 
 import dev.skiff.internal.column.DoubleVector;
+import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Values;
-import java.time.LocalDate;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.LongUnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Abs;
-import org.apache.spark.sql.catalyst.expressions.DayOfMonth;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.MakeDecimal;
-import org.apache.spark.sql.catalyst.expressions.Month;
-import org.apache.spark.sql.catalyst.expressions.Quarter;
+import org.apache.spark.sql.catalyst.expressions.Round;
 import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
 import org.apache.spark.sql.catalyst.expressions.UnscaledValue;
-import org.apache.spark.sql.catalyst.expressions.Year;
 import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.NumericType;
 import org.jspecify.annotations.Nullable;
 
-/** Functions of one number or date. */
+/** Functions of one number. */
 final class NumberFunctions {
+  private static final int EXACT_DIGITS = 15;
+
   private NumberFunctions() {}
 
   static @Nullable UnaryLoop of(Expression node) {
@@ -36,14 +39,41 @@ final class NumberFunctions {
     } else if (node instanceof MakeDecimal make) {
       return UnaryLoop.overLongs(
           (values, size) -> LongLoops.withPrecision(values, make.precision(), size));
-    } else if (node instanceof Year) {
-      return overDates(days -> date(days).getYear());
-    } else if (node instanceof Quarter) {
-      return overDates(days -> (date(days).getMonthValue() + 2) / 3);
-    } else if (node instanceof Month) {
-      return overDates(days -> date(days).getMonthValue());
+    } else if (node instanceof Round round
+        && Expressions.constant(round.scale()) instanceof Integer scale
+        && scale >= 0) {
+      return round(round.child().dataType(), round.dataType(), scale);
     }
-    return node instanceof DayOfMonth ? overDates(days -> date(days).getDayOfMonth()) : null;
+    return null;
+  }
+
+  private static @Nullable UnaryLoop round(DataType from, DataType to, int scale) {
+    if (from instanceof IntegralType) {
+      return (operand, size) -> operand;
+    } else if (from instanceof DecimalType before && to instanceof DecimalType after) {
+      return UnaryLoop.overLongs(
+          (values, size) ->
+              LongLoops.withPrecision(
+                  LongLoops.shift(values, after.scale() - before.scale(), size),
+                  after.precision(),
+                  size));
+    } else if (!(from instanceof DoubleType) || scale > EXACT_DIGITS) {
+      return null;
+    }
+    double unit = Math.pow(10, scale);
+    return overDoubles(
+        value -> {
+          double scaled = value * unit;
+          double whole = Math.rint(scaled);
+          // Spark rounds the decimal text of a double, which decides only very near a tie.
+          if (Math.abs(scaled) < 1e14
+              && 0.5 - Math.abs(scaled - whole) > Math.abs(scaled) * 1e-15) {
+            return whole / unit + 0.0;
+          }
+          return Double.isFinite(value)
+              ? BigDecimal.valueOf(value).setScale(scale, RoundingMode.HALF_UP).doubleValue()
+              : value;
+        });
   }
 
   private static @Nullable UnaryLoop sign(
@@ -72,14 +102,5 @@ final class NumberFunctions {
       }
       return new DoubleVector(results, operand.nulls);
     };
-  }
-
-  private static UnaryLoop overDates(LongUnaryOperator field) {
-    return UnaryLoop.overLongs((values, size) -> LongLoops.map(values, field, size));
-  }
-
-  /** A null row has an arbitrary value, which may lie outside the calendar. */
-  private static LocalDate date(long days) {
-    return LocalDate.ofEpochDay(Math.max(Integer.MIN_VALUE, Math.min(days, Integer.MAX_VALUE)));
   }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A {@link TextFunction} over the bytes of a pool. */
 record TextLoop(TextOperation operation, DataType type) implements UnaryLoop {
   /** One batch of longer results is left to the bridge, which watches the memory budget. */
-  private static final long MOST_BYTES = 16 << 20;
+  static final long MOST_BYTES = 16 << 20;
 
   @Override
   public @Nullable Vector apply(Vector operand, int size) {

@@ -1,6 +1,5 @@
 package dev.skiff.internal.operator;
 
-import dev.skiff.internal.run.SingleInput;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Selection;
 import dev.skiff.internal.kernel.Inputs;
@@ -9,6 +8,7 @@ import dev.skiff.internal.run.Batches;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
+import dev.skiff.internal.run.SingleInput;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;

@@ -1,6 +1,5 @@
 package dev.skiff.internal.operator;
 
-import dev.skiff.internal.run.SingleInput;
 import com.google.common.collect.Iterables;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Selection;
@@ -11,6 +10,7 @@ import dev.skiff.internal.kernel.RowView;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
+import dev.skiff.internal.run.SingleInput;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;

@@ -1,12 +1,12 @@
 package dev.skiff.internal.operator;
 
-import dev.skiff.internal.run.SingleInput;
 import com.google.common.collect.Lists;
 import dev.skiff.internal.kernel.Inputs;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
+import dev.skiff.internal.run.SingleInput;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;

@@ -60,18 +60,8 @@ public record RepartitionOperator(Operator child, Optional<Integer> stated, Plac
     int count = stated.orElse(run.partitionsFor(all.size));
     run.reserve(12L * all.size + 256L * count);
     long[] placed = placement.partitions(run, all, count);
-    int[] sizes = new int[count];
-    for (int row = 0; row < all.size; row++) {
-      sizes[(int) placed[row]]++;
-    }
-    int[][] rows = Arrays.stream(sizes).mapToObj(int[]::new).toArray(int[][]::new);
-    for (int row = all.size - 1; row >= 0; row--) {
-      int partition = (int) placed[row];
-      rows[partition][--sizes[partition]] = row;
-    }
+    int[] parts = Arrays.stream(placed, 0, all.size).mapToInt(part -> (int) part).toArray();
     return Flow.ofPartitions(
-        Arrays.stream(rows)
-            .map(picked -> List.of(all.select(new Selection(picked, picked.length))))
-            .toList());
+        Selection.byPart(parts, count).stream().map(rows -> List.of(all.select(rows))).toList());
   }
 }

@@ -1,11 +1,11 @@
 package dev.skiff.internal.operator;
 
-import dev.skiff.internal.run.SingleInput;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.LongVector;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
+import dev.skiff.internal.run.SingleInput;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;

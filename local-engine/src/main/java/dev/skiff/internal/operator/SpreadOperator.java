@@ -1,9 +1,9 @@
 package dev.skiff.internal.operator;
 
-import dev.skiff.internal.run.SingleInput;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
+import dev.skiff.internal.run.SingleInput;
 import dev.skiff.internal.run.Split;
 import java.util.ArrayList;
 import java.util.List;

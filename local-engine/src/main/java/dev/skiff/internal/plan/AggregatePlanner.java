@@ -1,13 +1,11 @@
 package dev.skiff.internal.plan;
 
-import dev.skiff.internal.operator.sort.SortKey;
-import dev.skiff.internal.operator.window.SessionOperator;
-import scala.Option;
-import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import dev.skiff.internal.operator.Preparation;
 import dev.skiff.internal.operator.ProjectOperator;
 import dev.skiff.internal.operator.aggregate.Call;
 import dev.skiff.internal.operator.aggregate.HashAggregate;
+import dev.skiff.internal.operator.sort.SortKey;
+import dev.skiff.internal.operator.window.SessionOperator;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Expressions;
@@ -19,11 +17,13 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Expand;
+import scala.Option;
 
 /**
  * Plans an aggregate as a select list of its inputs, a hash aggregate, and a select list of its
@@ -43,8 +43,11 @@ final class AggregatePlanner {
                 false)
             : planner.plan(aggregate.child());
     Plans.Aggregation parts = Plans.aggregation(aggregate);
-    Preparation prepared = new Preparation(
-        Plans.mergesSessions(aggregate) ? sessions(child.operator(), aggregate) : child.operator());
+    Preparation prepared =
+        new Preparation(
+            Plans.mergesSessions(aggregate)
+                ? sessions(child.operator(), aggregate)
+                : child.operator());
     List<Attribute> keys = new ArrayList<>();
     List<Attribute> output = new ArrayList<>();
     for (NamedExpression key : parts.keys()) {
@@ -74,7 +77,8 @@ final class AggregatePlanner {
     List<Expression> keys = Scala.list(aggregate.groupingExpressions());
     List<Expression> windows = keys.stream().filter(Plans::isSessionWindow).toList();
     if (windows.size() != 1) {
-      throw Refusal.unsupported("a grouping by several session windows, or by an expression of one");
+      throw Refusal.unsupported(
+          "a grouping by several session windows, or by an expression of one");
     }
     Expression window = windows.get(0);
     keys.remove(window);

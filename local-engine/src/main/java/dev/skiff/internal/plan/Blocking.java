@@ -1,10 +1,10 @@
 package dev.skiff.internal.plan;
 
-import dev.skiff.internal.spark.node.Report;
 import com.google.common.collect.Iterables;
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.node.Report;
 import dev.skiff.internal.spark.source.FileListing;
 import dev.skiff.internal.spark.source.FileSource;
 import dev.skiff.internal.spark.task.Lineage;

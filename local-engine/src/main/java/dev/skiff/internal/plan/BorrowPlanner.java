@@ -2,6 +2,7 @@ package dev.skiff.internal.plan;
 
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.BorrowedOperator;
+import dev.skiff.internal.operator.CoalesceOperator;
 import dev.skiff.internal.operator.SpreadOperator;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
@@ -9,6 +10,7 @@ import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.source.CachedTable;
+import dev.skiff.internal.spark.source.TableFormats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -124,13 +126,16 @@ final class BorrowPlanner {
 
   static Planned plan(LocalPlanner planner, LogicalPlan top, Demand demand) {
     if (holdsObjects(top)) {
-      throw Refusal.unsupported("a step that sorts, limits, joins or unites the JVM objects of " + top.nodeName());
+      throw Refusal.unsupported(
+          "a step that sorts, limits, joins or unites the JVM objects of " + top.nodeName());
     }
     BorrowPlanner borrower = new BorrowPlanner(planner);
     borrower.add(top);
+    boolean replay = borrower.nodes.stream().anyMatch(TableFormats::replaysDeltaLog);
     List<Planned> inputs =
         borrower.cuts.stream()
             .map(cut -> planner.plan(cut, borrower.grouped ? Demand.ALL : demand.filtered()))
+            .map(input -> replay ? input.with(new CoalesceOperator(input.operator(), 1)) : input)
             .toList();
     Layout layout =
         borrower.grouped

@@ -103,7 +103,11 @@ public final class Estimate {
               + " or more, over spark.skiff.local.maxBytes ("
               + Sessions.formatBytes(limit)
               + ")"
-              + (manyFiles == 0 ? "; raise that setting to run it locally" : "; write fewer files, as most of that is for opening " + manyFiles + " small files"));
+              + (manyFiles == 0
+                  ? "; raise that setting to run it locally"
+                  : "; write fewer files, as most of that is for opening "
+                      + manyFiles
+                      + " small files"));
     }
   }
 }

@@ -9,18 +9,25 @@ import dev.skiff.internal.operator.join.SemiJoin;
 import dev.skiff.internal.operator.join.Streamed;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.ObjectConsumer;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /**
  * Plans joins. Nested inner joins become one operator, which picks their order from real row
@@ -35,6 +42,7 @@ final class JoinPlanner {
   private final Condition condition =
       new Condition(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
   private final IdentityHashMap<LogicalPlan, Demand> streamed = new IdentityHashMap<>();
+  private final Deque<Join> postponed = new ArrayDeque<>();
   private int joins;
 
   private JoinPlanner(LocalPlanner planner) {
@@ -56,7 +64,8 @@ final class JoinPlanner {
         join,
         notIn.orElseGet(() -> Plans.joinCondition(join)),
         streamed.isEmpty() && isMovable(join));
-    Operator operator = joiner.operator(kind, notIn.isPresent(), Plans.output(join));
+    List<Attribute> kept = joiner.withPostponedKeys(Plans.output(join));
+    Operator operator = joiner.operator(kind, notIn.isPresent(), kept);
     boolean product =
         joiner.condition.leftKeys().isEmpty()
             && (operator instanceof InnerJoin || operator instanceof OuterJoin);
@@ -68,6 +77,18 @@ final class JoinPlanner {
             * (everyPair && demand.bounded() ? Math.min(pairs, (double) demand.rows()) : pairs));
     if (!product && !demand.stopsEarly()) {
       planner.estimate.add(Estimate.BYTES_PER_MADE_ROW * KnownSizes.rowsMadeBy(join));
+    }
+    for (Join filter : joiner.postponed) {
+      Plans.JoinCondition parts = Plans.joinCondition(filter);
+      operator =
+          new SemiJoin(
+              operator,
+              planner.plan(filter.right()).operator(),
+              new Condition(parts.leftKeys(), parts.rightKeys(), parts.residual()),
+              Plans.kind(filter).orElseThrow() == Plans.JoinKind.SEMI
+                  ? SemiJoin.Type.SEMI
+                  : SemiJoin.Type.ANTI,
+              kept);
     }
     return new Planned(operator, Layout.SHUFFLED, everyPair ? Math.max(1, pairs) : 1);
   }
@@ -91,9 +112,52 @@ final class JoinPlanner {
         && Scala.optional(join.condition()).map(Fallibility::isSafe).orElse(true);
   }
 
+  /**
+   * Spark pushes semi and anti joins below inner ones. One between two large scans must hold either
+   * of them, so it is better off above, where the inner joins may have left few rows.
+   */
+  private boolean shouldWait(Join join) {
+    return planner.estimate.streams()
+        && Plans.kind(join)
+            .filter(kind -> kind == Plans.JoinKind.SEMI || kind == Plans.JoinKind.ANTI)
+            .isPresent()
+        && isLargeScan(join.left())
+        && isLargeScan(join.right())
+        && !Plans.joinCondition(join).leftKeys().isEmpty()
+        && join.condition()
+            .forall(test -> Fallibility.isSafe(test) && !Expressions.containsSubquery(test))
+        && !planner.isShared(join);
+  }
+
+  private boolean isLargeScan(LogicalPlan plan) {
+    if (plan instanceof LogicalRelation table) {
+      return !planner.estimate.isSmall((double) table.relation().sizeInBytes());
+    }
+    return (plan instanceof Project
+            || plan instanceof Filter
+            || (plan instanceof Join join && shouldWait(join)))
+        && isLargeScan(plan.children().head());
+  }
+
+  private List<Attribute> withPostponedKeys(List<Attribute> output) {
+    if (postponed.isEmpty()) {
+      return output;
+    }
+    List<Expression> kept = new ArrayList<>(output);
+    for (Join filter : postponed) {
+      kept.addAll(Scala.list(filter.references().intersect(filter.left().outputSet())));
+    }
+    return Trees.references(kept);
+  }
+
   private void add(Join join, Plans.JoinCondition parts, boolean flatten) {
     joins++;
-    for (LogicalPlan child : Trees.children(join)) {
+    for (LogicalPlan given : Trees.children(join)) {
+      LogicalPlan child = given;
+      while (flatten && Plans.belowPruning(child) instanceof Join filter && shouldWait(filter)) {
+        postponed.push(filter);
+        child = filter.left();
+      }
       if (flatten
           && joins + 1 < MOST_INPUTS
           && Plans.belowPruning(child) instanceof Join nested

@@ -1,6 +1,5 @@
 package dev.skiff.internal.plan;
 
-import dev.skiff.internal.spark.node.Report;
 import dev.skiff.internal.operator.CoalesceOperator;
 import dev.skiff.internal.operator.RecursionOperator;
 import dev.skiff.internal.operator.scan.CachedTableScan;
@@ -11,6 +10,7 @@ import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.node.Report;
 import dev.skiff.internal.spark.node.RunsInDriver;
 import dev.skiff.internal.spark.source.CachedTable;
 import dev.skiff.internal.spark.task.Lineage;

@@ -1,13 +1,12 @@
 package dev.skiff.internal.plan;
 
-import dev.skiff.internal.run.Profile;
-import org.jspecify.annotations.Nullable;
 import com.google.common.base.Preconditions;
 import dev.skiff.internal.analysis.Unknown;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Launch;
 import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.Profile;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.sink.PartitionSink;
 import dev.skiff.internal.sink.Sink;
@@ -24,6 +23,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import org.jspecify.annotations.Nullable;
 
 /** A whole query, ready to run in the driver any number of times. */
 public final class LocalPlan {
@@ -140,7 +140,9 @@ public final class LocalPlan {
   /** Returns the operators, with what each did in the latest run. */
   public Outline outline() {
     Ran ran = latest;
-    return ran == null ? new Outline(root.operator(), new Profile()) : new Outline(ran.root(), ran.profile());
+    return ran == null
+        ? new Outline(root.operator(), new Profile())
+        : new Outline(ran.root(), ran.profile());
   }
 
   private <T> T run(LocalPlan ready, Limits limits, Sink<T> sink, Cancellation cancellation) {

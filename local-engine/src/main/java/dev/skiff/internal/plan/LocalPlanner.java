@@ -243,7 +243,9 @@ final class LocalPlanner {
 
   static Refusal aboveShuffle(String what) {
     return new Refusal(
-        Reason.Code.PARTITION_DEPENDENT, what + " above a shuffle depends on Spark's partitions; apply it before the shuffle, or after a cache()");
+        Reason.Code.PARTITION_DEPENDENT,
+        what
+            + " above a shuffle depends on Spark's partitions; apply it before the shuffle, or after a cache()");
   }
 
   private Operator withSubquery(Operator operator, SubqueryExpression subquery) {

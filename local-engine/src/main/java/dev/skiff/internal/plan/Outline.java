@@ -1,39 +1,42 @@
 package dev.skiff.internal.plan;
 
-import dev.skiff.internal.run.Meter;
-import dev.skiff.internal.operator.sort.TopN;
-import dev.skiff.internal.operator.aggregate.HashAggregate;
 import com.google.common.collect.Lists;
-import dev.skiff.internal.operator.join.SemiJoin;
-import dev.skiff.internal.operator.BorrowedOperator;
-import java.util.Optional;
-import dev.skiff.internal.spark.Scala;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import dev.skiff.internal.operator.ProjectOperator;
-import java.util.stream.Collectors;
-import dev.skiff.internal.operator.LimitOperator;
-import dev.skiff.internal.operator.join.OuterJoin;
-import dev.skiff.internal.operator.sort.SortOperator;
-import java.util.ArrayList;
-import dev.skiff.internal.run.Operator;
-import java.util.Set;
-import dev.skiff.internal.operator.SpreadOperator;
-import dev.skiff.internal.operator.join.InnerJoin;
-import dev.skiff.internal.operator.sort.SortKey;
-import dev.skiff.internal.operator.scan.FileScan;
-import dev.skiff.internal.operator.FilterOperator;
 import com.google.common.collect.Sets;
-import java.util.List;
-import dev.skiff.internal.operator.join.Condition;
+import dev.skiff.internal.operator.BorrowedOperator;
+import dev.skiff.internal.operator.FilterOperator;
+import dev.skiff.internal.operator.LimitOperator;
+import dev.skiff.internal.operator.ProjectOperator;
+import dev.skiff.internal.operator.SpreadOperator;
 import dev.skiff.internal.operator.aggregate.Call;
+import dev.skiff.internal.operator.aggregate.HashAggregate;
+import dev.skiff.internal.operator.join.Condition;
+import dev.skiff.internal.operator.join.InnerJoin;
+import dev.skiff.internal.operator.join.OuterJoin;
+import dev.skiff.internal.operator.join.SemiJoin;
+import dev.skiff.internal.operator.scan.FileScan;
+import dev.skiff.internal.operator.sort.SortKey;
+import dev.skiff.internal.operator.sort.SortOperator;
+import dev.skiff.internal.operator.sort.TopN;
+import dev.skiff.internal.run.Meter;
+import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Profile;
+import dev.skiff.internal.spark.Scala;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 
 /** A local plan's operators in words, with what each did in one run. Its text is not redacted. */
 public record Outline(Operator root, Profile profile) {
   private static final int MOST_ITEMS = 12;
 
-  /** @param meter is absent until the operator has run */
-  public record Step(String name, String detail, boolean borrowed, Optional<Meter> meter, List<Step> inputs) {}
+  /**
+   * @param meter is absent until the operator has run
+   */
+  public record Step(
+      String name, String detail, boolean borrowed, Optional<Meter> meter, List<Step> inputs) {}
 
   public Step steps() {
     return step(root, Sets.newIdentityHashSet());
@@ -41,7 +44,8 @@ public record Outline(Operator root, Profile profile) {
 
   /** An operator that several others read shows its inputs only once. */
   private Step step(Operator operator, Set<Operator> seen) {
-    Operator shown = operator instanceof SpreadOperator spread ? spread.step().apply(spread.child()) : operator;
+    Operator shown =
+        operator instanceof SpreadOperator spread ? spread.step().apply(spread.child()) : operator;
     List<Step> inputs = new ArrayList<>();
     if (seen.add(operator)) {
       operator.inputs().forEach(input -> inputs.add(step(input, seen)));
@@ -56,13 +60,20 @@ public record Outline(Operator root, Profile profile) {
 
   private static String detail(Operator operator) {
     if (operator instanceof FileScan scan) {
-      return scan.relation().fileFormat() + " " + list(Scala.list(scan.relation().location().rootPaths())) + " " + names(scan.output());
+      return scan.relation().fileFormat()
+          + " "
+          + list(Scala.list(scan.relation().location().rootPaths()))
+          + " "
+          + names(scan.output());
     } else if (operator instanceof FilterOperator filter) {
       return filter.condition().toString();
     } else if (operator instanceof ProjectOperator project) {
       return list(project.expressions());
     } else if (operator instanceof HashAggregate aggregate) {
-      return "keys=" + list(aggregate.keys()) + ", functions=" + list(Lists.transform(aggregate.calls(), Outline::call));
+      return "keys="
+          + list(aggregate.keys())
+          + ", functions="
+          + list(Lists.transform(aggregate.calls(), Outline::call));
     } else if (operator instanceof InnerJoin join) {
       return condition(join.condition());
     } else if (operator instanceof OuterJoin join) {
@@ -74,7 +85,8 @@ public record Outline(Operator root, Profile profile) {
     } else if (operator instanceof TopN top) {
       return top.limit() + " by " + order(top.keys(), top.output());
     } else if (operator instanceof LimitOperator limit) {
-      return (limit.count() == Long.MAX_VALUE ? "all" : limit.count()) + (limit.offset() == 0 ? "" : " after " + limit.offset());
+      return (limit.count() == Long.MAX_VALUE ? "all" : limit.count())
+          + (limit.offset() == 0 ? "" : " after " + limit.offset());
     } else if (operator instanceof BorrowedOperator borrowed) {
       return borrowed.plan().simpleString(MOST_ITEMS);
     }
@@ -82,15 +94,22 @@ public record Outline(Operator root, Profile profile) {
   }
 
   private static String call(Call call) {
-    return call.function() + (call.distinct().isEmpty() ? "" : " distinct") + (call.kernel().isPresent() ? "" : " (borrowed)");
+    return call.function()
+        + (call.distinct().isEmpty() ? "" : " distinct")
+        + (call.kernel().isPresent() ? "" : " (borrowed)");
   }
 
   private static String condition(Condition condition) {
-    return list(condition.leftKeys()) + " = " + list(condition.rightKeys()) + (condition.residual().isEmpty() ? "" : " and " + list(condition.residual()));
+    return list(condition.leftKeys())
+        + " = "
+        + list(condition.rightKeys())
+        + (condition.residual().isEmpty() ? "" : " and " + list(condition.residual()));
   }
 
   private static String order(List<SortKey> keys, List<Attribute> columns) {
-    return list(Lists.transform(keys, key -> columns.get(key.column()) + (key.descending() ? " DESC" : "")));
+    return list(
+        Lists.transform(
+            keys, key -> columns.get(key.column()) + (key.descending() ? " DESC" : "")));
   }
 
   private static String names(List<Attribute> columns) {
@@ -101,6 +120,12 @@ public record Outline(Operator root, Profile profile) {
     return items.stream()
         .limit(MOST_ITEMS)
         .map(String::valueOf)
-        .collect(Collectors.joining(", ", "[", items.size() > MOST_ITEMS ? ", and " + (items.size() - MOST_ITEMS) + " more]" : "]"));
+        .collect(
+            Collectors.joining(
+                ", ",
+                "[",
+                items.size() > MOST_ITEMS
+                    ? ", and " + (items.size() - MOST_ITEMS) + " more]"
+                    : "]"));
   }
 }

@@ -1,6 +1,5 @@
 package dev.skiff.internal.plan;
 
-import org.apache.spark.sql.catalyst.trees.TreePattern;
 import dev.skiff.internal.operator.Preparation;
 import dev.skiff.internal.operator.ProjectOperator;
 import dev.skiff.internal.operator.RepartitionOperator;
@@ -13,7 +12,6 @@ import dev.skiff.internal.spark.node.RowPlan;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Expand;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
@@ -35,6 +33,7 @@ import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 
 /** What a plan promises about its partitions, to a caller that keeps them. */
 public final class Partitions {
@@ -125,7 +124,9 @@ public final class Partitions {
         && keys(spread).stream().allMatch(key -> grouping.stream().anyMatch(key::semanticEquals));
   }
 
-  /** Spreads the {@link #decider}'s rows again as the user asked, since the engine has merged them. */
+  /**
+   * Spreads the {@link #decider}'s rows again as the user asked, since the engine has merged them.
+   */
   static Operator asStated(LogicalPlan plan, Operator result) {
     RepartitionOperation spread = stated(plan).filter(found -> found != plan).orElse(null);
     if (spread == null) {
@@ -138,12 +139,10 @@ public final class Partitions {
             ? RepartitionOperator.Placement.evenly()
             : RepartitionOperator.Placement.byColumn(
                 prepared.index(Values.hashPartition(keys, spread.numPartitions())));
-    return
-        ProjectOperator.columns(
-            new RepartitionOperator(
-                prepared.operator(), Optional.of(spread.numPartitions()), placement),
-            result.output());
-    
+    return ProjectOperator.columns(
+        new RepartitionOperator(
+            prepared.operator(), Optional.of(spread.numPartitions()), placement),
+        result.output());
   }
 
   /** Returns what holds of the engine's partitions and of Spark's alike. */

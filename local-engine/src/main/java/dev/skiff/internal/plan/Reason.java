@@ -1,6 +1,5 @@
 package dev.skiff.internal.plan;
 
-import org.apache.spark.rdd.RDD;
 import java.util.Locale;
 
 /** Why a query ran on Spark: a stable code, and a sentence that a person can act on. */

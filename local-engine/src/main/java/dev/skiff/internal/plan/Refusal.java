@@ -14,7 +14,9 @@ public final class Refusal extends RuntimeException {
   }
 
   public static Refusal observed() {
-    return new Refusal(Reason.Code.OBSERVED, "observe() reports what Spark's own operators see; an aggregate of its own would run locally");
+    return new Refusal(
+        Reason.Code.OBSERVED,
+        "observe() reports what Spark's own operators see; an aggregate of its own would run locally");
   }
 
   public Reason reason() {

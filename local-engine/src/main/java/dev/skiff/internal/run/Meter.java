@@ -1,13 +1,14 @@
 package dev.skiff.internal.run;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
 import dev.skiff.internal.column.Batch;
-import java.util.function.Supplier;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** What one operator has done in one run. Any thread may add to it. */
 public final class Meter {
   /** The operator that a thread is working for, and since when. */
@@ -41,7 +42,9 @@ public final class Meter {
     return CLOCK.get().meter;
   }
 
-  /** Counts this thread's time towards a meter, or towards none, apart from that of nested calls. */
+  /**
+   * Counts this thread's time towards a meter, or towards none, apart from that of nested calls.
+   */
   @CanIgnoreReturnValue
   static <T extends @Nullable Object> T during(@Nullable Meter meter, Supplier<T> work) {
     Clock clock = CLOCK.get();
@@ -65,14 +68,16 @@ public final class Meter {
   static void countBytes(long change) {
     Meter meter = current();
     if (meter != null) {
-      meter.peak.accumulateAndGet(meter.held.updateAndGet(bytes -> Math.max(0, bytes + change)), Math::max);
+      meter.peak.accumulateAndGet(
+          meter.held.updateAndGet(bytes -> Math.max(0, bytes + change)), Math::max);
     }
   }
 
   Flow measure(Flow flow) {
     List<Split> splits = new ArrayList<>(flow.splits().size());
     for (Split split : flow.splits()) {
-      splits.add(new Split(split.partition(), split.work(), () -> measure(during(this, split.batches()))));
+      splits.add(
+          new Split(split.partition(), split.work(), () -> measure(during(this, split.batches()))));
     }
     return new Flow(flow.partitions(), splits);
   }

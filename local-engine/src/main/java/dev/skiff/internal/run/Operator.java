@@ -9,8 +9,9 @@ public interface Operator {
   List<Attribute> output();
 
   /**
-   * Starts the operator, on the caller's thread. Call it through {@link Run#open}. One that must see all its input, such as a sort,
-   * does that work here. One that streams only describes its splits.
+   * Starts the operator, on the caller's thread. Call it through {@link Run#open}. One that must
+   * see all its input, such as a sort, does that work here. One that streams only describes its
+   * splits.
    */
   Flow open(Run run);
 

@@ -1,12 +1,13 @@
 package dev.skiff.internal.run;
 
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.Collections;
 import java.util.IdentityHashMap;
-import java.util.function.Supplier;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** Where the time of one run went. It holds none of the run's data. */
 public final class Profile {
   private final Map<Operator, Meter> meters = Collections.synchronizedMap(new IdentityHashMap<>());
@@ -21,7 +22,9 @@ public final class Profile {
     return Meter.during(meter(root), query);
   }
 
-  /** Runs one of the items that several threads share, for the operator that has handed them out. */
+  /**
+   * Runs one of the items that several threads share, for the operator that has handed them out.
+   */
   <T> T share(@Nullable Meter owner, Supplier<T> item) {
     long started = System.nanoTime();
     try {

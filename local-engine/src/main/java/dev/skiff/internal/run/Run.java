@@ -129,7 +129,10 @@ public final class Run implements AutoCloseable {
   }
 
   GiveUp outOfTime() {
-    return GiveUp.overBudget("ran for more than " + limits.time().toMillis() + " ms; raise spark.skiff.local.maxTime to allow more");
+    return GiveUp.overBudget(
+        "ran for more than "
+            + limits.time().toMillis()
+            + " ms; raise spark.skiff.local.maxTime to allow more");
   }
 
   /** Keeps the run from committing. Returns false if it has begun to. */
@@ -336,12 +339,18 @@ public final class Run implements AutoCloseable {
       slots.giveBack();
       AtomicReferenceArray<R> done = new AtomicReferenceArray<>(items.size());
       Meter owner = Meter.current();
-      Workers workers = new Workers(items.size(), i -> done.set(i, profile.share(owner, () -> inSlot.apply(items.get(i)))), this::stop);
+      Workers workers =
+          new Workers(
+              items.size(),
+              i -> done.set(i, profile.share(owner, () -> inSlot.apply(items.get(i)))),
+              this::stop);
       // Waiting for the other threads is nobody's work.
-      Meter.during(null, () -> {
-        workers.run(threads, workerThreads, environment);
-        return done;
-      });
+      Meter.during(
+          null,
+          () -> {
+            workers.run(threads, workerThreads, environment);
+            return done;
+          });
       for (int i = 0; i < items.size(); i++) {
         results.add(done.get(i));
       }

@@ -1,6 +1,7 @@
 package dev.skiff.internal.run;
 
 import java.util.List;
+
 /** An operator that reads one other. */
 public interface SingleInput extends Operator {
   Operator child();

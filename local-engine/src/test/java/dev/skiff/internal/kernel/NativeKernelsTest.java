@@ -171,7 +171,49 @@ class NativeKernelsTest {
 
   @Test
   void takesDatesApart() {
-    new EdgeTable("a date").checkNative("year(a)", "quarter(a)", "month(a)", "day(a)");
+    new EdgeTable("a date")
+        .checkNative(
+            "year(a)",
+            "quarter(a)",
+            "month(a)",
+            "day(a)",
+            "dayofweek(a)",
+            "date_add(a, 45)",
+            "date_sub(a, 400)",
+            "trunc(a, 'MM')",
+            "trunc(a, 'week')",
+            "trunc(a, 'year')");
+    new EdgeTable("a date").check("trunc(a, 'hour')", "date_add(a, 2147483647)");
+    new EdgeTable("a timestamp_ntz").checkNative("hour(a)");
+  }
+
+  @ParameterizedTest
+  @MethodSource("numbers")
+  void rounds(String type) {
+    new EdgeTable("a " + type)
+        .check("round(a)", "round(a, 1)", "round(a, 2)", "round(a, 15)", "round(a, -1)");
+  }
+
+  @Test
+  void roundsDoublesAsTheirText() {
+    new EdgeTable("a double, b tinyint")
+        .checkNative(
+            "round(a, 2)",
+            "round(b + 0.005D, 2)",
+            "round(b * 1.15D, 1)",
+            "round(b / 8, 2)",
+            "round(b / 1000, 1)");
+  }
+
+  @Test
+  void makesStrings() {
+    new EdgeTable("a string, b string, n bigint")
+        .checkNative(
+            "concat(a, '-', b)",
+            "concat(a)",
+            "cast(n AS string)",
+            "upper(concat('az@[`{', cast(n AS string)))");
+    new EdgeTable("a string").check("upper(a)", "lower(a)", "lower(concat(a, 'AZ@['))");
   }
 
   @Test

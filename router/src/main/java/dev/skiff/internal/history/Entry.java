@@ -1,13 +1,13 @@
 package dev.skiff.internal.history;
 
-import java.util.function.DoubleConsumer;
-import dev.skiff.internal.spark.ui.UserLine;
-import org.apache.spark.sql.execution.QueryExecution;
-import dev.skiff.internal.spark.Scala;
-import java.util.Objects;
 import dev.skiff.internal.plan.Reason;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.ui.UserLine;
 import java.time.Instant;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.function.DoubleConsumer;
+import org.apache.spark.sql.execution.QueryExecution;
 import org.jspecify.annotations.Nullable;
 
 /** One execution of a query. */
@@ -66,6 +66,7 @@ public final class Entry {
   }
 
   double totalMillis() {
-    return Objects.requireNonNullElse(millis, 0.0) + Objects.requireNonNullElse(planningMillis, 0.0);
+    return Objects.requireNonNullElse(millis, 0.0)
+        + Objects.requireNonNullElse(planningMillis, 0.0);
   }
 }

@@ -66,7 +66,9 @@ public final class Explanation implements ExtendedExplainGenerator, QueryExecuti
   public void onSuccess(String action, QueryExecution execution, long nanos) {
     TAG.get(execution.executedPlan())
         .filter(entry -> entry.route == Entry.Route.SPARK && entry.millis == null)
-        .ifPresent(entry -> Timekeeper.of(execution.sparkSession()).finish(entry, action, execution, nanos));
+        .ifPresent(
+            entry ->
+                Timekeeper.of(execution.sparkSession()).finish(entry, action, execution, nanos));
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.skiff.internal.history;
 
-import org.apache.spark.sql.internal.SQLConf;
 import com.google.common.collect.EvictingQueue;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.state.ApplicationScope;
@@ -12,6 +11,7 @@ import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
@@ -27,7 +27,8 @@ public final class History {
           .add("rewrites", DataTypes.createArrayType(DataTypes.StringType), false)
           .add("estimated_bytes", DataTypes.LongType, false)
           .add("millis", DataTypes.DoubleType)
-.add("planning_millis", DataTypes.DoubleType).add("call_site", DataTypes.StringType);
+          .add("planning_millis", DataTypes.DoubleType)
+          .add("call_site", DataTypes.StringType);
 
   private static final int KEPT = 1000;
 
@@ -48,10 +49,12 @@ public final class History {
     ApplicationScope application = ApplicationScope.of(session);
     Tally tally = Tally.of(application);
     Overview overview = Overview.of(application);
-    Overview.Seen seen = new Overview.Seen(
-        entry,
-        entry.reason == null ? "" : Sessions.redact(session, entry.reason.toString()),
-        Sessions.conf(session).getConfString(SQLConf.SQL_STRING_REDACTION_PATTERN().key(), null));
+    Overview.Seen seen =
+        new Overview.Seen(
+            entry,
+            entry.reason == null ? "" : Sessions.redact(session, entry.reason.toString()),
+            Sessions.conf(session)
+                .getConfString(SQLConf.SQL_STRING_REDACTION_PATTERN().key(), null));
     tally.count(entry, seen.reason());
     overview.count(entry);
     entry.onMoreMillis =
@@ -87,7 +90,9 @@ public final class History {
               entry.reason == null ? null : redact.apply(entry.reason.toString()),
               entry.query.rewrites().toArray(String[]::new),
               entry.query.estimatedBytes(),
-              entry.millis, entry.planningMillis, entry.line.text().map(redact).orElse(null)));
+              entry.millis,
+              entry.planningMillis,
+              entry.line.text().map(redact).orElse(null)));
     }
     return rows;
   }

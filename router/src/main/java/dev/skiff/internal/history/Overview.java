@@ -1,13 +1,13 @@
 package dev.skiff.internal.history;
 
-import java.util.Comparator;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import java.util.Collections;
-import dev.skiff.internal.spark.state.ApplicationScope;
-import java.util.List;
-import com.google.common.collect.Multiset;
 import com.google.common.collect.EnumMultiset;
+import com.google.common.collect.Multiset;
+import dev.skiff.internal.spark.state.ApplicationScope;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What the Skiff tab keeps of all of an application's queries, in bounded space. */
 final class Overview {
@@ -53,7 +53,9 @@ final class Overview {
     if (seen.entry().totalMillis() > leastMillis && !slowest.contains(seen)) {
       slowest.add(seen);
       if (slowest.size() > SLOWEST) {
-        Seen least = Collections.min(slowest, Comparator.comparingDouble(each -> each.entry().totalMillis()));
+        Seen least =
+            Collections.min(
+                slowest, Comparator.comparingDouble(each -> each.entry().totalMillis()));
         slowest.remove(least);
         leastMillis = least.entry().totalMillis();
       }
@@ -61,10 +63,17 @@ final class Overview {
   }
 
   synchronized List<Seen> slowest() {
-    return slowest.stream().sorted(Comparator.comparingDouble(each -> -each.entry().totalMillis())).toList();
+    return slowest.stream()
+        .sorted(Comparator.comparingDouble(each -> -each.entry().totalMillis()))
+        .toList();
   }
 
   synchronized Timeline timeline() {
-    return new Timeline(start, periodMillis, periods.stream().<Multiset<Entry.Route>>map(each -> EnumMultiset.create(each, Entry.Route.class)).toList());
+    return new Timeline(
+        start,
+        periodMillis,
+        periods.stream()
+            .<Multiset<Entry.Route>>map(each -> EnumMultiset.create(each, Entry.Route.class))
+            .toList());
   }
 }

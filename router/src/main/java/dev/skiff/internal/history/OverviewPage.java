@@ -1,25 +1,31 @@
 package dev.skiff.internal.history;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
+import com.google.common.html.HtmlEscapers;
 import com.google.errorprone.annotations.FormatMethod;
 import dev.skiff.internal.cache.ColumnCache;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.commons.lang3.StringUtils;
+import dev.skiff.internal.run.Memory;
+import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.state.ApplicationScope;
-import java.util.Locale;
-import java.util.List;
-import com.google.common.collect.Lists;
-import dev.skiff.internal.spark.Redaction;
-import dev.skiff.internal.run.Memory;
 import java.util.Comparator;
-import com.google.common.html.HtmlEscapers;
-import com.google.common.collect.Multiset;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /** The Skiff tab of Spark's UI. All text that came from a user passes through {@link #text}. */
 final class OverviewPage {
   private static final Map<Entry.Route, String> COLOURS =
-      Map.of(Entry.Route.LOCAL, "#1a9e6e", Entry.Route.SPARK, "#8a8f98", Entry.Route.FALLBACK, "#d98518");
+      Map.of(
+          Entry.Route.LOCAL,
+          "#1a9e6e",
+          Entry.Route.SPARK,
+          "#8a8f98",
+          Entry.Route.FALLBACK,
+          "#d98518");
   private static final int BAR_WIDTH = 15;
   private static final int HEIGHT = 120;
   private static final int MARGIN = 50;
@@ -34,7 +40,8 @@ final class OverviewPage {
     OverviewPage page = new OverviewPage();
     page.timeline(overview.timeline());
     page.slowest(overview.slowest());
-    page.memory(ColumnCache.of(application).usage(), Memory.of(application).used(), overview.budgetBytes);
+    page.memory(
+        ColumnCache.of(application).usage(), Memory.of(application).used(), overview.budgetBytes);
     return page.html.toString();
   }
 
@@ -51,11 +58,15 @@ final class OverviewPage {
     write("<h4>Queries by route</h4><p id='skiff-routes'>");
     for (Entry.Route route : Entry.Route.values()) {
       long count = timeline.periods().stream().mapToLong(period -> period.count(route)).sum();
-      write("<svg width='12' height='12'><rect width='12' height='12' fill='%s'/></svg> %,d %s &emsp;", COLOURS.get(route), count, route);
+      write(
+          "<svg width='12' height='12'><rect width='12' height='12' fill='%s'/></svg> %,d %s &emsp;",
+          COLOURS.get(route), count, route);
     }
     int most = timeline.periods().stream().mapToInt(Multiset::size).reduce(1, Math::max);
     int right = MARGIN + BAR_WIDTH * Overview.PERIODS;
-    write("</p><svg role='img' aria-label='Queries by route over time' width='%d' height='%d' font-size='12' fill='currentColor'>", right, HEIGHT + 24);
+    write(
+        "</p><svg role='img' aria-label='Queries by route over time' width='%d' height='%d' font-size='12' fill='currentColor'>",
+        right, HEIGHT + 24);
     write("<text x='%d' y='12' text-anchor='end'>%,d</text>", MARGIN - 6, most);
     for (int i = 0; i < timeline.periods().size(); i++) {
       double top = HEIGHT;
@@ -64,14 +75,23 @@ final class OverviewPage {
         top -= height;
         write(
             "<rect x='%d' y='%.1f' width='%d' height='%.1f' fill='%s'><title>%,d %s</title></rect>",
-            MARGIN + BAR_WIDTH * i, top, BAR_WIDTH - 2, height, COLOURS.get(part.getElement()), part.getCount(), part.getElement());
+            MARGIN + BAR_WIDTH * i,
+            top,
+            BAR_WIDTH - 2,
+            height,
+            COLOURS.get(part.getElement()),
+            part.getCount(),
+            part.getElement());
       }
     }
     write("<path d='M%d %dH%d' stroke='currentColor'/>", MARGIN, HEIGHT, right);
     write("<text x='%d' y='%d'>%tT</text>", MARGIN, HEIGHT + 16, timeline.start());
     write(
         "<text x='%d' y='%d' text-anchor='end'>%tT, in steps of %,d s</text></svg>",
-        right, HEIGHT + 16, timeline.start() + Overview.PERIODS * timeline.periodMillis(), timeline.periodMillis() / 1000);
+        right,
+        HEIGHT + 16,
+        timeline.start() + Overview.PERIODS * timeline.periodMillis(),
+        timeline.periodMillis() / 1000);
   }
 
   private void slowest(List<Overview.Seen> slowest) {
@@ -97,8 +117,12 @@ final class OverviewPage {
   private void memory(List<ColumnCache.Usage> columns, long usedBytes, long budgetBytes) {
     write(
         "<h4>Memory</h4><p id='skiff-memory'><meter value='%d' max='%d'></meter> %s of a budget of %s, of which the column cache has %s in %,d columns.</p>",
-        usedBytes, budgetBytes, Sessions.formatBytes(usedBytes), Sessions.formatBytes(budgetBytes),
-        Sessions.formatBytes(columns.stream().mapToLong(ColumnCache.Usage::bytes).sum()), columns.size());
+        usedBytes,
+        budgetBytes,
+        Sessions.formatBytes(usedBytes),
+        Sessions.formatBytes(budgetBytes),
+        Sessions.formatBytes(columns.stream().mapToLong(ColumnCache.Usage::bytes).sum()),
+        columns.size());
     table(
         List.of("Source", "Column", "Rows", "Size"),
         columns.stream()

@@ -1,12 +1,12 @@
 package dev.skiff.internal.history;
 
-import dev.skiff.internal.spark.ui.UserLine;
 import dev.skiff.internal.optimizer.Rewrites;
 import dev.skiff.internal.plan.Reason;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.ui.UserLine;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -22,7 +22,12 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
  *
  * @param isRecorded is false for a query that looks at the history
  */
-public record Query(String text, List<String> rewrites, List<String> udfs, long estimatedBytes, boolean isRecorded) {
+public record Query(
+    String text,
+    List<String> rewrites,
+    List<String> udfs,
+    long estimatedBytes,
+    boolean isRecorded) {
   private static final int MOST_CHARACTERS = 1000;
 
   public static Query of(SparkSession session, LogicalPlan plan, long estimatedBytes) {
@@ -35,7 +40,8 @@ public record Query(String text, List<String> rewrites, List<String> udfs, long 
         StringUtils.abbreviate(redact.apply(text), MOST_CHARACTERS),
         Rewrites.applied(plan),
         Rewrites.notes(plan).stream().map(redact).toList(),
-        estimatedBytes, !Reports.isReadBy(plan));
+        estimatedBytes,
+        !Reports.isReadBy(plan));
   }
 
   /** Writes a plan as nested calls, such as {@code Aggregate(Filter(orders))}. */

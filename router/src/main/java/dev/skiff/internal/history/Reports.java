@@ -1,6 +1,5 @@
 package dev.skiff.internal.history;
 
-import dev.skiff.internal.spark.ui.WebTab;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Multimap;
 import dev.skiff.internal.cache.ColumnCache;
@@ -10,6 +9,7 @@ import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.node.Report;
 import dev.skiff.internal.spark.state.ApplicationScope;
+import dev.skiff.internal.spark.ui.WebTab;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,14 +1,8 @@
 package dev.skiff.internal.history;
 
-import com.google.common.collect.EnumMultiset;
-import com.google.common.collect.Multiset;
-import dev.skiff.internal.plan.Reason;
 import dev.skiff.internal.spark.state.ApplicationScope;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Adds up the queries of an application's sessions, whose histories keep only the most recent ones.
@@ -17,7 +11,10 @@ public final class Tally {
   /** Some queries, with the reason of one of them. */
   public record Share(long queries, double millis, String example) {
     Share plus(Share other) {
-      return new Share(queries + other.queries, millis + other.millis, example.isEmpty() ? other.example : example);
+      return new Share(
+          queries + other.queries,
+          millis + other.millis,
+          example.isEmpty() ? other.example : example);
     }
   }
 

@@ -1,25 +1,25 @@
 package dev.skiff.internal.history;
 
-import java.util.Optional;
-import dev.skiff.internal.spark.Scala;
-import java.util.Map;
-import org.apache.spark.sql.execution.SQLExecution;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.state.ApplicationScope;
-import org.apache.spark.SparkContext;
-import java.util.List;
-import org.apache.spark.scheduler.SparkListener;
-import java.util.concurrent.TimeUnit;
-import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.execution.QueryExecution;
-import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.apache.spark.SparkContext;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
-import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.scheduler.SparkListenerJobEnd;
+import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.scheduler.StageInfo;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.QueryPlanningTracker;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 
 /**
@@ -44,7 +44,11 @@ public final class Timekeeper extends SparkListener {
   }
 
   private static <K, V> Map<K, V> recent() {
-    return com.google.common.cache.CacheBuilder.newBuilder().concurrencyLevel(1).maximumSize(FOLLOWED).<K, V>build().asMap();
+    return com.google.common.cache.CacheBuilder.newBuilder()
+        .concurrencyLevel(1)
+        .maximumSize(FOLLOWED)
+        .<K, V>build()
+        .asMap();
   }
 
   public static Timekeeper of(SparkSession session) {
@@ -86,8 +90,12 @@ public final class Timekeeper extends SparkListener {
     }
     entry.plannedIn(execution);
     long planning = 0;
-    for (String phase : List.of(QueryPlanningTracker.OPTIMIZATION(), QueryPlanningTracker.PLANNING())) {
-      planning += Scala.optional(execution.tracker().phases().get(phase)).map(each -> each.durationMs()).orElse(0L);
+    for (String phase :
+        List.of(QueryPlanningTracker.OPTIMIZATION(), QueryPlanningTracker.PLANNING())) {
+      planning +=
+          Scala.optional(execution.tracker().phases().get(phase))
+              .map(each -> each.durationMs())
+              .orElse(0L);
     }
     entry.took(Math.max(0, nanos - TimeUnit.MILLISECONDS.toNanos(planning)));
   }
@@ -106,7 +114,8 @@ public final class Timekeeper extends SparkListener {
   public void onJobStart(SparkListenerJobStart job) {
     Set<Entry> entries = new HashSet<>();
     for (StageInfo stage : Scala.list(job.stageInfos())) {
-      Scala.list(stage.rddInfos()).forEach(rdd -> Optional.ofNullable(ofRdd.get(rdd.id())).ifPresent(entries::add));
+      Scala.list(stage.rddInfos())
+          .forEach(rdd -> Optional.ofNullable(ofRdd.get(rdd.id())).ifPresent(entries::add));
     }
     busySince = running.isEmpty() ? job.time() : busySince;
     running.put(job.jobId(), new Job(job.time(), entries));
@@ -116,7 +125,8 @@ public final class Timekeeper extends SparkListener {
   public void onJobEnd(SparkListenerJobEnd end) {
     Job job = running.remove(end.jobId());
     if (job != null) {
-      job.entries().forEach(entry -> entry.took(TimeUnit.MILLISECONDS.toNanos(end.time() - job.started())));
+      job.entries()
+          .forEach(entry -> entry.took(TimeUnit.MILLISECONDS.toNanos(end.time() - job.started())));
       tally.addJobMillis(Math.max(0, end.time() - busySince));
       busySince = Math.max(busySince, end.time());
     }

@@ -1,9 +1,9 @@
 package dev.skiff.internal.python;
 
-import dev.skiff.internal.spark.ui.UserLine;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.skiff.internal.spark.ui.UserLine;
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -36,7 +36,8 @@ public final class Carrier {
   }
 
   /**
-   * @param load JSON: the ids to release, the objects to build with their ids, the origin of the call, and the user's line
+   * @param load JSON: the ids to release, the objects to build with their ids, the origin of the
+   *     call, and the user's line
    * @param call the text of a Py4J call after its first line, or null
    * @return the facts about the session as JSON, and then Py4J's answer, which starts with {@code
    *     !}

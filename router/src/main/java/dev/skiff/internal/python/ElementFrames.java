@@ -1,9 +1,5 @@
 package dev.skiff.internal.python;
 
-import org.apache.spark.sql.execution.columnar.InMemoryRelation;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
-import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -28,14 +24,18 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.MonotonicallyIncreasingID;
 import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
 import org.apache.spark.sql.catalyst.plans.logical.CollectMetrics;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.catalyst.plans.logical.Sample;
 import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.functions;
@@ -78,7 +78,14 @@ final class ElementFrames {
     String digest = Hashing.sha256().hashUnencodedChars(settings.toString()).toString();
     return files.size() > MOST_FILES
         ? null
-        : JSON.writeValueAsString(Map.of("files", files, "settings", digest, "caches", files.isEmpty() ? List.of() : caches(frame)));
+        : JSON.writeValueAsString(
+            Map.of(
+                "files",
+                files,
+                "settings",
+                digest,
+                "caches",
+                files.isEmpty() ? List.of() : caches(frame)));
   }
 
   /** Whether the same sources give the same rows, and no code of the user's would miss a call. */
@@ -108,8 +115,13 @@ final class ElementFrames {
   /** Returns what tells apart the cached tables that would now stand for parts of a frame. */
   private static List<Integer> caches(Dataset<?> frame) {
     var manager = Sessions.classic(frame.sparkSession()).sharedState().cacheManager();
-    return Scala.list(manager.useCachedData(frame.queryExecution().normalized()).collectLeaves()).stream()
-        .map(leaf -> leaf instanceof InMemoryRelation cached ? System.identityHashCode(cached.cacheBuilder()) : 0)
+    return Scala.list(manager.useCachedData(frame.queryExecution().normalized()).collectLeaves())
+        .stream()
+        .map(
+            leaf ->
+                leaf instanceof InMemoryRelation cached
+                    ? System.identityHashCode(cached.cacheBuilder())
+                    : 0)
         .toList();
   }
 

@@ -1,6 +1,5 @@
 package dev.skiff.internal.python;
 
-import dev.skiff.internal.history.Timekeeper;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
@@ -9,6 +8,7 @@ import com.google.common.collect.Maps;
 import dev.skiff.internal.history.History;
 import dev.skiff.internal.history.Reports;
 import dev.skiff.internal.history.Tally;
+import dev.skiff.internal.history.Timekeeper;
 import dev.skiff.internal.route.LocalSettings;
 import dev.skiff.internal.route.SkiffLocalExec;
 import dev.skiff.internal.run.Foreground;
@@ -115,7 +115,10 @@ public final class PythonEntryPoints {
   public static String take(Tally tally) throws JsonProcessingException {
     ApplicationScope.active()
         .map(ApplicationScope::context)
-        .filter(context -> context.dagScheduler() != null && tally.awaits(context.dagScheduler().numTotalJobs()))
+        .filter(
+            context ->
+                context.dagScheduler() != null
+                    && tally.awaits(context.dagScheduler().numTotalJobs()))
         .ifPresent(PythonEntryPoints::awaitListeners);
     return JSON.writeValueAsString(tally.take());
   }
@@ -237,7 +240,9 @@ public final class PythonEntryPoints {
   /** Whether a copy of the rows is cheap to take, and stays true while its sources do. */
   public static boolean isRepeatable(Dataset<?> frame, Dataset<?> base) {
     LogicalPlan plan = frame.queryExecution().analyzed();
-    return ElementFrames.isRepeatable(plan) && ElementFrames.isRowByRow(plan, base.queryExecution().analyzed()) && runsInDriver(frame);
+    return ElementFrames.isRepeatable(plan)
+        && ElementFrames.isRowByRow(plan, base.queryExecution().analyzed())
+        && runsInDriver(frame);
   }
 
   public static Column cases(Column key, String json) throws JsonProcessingException {

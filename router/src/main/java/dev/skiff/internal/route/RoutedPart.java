@@ -1,13 +1,12 @@
 package dev.skiff.internal.route;
 
-import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
-import org.apache.spark.sql.SaveMode;
-import java.io.IOException;
-import org.apache.spark.sql.SparkSession;
-import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.plan.LocalPlan;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
+import java.io.IOException;
 import java.util.Optional;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.CollectMetrics;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -17,6 +16,7 @@ import org.apache.spark.sql.catalyst.plans.logical.OverwritePartitionsDynamic;
 import org.apache.spark.sql.connector.write.V1Write;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.execution.command.DataWritingCommand;
+import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 import org.apache.spark.sql.execution.datasources.WriteFiles;
 import scala.Option;
@@ -65,7 +65,8 @@ record RoutedPart(LogicalPlan plan, Taker taker) {
         || (insert.mode() != SaveMode.Ignore && insert.mode() != SaveMode.ErrorIfExists)) {
       return false;
     }
-    var hadoop = Sessions.classic(session).sessionState().newHadoopConfWithOptions(insert.options());
+    var hadoop =
+        Sessions.classic(session).sessionState().newHadoopConfWithOptions(insert.options());
     try {
       return insert.outputPath().getFileSystem(hadoop).exists(insert.outputPath());
     } catch (IOException e) {

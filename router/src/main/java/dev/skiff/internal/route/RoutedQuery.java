@@ -1,22 +1,14 @@
 package dev.skiff.internal.route;
 
-import dev.skiff.internal.verify.Verifier;
-import dev.skiff.internal.history.Timekeeper;
-import org.jspecify.annotations.Nullable;
-import dev.skiff.internal.history.Explanation;
-import dev.skiff.internal.sink.RowSink;
-import dev.skiff.internal.spark.ui.SqlTab;
-import dev.skiff.internal.spark.ui.ShownOperator;
-import dev.skiff.internal.plan.Outline;
-import org.apache.spark.sql.catalyst.plans.logical.Command;
-import java.util.List;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Iterables;
 import dev.skiff.internal.history.Entry;
 import dev.skiff.internal.history.History;
 import dev.skiff.internal.history.Query;
+import dev.skiff.internal.history.Timekeeper;
 import dev.skiff.internal.plan.LocalPlan;
+import dev.skiff.internal.plan.Outline;
 import dev.skiff.internal.plan.Partitions;
 import dev.skiff.internal.plan.Reason;
 import dev.skiff.internal.plan.Refusal;
@@ -24,6 +16,7 @@ import dev.skiff.internal.run.Foreground;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.setting.Switches;
+import dev.skiff.internal.sink.RowSink;
 import dev.skiff.internal.sink.Sink;
 import dev.skiff.internal.spark.Interrupts;
 import dev.skiff.internal.spark.Redaction;
@@ -33,7 +26,11 @@ import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.task.Cancellation;
 import dev.skiff.internal.spark.task.Executions;
 import dev.skiff.internal.spark.task.ExecutorClassPath;
+import dev.skiff.internal.spark.ui.ShownOperator;
+import dev.skiff.internal.spark.ui.SqlTab;
+import dev.skiff.internal.verify.Verifier;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.BiFunction;
@@ -43,10 +40,12 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.internal.SQLConf;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import scala.collection.immutable.Seq;
@@ -76,7 +75,9 @@ final class RoutedQuery {
   }
 
   static Refusal gaveUpBefore() {
-    return new Refusal(Reason.Code.GAVE_UP_BEFORE, "this plan exceeded the same budget before; its first reason names the setting to raise");
+    return new Refusal(
+        Reason.Code.GAVE_UP_BEFORE,
+        "this plan exceeded the same budget before; its first reason names the setting to raise");
   }
 
   /** Returns the rows, or else what {@code onSpark} makes of the stock plan. */
@@ -94,7 +95,8 @@ final class RoutedQuery {
                 Outline outline = local.outline();
                 SqlTab.show(session, node, () -> ShownPlan.of(session, outline.steps()));
                 if (verify) {
-                  new Verifier(session, plan, query.text()).check(node, rows, sink instanceof RowSink part ? part : RowSink.ALL);
+                  new Verifier(session, plan, query.text())
+                      .check(node, rows, sink instanceof RowSink part ? part : RowSink.ALL);
                 }
                 return rows.iterator();
               };
@@ -112,7 +114,9 @@ final class RoutedQuery {
    * describes its plan before it starts, and is spared that: the SQL tab gets them afterwards.
    */
   synchronized List<ShownOperator> explained() {
-    if (Executions.current(session).filter(action -> !(action.logical() instanceof Command)).isPresent()) {
+    if (Executions.current(session)
+        .filter(action -> !(action.logical() instanceof Command))
+        .isPresent()) {
       return List.of();
     }
     explained = explained != null ? explained : ShownPlan.of(session, outline().steps());
@@ -229,7 +233,8 @@ final class RoutedQuery {
     try {
       if (!LocalSettings.enabled(session)) {
         entry =
-            query.onSpark(session, new Reason(Reason.Code.DISABLED, "spark.skiff.local.enabled is false"));
+            query.onSpark(
+                session, new Reason(Reason.Code.DISABLED, "spark.skiff.local.enabled is false"));
       } else if (OverBudgetPlans.of(session).contains(plan, limits)) {
         entry = query.onSpark(session, gaveUpBefore().reason());
       } else {

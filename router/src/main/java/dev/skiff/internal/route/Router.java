@@ -1,6 +1,5 @@
 package dev.skiff.internal.route;
 
-import dev.skiff.internal.spark.node.Report;
 import dev.skiff.internal.cache.ArrowMemory;
 import dev.skiff.internal.history.Entry;
 import dev.skiff.internal.history.Explanation;
@@ -21,6 +20,7 @@ import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.hook.Caller;
 import dev.skiff.internal.spark.hook.Hooks;
+import dev.skiff.internal.spark.node.Report;
 import dev.skiff.internal.spark.reach.Reach;
 import dev.skiff.internal.spark.task.Executions;
 import dev.skiff.internal.spark.task.ExecutorClassPath;
@@ -78,7 +78,8 @@ public final class Router {
       return caller == Caller.CONNECT
           ? ConnectResult.compute(session, plan, local)
           : Optional.of(local);
-    } else if (plan instanceof Command && isAboutToRun(session, plan)
+    } else if (plan instanceof Command
+        && isAboutToRun(session, plan)
         && !(query.callsUserCodeInOneStage() && RoutedPart.writesNothing(session, plan))) {
       query
           .rddToWrite()

@@ -1,7 +1,7 @@
 package dev.skiff.internal.route;
 
-import dev.skiff.internal.plan.Outline;
 import com.google.common.collect.Iterators;
+import dev.skiff.internal.plan.Outline;
 import dev.skiff.internal.sink.RowSink;
 import dev.skiff.internal.sink.Sink;
 import dev.skiff.internal.spark.Scala;
@@ -46,19 +46,24 @@ public final class SkiffLocalExec extends JavaExec implements LeafExecNode, Runs
 
   @Override
   public InternalRow[] executeCollect() {
-    return array(query.rows(this, RowSink.ALL, stock -> Iterators.forArray(stock.executeCollect())));
+    return array(
+        query.rows(this, RowSink.ALL, stock -> Iterators.forArray(stock.executeCollect())));
   }
 
   @Override
   public InternalRow[] executeTake(int count) {
     return array(
-        query.rows(this, new RowSink(count, false), stock -> Iterators.forArray(stock.executeTake(count))));
+        query.rows(
+            this,
+            new RowSink(count, false),
+            stock -> Iterators.forArray(stock.executeTake(count))));
   }
 
   @Override
   public InternalRow[] executeTail(int count) {
     return array(
-        query.rows(this, new RowSink(count, true), stock -> Iterators.forArray(stock.executeTail(count))));
+        query.rows(
+            this, new RowSink(count, true), stock -> Iterators.forArray(stock.executeTail(count))));
   }
 
   @Override
@@ -76,7 +81,9 @@ public final class SkiffLocalExec extends JavaExec implements LeafExecNode, Runs
       Sink<? extends Iterable<InternalRow>> sink) {
     AtomicBoolean gaveUp = new AtomicBoolean();
     Iterator<InternalRow> rows =
-        query.rows(this, sink,
+        query.rows(
+            this,
+            sink,
             stock -> {
               gaveUp.set(true);
               return Collections.emptyIterator();

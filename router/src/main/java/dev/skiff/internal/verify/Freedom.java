@@ -1,37 +1,36 @@
 package dev.skiff.internal.verify;
 
-import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPythonUDTF;
-import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
 import dev.skiff.internal.spark.Trees;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
-import org.apache.spark.sql.catalyst.trees.TreePattern;
 import dev.skiff.internal.spark.node.RowPlan;
-import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.Offset;
-import org.apache.spark.sql.catalyst.plans.logical.ObjectConsumer;
-import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.plans.logical.Tail;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.AttachDistributedSequence;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
+import org.apache.spark.sql.catalyst.expressions.aggregate.BitAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.CentralMomentAgg;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Covariance;
+import org.apache.spark.sql.catalyst.expressions.aggregate.HyperLogLogPlusPlus;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
 import org.apache.spark.sql.catalyst.expressions.aggregate.PearsonCorrelation;
 import org.apache.spark.sql.catalyst.expressions.aggregate.PercentileBase;
-import org.apache.spark.sql.catalyst.expressions.aggregate.BitAggregate;
-import org.apache.spark.sql.catalyst.expressions.aggregate.HyperLogLogPlusPlus;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.AttachDistributedSequence;
+import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPythonUDTF;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
-import org.apache.spark.sql.catalyst.plans.logical.Window;
-import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.ObjectConsumer;
+import org.apache.spark.sql.catalyst.plans.logical.Offset;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Tail;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
 
 /** How much of a plan's result may differ between two runs of stock Spark. See docs/parity.md. */
 enum Freedom {
@@ -45,8 +44,18 @@ enum Freedom {
 
   /** The aggregate functions whose result is the same in any order, but for rounding. */
   private static final List<Class<?>> SYMMETRIC =
-      List.of(Count.class, Sum.class, Average.class, Min.class, Max.class, CentralMomentAgg.class,
-          Covariance.class, PearsonCorrelation.class, PercentileBase.class, BitAggregate.class, HyperLogLogPlusPlus.class);
+      List.of(
+          Count.class,
+          Sum.class,
+          Average.class,
+          Min.class,
+          Max.class,
+          CentralMomentAgg.class,
+          Covariance.class,
+          PearsonCorrelation.class,
+          PercentileBase.class,
+          BitAggregate.class,
+          HyperLogLogPlusPlus.class);
 
   /** {@code partial} says that the action takes only some of the rows. */
   static Freedom of(LogicalPlan plan, boolean partial) {
@@ -67,22 +76,36 @@ enum Freedom {
   }
 
   private static boolean isLimit(LogicalPlan node) {
-    return node instanceof GlobalLimit || node instanceof LocalLimit || node instanceof Offset || node instanceof Tail;
+    return node instanceof GlobalLimit
+        || node instanceof LocalLimit
+        || node instanceof Offset
+        || node instanceof Tail;
   }
 
   private static boolean shuffles(LogicalPlan plan) {
     return Trees.exists(
         plan,
-        node -> !(node.children().isEmpty() || node instanceof Project || node instanceof Filter
-            || node instanceof Generate || node instanceof Union || node instanceof RowPlan || isLimit(node)));
+        node ->
+            !(node.children().isEmpty()
+                || node instanceof Project
+                || node instanceof Filter
+                || node instanceof Generate
+                || node instanceof Union
+                || node instanceof RowPlan
+                || isLimit(node)));
   }
 
   private static boolean hasOpenValues(LogicalPlan node) {
     if (node instanceof Aggregate || node instanceof Window) {
       return Trees.hasExpression(node, Freedom::followsOrder);
     }
-    boolean seesOrder = isLimit(node) || node instanceof AttachDistributedSequence || node instanceof ObjectConsumer
-        || node instanceof BaseEvalPythonUDTF || node.nodeName().contains("InPandas") || node.nodeName().contains("InArrow");
+    boolean seesOrder =
+        isLimit(node)
+            || node instanceof AttachDistributedSequence
+            || node instanceof ObjectConsumer
+            || node instanceof BaseEvalPythonUDTF
+            || node.nodeName().contains("InPandas")
+            || node.nodeName().contains("InArrow");
     return seesOrder && shuffles(node);
   }
 
@@ -90,6 +113,7 @@ enum Freedom {
     if (node instanceof SpecifiedWindowFrame frame) {
       return frame.frameType().sql().equals("ROWS") && !frame.isUnbounded();
     }
-    return node instanceof AggregateFunction && SYMMETRIC.stream().noneMatch(type -> type.isInstance(node));
+    return node instanceof AggregateFunction
+        && SYMMETRIC.stream().noneMatch(type -> type.isInstance(node));
   }
 }

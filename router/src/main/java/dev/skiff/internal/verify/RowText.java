@@ -1,16 +1,16 @@
 package dev.skiff.internal.verify;
 
-import java.util.stream.Collectors;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import java.util.Comparator;
 import dev.skiff.internal.spark.Scala;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A row as text, which can be compared with or without regard to the last bits of its numbers.
@@ -31,7 +31,11 @@ record RowText(String text, String shape, double[] numbers) {
     return new RowText(
         text,
         FRACTION.matcher(text).replaceAll("#"),
-        FRACTION.matcher(text).results().mapToDouble(found -> Double.parseDouble(found.group())).toArray());
+        FRACTION
+            .matcher(text)
+            .results()
+            .mapToDouble(found -> Double.parseDouble(found.group()))
+            .toArray());
   }
 
   private static String text(Collection<?> items, String open, String close) {
@@ -60,6 +64,9 @@ record RowText(String text, String shape, double[] numbers) {
             && shape.equals(other.shape)
             && numbers.length == other.numbers.length
             && IntStream.range(0, numbers.length)
-                .allMatch(i -> Math.abs(numbers[i] - other.numbers[i]) <= TOLERANCE * Math.max(1, Math.abs(numbers[i]))));
+                .allMatch(
+                    i ->
+                        Math.abs(numbers[i] - other.numbers[i])
+                            <= TOLERANCE * Math.max(1, Math.abs(numbers[i]))));
   }
 }

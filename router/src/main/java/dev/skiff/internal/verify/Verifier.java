@@ -1,40 +1,40 @@
 package dev.skiff.internal.verify;
 
-import dev.skiff.internal.setting.Setting;
-import org.apache.spark.sql.catalyst.plans.logical.Sort;
-import dev.skiff.internal.spark.Trees;
-import dev.skiff.internal.spark.Scala;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.AtomicType;
-import org.apache.spark.sql.types.StringType;
-import dev.skiff.internal.spark.Plans;
-import org.apache.spark.sql.execution.SQLExecution;
-import org.apache.spark.sql.catalyst.trees.TreePattern;
-import org.apache.spark.sql.catalyst.InternalRow;
-import dev.skiff.internal.spark.Sessions;
-import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
-import dev.skiff.internal.spark.state.ApplicationScope;
-import java.util.List;
-import com.google.common.collect.Lists;
-import java.util.stream.IntStream;
 import com.google.common.collect.Iterables;
-import dev.skiff.internal.spark.task.Executions;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import dev.skiff.internal.spark.Values;
-import org.apache.spark.sql.SparkSession;
-import java.util.stream.Collectors;
-import dev.skiff.internal.sink.RowSink;
-import org.apache.spark.sql.execution.QueryExecution;
-import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
-import scala.Option;
-import java.util.Set;
-import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.CatalystTypeConverters;
-import org.apache.spark.sql.catalyst.plans.logical.Sample;
+import com.google.common.collect.Lists;
 import dev.skiff.internal.history.Tally;
+import dev.skiff.internal.setting.Setting;
+import dev.skiff.internal.sink.RowSink;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.Values;
+import dev.skiff.internal.spark.state.ApplicationScope;
+import dev.skiff.internal.spark.task.Executions;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.CatalystTypeConverters;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Sample;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.types.AtomicType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StringType;
+import scala.Option;
 
 /** Runs a local query on stock Spark too, and fails if the two results differ. */
 public final class Verifier {
@@ -77,13 +77,22 @@ public final class Verifier {
     List<Row> stock = external(onStock(original, part));
     boolean rounded = Freedom.rounds(plan);
     List<Integer> all = IntStream.range(0, plan.output().size()).boxed().toList();
-    boolean sameKeys = own.size() == stock.size() && agree(texts(own, sortKeys()), texts(stock, sortKeys()), rounded);
-    boolean agreed = sameKeys && agree(ordered(texts(own, all), freedom), ordered(texts(stock, all), freedom), rounded);
+    boolean sameKeys =
+        own.size() == stock.size()
+            && agree(texts(own, sortKeys()), texts(stock, sortKeys()), rounded);
+    boolean agreed =
+        sameKeys
+            && agree(
+                ordered(texts(own, all), freedom), ordered(texts(stock, all), freedom), rounded);
     if (!agreed && freedom != Freedom.VALUES && !(freedom == Freedom.CHOICE && sameKeys)) {
       throw new IllegalStateException(
           Sessions.redact(
               session,
-              "Skiff and Spark disagree on " + query + "\n" + show("Skiff", texts(own, all), texts(stock, all)) + "\n"
+              "Skiff and Spark disagree on "
+                  + query
+                  + "\n"
+                  + show("Skiff", texts(own, all), texts(stock, all))
+                  + "\n"
                   + show("Spark", texts(stock, all), texts(own, all))));
     }
     Tally.of(ApplicationScope.of(session)).countVerified(agreed);
@@ -92,15 +101,19 @@ public final class Verifier {
   private List<InternalRow> onStock(LogicalPlan original, RowSink part) {
     var stock = Sessions.classic(session).cloneSession();
     stock.conf().set("spark.skiff.enabled", false);
-    QueryExecution execution = org.apache.spark.sql.classic.Dataset.ofRows(stock, original).queryExecution();
+    QueryExecution execution =
+        org.apache.spark.sql.classic.Dataset.ofRows(stock, original).queryExecution();
     return SQLExecution.withNewExecutionId(
         execution,
         Option.empty(),
         () -> {
           SparkPlan physical = execution.executedPlan();
           return List.of(
-              part.equals(RowSink.ALL) ? physical.executeCollect()
-                  : part.fromEnd() ? physical.executeTail(part.count()) : physical.executeTake(part.count()));
+              part.equals(RowSink.ALL)
+                  ? physical.executeCollect()
+                  : part.fromEnd()
+                      ? physical.executeTail(part.count())
+                      : physical.executeTake(part.count()));
         });
   }
 
@@ -112,13 +125,21 @@ public final class Verifier {
   /** Returns the columns by which the whole result is sorted. */
   private List<Integer> sortKeys() {
     LogicalPlan below = plan;
-    while (below instanceof Project || below instanceof GlobalLimit || below instanceof LocalLimit) {
+    while (below instanceof Project
+        || below instanceof GlobalLimit
+        || below instanceof LocalLimit) {
       below = below.children().head();
     }
     List<Attribute> output = Plans.output(plan);
     return below instanceof Sort sort && sort.global()
         ? Scala.list(sort.order()).stream()
-            .map(key -> Iterables.indexOf(output, column -> column.semanticEquals(key.child()) && hasOneSpelling(column.dataType())))
+            .map(
+                key ->
+                    Iterables.indexOf(
+                        output,
+                        column ->
+                            column.semanticEquals(key.child())
+                                && hasOneSpelling(column.dataType())))
             .takeWhile(index -> index >= 0)
             .toList()
         : List.of();
@@ -146,7 +167,11 @@ public final class Verifier {
     List<String> all = Lists.transform(rows, RowText::text);
     List<String> extra = all.stream().filter(row -> !known.contains(row)).toList();
     boolean whole = rows.size() <= SHOWN_ROWS || extra.isEmpty();
-    return side + " gives " + rows.size() + (whole ? " rows:" : " rows, and only it these:")
-        + (whole ? all : extra).stream().limit(SHOWN_ROWS).map(row -> "\n  " + row).collect(Collectors.joining());
+    return side
+        + " gives "
+        + rows.size()
+        + (whole ? " rows:" : " rows, and only it these:")
+        + (whole ? all : extra)
+            .stream().limit(SHOWN_ROWS).map(row -> "\n  " + row).collect(Collectors.joining());
   }
 }

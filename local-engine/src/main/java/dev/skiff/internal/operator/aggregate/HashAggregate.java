@@ -1,12 +1,12 @@
 package dev.skiff.internal.operator.aggregate;
 
-import dev.skiff.internal.run.SingleInput;
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.run.Batches;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
+import dev.skiff.internal.run.SingleInput;
 import dev.skiff.internal.run.Split;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;

@@ -1,6 +1,5 @@
 package dev.skiff.internal.operator.join;
 
-import org.apache.spark.sql.catalyst.expressions.IsNull;
 import com.google.common.collect.Iterables;
 import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.column.Batch;
@@ -23,6 +22,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.types.DataType;

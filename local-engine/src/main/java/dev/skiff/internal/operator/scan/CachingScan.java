@@ -1,12 +1,12 @@
 package dev.skiff.internal.operator.scan;
 
-import dev.skiff.internal.run.Meter;
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.cache.ReadLog;
 import dev.skiff.internal.cache.StoredColumn;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.run.Batches;
 import dev.skiff.internal.run.Demand;
+import dev.skiff.internal.run.Meter;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.Split;
 import dev.skiff.internal.run.Streams;

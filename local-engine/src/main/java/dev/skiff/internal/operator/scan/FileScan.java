@@ -1,6 +1,5 @@
 package dev.skiff.internal.operator.scan;
 
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import dev.skiff.internal.cache.ColumnCache;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Column;
@@ -32,6 +31,7 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
 import org.apache.spark.sql.sources.Filter;

@@ -14,18 +14,20 @@ public record SortOperator(Operator child, List<SortKey> keys, boolean global)
   @Override
   public Flow open(Run run) {
     Flow input = run.open(child);
-    if (global) {
-      return Flow.of(List.of(sorted(run, run.collect(input))));
+    if (global && keys.isEmpty()) {
+      return Flow.of(run.collect(input));
+    } else if (global) {
+      return Flow.of(
+          Ranges.map(run, run.collect(input), types(), keys.get(0), rows -> sorted(run, rows)));
     }
     return Flow.ofPartitions(
         run.parallel(
             input.wholePartitions().splits(),
             input.work(),
-            partition -> List.of(sorted(run, run.keep(partition.open())))));
+            partition -> List.of(sorted(run, run.concat(run.keep(partition.open()), types())))));
   }
 
-  private Batch sorted(Run run, List<Batch> batches) {
-    Batch all = run.concat(batches, types());
+  private Batch sorted(Run run, Batch all) {
     return all.select(new RowOrder(run, all, keys).first(all.size));
   }
 }

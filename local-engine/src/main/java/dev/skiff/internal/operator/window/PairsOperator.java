@@ -1,6 +1,5 @@
 package dev.skiff.internal.operator.window;
 
-import dev.skiff.internal.run.SingleInput;
 import com.google.common.base.Suppliers;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.DoubleVector;
@@ -22,6 +21,7 @@ import dev.skiff.internal.run.Batches;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
+import dev.skiff.internal.run.SingleInput;
 import dev.skiff.internal.run.Split;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;

@@ -1,17 +1,17 @@
 package dev.skiff.internal.operator.window;
 
-import dev.skiff.internal.column.LongVector;
-import java.util.stream.IntStream;
-import org.apache.spark.sql.catalyst.InternalRow;
-import dev.skiff.internal.run.Operator;
-import dev.skiff.internal.operator.sort.RowOrder;
-import dev.skiff.internal.column.VectorBuilder;
-import dev.skiff.internal.run.Flow;
-import dev.skiff.internal.operator.sort.SortKey;
-import dev.skiff.internal.run.RowOperator;
 import dev.skiff.internal.column.Batch;
+import dev.skiff.internal.column.LongVector;
+import dev.skiff.internal.column.VectorBuilder;
+import dev.skiff.internal.operator.sort.RowOrder;
+import dev.skiff.internal.operator.sort.SortKey;
+import dev.skiff.internal.run.Flow;
+import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.RowOperator;
 import dev.skiff.internal.run.Run;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 
 /**
@@ -21,7 +21,8 @@ import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
  * @param keys the other grouping keys, and then the window's start and end
  * @param window the column that is replaced
  */
-public record SessionOperator(Operator child, List<SortKey> keys, int window) implements RowOperator {
+public record SessionOperator(Operator child, List<SortKey> keys, int window)
+    implements RowOperator {
   private static final int BYTES_PER_ROW = 96;
 
   @Override

@@ -1,14 +1,15 @@
 package dev.skiff.internal.operator.window;
 
-import dev.skiff.internal.run.SingleInput;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Column;
 import dev.skiff.internal.column.Vector;
+import dev.skiff.internal.operator.sort.Ranges;
 import dev.skiff.internal.operator.sort.RowOrder;
 import dev.skiff.internal.operator.sort.SortKey;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
+import dev.skiff.internal.run.SingleInput;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -29,10 +30,18 @@ public record WindowOperator(
     implements SingleInput {
   @Override
   public Flow open(Run run) {
-    Batch all = run.concat(run.collect(run.open(child)), child.types());
-    if (all.size == 0) {
+    List<Batch> input = run.collect(run.open(child));
+    if (input.isEmpty()) {
       return Flow.of(List.of());
     }
+    return Flow.of(
+        partitionKeys.isEmpty()
+            ? List.of(compute(run, run.concat(input, child.types())))
+            : Ranges.map(
+                run, input, child.types(), partitionKeys.get(0), rows -> compute(run, rows)));
+  }
+
+  private Batch compute(Run run, Batch all) {
     List<SortKey> keys = Stream.concat(partitionKeys.stream(), orderKeys.stream()).toList();
     RowOrder order = new RowOrder(run, all, keys);
     Batch sorted = all.select(order.first(all.size));
@@ -41,8 +50,8 @@ public record WindowOperator(
     List<Vector> results =
         run.parallel(
             IntStream.range(0, calls.size()).boxed().toList(),
-            all.size,
+            partitionKeys.isEmpty() ? all.size : 0,
             i -> calls.get(i).body.compute(run, sorted.project(arguments.get(i)), peers));
-    return Flow.of(List.of(sorted.beside(Batch.of(all.size, results.toArray(Column[]::new)))));
+    return sorted.beside(Batch.of(all.size, results.toArray(Column[]::new)));
   }
 }

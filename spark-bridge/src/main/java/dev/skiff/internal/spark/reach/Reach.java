@@ -1,7 +1,5 @@
 package dev.skiff.internal.spark.reach;
 
-import org.apache.spark.sql.execution.ui.SQLAppStatusStore;
-import org.apache.spark.ui.WebUI;
 import com.google.common.base.Enums;
 import com.google.common.base.Splitter;
 import com.google.common.base.Suppliers;
@@ -27,8 +25,10 @@ import org.apache.spark.sql.catalyst.analysis.Analyzer;
 import org.apache.spark.sql.catalyst.optimizer.Optimizer;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.QueryExecution$;
+import org.apache.spark.sql.execution.ui.SQLAppStatusStore;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.internal.SessionState;
+import org.apache.spark.ui.WebUI;
 import org.apache.spark.util.EventLoop;
 import org.apache.spark.util.LazyTry;
 import org.slf4j.LoggerFactory;

@@ -60,9 +60,13 @@ public final class CachedTable {
       try {
         blocks = relation.cacheBuilder().cachedColumnBuffers();
       } catch (Throwable e) {
-        // A plan remembers its failure, so the next query needs a new one, as after an adaptive plan's.
+        // A plan remembers its failure, so the next query needs a new one, as after an adaptive
+        // plan's.
         var session = relation.cachedPlan().session();
-        session.sharedState().cacheManager().recacheByPlan(session, relation.cacheBuilder().logicalPlan());
+        session
+            .sharedState()
+            .cacheManager()
+            .recacheByPlan(session, relation.cacheBuilder().logicalPlan());
         throw e;
       }
       blocks.context().runJob(blocks, new Count(), Scala.tag(Integer.class));

@@ -105,14 +105,18 @@ public final class FileSource {
 
   /** Table formats subclass Spark's formats and indexes to hide rows, so classes match exactly. */
   public static boolean isSparksOwn(HadoopFsRelation relation) {
-    return SPARKS_FORMATS.contains(relation.fileFormat().getClass())
-        && SPARKS_INDEXES.contains(relation.location().getClass());
+    return SPARKS_FORMATS.contains(relation.fileFormat().getClass()) && isPlainList(relation);
+  }
+
+  private static boolean isPlainList(HadoopFsRelation relation) {
+    return SPARKS_INDEXES.contains(relation.location().getClass())
+        || TableFormats.isDeltaLog(relation);
   }
 
   /** Whether the format and the index both come with Spark, as XML's and Avro's do. */
   public static boolean shipsWithSpark(HadoopFsRelation relation) {
     String format = relation.fileFormat().getClass().getName();
-    return SPARKS_INDEXES.contains(relation.location().getClass())
+    return isPlainList(relation)
         && (format.startsWith("org.apache.spark.sql.execution.datasources.")
             || format.startsWith("org.apache.spark.sql.avro."));
   }

@@ -2,9 +2,11 @@ package dev.skiff.internal.spark.source;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MapPartitions;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
@@ -16,8 +18,12 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
  */
 public final class TableFormats {
   private static final String DELTA_FORMAT = "org.apache.spark.sql.delta.DeltaParquetFileFormat";
-  private static final String DELTA_INDEX =
-      "org.apache.spark.sql.delta.stats.PreparedDeltaFileIndex";
+  private static final Set<String> DELTA_INDEXES =
+      Set.of(
+          "org.apache.spark.sql.delta.stats.PreparedDeltaFileIndex",
+          "org.apache.spark.sql.delta.files.TahoeBatchFileIndex");
+  private static final String DELTA_SNAPSHOT = "org.apache.spark.sql.delta.Snapshot";
+  private static final String DELTA_LOG = "org.apache.spark.sql.delta.DeltaLogFileIndex";
   private static final String ICEBERG_SCAN = "org.apache.iceberg.spark.source.SparkBatchQueryScan";
 
   /** The files that a scan reads. */
@@ -25,10 +31,27 @@ public final class TableFormats {
 
   private TableFormats() {}
 
-  /** Delta's other indexes serve its own commands, or start a job to list their files. */
+  /** Delta's other indexes serve the change feed, or start a job to list their files. */
   public static boolean isDelta(HadoopFsRelation relation) {
     return relation.fileFormat().getClass().getName().equals(DELTA_FORMAT)
-        && relation.location().getClass().getName().equals(DELTA_INDEX);
+        && DELTA_INDEXES.contains(relation.location().getClass().getName());
+  }
+
+  /**
+   * Whether a node replays a Delta table's log. It only needs each file's actions in order, so its
+   * 50 partitions, each of which costs a generated class, may be read one after another.
+   */
+  public static boolean replaysDeltaLog(LogicalPlan node) {
+    return node instanceof MapPartitions map
+        && map.func().getClass().getName().startsWith(DELTA_SNAPSHOT + "$$Lambda");
+  }
+
+  /**
+   * Whether it is a fixed list of the JSON or Parquet files of a Delta table's log, which hide no
+   * rows.
+   */
+  static boolean isDeltaLog(HadoopFsRelation relation) {
+    return relation.location().getClass().getName().equals(DELTA_LOG);
   }
 
   /**

@@ -1,12 +1,11 @@
 package dev.skiff.internal.spark.state;
 
-import org.apache.spark.api.java.JavaSparkContext;
-import java.util.Arrays;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.skiff.internal.spark.Scala;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -22,6 +21,7 @@ import org.apache.logging.log4j.core.config.Configuration;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.deploy.SparkHadoopUtil;
 import org.apache.spark.internal.Logging$;
 import org.apache.spark.sql.internal.SharedState$;
@@ -68,7 +68,9 @@ public final class ProcessState {
   /** Stops the application, and puts all back. Returns false if something could not be. */
   public boolean restore() throws IOException, InterruptedException {
     // A context whose process was killed goes on starting, and can be stopped only afterwards.
-    while (Thread.getAllStackTraces().values().stream().flatMap(Arrays::stream).anyMatch(ProcessState::startsContext)) {
+    while (Thread.getAllStackTraces().values().stream()
+        .flatMap(Arrays::stream)
+        .anyMatch(ProcessState::startsContext)) {
       Thread.sleep(50);
     }
     Scala.optional(SparkContext$.MODULE$.getActive()).ifPresent(SparkContext::stop);
@@ -86,7 +88,8 @@ public final class ProcessState {
   }
 
   private static boolean startsContext(StackTraceElement frame) {
-    return frame.getClassName().equals(JavaSparkContext.class.getName()) && frame.getMethodName().equals("<init>");
+    return frame.getClassName().equals(JavaSparkContext.class.getName())
+        && frame.getMethodName().equals("<init>");
   }
 
   private boolean restoreLogging() {

@@ -1,22 +1,28 @@
 package dev.skiff.internal.spark.ui;
 
-import java.util.Optional;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.node.JavaPlan;
-import scala.collection.immutable.Seq;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import scala.collection.immutable.IndexedSeq;
-import dev.skiff.internal.spark.Sessions;
-import java.util.Locale;
-import java.util.List;
+import scala.collection.immutable.Seq;
+
 /** One of the engine's operators, as {@code explain} and the SQL tab show it. */
 public final class ShownOperator extends JavaPlan {
   /** What an operator has done. It has {@code pieces} only if it reads through the column cache. */
   public record Work(long rows, long nanos, long peakBytes, int cacheHits, int pieces) {
     @Override
     public String toString() {
-      return String.format(Locale.ROOT, "%,d rows, %.2f ms, %s", rows, nanos / 1e6, Sessions.formatBytes(peakBytes))
+      return String.format(
+              Locale.ROOT,
+              "%,d rows, %.2f ms, %s",
+              rows,
+              nanos / 1e6,
+              Sessions.formatBytes(peakBytes))
           + (pieces == 0 ? "" : ", " + cacheHits + " of " + pieces + " from the cache");
     }
   }
@@ -26,7 +32,8 @@ public final class ShownOperator extends JavaPlan {
   final List<ShownOperator> inputs;
   final Optional<Work> work;
 
-  public ShownOperator(String name, String detail, Optional<Work> work, List<ShownOperator> inputs) {
+  public ShownOperator(
+      String name, String detail, Optional<Work> work, List<ShownOperator> inputs) {
     super(inputs.toArray(LogicalPlan[]::new));
     this.name = name;
     this.detail = detail;
@@ -46,7 +53,11 @@ public final class ShownOperator extends JavaPlan {
 
   @Override
   public String verboseStringWithOperatorId() {
-    return formattedNodeName() + "\nArguments: " + detail + work.map(done -> "\nLast run: " + done).orElse("") + "\n\n";
+    return formattedNodeName()
+        + "\nArguments: "
+        + detail
+        + work.map(done -> "\nLast run: " + done).orElse("")
+        + "\n\n";
   }
 
   @Override

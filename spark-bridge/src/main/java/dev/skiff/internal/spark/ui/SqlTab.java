@@ -1,27 +1,27 @@
 package dev.skiff.internal.spark.ui;
 
 import dev.skiff.internal.spark.Scala;
-import dev.skiff.internal.spark.reach.Reach;
-import org.apache.spark.sql.execution.SQLExecution;
-import java.util.ArrayList;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.reach.Reach;
 import dev.skiff.internal.spark.state.ApplicationScope;
-import org.apache.spark.SparkContext;
-import dev.skiff.internal.spark.version.Defaults;
-import java.util.List;
-import org.apache.spark.scheduler.SparkListener;
 import dev.skiff.internal.spark.task.Executions;
-import org.apache.spark.sql.SparkSession;
-import scala.Tuple2;
-import org.apache.spark.sql.execution.QueryExecution;
-import org.apache.spark.sql.execution.SparkPlan;
+import dev.skiff.internal.spark.version.Defaults;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
+import org.apache.spark.SparkContext;
+import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkPlanInfo;
 import org.apache.spark.sql.execution.metric.SQLMetricInfo;
-import org.apache.spark.sql.execution.ui.SparkListenerSQLAdaptiveExecutionUpdate;
 import org.apache.spark.sql.execution.ui.SparkListenerDriverAccumUpdates;
+import org.apache.spark.sql.execution.ui.SparkListenerSQLAdaptiveExecutionUpdate;
 import org.apache.spark.util.AccumulatorContext;
+import scala.Tuple2;
 
 /**
  * Puts the engine's operators and their figures into the SQL tab, as adaptive execution puts its
@@ -29,7 +29,12 @@ import org.apache.spark.util.AccumulatorContext;
  * query's.
  */
 public final class SqlTab extends SparkListener {
-  private record Finished(long executionId, QueryExecution execution, SparkPlan node, Supplier<ShownOperator> operators, SparkListener tab)
+  private record Finished(
+      long executionId,
+      QueryExecution execution,
+      SparkPlan node,
+      Supplier<ShownOperator> operators,
+      SparkListener tab)
       implements SparkListenerEvent {
     @Override
     public boolean logEvent() {
@@ -65,10 +70,15 @@ public final class SqlTab extends SparkListener {
     if (event instanceof Finished run && run.execution().executedPlan() == run.node()) {
       ShownOperator root = run.operators().get();
       List<Tuple2<Object, Object>> values = new ArrayList<>();
-      SparkPlanInfo graph = info(run.node().nodeName(), run.node().nodeName(), List.of(info(root, values)), List.of());
+      SparkPlanInfo graph =
+          info(
+              run.node().nodeName(), run.node().nodeName(), List.of(info(root, values)), List.of());
       String text = "== Physical Plan ==\n" + run.node().nodeName() + "\n" + root.treeString();
-      run.tab().onOtherEvent(new SparkListenerSQLAdaptiveExecutionUpdate(run.executionId(), text, graph));
-      run.tab().onOtherEvent(new SparkListenerDriverAccumUpdates(run.executionId(), Scala.seq(values)));
+      run.tab()
+          .onOtherEvent(
+              new SparkListenerSQLAdaptiveExecutionUpdate(run.executionId(), text, graph));
+      run.tab()
+          .onOtherEvent(new SparkListenerDriverAccumUpdates(run.executionId(), Scala.seq(values)));
     }
   }
 
@@ -84,15 +94,19 @@ public final class SqlTab extends SparkListener {
             metrics.add(metric("cache misses", "sum", work.pieces() - work.cacheHits(), values));
           }
         });
-    List<SparkPlanInfo> inputs = operator.inputs.stream().map(input -> info(input, values)).toList();
+    List<SparkPlanInfo> inputs =
+        operator.inputs.stream().map(input -> info(input, values)).toList();
     return info(operator.nodeName(), operator.simpleString(0), inputs, metrics);
   }
 
-  private static SparkPlanInfo info(String name, String text, List<SparkPlanInfo> inputs, List<SQLMetricInfo> metrics) {
-    return Defaults.construct(SparkPlanInfo.class, name, text, Scala.seq(inputs), Scala.emptyMap(), Scala.seq(metrics));
+  private static SparkPlanInfo info(
+      String name, String text, List<SparkPlanInfo> inputs, List<SQLMetricInfo> metrics) {
+    return Defaults.construct(
+        SparkPlanInfo.class, name, text, Scala.seq(inputs), Scala.emptyMap(), Scala.seq(metrics));
   }
 
-  private static SQLMetricInfo metric(String name, String kind, long value, List<Tuple2<Object, Object>> values) {
+  private static SQLMetricInfo metric(
+      String name, String kind, long value, List<Tuple2<Object, Object>> values) {
     long id = AccumulatorContext.newId();
     values.add(new Tuple2<>(id, value));
     return new SQLMetricInfo(name, id, kind);

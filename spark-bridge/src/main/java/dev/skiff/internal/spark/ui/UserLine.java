@@ -1,16 +1,17 @@
 package dev.skiff.internal.spark.ui;
 
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.CallSite;
+import org.jspecify.annotations.Nullable;
 
 /** The line of the user's program that has started a query. */
 public final class UserLine {
   private static final Pattern LIBRARY =
-      Pattern.compile("(org\\.apache\\.spark|io\\.delta|scala|java|jdk|sun|com\\.google|dev\\.skiff\\.internal)\\.|dev\\.skiff\\.Skiff$");
+      Pattern.compile(
+          "(org\\.apache\\.spark|io\\.delta|scala|java|jdk|sun|com\\.google|dev\\.skiff\\.internal)\\.|dev\\.skiff\\.Skiff$");
 
   private static final ThreadLocal<@Nullable String> OF_PYTHON = new ThreadLocal<>();
 
@@ -21,7 +22,8 @@ public final class UserLine {
 
   public UserLine(SparkSession session) {
     String python = OF_PYTHON.get();
-    given = python != null ? python : session.sparkContext().getLocalProperty(CallSite.SHORT_FORM());
+    given =
+        python != null ? python : session.sparkContext().getLocalProperty(CallSite.SHORT_FORM());
     stack = given == null ? new Throwable() : null;
   }
 

@@ -1,20 +1,20 @@
 package dev.skiff.internal.spark.ui;
 
-import scala.Option;
-import org.apache.spark.sql.SparkSession;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.reach.Reach;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.version.Defaults;
-import java.util.function.Supplier;
 import jakarta.servlet.http.HttpServletRequest;
-import scala.Function0;
-import scala.xml.Node;
-import scala.xml.Unparsed;
+import java.util.function.Supplier;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.ui.SparkUI;
 import org.apache.spark.ui.SparkUITab;
-import org.apache.spark.ui.WebUIPage;
 import org.apache.spark.ui.UIUtils$;
+import org.apache.spark.ui.WebUIPage;
+import scala.Function0;
+import scala.Option;
+import scala.xml.Node;
+import scala.xml.Unparsed;
 
 /** A tab of Spark's UI with one page. */
 public final class WebTab extends SparkUITab {
@@ -27,7 +27,8 @@ public final class WebTab extends SparkUITab {
           public scala.collection.immutable.Seq<Node> render(HttpServletRequest request) {
             Function0<Unparsed> content = () -> new Unparsed(html.get());
             return (scala.collection.immutable.Seq<Node>)
-                Defaults.invoke(UIUtils$.MODULE$, "headerSparkPage", request, name(), content, WebTab.this);
+                Defaults.invoke(
+                    UIUtils$.MODULE$, "headerSparkPage", request, name(), content, WebTab.this);
           }
         });
   }

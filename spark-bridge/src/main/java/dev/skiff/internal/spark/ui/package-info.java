@@ -1,2 +1,5 @@
-/** What Skiff shows in Spark's UI and in its plans: a tab, the operators of a local query, and the user's line. */
+/**
+ * What Skiff shows in Spark's UI and in its plans: a tab, the operators of a local query, and the
+ * user's line.
+ */
 package dev.skiff.internal.spark.ui;

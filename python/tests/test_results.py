@@ -1,4 +1,5 @@
 import inspect
+
 import pytest
 from pyspark.errors import ArithmeticException
 from pyspark.sql import functions as F

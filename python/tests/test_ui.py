@@ -44,7 +44,13 @@ def test_the_tab_shows_routes_reasons_and_memory_with_users_text_as_text(applica
     flags = ["--headless", "--no-first-run", *(f"--disable-{each}" for each in quiet.split())]
     flags += ["--no-sandbox"] if os.geteuid() == 0 else []
     page = subprocess.check_output(
-        ["chromium", *flags, f"--user-data-dir={tmp_path}", "--dump-dom", f"{application[0]}/skiff/"],
+        [
+            "chromium",
+            *flags,
+            f"--user-data-dir={tmp_path}",
+            "--dump-dom",
+            f"{application[0]}/skiff/",
+        ],
         text=True,
         stderr=subprocess.DEVNULL,
     )
@@ -64,7 +70,9 @@ def test_the_sql_tab_has_the_engines_operators_and_their_rows(application):
     def filters():
         with urllib.request.urlopen(f"{address}/api/v1/applications/{name}/sql") as answer:
             nodes = [node for query in json.load(answer) for node in query["nodes"]]
-        return [node["metrics"] for node in nodes if node["nodeName"] == "Filter" and node["metrics"]]
+        return [
+            node["metrics"] for node in nodes if node["nodeName"] == "Filter" and node["metrics"]
+        ]
 
     # The tab adds its figures up on a thread of its own.
     deadline = time.monotonic() + 30

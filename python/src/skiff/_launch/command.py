@@ -119,7 +119,9 @@ def master_of(options: Mapping[str, str], command: Command) -> str:
     found = (
         re.findall(r"--master[ =](\S+)", words)
         or re.findall(r"spark\.master=(\S+)", words)
-        or re.findall(r"(?m)^\s*spark\.master[\s=:]+(\S+)", file.read_text() if file.exists() else "")
+        or re.findall(
+            r"(?m)^\s*spark\.master[\s=:]+(\S+)", file.read_text() if file.exists() else ""
+        )
         or [os.environ.get("MASTER", "local")]
     )
     return options.get("spark.master", found[-1])

@@ -49,7 +49,9 @@ def of(command: Command) -> dict[str, str]:
         "the class path": [(each, _contents(each.rstrip("*"))) for each in command.class_path],
         "the JVM's options": (command.prefix, command.options),
         "the settings": command.arguments,
-        "the files that the settings name": [folders.version(file) for file in named_files(command)],
+        "the files that the settings name": [
+            folders.version(file) for file in named_files(command)
+        ],
         "the user": (os.geteuid(), os.getegid(), sorted(os.getgroups()), mask),
         "the limit on open files": resource.getrlimit(resource.RLIMIT_NOFILE),
         "the working directory": (os.getcwd(), os.stat(".").st_ino),

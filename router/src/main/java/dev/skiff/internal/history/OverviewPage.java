@@ -12,20 +12,11 @@ import dev.skiff.internal.spark.state.ApplicationScope;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The Skiff tab of Spark's UI. All text that came from a user passes through {@link #text}. */
 final class OverviewPage {
-  private static final Map<Entry.Route, String> COLOURS =
-      Map.of(
-          Entry.Route.LOCAL,
-          "#1a9e6e",
-          Entry.Route.SPARK,
-          "#8a8f98",
-          Entry.Route.FALLBACK,
-          "#d98518");
   private static final int BAR_WIDTH = 15;
   private static final int HEIGHT = 120;
   private static final int MARGIN = 50;
@@ -54,13 +45,21 @@ final class OverviewPage {
     return HtmlEscapers.htmlEscaper().escape(users);
   }
 
+  private static String colour(Entry.Route route) {
+    return switch (route) {
+      case LOCAL -> "#1a9e6e";
+      case SPARK -> "#8a8f98";
+      case FALLBACK -> "#d98518";
+    };
+  }
+
   private void timeline(Overview.Timeline timeline) {
     write("<h4>Queries by route</h4><p id='skiff-routes'>");
     for (Entry.Route route : Entry.Route.values()) {
       long count = timeline.periods().stream().mapToLong(period -> period.count(route)).sum();
       write(
           "<svg width='12' height='12'><rect width='12' height='12' fill='%s'/></svg> %,d %s &emsp;",
-          COLOURS.get(route), count, route);
+          colour(route), count, route);
     }
     int most = timeline.periods().stream().mapToInt(Multiset::size).reduce(1, Math::max);
     int right = MARGIN + BAR_WIDTH * Overview.PERIODS;
@@ -79,7 +78,7 @@ final class OverviewPage {
             top,
             BAR_WIDTH - 2,
             height,
-            COLOURS.get(part.getElement()),
+            colour(part.getElement()),
             part.getCount(),
             part.getElement());
       }

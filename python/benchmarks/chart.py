@@ -9,8 +9,7 @@ BLUE = "#0969da"
 # Shapes differ too, for those who cannot tell the colours apart.
 MARKS = {
     "Skiff": (BLUE, "M-7-5h14v10h-14z"),
-    "tuned": ("#57606a", "M0-6l6 6l-6 6l-6-6z"),
-    "single-task": ("#8250df", "M0 5l6-10h-12z"),
+    "Sail": ("#8250df", "M0 5l6-10h-12z"),
     "DuckDB": ("#bf8700", "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0z"),
 }
 

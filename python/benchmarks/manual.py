@@ -8,17 +8,18 @@ from tables import TABLE, Table
 
 CHART = "docs/speed.svg"
 MEAN = "geometric mean"
-RIVALS = ("tuned", "single-task", "DuckDB")
+RIVALS = ("Sail", "DuckDB")
 # The README's words, and the section and row that they stand for.
 HEADLINES = (
+    ("the first answer of a new process", "first-answer", "fresh, with the archive"),
+    ("the same, with the JVM kept warm", "first-answer", "kept warm"),
+    ("a hundred unit tests", "unit-tests", "unit_tests"),
+    ("four notebooks, second run", "notebooks", "second run, total"),
+    ("a pipeline of writes and caches", "pipeline", "total"),
     ("eight small queries", "small", MEAN),
-    ("the same on Spark 4.3", "single-task", MEAN),
-    ("a lookup among 150,000 rows", "lookup", "150,000 rows"),
-    ("TPC-H at scale 0.1", "tpch", MEAN),
-    ("PySpark notebooks, second run", "notebooks", "second run, total"),
-    ("a Python UDF on 3 million rows", "udfs", "weighted rating"),
-    ("the first query in a new JVM", "cold", "first query"),
-    ("queries over the size limit", "large", MEAN),
+    ("the same from Python", "python-small", MEAN),
+    ("TPC-H on a gigabyte of Parquet", "stream-large", MEAN),
+    ("queries that stay on Spark", "large", MEAN),
 )
 
 

@@ -69,7 +69,7 @@ def test_a_section_is_replaced_alone(root, monkeypatch):
     after = Table.parse(manual.read("readme").split("\n\n")[1])
     headline = after.row("eight small queries")
     assert (headline["stock ms"], headline["speed-up"]) == ("1,200", "100x")
-    assert [row["speed-up"] for row in after.rows[1:]] == [r["speed-up"] for r in before.rows[1:]]
+    assert [old["work"] for old in before.rows if old not in after.rows] == [headline["work"]]
     labels = {each.text for each in ElementTree.parse(root / CHART).iterfind("{*}text")}
     assert {"eight small queries", "DuckDB", "100.0x", "stock"} <= labels
 

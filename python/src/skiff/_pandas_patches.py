@@ -39,7 +39,7 @@ def apply() -> None:
     patches: list[Function] = [internal, length, iterrows, subscript, read, read, write, write]
     for (owner, name, uses), patch in zip(PATCHED, patches, strict=True):
         wrap(owner, name, patch, uses)
-    DataFrame.__getstate__ = state_to_copy  # type: ignore[assignment, method-assign]
+    DataFrame.__getstate__ = state_to_copy  # type: ignore[method-assign]
 
 
 def internal(original: Function, self: Any) -> Any:

@@ -11,9 +11,9 @@ from tables import Printer
 
 import skiff
 
-ROWS = 20_000
-# Each write makes pyspark.pandas' plan deeper, so it gets only the first rows.
-SPARK_ROWS = 15
+ROWS = 10_000
+# In stock each write makes the plan deeper, so it gets only the first rows.
+STOCK_ROWS = 15
 
 
 def count_runs(elements: Any, rows: int) -> float:
@@ -39,14 +39,11 @@ def main() -> int:
         }
         expected = pandas["run"].tolist()
         agree &= frame["run"].tolist() == expected
-        for name, enabled in ("stock", False), ("Skiff", True):
+        for name, enabled, rows in ("stock", False, STOCK_ROWS), ("Skiff", True, ROWS):
             spark.conf.set("spark.skiff.enabled", enabled)
             on_spark = source.pandas_api("id")
-            before = skiff.history(spark).agg({"millis": "sum"}).first()
-            micros[f"pyspark.pandas .loc, {name}"] = count_runs(on_spark.loc, SPARK_ROWS)
-            after = skiff.history(spark).agg({"millis": "sum"}).first()
-            agree &= on_spark["run"].head(SPARK_ROWS).tolist() == expected[:SPARK_ROWS]
-        micros["  of which in the engine"] = (after[0] - before[0]) * 1e3 / SPARK_ROWS
+            micros[f"pyspark.pandas .loc, {name}"] = count_runs(on_spark.loc, rows)
+            agree &= on_spark["run"].head(rows).tolist() == expected[:rows]
     table = Printer(30, "through", "us a row")
     for name, each in micros.items():
         table.row(name, each)

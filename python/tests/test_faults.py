@@ -41,7 +41,12 @@ def test_a_udf_under_the_profiler(spark):
     """PySpark then makes the JVM's function with more arguments."""
     function = F.udf(lambda n: n + 1, "long")._unwrapped
     seen = []
-    skiff._patches.create_udf(lambda *args, **kwargs: seen.append(kwargs), function, print, new=1)
+
+    def original(self, func, **kwargs):
+        seen.append(kwargs)
+        return self._create_judf(func)
+
+    skiff._patches.create_udf(original, function, function.func, new=1)
     assert seen == [{"new": 1}]
 
 

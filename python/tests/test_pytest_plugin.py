@@ -38,11 +38,15 @@ def test_an_unedited_suite_runs_with_skiff(python, tmp_path):
 
 def test_reasons_are_ranked_by_time_and_not_by_number():
     summary = Summary()
-    for test, code, queries, millis in ("a", "many", 9, 1), ("b", "slow", 1, 900):
-        share = {"queries": queries, "millis": millis, "example": f"{code}: \x1b[2J"}
-        summary.add(test=test, shares={code: share})
+    for test, code, queries, millis, detail in [
+        ("a", "many", 9, 1, "\x1b[2J"),
+        ("b", "slow", 1, 2, "trifle"),
+        ("b", "slow", 1, 900, "cause"),
+    ]:
+        share = {"queries": queries, "millis": millis, "slowest": millis}
+        summary.add(test=test, shares={code: share | {"example": f"{code}: {detail}"}})
     assert [line.split()[-2:] for line in summary.lines()[3:]] == [
-        ["slow:", "?[2J"],
+        ["slow:", "cause"],
         ["in", "b"],
         ["many:", "?[2J"],
         ["in", "a"],

@@ -96,6 +96,11 @@ class Elements:
             self._fetch(min(CELLS_PER_ACCESS * self._accesses, MOST_CELLS))
         return self._index is not None
 
+    def keep_counting(self, internal: Any) -> None:
+        """A write by PySpark's path makes a new internal frame, and still counts towards a copy."""
+        if self._index is None:
+            self.internal, self.writes = internal, Writes(internal)
+
     def _is_current(self) -> bool:
         if self._sent != self._calls.sent and self._sources != self._ask_for_sources():
             return False

@@ -134,6 +134,9 @@ def write(original: Function, self: Any, key: Any, value: Any) -> None:
             vars(self._psdf).pop("_repr_pandas_cache", None)
             return
     original(self, key, value)
+    state = vars(self._psdf)
+    if ATTRIBUTE in state:
+        state[ATTRIBUTE].keep_counting(state["_internal_frame"])
 
 
 def length(original: Function, self: Any) -> Any:

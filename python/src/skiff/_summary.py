@@ -25,12 +25,12 @@ class Summary:
     def lines(self) -> list[str]:
         queries: Counter[str] = Counter()
         millis: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        examples: dict[str, str] = {}
+        examples: defaultdict[str, list[tuple[float, str]]] = defaultdict(list)
         for report in self.reports:
             for code, share in report.get("shares", {}).items():
                 queries[code] += share["queries"]
                 millis[code][report["test"]] += share["millis"]
-                examples[code] = examples.get(code) or share["example"]
+                examples[code].append((share["slowest"], share["example"]))
         # Spark answers these as quickly as Skiff would.
         jobless = queries.pop("no_job", 0)
         if not queries and not jobless:
@@ -52,7 +52,7 @@ class Summary:
             lines.append("The reasons for the rest, by their time:")
         for code in rest[:REASONS_SHOWN]:
             took = seconds(millis[code].total())
-            lines.append(f"{took:>8} {queries[code]:>6}  {one_line(examples[code])}")
+            lines.append(f"{took:>8} {queries[code]:>6}  {one_line(max(examples[code])[1])}")
             for test, paid in millis[code].most_common(TESTS_SHOWN):
                 lines += [f"{'':17}{seconds(paid)} in {one_line(test)}"] if test else []
         return lines

@@ -206,7 +206,7 @@ final class Census {
     }
     try {
       return node.resolved() && test.test(node.dataType());
-    } catch (RuntimeException hasNoType) {
+    } catch (Exception hasNoType) {
       return true;
     }
   }

@@ -54,8 +54,9 @@ final class ClassIndex {
         return Optional.empty();
       }
       ClassNode type = new ClassNode();
-      new ClassReader(bytes)
-          .accept(type, name.startsWith("dev/skiff/") ? 0 : ClassReader.SKIP_CODE);
+      // The names of a node's fields are constants in its code.
+      boolean withCode = name.startsWith("dev/skiff/") || name.startsWith("org/apache/spark/sql/");
+      new ClassReader(bytes).accept(type, withCode ? 0 : ClassReader.SKIP_CODE);
       return Optional.of(type);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -115,13 +115,20 @@ class FaultSuite extends ParitySuite {
   test("the cache follows the settings of readers, and not the user's own") {
     def columnsAfter(key: String) = {
       dev.skiff.Skiff.clearCache(skiff)
-      skiff.sql("SELECT point FROM nested").collect()
+      def readUntilCached() = for (_ <- 1 to 2) skiff.sql("SELECT point FROM nested").collect()
+      readUntilCached()
       val before = memory.used
-      sessions.withSettings(key -> "false")(skiff.sql("SELECT point FROM nested").collect())
+      sessions.withSettings(key -> "false")(readUntilCached())
       memory.used - before
     }
     assert(columnsAfter("job.step") == 0)
     assert(columnsAfter("spark.sql.optimizer.nestedSchemaPruning.enabled") > 0)
+  }
+
+  test("a number cast to CHAR is padded") {
+    query("SELECT CAST(id AS CHAR(5)) FROM range(3)")
+      .setting("spark.sql.preserveCharVarcharTypeInfo", "true")
+      .runsLocally()
   }
 
   test("a null in a field that is declared not null") {

@@ -24,6 +24,13 @@ class GroupingSuite extends ParitySuite {
     assert(entries.nonEmpty && entries.forall(_.rewrites.isEmpty))
   }
 
+  test("session windows stay on Spark where it sees them before they merge") {
+    val from = """FROM VALUES ('a', 0), ('A', 3) AS t(k, s)
+      GROUP BY session_window(timestamp_seconds(s), '5 seconds')"""
+    query(s"SELECT max(session_window.start) $from").runsOnSpark("unsupported")
+    query(s"SELECT count(*) $from, k COLLATE UTF8_LCASE").runsOnSpark("unsupported")
+  }
+
   sameRows(
     "DISTINCT over computed arguments of a bridged aggregate",
     "SELECT count(DISTINCT quantity + 1, status), count(*) FROM orders")

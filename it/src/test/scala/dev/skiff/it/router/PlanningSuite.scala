@@ -79,6 +79,10 @@ class PlanningSuite extends ParitySuite {
     assert(wide(skiff).schema == stock.schema)
   }
 
+  test("a part of an expression that has no type does not trip a gate") {
+    frame(_.table("nested").select(col("point").withField("z", col("id")))).runsLocally()
+  }
+
   test("the switches bring back every rule") {
     val all = rulesRun(steps(sessions.stock))
     for (switch <- Seq(

@@ -20,7 +20,9 @@ class VerifySuite extends ParitySuite {
     for (sql <- Seq(
         "SELECT side(id) FROM range(2)",
         "SELECT side(id) FROM range(2) GROUP BY 1",
-        "SELECT side(id) AS n FROM range(5) ORDER BY n LIMIT 2")) {
+        "SELECT side(id) FROM range(2) GROUP BY 1 LIMIT 21",
+        "SELECT side(id) AS n FROM range(5) ORDER BY n LIMIT 2"
+      )) {
       val message =
         intercept[IllegalStateException](verifying(skiff.sql(sql).collect())).getMessage
       assert(message.contains("Skiff gives 2 rows:\n  (0)\n  (1)"), sql)

@@ -89,6 +89,14 @@ class VisibilitySuite extends ParitySuite {
     assert(slowest.getString(0).startsWith("rdd_requested") && slowest.getDouble(1) >= 300)
   }
 
+  test("a query that fails on Spark has its time too") {
+    val spark = Sessions.fresh().skiff
+    spark.conf.set("spark.skiff.local.enabled", false)
+    intercept[Exception](spark.sql("SELECT raise_error(string(id)) FROM range(1)").collect())
+    Scheduler.drainListeners(spark.sparkContext)
+    assert(spark.sql("SELECT millis FROM skiff_history()").head().getDouble(0) > 0)
+  }
+
   test("explain shows why a query runs on Spark") {
     val text = sessions.withSettings("spark.skiff.local.maxBytes" -> "1")(explained)
     assert(text.contains("too_large") && text.contains("Exchange"))

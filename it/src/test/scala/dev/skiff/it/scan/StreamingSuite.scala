@@ -38,6 +38,8 @@ class StreamingSuite extends ParitySuite {
       "a top 10" -> "SELECT id, note FROM sales ORDER BY note DESC LIMIT 10",
       "distinct values beside others" ->
         "SELECT year, count(DISTINCT bill), sum(DISTINCT bill), avg(price), count(*) FROM sales GROUP BY 1",
+      "the variance of huge distinct values" -> "SELECT var_pop(DISTINCT 1e200D + item) FROM sales",
+      "a sort of the few rows that a filter leaves" -> "SELECT note FROM sales WHERE id % 5 = 0 ORDER BY note",
       "a star join" -> """SELECT kind, shop, count(*), max(memo) FROM sales JOIN items USING (item)
         JOIN bills USING (bill) WHERE kind <> 'kind 1' AND shop < 9 GROUP BY ALL""",
       "two large inputs" -> "SELECT shop, max(note) FROM sales JOIN bills USING (bill) GROUP BY 1",
@@ -72,6 +74,15 @@ class StreamingSuite extends ParitySuite {
       _.format("orc"))
     large(s"SELECT * FROM orc.`$path` JOIN items ON id = bigint(item) WHERE length(kind) > 9")
       .runsLocally()
+  }
+
+  test("a join does not skip a folder of text in which Spark meets a bad line") {
+    val rows = "SELECT if(id = 9001, 'x', string(id)) n, int(id div 9000) item FROM range(18000)"
+    val path = DataFiles.written(sessions.stock, rows)(_.format("csv").partitionBy("item"))
+    sessions.foreach(
+      _.read.schema("n INT, item INT").option("mode", "FAILFAST").csv(path).createTempView("lines"))
+    large("SELECT sum(n) FROM lines JOIN VALUES (0) AS wanted(item) USING (item)").fails(
+      "FAILED_READ_FILE.NO_HINT")
   }
 
   test("a scan holds less than it reads") {

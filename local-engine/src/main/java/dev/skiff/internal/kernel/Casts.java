@@ -16,6 +16,7 @@ import java.util.function.LongUnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
@@ -44,7 +45,7 @@ final class Casts {
   static @Nullable UnaryLoop of(Cast cast) {
     DataType from = cast.child().dataType();
     DataType to = cast.dataType();
-    if (from instanceof IntegralType && Values.isPlainString(to)) {
+    if (from instanceof IntegralType && to.equals(DataTypes.StringType)) {
       return (operand, size) -> digits((LongVector) operand, size);
     } else if (from instanceof IntegralType || from instanceof BooleanType) {
       return fromInteger(to);

@@ -50,7 +50,7 @@ final class Conjuncts implements UnaryOperator<Batch> {
 
   @Override
   public Batch apply(Batch batch) {
-    if (!unsettled.isEmpty() && batch.size >= Batch.ROWS / 2) {
+    if (!unsettled.isEmpty() && batch.size >= Math.max(SAMPLED_ROWS, Batch.ROWS / 2)) {
       Batch sample = sample(batch);
       unsettled.forEach(stretch -> settle(tests.subList(stretch[0], stretch[1]), sample));
       unsettled.clear();

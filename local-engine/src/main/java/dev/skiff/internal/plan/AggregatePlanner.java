@@ -11,6 +11,7 @@ import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -23,6 +24,7 @@ import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Expand;
+import org.apache.spark.sql.catalyst.util.UnsafeRowUtils;
 import scala.Option;
 
 /**
@@ -46,7 +48,7 @@ final class AggregatePlanner {
     Preparation prepared =
         new Preparation(
             Plans.mergesSessions(aggregate)
-                ? sessions(child.operator(), aggregate)
+                ? sessions(child.operator(), aggregate, parts.calls())
                 : child.operator());
     List<Attribute> keys = new ArrayList<>();
     List<Attribute> output = new ArrayList<>();
@@ -73,7 +75,8 @@ final class AggregatePlanner {
         groups);
   }
 
-  private static Operator sessions(Operator input, Aggregate aggregate) {
+  private static Operator sessions(
+      Operator input, Aggregate aggregate, List<AggregateExpression> calls) {
     List<Expression> keys = Scala.list(aggregate.groupingExpressions());
     List<Expression> windows = keys.stream().filter(Plans::isSessionWindow).toList();
     if (windows.size() != 1) {
@@ -82,6 +85,12 @@ final class AggregatePlanner {
     }
     Expression window = windows.get(0);
     keys.remove(window);
+    // Spark aggregates before it merges, and then compares the other keys as bytes.
+    if (Trees.references(calls).stream().anyMatch(Plans::isSessionWindow)) {
+      throw Refusal.unsupported("an aggregate of the session window itself");
+    } else if (!keys.stream().allMatch(key -> UnsafeRowUtils.isBinaryStable(key.dataType()))) {
+      throw Refusal.unsupported("a session window beside a key with a collation");
+    }
     keys.replaceAll(Expressions::normalizeFloats);
     keys.add(new GetStructField(window, 0, Option.empty()));
     keys.add(new GetStructField(window, 1, Option.empty()));

@@ -1,7 +1,10 @@
 package dev.skiff.internal.history;
 
 import dev.skiff.internal.spark.PlanTag;
+import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.ExtendedExplainGenerator;
 import org.apache.spark.sql.SparkSession;
@@ -72,5 +75,11 @@ public final class Explanation implements ExtendedExplainGenerator, QueryExecuti
   }
 
   @Override
-  public void onFailure(String action, QueryExecution execution, Exception error) {}
+  public void onFailure(String action, QueryExecution execution, Exception error) {
+    // A query that failed in planning would fail again if it were asked for its plan.
+    Scala.optional(scala.util.Try.apply(execution::executedPlan).toOption())
+        .flatMap(TAG::get)
+        .filter(entry -> entry.route == Entry.Route.SPARK && entry.millis == null)
+        .ifPresent(entry -> entry.took(Duration.between(entry.started, Instant.now()).toNanos()));
+  }
 }

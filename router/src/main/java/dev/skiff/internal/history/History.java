@@ -1,6 +1,7 @@
 package dev.skiff.internal.history;
 
 import com.google.common.collect.EvictingQueue;
+import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.state.SessionScope;
@@ -11,7 +12,6 @@ import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
@@ -53,13 +53,12 @@ public final class History {
         new Overview.Seen(
             entry,
             entry.reason == null ? "" : Sessions.redact(session, entry.reason.toString()),
-            Sessions.conf(session)
-                .getConfString(SQLConf.SQL_STRING_REDACTION_PATTERN().key(), null));
+            Redaction.pattern(Sessions.conf(session)));
     tally.count(entry, seen.reason());
     overview.count(entry);
     entry.onMoreMillis =
         more -> {
-          tally.addMillis(entry, more);
+          tally.addMillis(entry, seen.reason(), more);
           overview.rank(seen);
         };
     entry.onMoreMillis.accept(entry.totalMillis());

@@ -102,7 +102,7 @@ final class OverviewPage {
             seen ->
                 List.of(
                     StringUtils.abbreviate(seen.entry().query.text(), 160),
-                    Redaction.matches(seen.secret(), seen.entry().line.text().orElse("")),
+                    Redaction.noted(seen.secret(), seen.entry().line.text().orElse("")),
                     seen.entry().route.toString(),
                     millis(seen.entry().planningMillis),
                     millis(seen.entry().millis),
@@ -130,8 +130,8 @@ final class OverviewPage {
             .map(
                 column ->
                     List.of(
-                        Redaction.matches(column.secret(), column.source()),
-                        Redaction.matches(column.secret(), column.column()),
+                        Redaction.noted(column.secret(), column.source()),
+                        Redaction.noted(column.secret(), column.column()),
                         String.format(Locale.ROOT, "%,d", column.rows()),
                         Sessions.formatBytes(column.bytes())))
             .toList());

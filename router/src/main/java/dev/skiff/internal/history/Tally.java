@@ -8,13 +8,14 @@ import java.util.Map;
  * Adds up the queries of an application's sessions, whose histories keep only the most recent ones.
  */
 public final class Tally {
-  /** Some queries, with the reason of one of them. */
-  public record Share(long queries, double millis, String example) {
+  /** Some queries, with the reason and the time of the slowest. */
+  public record Share(long queries, double millis, String example, double slowest) {
     Share plus(Share other) {
       return new Share(
           queries + other.queries,
           millis + other.millis,
-          example.isEmpty() ? other.example : example);
+          other.slowest > slowest ? other.example : example,
+          Math.max(slowest, other.slowest));
     }
   }
 
@@ -39,11 +40,11 @@ public final class Tally {
   }
 
   synchronized void count(Entry entry, String reason) {
-    shares.merge(code(entry), new Share(1, 0, reason), Share::plus);
+    shares.merge(code(entry), new Share(1, 0, reason, 0), Share::plus);
   }
 
-  synchronized void addMillis(Entry entry, double millis) {
-    shares.merge(code(entry), new Share(0, millis, ""), Share::plus);
+  synchronized void addMillis(Entry entry, String reason, double millis) {
+    shares.merge(code(entry), new Share(0, millis, reason, entry.totalMillis()), Share::plus);
   }
 
   private static String code(Entry entry) {

@@ -34,6 +34,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.catalyst.plans.logical.Sample;
 import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
@@ -114,9 +115,15 @@ final class ElementFrames {
 
   /** Returns what tells apart the cached tables that would now stand for parts of a frame. */
   private static List<Integer> caches(Dataset<?> frame) {
-    var manager = Sessions.classic(frame.sparkSession()).sharedState().cacheManager();
-    return Scala.list(manager.useCachedData(frame.queryExecution().normalized()).collectLeaves())
-        .stream()
+    var session = Sessions.classic(frame.sparkSession());
+    if (session.sharedState().cacheManager().isEmpty()) {
+      return List.of();
+    }
+    var anew =
+        session
+            .sessionState()
+            .executePlan(frame.queryExecution().analyzed(), CommandExecutionMode.SKIP());
+    return Scala.list(anew.withCachedData().collectLeaves()).stream()
         .map(
             leaf ->
                 leaf instanceof InMemoryRelation cached

@@ -92,8 +92,7 @@ final class RoutedQuery {
             (limits, cancellation) -> {
               Iterable<InternalRow> rows = local.rows(limits, sink, cancellation);
               return () -> {
-                Outline outline = local.outline();
-                SqlTab.show(session, node, () -> ShownPlan.of(session, outline.steps()));
+                SqlTab.show(session, node, ShownPlan.of(session, local.outline()));
                 if (verify) {
                   new Verifier(session, plan, query.text())
                       .check(node, rows, sink instanceof RowSink part ? part : RowSink.ALL);
@@ -119,7 +118,7 @@ final class RoutedQuery {
         .isPresent()) {
       return List.of();
     }
-    explained = explained != null ? explained : ShownPlan.of(session, outline().steps());
+    explained = explained != null ? explained : ShownPlan.of(session, outline()).get();
     return List.of(explained);
   }
 

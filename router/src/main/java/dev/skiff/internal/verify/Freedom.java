@@ -1,9 +1,11 @@
 package dev.skiff.internal.verify;
 
+import dev.skiff.internal.sink.RowSink;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.node.RowPlan;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
@@ -19,16 +21,24 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.PercentileBase;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.AttachDistributedSequence;
+import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPython;
 import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPythonUDTF;
+import org.apache.spark.sql.catalyst.plans.logical.DeserializeToObject;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MapElements;
+import org.apache.spark.sql.catalyst.plans.logical.MapInArrow;
+import org.apache.spark.sql.catalyst.plans.logical.MapInPandas;
+import org.apache.spark.sql.catalyst.plans.logical.MapPartitions;
 import org.apache.spark.sql.catalyst.plans.logical.ObjectConsumer;
 import org.apache.spark.sql.catalyst.plans.logical.Offset;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.SerializeFromObject;
 import org.apache.spark.sql.catalyst.plans.logical.Tail;
+import org.apache.spark.sql.catalyst.plans.logical.TypedFilter;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 
@@ -57,12 +67,29 @@ enum Freedom {
           BitAggregate.class,
           HyperLogLogPlusPlus.class);
 
-  /** {@code partial} says that the action takes only some of the rows. */
-  static Freedom of(LogicalPlan plan, boolean partial) {
+  /** These give each partition's rows from the same partition of their input, in its order. */
+  private static final List<Class<?>> NARROW =
+      List.of(
+          Project.class,
+          Filter.class,
+          Generate.class,
+          Union.class,
+          RowPlan.class,
+          BaseEvalPython.class,
+          DeserializeToObject.class,
+          SerializeFromObject.class,
+          TypedFilter.class,
+          MapElements.class,
+          MapPartitions.class,
+          MapInPandas.class,
+          MapInArrow.class);
+
+  /** The action has asked for {@code part} of the plan's rows, and got {@code rows} of them. */
+  static Freedom of(LogicalPlan plan, RowSink part, int rows) {
     LogicalPlan below = plan;
-    boolean limited = partial;
+    boolean limited = !part.equals(RowSink.ALL) && rows >= part.count();
     for (; below instanceof Project || isLimit(below); below = below.children().head()) {
-      limited |= isLimit(below);
+      limited |= below instanceof Offset || (isLimit(below) && rows >= countOf(below));
     }
     if (Trees.exists(below, Freedom::hasOpenValues)) {
       return VALUES;
@@ -82,16 +109,19 @@ enum Freedom {
         || node instanceof Tail;
   }
 
+  private static int countOf(LogicalPlan limit) {
+    return limit.expressions().head() instanceof Literal count
+            && count.value() instanceof Integer rows
+        ? rows
+        : 0;
+  }
+
   private static boolean shuffles(LogicalPlan plan) {
     return Trees.exists(
         plan,
         node ->
             !(node.children().isEmpty()
-                || node instanceof Project
-                || node instanceof Filter
-                || node instanceof Generate
-                || node instanceof Union
-                || node instanceof RowPlan
+                || NARROW.stream().anyMatch(type -> type.isInstance(node))
                 || isLimit(node)));
   }
 

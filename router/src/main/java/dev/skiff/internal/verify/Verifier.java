@@ -72,8 +72,8 @@ public final class Verifier {
         || Trees.exists(original, each -> !each.deterministic() || each instanceof Sample)) {
       return;
     }
-    Freedom freedom = Freedom.of(plan, !part.equals(RowSink.ALL));
     List<Row> own = external(rows);
+    Freedom freedom = Freedom.of(plan, part, own.size());
     List<Row> stock = external(onStock(original, part));
     boolean rounded = Freedom.rounds(plan);
     List<Integer> all = IntStream.range(0, plan.output().size()).boxed().toList();

@@ -45,6 +45,15 @@ public final class Redaction {
     return pattern == null ? text : replace(Pattern.compile(pattern), text, match -> HIDDEN);
   }
 
+  /** The same as {@link #text}, away from any session: its pattern was noted earlier. */
+  public static String noted(@Nullable String pattern, String text) {
+    return text(new SQLConf(), matches(pattern, text));
+  }
+
+  public static @Nullable String pattern(SQLConf conf) {
+    return conf.getConfString(SQLConf.SQL_STRING_REDACTION_PATTERN().key(), null);
+  }
+
   private static String url(SQLConf conf, String url) {
     return replace(
         PARAMETER,

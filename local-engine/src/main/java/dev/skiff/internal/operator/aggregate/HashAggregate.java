@@ -81,6 +81,13 @@ public record HashAggregate(
       run.checkpoint();
       total.merge(partials.set(i, total));
     }
+    // Distinct values were added to the total one by one, and have not yet been through a merge.
+    if (stretches.size() > 1
+        && calls.stream().anyMatch(call -> call.needsFinalMerge() && !call.distinct().isEmpty())) {
+      Groups merged = new Groups(run, this, 0, 1, 0, false);
+      merged.merge(total);
+      return merged;
+    }
     return total;
   }
 

@@ -25,6 +25,7 @@ import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.util.RebaseDateTime;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.IntegralType;
@@ -107,6 +108,11 @@ final class KeyHints {
     // Not every reader takes an empty list. A null key has no match either.
     if (values.isEmpty()) {
       return List.of(new IsNull(column));
+    }
+    // A reader may take dates as Java's old ones, which lack the days before the Gregorian
+    // calendar.
+    if (type instanceof DateType && range.getMin() < RebaseDateTime.lastSwitchJulianDay()) {
+      return List.of();
     }
     // A reader takes its strings as Java's, which only valid text survives.
     if (values.size() <= MOST_LISTED

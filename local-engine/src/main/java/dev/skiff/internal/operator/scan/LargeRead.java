@@ -1,6 +1,7 @@
 package dev.skiff.internal.operator.scan;
 
 import com.google.common.collect.Iterables;
+import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.source.FileSource;
 import dev.skiff.internal.spark.source.Footers;
@@ -39,7 +40,11 @@ final class LargeRead {
       List<StructField> columns,
       List<Expression> hints) {
     this.relation = relation;
-    this.hints = hints;
+    // Skipping text might overlook a malformed line on which Spark fails.
+    boolean columnar =
+        relation.fileFormat() instanceof ParquetFileFormat
+            || relation.fileFormat() instanceof OrcFileFormat;
+    this.hints = columnar ? hints : List.of();
     double bytes = 1;
     double rows = 0;
     double decoded = 0;
@@ -76,15 +81,19 @@ final class LargeRead {
     return cachedBytes <= (double) memoryBytes / 3;
   }
 
-  /**
-   * Returns those for the reader. One of text would parse every line anyway, and might then
-   * overlook a malformed one.
-   */
+  /** Returns those for the reader, whose filters find a column by its name alone. */
   List<Expression> dataHints() {
-    boolean columnar =
-        relation.fileFormat() instanceof ParquetFileFormat
-            || relation.fileFormat() instanceof OrcFileFormat;
-    return hints.stream().filter(hint -> columnar && partitionIndex(hint) < 0).toList();
+    List<Expression> onData = hints.stream().filter(hint -> partitionIndex(hint) < 0).toList();
+    return onData.isEmpty() || readsByName() ? onData : List.of();
+  }
+
+  private boolean readsByName() {
+    var state = Sessions.classic(relation.sparkSession()).sessionState();
+    return relation.fileFormat() instanceof ParquetFileFormat
+        ? !state.conf().parquetFieldIdReadEnabled()
+        : !state
+            .newHadoopConfWithOptions(relation.options())
+            .getBoolean("orc.force.positional.evolution", false);
   }
 
   boolean isRuledOut(PartitionedFile file) {

@@ -3,6 +3,7 @@ package dev.skiff.internal.operator.sort;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Selection;
 import dev.skiff.internal.run.Run;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -17,6 +18,8 @@ public final class Ranges {
 
   /** More than one, so that a range with many ties does not leave the other threads idle. */
   private static final int RANGES_PER_THREAD = 4;
+
+  private static final int PIECE_BYTES = 128;
 
   private Ranges() {}
 
@@ -37,7 +40,14 @@ public final class Ranges {
     }
     long[] bounds = bounds(batches, key, RANGES_PER_THREAD * threads);
     run.reserve(Integer.BYTES * rows);
-    List<List<Batch>> cut = run.parallel(batches, rows, batch -> cut(batch, key, bounds));
+    List<List<Batch>> bundles = bundles(batches);
+    run.reserve(bundles.size() * (bounds.length + 1L) * (PIECE_BYTES + 8L * types.size()));
+    List<List<Batch>> cut =
+        run.parallel(
+            bundles,
+            rows,
+            bundle ->
+                cut(bundle.size() == 1 ? bundle.get(0) : run.concat(bundle, types), key, bounds));
     List<List<Batch>> ranges =
         IntStream.rangeClosed(0, bounds.length)
             .mapToObj(
@@ -49,6 +59,18 @@ public final class Ranges {
             .filter(pieces -> !pieces.isEmpty())
             .toList();
     return run.parallel(ranges, rows, pieces -> function.apply(run.concat(pieces, types)));
+  }
+
+  /** A filter may have left only a few rows in each batch, which are not worth a piece each. */
+  private static List<List<Batch>> bundles(List<Batch> batches) {
+    List<List<Batch>> bundles = new ArrayList<>();
+    for (int from = 0, to = 0; from < batches.size(); from = to) {
+      for (long rows = 0; to < batches.size() && rows < Batch.ROWS / 4; to++) {
+        rows += batches.get(to).size;
+      }
+      bundles.add(batches.subList(from, to));
+    }
+    return bundles;
   }
 
   private static long[] bounds(List<Batch> batches, SortKey key, int count) {

@@ -70,6 +70,13 @@ final class Gates {
               .filter(gate -> isSparks(type));
         }
       };
+  private static final ClassValue<Boolean> SPARKS =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          return isInSparksJars(type);
+        }
+      };
   private static final Map<String, Optional<Gate>> BY_OWN_NAME = new ConcurrentHashMap<>();
 
   private static final ClassValue<Long> BITS =
@@ -106,6 +113,10 @@ final class Gates {
 
   /** Other projects put their rules in Spark's packages too. */
   static boolean isSparks(Class<?> type) {
+    return SPARKS.get(type);
+  }
+
+  private static boolean isInSparksJars(Class<?> type) {
     CodeSource source = type.getProtectionDomain().getCodeSource();
     return type.getName().startsWith("org.apache.spark.sql.")
         && Stream.of(Analyzer.class, SparkOptimizer.class)

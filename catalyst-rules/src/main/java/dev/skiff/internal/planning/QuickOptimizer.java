@@ -18,6 +18,7 @@ import scala.collection.immutable.Seq;
  */
 public final class QuickOptimizer extends SparkOptimizer {
   private final Optimizer original;
+  private final RepeatedShapes shapes = new RepeatedShapes();
 
   QuickOptimizer(SessionState state) {
     super(state.catalogManager(), state.catalog(), state.experimentalMethods());
@@ -32,7 +33,7 @@ public final class QuickOptimizer extends SparkOptimizer {
       return original.execute(plan);
     }
     try {
-      LogicalPlan optimised = new RuleLoop(plan, false, mode).run(batches());
+      LogicalPlan optimised = shapes.optimise(plan, batches(), mode);
       if (validatePlanChangesLightweight(plan, optimised).isEmpty()) {
         return optimised;
       }

@@ -1,11 +1,13 @@
 package dev.skiff.internal.planning;
 
 import com.google.common.base.Preconditions;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.hook.SessionPlanners;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -35,12 +37,21 @@ final class RuleLoop {
   private final List<Rule<LogicalPlan>> settled = new ArrayList<>();
   private LogicalPlan plan;
   private Census census;
+  private Consumer<LogicalPlan> watcher = changed -> {};
 
   RuleLoop(LogicalPlan plan, boolean analysing, Mode mode) {
     this.analysing = analysing;
     this.checking = mode == Mode.CHECKING;
     this.plan = plan;
     census = new Census(plan, analysing);
+  }
+
+  /** Shows the plan to {@code watcher} now, and after each rule that changes it. */
+  @CanIgnoreReturnValue
+  RuleLoop watchedBy(Consumer<LogicalPlan> watcher) {
+    this.watcher = watcher;
+    watcher.accept(plan);
+    return this;
   }
 
   LogicalPlan run(Seq<RuleExecutor<LogicalPlan>.Batch> batches) {
@@ -119,6 +130,7 @@ final class RuleLoop {
       settled.clear();
       plan = result;
       census = new Census(result, analysing);
+      watcher.accept(result);
     }
   }
 

@@ -121,8 +121,15 @@ class FaultSuite extends ParitySuite {
       sessions.withSettings(key -> "false")(readUntilCached())
       memory.used - before
     }
-    assert(columnsAfter("job.step") == 0)
-    assert(columnsAfter("spark.sql.optimizer.nestedSchemaPruning.enabled") > 0)
+    // The fixture has a file system of its own, which might take credentials from any setting.
+    assert(columnsAfter("job.step") > 0)
+    val hadoop = skiff.sparkContext.hadoopConfiguration
+    val fileSystem = hadoop.get("fs.file.impl")
+    hadoop.unset("fs.file.impl")
+    try {
+      assert(columnsAfter("job.step") == 0)
+      assert(columnsAfter("spark.sql.optimizer.nestedSchemaPruning.enabled") > 0)
+    } finally hadoop.set("fs.file.impl", fileSystem)
   }
 
   test("a number cast to CHAR is padded") {

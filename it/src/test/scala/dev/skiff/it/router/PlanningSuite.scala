@@ -12,7 +12,7 @@ import org.apache.spark.sql.functions.{col, current_timestamp, rand, sum}
 import org.apache.spark.sql.{AnalysisException, DataFrame, SparkSession}
 
 import dev.skiff.SkiffExtensions
-import dev.skiff.it.fixture.ParitySuite
+import dev.skiff.it.fixture.{DataFiles, ParitySuite}
 
 /** Quick planning as users have it. Every other suite runs it in its checking mode. */
 class PlanningSuite extends ParitySuite {
@@ -81,6 +81,59 @@ class PlanningSuite extends ParitySuite {
 
   test("a part of an expression that has no type does not trip a gate") {
     frame(_.table("nested").select(col("point").withField("z", col("id")))).runsLocally()
+  }
+
+  test("a repeated shape gets Spark's plan for each value, from fewer rules") {
+    def lookup(value: Int)(spark: SparkSession) = spark
+      .table("orders")
+      .where(col("id") > value && col("quantity") < value * 10)
+      .join(spark.table("customers").select(col("id").as("customer")), "customer")
+      .groupBy("status")
+      .agg("quantity" -> "max")
+    val runs = for (value <- 11 to 14) yield quickly {
+      val (stock, quick) = (lookup(value)(sessions.stock), lookup(value)(skiff))
+      assert(text(quick.queryExecution.optimizedPlan) == text(stock.queryExecution.optimizedPlan))
+      assert(quick.collect().toSet == stock.collect().toSet)
+      quick.queryExecution.tracker.rules.exists(_._1.endsWith(".InferFiltersFromConstraints"))
+    }
+    assert(runs == Seq(true, true, false, false))
+  }
+
+  private lazy val numbers = DataFiles.written(
+    sessions.stock,
+    "SELECT id, int(id % 7) AS quantity, string(id % 5) AS status FROM range(40)")(
+    _.format("parquet"))
+
+  for (condition <- Seq(
+      "id = A AND id > B",
+      "id > A AND id > B AND id > 1 + 2",
+      "id = A AND twice > B",
+      "id > A OR NOT (quantity <= B)",
+      "same > A AND id > B",
+      "bigint(quantity) = id AND id < A000000000L",
+      "picked = id AND id = A",
+      "status > 'A' AND id <=> B"
+    )) {
+    test(s"rules that read a value still see it in $condition") {
+      val rows = s"""SELECT id, quantity, status, id * 2 AS twice, id AS same,
+        if(id > 2, 3L, 4L) AS picked FROM parquet.`$numbers`"""
+      for (a <- Seq(5, 3, 1, 4); b <- Seq(6, 3, 4)) {
+        val filled = condition.replaceAll("\\bA(?!ND)", s"$a").replaceAll("\\bB\\b", s"$b")
+        def build(spark: SparkSession) =
+          spark.sql(rows).where(filled).select("id")
+        assert(build(skiff).collect().toSeq == build(sessions.stock).collect().toSeq, filled)
+      }
+    }
+  }
+
+  test("an error in a repeated shape names the line of its own query") {
+    def failure(value: Int, quotient: => org.apache.spark.sql.Column) = intercept[Exception](
+      skiff.table("orders").where(col("id") > value).select(quotient).collect()).getMessage
+    sessions.withSettings("spark.sql.ansi.enabled" -> "true") {
+      val first = (1 to 3).map(failure(_, col("id") / (col("id") - col("id"))))
+      val second = failure(4, col("id") / (col("id") - col("id")))
+      assert(first.distinct.size == 1 && second.contains("DIVIDE_BY_ZERO") && second != first.head)
+    }
   }
 
   test("the switches bring back every rule") {

@@ -1,7 +1,7 @@
 package dev.skiff.it.coverage
 
 import dev.skiff.internal.spark.version.SparkRelease.V4_3
-import dev.skiff.it.fixture.{ParitySuite, Sessions}
+import dev.skiff.it.fixture.{DataFiles, ParitySuite, Sessions}
 import java.nio.file.{Files, Paths}
 import org.apache.spark.sql.{Row, SparkSession, classic}
 import org.apache.spark.sql.functions.{col, expr, udf, upper}
@@ -136,6 +136,16 @@ class FaultSuite extends ParitySuite {
     query("SELECT CAST(id AS CHAR(5)) FROM range(3)")
       .setting("spark.sql.preserveCharVarcharTypeInfo", "true")
       .runsLocally()
+  }
+
+  test("variants parsed from CSV follow the rows before them") {
+    assume(!org.apache.spark.SPARK_VERSION.startsWith("4.0"))
+    val lines = "SELECT /*+ COALESCE(1) */ * FROM VALUES ('x'), ('1e9') AS t(line)"
+    query(s"SELECT string(from_csv(line, 'a VARIANT')) FROM ($lines)").runsOnSpark(
+      "partition_dependent")
+    val path = DataFiles.written(sessions.stock, lines)(_.format("csv"))
+    frame(_.read.schema("a VARIANT").csv(path).selectExpr("string(a)"))
+      .runsOnSpark("partition_dependent")
   }
 
   test("a null in a field that is declared not null") {

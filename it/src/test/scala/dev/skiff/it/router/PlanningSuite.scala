@@ -83,6 +83,10 @@ class PlanningSuite extends ParitySuite {
     frame(_.table("nested").select(col("point").withField("z", col("id")))).runsLocally()
   }
 
+  test("the key of a map is cast where Spark casts it") {
+    query("SELECT m['1'], m.`2` FROM (SELECT map(id, 0.5) AS m FROM range(3))").runsLocally()
+  }
+
   test("a repeated shape gets Spark's plan for each value, from fewer rules") {
     def lookup(value: Int)(spark: SparkSession) = spark
       .table("orders")

@@ -19,6 +19,7 @@ import org.apache.spark.sql.catalyst.expressions.MetadataAttribute;
 import org.apache.spark.sql.execution.datasources.BucketingUtils;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
 
 /** Plans a scan of files, and estimates it from the files that partition pruning leaves. */
 final class FilePlanner {
@@ -36,6 +37,9 @@ final class FilePlanner {
 
   FilePlanner(
       LocalPlanner planner, LogicalRelation table, HadoopFsRelation relation, ScanRequest request) {
+    if (relation.fileFormat() instanceof CSVFileFormat) {
+      LocalPlanner.refuseVariantsOfCsv(relation.dataSchema());
+    }
     if (!FileSource.shipsWithSpark(relation)) {
       throw Refusal.unsupported(
           "the source "

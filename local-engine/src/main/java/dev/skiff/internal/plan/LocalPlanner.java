@@ -29,6 +29,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.CsvToStructs;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningSubquery;
 import org.apache.spark.sql.catalyst.expressions.ExplodeBase;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -50,8 +51,11 @@ import org.apache.spark.sql.catalyst.plans.logical.TypedFilter;
 import org.apache.spark.sql.catalyst.plans.logical.UnionLoop;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.VariantType;
 
 /** Plans one query, node by node. Each node's operator has exactly the node's output. */
 final class LocalPlanner {
@@ -206,6 +210,10 @@ final class LocalPlanner {
       if (!expression.deterministic()) {
         checkPartitionDependence(expression, planned.layout(), overFiles);
       }
+      if (expression.containsPattern(TreePattern.TIME_ZONE_AWARE_EXPRESSION())) {
+        Trees.parts(List.of(expression), CsvToStructs.class)
+            .forEach(call -> refuseVariantsOfCsv(call.schema()));
+      }
       if (!Sessions.isLocal(session) && UserCode.isIn(expression)) {
         requireLocalMaster();
       }
@@ -214,6 +222,14 @@ final class LocalPlanner {
       }
     }
     return planned.with(operator);
+  }
+
+  static void refuseVariantsOfCsv(StructType schema) {
+    if (schema.existsRecursively(VariantType.class::isInstance)) {
+      throw new Refusal(
+          Reason.Code.PARTITION_DEPENDENT,
+          "the type of a variant parsed from CSV depends on the rows that Spark has parsed before it");
+    }
   }
 
   void requireLocalMaster() {

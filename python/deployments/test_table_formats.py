@@ -149,7 +149,10 @@ def test_large_reads_are_rewritten_and_left_to_spark(spark, table):
           SELECT part FROM {table} WHERE {label} = 1 UNION ALL
           SELECT part FROM {table} WHERE part RLIKE '^p0' AND id < 50) GROUP BY n"""
     with setting(spark, "spark.skiff.local.maxBytes", "100"):
-        assert "ReplaceCaseWithLookup" in agrees(spark, query, "spark/too_large").rewrites
+        agrees(spark, query, "spark/too_large")
+    # Delta's reads of its log bear the same text, and are too large as well.
+    own = [each for each in history(spark) if each.query == query]
+    assert any("ReplaceCaseWithLookup" in each.rewrites for each in own)
 
 
 def test_a_change_shows_at_once(spark, table):

@@ -1,11 +1,16 @@
 package dev.skiff.internal.planning;
 
+import com.google.common.base.Suppliers;
 import dev.skiff.internal.spark.Interrupts;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Redaction;
+import dev.skiff.internal.spark.Scala;
+import java.util.List;
+import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.optimizer.Optimizer;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.rules.RuleExecutor;
 import org.apache.spark.sql.execution.SparkOptimizer;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.internal.SessionState;
@@ -17,7 +22,12 @@ import scala.collection.immutable.Seq;
  * original.
  */
 public final class QuickOptimizer extends SparkOptimizer {
+  private static final String SUBQUERIES = "Subquery";
+
   private final Optimizer original;
+  private final Supplier<RuleExecutor<LogicalPlan>.Batch> subqueries =
+      Suppliers.memoize(
+          () -> super.defaultBatches().find(batch -> batch.name().equals(SUBQUERIES)).get());
   private final RepeatedShapes shapes = new RepeatedShapes();
 
   QuickOptimizer(SessionState state) {
@@ -43,6 +53,14 @@ public final class QuickOptimizer extends SparkOptimizer {
           .debug("Spark's own loop takes over", Redaction.withoutMessages(failure));
     }
     return original.execute(plan);
+  }
+
+  /** They are the original's, apart from the one that calls its optimizer for each subquery. */
+  @Override
+  public Seq<RuleExecutor<LogicalPlan>.Batch> defaultBatches() {
+    List<RuleExecutor<LogicalPlan>.Batch> batches = Scala.list(original.defaultBatches());
+    batches.replaceAll(batch -> batch.name().equals(SUBQUERIES) ? subqueries.get() : batch);
+    return Scala.seq(batches);
   }
 
   @Override

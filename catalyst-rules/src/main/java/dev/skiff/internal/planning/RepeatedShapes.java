@@ -15,16 +15,16 @@ import scala.collection.immutable.Seq;
 
 /**
  * Runs the optimizer's batches, and for a shape that a session repeats takes the result of the
- * middle ones from a template. The first batch fixes the current time, and the later ones read
- * files and statistics or are other extensions', so those always run.
+ * middle ones from a template. The early ones fix the current time, and the later ones read files
+ * and statistics, so those always run.
  */
 final class RepeatedShapes {
   private static final int KEPT = 64;
-  private static final String FIRST_BATCH = "Finish Analysis";
+  private static final String LAST_EARLY_BATCH = "Finish Analysis";
   private static final String FIRST_LATE_BATCH = "Pre CBO Rules";
   private static final Pattern ID = Pattern.compile("#\\d+");
 
-  private record Key(List<?> tokens, int batches, Object settings) {}
+  private record Key(List<?> tokens, Object settings) {}
 
   /** Most shapes occur once, and leave only their hash. */
   private final Map<Integer, Boolean> seen = bounded(16 * KEPT);
@@ -36,20 +36,20 @@ final class RepeatedShapes {
   }
 
   LogicalPlan optimise(LogicalPlan plan, Seq<RuleExecutor<LogicalPlan>.Batch> batches, Mode mode) {
-    if (batches.isEmpty() || !batches.head().name().equals(FIRST_BATCH)) {
+    int early = 1 + batches.indexWhere(batch -> batch.name().equals(LAST_EARLY_BATCH));
+    int late = batches.indexWhere(batch -> batch.name().equals(FIRST_LATE_BATCH));
+    SQLConf conf = SQLConf.get();
+    if (early == 0
+        || late < early
+        || conf.optimizerExcludedRules().isDefined()
+        || conf.starSchemaDetection()
+        || !slice(batches, early, late)
+            .forall(batch -> batch.rules().forall(RepeatedShapes::isKnown))) {
       return new RuleLoop(plan, false, mode).run(batches);
     }
-    int late = 1;
-    while (late < batches.size() && dependsOnPlanAlone(batches.apply(late))) {
-      late++;
-    }
-    LogicalPlan first = new RuleLoop(plan, false, mode).run(slice(batches, 0, 1));
-    LogicalPlan middle = middle(first, slice(batches, 1, late), mode);
+    LogicalPlan first = new RuleLoop(plan, false, mode).run(slice(batches, 0, early));
+    LogicalPlan middle = middle(first, slice(batches, early, late), mode);
     return new RuleLoop(middle, false, mode).run(slice(batches, late, batches.size()));
-  }
-
-  private static boolean dependsOnPlanAlone(RuleExecutor<LogicalPlan>.Batch batch) {
-    return !batch.name().equals(FIRST_LATE_BATCH) && batch.rules().forall(RepeatedShapes::isKnown);
   }
 
   private static boolean isKnown(Rule<LogicalPlan> rule) {
@@ -62,12 +62,11 @@ final class RepeatedShapes {
 
   private LogicalPlan middle(
       LogicalPlan plan, Seq<RuleExecutor<LogicalPlan>.Batch> batches, Mode mode) {
-    SQLConf conf = SQLConf.get();
-    Shape shape = conf.starSchemaDetection() ? null : Shape.of(plan).orElse(null);
+    Shape shape = Shape.of(plan).orElse(null);
     if (shape == null || seen.put(shape.tokens.hashCode(), true) == null) {
       return new RuleLoop(plan, false, mode).run(batches);
     }
-    Key key = new Key(shape.tokens, batches.size(), conf.getAllConfs());
+    Key key = new Key(shape.tokens, SQLConf.get().getAllConfs());
     Optional<PlanTemplate> template = templates.get(key);
     LogicalPlan result;
     if (template == null) {

@@ -18,7 +18,11 @@ import scala.collection.immutable.Seq;
 /** The analyzer and the optimizer that a session's state keeps in lazy fields. */
 public final class SessionPlanners {
   private static final Set<String> OPTIMIZER_HOOKS =
-      Set.of("earlyScanPushDownRules", "preCBORules", "extendedOperatorOptimizationRules");
+      Set.of(
+          "earlyScanPushDownRules",
+          "preCBORules",
+          "extendedOperatorOptimizationRules",
+          "preOperatorOptimizationRules");
 
   private SessionPlanners() {}
 

@@ -46,7 +46,10 @@ def draw(speed_ups: Mapping[str, Mapping[str, float]]) -> str:
         parts.append(text(work, LEFT - 16, y, "end"))
         parts.append(f'<path d="{bar}" stroke="{BLUE}" stroke-width="14"/>')
         parts.append(text(f"{ours:.1f}x", across(max(ours, 1)) + 6, y))
-        parts += [mark(name, across(gains[name]), y + 15) for name in gains if name != "Skiff"]
+        for name in (name for name in gains if name != "Skiff"):
+            line = f"M{across(1):.1f} {y + 11}H{across(gains[name]):.1f}"
+            parts.append(f'<path d="{line}" stroke="{MARKS[name][0]}" stroke-width="2"/>')
+            parts.append(mark(name, across(gains[name]), y + 11))
     caption = "speed-up over stock Spark, on a logarithmic scale"
     parts.append(text(caption, (LEFT + WIDTH - RIGHT) / 2, bottom + 36, "middle"))
     size = f'width="{WIDTH}" height="{bottom + 54}" viewBox="0 0 {WIDTH} {bottom + 54}"'

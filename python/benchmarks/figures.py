@@ -20,7 +20,7 @@ from tables import TABLE, Table
 
 ROOT = Path(__file__).resolve().parents[2]
 # What a benchmark prints that its table, or its success, already tells.
-REDUNDANT = ("Speed-up, geometric mean", "Same answers", "Answers agree")
+REDUNDANT = ("Speed-up, geometric mean", "Same answers", "Answers agree", "estimates ", "plans ")
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ def root(tmp_path, monkeypatch):
 
 
 def texts(root):
-    return {path: path.read_text() for path in root.rglob("*.*")}
+    return {path: path.read_text() for path in root.rglob("*.*") if path.suffix != ".png"}
 
 
 def run(monkeypatch, status):

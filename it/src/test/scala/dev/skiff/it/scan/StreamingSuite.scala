@@ -81,7 +81,8 @@ class StreamingSuite extends ParitySuite {
     val path = DataFiles.written(sessions.stock, rows)(_.format("csv").partitionBy("item"))
     sessions.foreach(
       _.read.schema("n INT, item INT").option("mode", "FAILFAST").csv(path).createTempView("lines"))
-    large("SELECT sum(n) FROM lines JOIN VALUES (0) AS wanted(item) USING (item)").fails(
+    val wanted = DataFiles.written(sessions.stock, "SELECT 0 AS item")(_.format("parquet"))
+    large(s"SELECT sum(n) FROM lines JOIN parquet.`$wanted` USING (item)").fails(
       "FAILED_READ_FILE.NO_HINT")
   }
 

@@ -51,7 +51,12 @@ def _jars_first(command: Command) -> Command | None:
     if str(JAR) not in command.class_path:
         return None
     end = command.class_path.index(str(JAR)) + 1
-    own = [each for each in command.class_path[:end] if Path(each) != conf_folder()]
+    # Spark 4.0 starts with a folder that is seldom there.
+    own = [
+        each
+        for each in command.class_path[:end]
+        if Path(each) != conf_folder() and (each != "hive-jackson/*" or Path(each).parent.exists())
+    ]
     if any(Path(each).parent != spark_home() / "jars" for each in own[:-1]):
         return None
     return replace(command, class_path=own + [e for e in command.class_path if e not in own])

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -44,6 +45,16 @@ def test_an_archive_is_used_only_as_it_was_built(usual, monkeypatch):
         assert archive.applied_to(usual) == usual
     path.write_bytes(b"cut")
     assert archive.applied_to(usual) == usual
+
+
+def test_the_class_path_of_spark_4_0_is_made_fit_for_an_archive(usual):
+    sealed(usual, b"classes")
+    jars = command.spark_home() / "jars"
+    first = str(next(jars.glob("slf4j-api*")))
+    entries = ["hive-jackson/*", first, f"{jars}/*", str(archive.JAR)]
+    path = archive.applied_to(replace(usual, class_path=entries)).class_path
+    assert (path[0], path[-2:]) == (first, [str(archive.JAR), "hive-jackson/*"])
+    assert sorted(path[:-2]) == sorted(map(str, jars.glob("*.jar")))
 
 
 def test_one_is_built_afterwards_except_in_ci(usual, monkeypatch):

@@ -59,7 +59,16 @@ def _jars_first(command: Command) -> Command | None:
     ]
     if any(Path(each).parent != spark_home() / "jars" for each in own[:-1]):
         return None
-    return replace(command, class_path=own + [e for e in command.class_path if e not in own])
+    rest = [each for each in command.class_path if each not in own]
+    if len(own) > 2:
+        # Spark 4.0 also names one jar before the wildcard. Java refuses a path that has one twice.
+        own = list(dict.fromkeys([*(jar for each in own[:-1] for jar in _jars(each)), own[-1]]))
+    return replace(command, class_path=own + rest)
+
+
+def _jars(entry: str) -> list[str]:
+    path = Path(entry)
+    return [str(jar) for jar in path.parent.glob("*.jar")] if path.name == "*" else [entry]
 
 
 def _is_intact(path: Path) -> bool:

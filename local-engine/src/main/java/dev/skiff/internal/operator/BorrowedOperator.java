@@ -14,6 +14,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -36,7 +37,7 @@ public record BorrowedOperator(
     implements Operator {
   @Override
   public Flow open(Run run) {
-    Fragment fragment = new Fragment(run.session(), plan, cuts, run.subqueries()::resolve);
+    Fragment fragment = planned(run);
     List<Opened> opened =
         inputs.stream().map(input -> new Opened(run.open(input), input.output())).toList();
     int count =
@@ -60,6 +61,18 @@ public record BorrowedOperator(
     }
     return new RddScan(GiveUp.onError(fragment::rdd), output, demand, fragment::sentToPython)
         .open(run);
+  }
+
+  /** Spark's planner rejects a few queries that its analyzer has let through. */
+  private Fragment planned(Run run) {
+    try {
+      return new Fragment(run.session(), plan, cuts, run.subqueries()::resolve);
+    } catch (Exception failure) {
+      if (failure instanceof AnalysisException rejected) {
+        throw GiveUp.dataError(String.valueOf(rejected.getCondition()));
+      }
+      throw failure;
+    }
   }
 
   private static Operator grouped(Operator input, List<Expression> keys, int partitions) {

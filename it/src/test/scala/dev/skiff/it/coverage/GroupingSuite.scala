@@ -29,6 +29,7 @@ class GroupingSuite extends ParitySuite {
       GROUP BY session_window(timestamp_seconds(s), '5 seconds')"""
     query(s"SELECT max(session_window.start) $from").runsOnSpark("unsupported")
     query(s"SELECT count(*) $from, k COLLATE UTF8_LCASE").runsOnSpark("unsupported")
+    intercept[Exception](skiff.sql(s"SELECT count(*) $from, k WITH ROLLUP").collect())
   }
 
   sameRows(

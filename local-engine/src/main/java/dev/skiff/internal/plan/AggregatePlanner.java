@@ -88,6 +88,8 @@ final class AggregatePlanner {
     // Spark aggregates before it merges, and then compares the other keys as bytes.
     if (Trees.references(calls).stream().anyMatch(Plans::isSessionWindow)) {
       throw Refusal.unsupported("an aggregate of the session window itself");
+    } else if (aggregate.child() instanceof Expand) {
+      throw Refusal.unsupported("a session window in grouping sets");
     } else if (!keys.stream().allMatch(key -> UnsafeRowUtils.isBinaryStable(key.dataType()))) {
       throw Refusal.unsupported("a session window beside a key with a collation");
     }

@@ -29,7 +29,10 @@ class GroupingSuite extends ParitySuite {
       GROUP BY session_window(timestamp_seconds(s), '5 seconds')"""
     query(s"SELECT max(session_window.start) $from").runsOnSpark("unsupported")
     query(s"SELECT count(*) $from, k COLLATE UTF8_LCASE").runsOnSpark("unsupported")
-    intercept[Exception](skiff.sql(s"SELECT count(*) $from, k WITH ROLLUP").collect())
+    val rollup = s"SELECT count(*) $from, k WITH ROLLUP"
+    intercept[Exception](sessions.stock.sql(rollup).collect())
+    assert(
+      verdictsOf(intercept[Exception](skiff.sql(rollup).collect())) == Seq("spark/unsupported"))
   }
 
   sameRows(

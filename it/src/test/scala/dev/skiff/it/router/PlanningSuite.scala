@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicInteger
 
 import scala.util.Try
 
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
+import org.apache.spark.sql.catalyst.plans.logical.{LocalRelation, LogicalPlan}
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.functions.{col, current_timestamp, rand, sum}
 import org.apache.spark.sql.{AnalysisException, DataFrame, SparkSession}
@@ -97,7 +97,7 @@ class PlanningSuite extends ParitySuite {
     val runs = for (value <- 11 to 14) yield quickly {
       val (stock, quick) = (lookup(value)(sessions.stock), lookup(value)(skiff))
       assert(text(quick.queryExecution.optimizedPlan) == text(stock.queryExecution.optimizedPlan))
-      assert(quick.collect().toSet == stock.collect().toSet)
+      assert(verdictsOf(assert(quick.collect().toSet == stock.collect().toSet)) == Seq("local"))
       quick.queryExecution.tracker.rules.exists(_._1.endsWith(".InferFiltersFromConstraints"))
     }
     assert(runs == Seq(true, true, false, false))
@@ -125,7 +125,12 @@ class PlanningSuite extends ParitySuite {
         val filled = condition.replaceAll("\\bA(?!ND)", s"$a").replaceAll("\\bB\\b", s"$b")
         def build(spark: SparkSession) =
           spark.sql(rows).where(filled).select("id")
-        assert(build(skiff).collect().toSeq == build(sessions.stock).collect().toSeq, filled)
+        val expected = build(sessions.stock).collect().toSeq
+        val planned = build(skiff)
+        val verdicts = verdictsOf(assert(planned.collect().toSeq == expected, filled))
+        // Spark folds some of these conditions to false.
+        val folded = planned.queryExecution.optimizedPlan.isInstanceOf[LocalRelation]
+        assert(verdicts == Seq(if (folded) "spark/no_job" else "local"), filled)
       }
     }
   }

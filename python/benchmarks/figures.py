@@ -15,18 +15,25 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from manual import Manual
-from tables import TABLE, Table
+from manual import MEAN, Manual
+from tables import TABLE, Table, parsed
 
 ROOT = Path(__file__).resolve().parents[2]
 # What a benchmark prints that its table, or its success, already tells.
-REDUNDANT = ("Speed-up, geometric mean", "Same answers", "Answers agree", "estimates ", "plans ")
+REDUNDANT = (
+    "Speed-up, geometric mean",
+    "The worst is",
+    "Same answers",
+    "Answers agree",
+    "estimates ",
+    "plans ",
+)
 
 
 @dataclass(frozen=True)
 class Section:
     command: str
-    # Whether the manual has only the last row, which sums up the others.
+    # Whether the manual has only the rows that sum up the others, and the worst of those others.
     brief: bool = False
 
 
@@ -37,11 +44,11 @@ SECTIONS = {
     "small": Section("bin/bench small"),
     "first-answer": Section("bin/python benchmarks/first_answer.py"),
     "unit-tests": Section(f"{STEPS}building.py unit_tests --sail --warm-ups 0 --laps 1"),
-    "pipeline": Section(f"{STEPS}pipeline.py"),
+    "pipeline": Section(f"{STEPS}pipeline.py", brief=True),
     "stream": Section("bin/bench stream 1", brief=True),
-    "notebooks": Section("bin/python benchmarks/race.py"),
-    "large": Section("bin/bench large"),
-    "lookup": Section("bin/bench lookup"),
+    "notebooks": Section("bin/python benchmarks/race.py", brief=True),
+    "large": Section("bin/bench large", brief=True),
+    "lookup": Section("bin/bench lookup", brief=True),
     "udfs": Section("bin/python benchmarks/udfs.py"),
     "cold": Section("bin/bench cold"),
     "tpch": Section("bin/bench tpch 0.1", brief=True),
@@ -51,20 +58,16 @@ SECTIONS = {
         f'{STEPS}tpch.py --data "$(bin/bench tpch-export 1)" --sail --warm-ups 0 --laps 1',
         brief=True,
     ),
-    "one-file": Section("bin/bench one-file"),
+    "one-file": Section("bin/bench one-file", brief=True),
     "single-task": Section("SPARK=4.3 bin/bench small", brief=True),
     "small-3.5": Section("SPARK=3.5 bin/bench small", brief=True),
-    "small-4.0": Section("SPARK=4.0 bin/bench small", brief=True),
-    "small-4.2": Section("SPARK=4.2 bin/bench small", brief=True),
-    "tpch-small": Section("bin/bench tpch 0.01", brief=True),
     "reporting": Section("bin/bench reporting", brief=True),
     "unseen": Section("bin/bench unseen", brief=True),
     "chain": Section("bin/bench chain", brief=True),
     "python-small": Section(f"{STEPS}shapes.py --sail --warm-ups 20 --laps 21", brief=True),
     "building": Section(f"{STEPS}building.py {LOOPS} --warm-ups 1 --laps 1"),
-    "rewrites": Section("bin/bench rewrites"),
-    "rewrites-worst": Section("bin/bench rewrites-worst"),
-    "rule-time": Section("bin/bench rule-time"),
+    "rewrites": Section("bin/bench rewrites", brief=True),
+    "rewrites-worst": Section("bin/bench rewrites-worst", brief=True),
     "frame": Section("bin/bench frame"),
     "loops": Section("bin/python benchmarks/loops.py"),
     "sliding": Section("bin/bench sliding 1 2 3"),
@@ -72,8 +75,8 @@ SECTIONS = {
     "think-first": Section("bin/python benchmarks/think.py first"),
     "think-plans": Section("bin/bench think-plans"),
     "think-cost": Section("bin/bench think-cost"),
-    "think-notebook": Section("bin/python benchmarks/think.py notebook"),
-    "estimates": Section("bin/soak estimates"),
+    "think-notebook": Section("bin/python benchmarks/think.py notebook", brief=True),
+    "estimates": Section("bin/soak estimates", brief=True),
     "plans": Section("bin/soak plans"),
 }
 
@@ -96,7 +99,18 @@ def shortened(table: Table, brief: bool) -> Table:
         if len({row.get(title) for row in table.rows} - {""}) == 1
     }
     titles = [each for each in table.titles if each not in same]
-    return Table(titles, table.rows[-1:] if brief else table.rows).without_empty_columns()
+    return Table(titles, summary(table) if brief else table.rows).without_empty_columns()
+
+
+def summary(table: Table) -> list[dict[str, str]]:
+    name = table.titles[0]
+    sums = [row for row in table.rows if row[name].endswith(("total", MEAN))]
+    others = [row for row in table.rows if row not in sums]
+    if len(others) == 1:
+        return others
+    gain = "speed-up" if "speed-up" in table.titles else "gain"
+    worst = min(others, key=lambda row: parsed(row[gain]))
+    return [*sums, worst | {name: f"worst: {worst[name]}"}]
 
 
 def figures(section: Section, output: str, machine: str) -> str:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import chart
-from tables import TABLE, Table
+from tables import TABLE, Table, parsed
 
 CHART = "docs/speed.svg"
 MEAN = "geometric mean"
@@ -30,12 +30,9 @@ def place(section: str) -> re.Pattern[str]:
 
 
 def speed_ups(row: dict[str, str]) -> dict[str, float]:
-    def value(title: str) -> float:
-        return float(row[title].replace(",", "").removesuffix("x"))
-
     raced = [name for name in RIVALS if f"{name} ms" in row]
-    return {"Skiff": value("speed-up")} | {
-        name: value("stock ms") / value(f"{name} ms") for name in raced
+    return {"Skiff": parsed(row["speed-up"])} | {
+        name: parsed(row["stock ms"]) / parsed(row[f"{name} ms"]) for name in raced
     }
 
 

@@ -18,6 +18,11 @@ def ratio(value: float) -> str:
     return number(value) + "x"
 
 
+def parsed(cell: str) -> float:
+    """Reads what `number` or `ratio` wrote."""
+    return float(cell.replace(",", "").removesuffix("x"))
+
+
 class Printer:
     """Prints a table a row at a time, aligned for a terminal. The first column holds names."""
 

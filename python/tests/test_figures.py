@@ -83,6 +83,13 @@ def test_a_saved_output_is_taken_unless_answers_differed(root, monkeypatch):
         assert ("Some data" in Manual(root).read("cold")) == (status == 0)
 
 
+def test_a_brief_section_has_the_sums_and_the_worst_row():
+    gains = {"a": "1,200x", "b": "3.00x", "c": "20.0x", "total": "2.00x", "geometric mean": "40.0x"}
+    rows = [{"step": name, "speed-up": gain} for name, gain in gains.items()]
+    brief = figures.shortened(Table(["step", "speed-up"], rows), brief=True)
+    assert brief.rows == [*rows[3:], {"step": "worst: b", "speed-up": "3.00x"}]
+
+
 def test_a_failed_benchmark_changes_nothing(root, monkeypatch):
     before = texts(root)
     assert run(monkeypatch, 1) == 1

@@ -2,6 +2,7 @@ package dev.skiff.it.coverage
 
 import dev.skiff.internal.kernel.KernelProbe
 import dev.skiff.internal.run.{GiveUp, Limits, Run}
+import dev.skiff.internal.spark.version.SparkRelease.V4_0
 import dev.skiff.internal.spark.{Nodes, Values}
 import dev.skiff.it.fixture.{ParitySuite, Sessions}
 import java.time.Duration
@@ -148,7 +149,8 @@ class FunctionSweepSuite extends ParitySuite {
             call <- callsOf(name).take(4)
           } yield name -> Using.resource(new Run(sessions.stock, limits))(sweep(_, name, call))
         }
-        assert(results.filter(_._2._1 > 0).map(_._1).distinct.size >= 280)
+        val swept = results.filter(_._2._1 > 0).map(_._1).distinct.size
+        assert(swept >= (if (isAtLeast(V4_0)) 281 else 280))
         val differences = results.flatMap(_._2._2)
         assert(differences.isEmpty, differences.mkString("\n", "\n", ""))
       }

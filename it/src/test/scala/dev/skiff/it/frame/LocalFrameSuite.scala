@@ -175,7 +175,7 @@ class LocalFrameSuite extends ParitySuite {
       })
       assert(verdicts == Seq("fallback/over_budget"))
     }
-    val error = taskError(framed("SELECT 1 div id FROM range(2)")(_.size))
+    val error = taskError[ArithmeticException](framed("SELECT 1 div id FROM range(2)")(_.size))
     assert(error.getMessage.contains("DIVIDE_BY_ZERO"))
   }
 

@@ -78,7 +78,7 @@ class SlidingWindowSuite extends RewriteSuite {
     query(sql).failsUnderAnsi(condition)
     sessions.withSettings(LocalEngine -> "false", "spark.sql.ansi.enabled" -> "true") {
       val (error, entries) =
-        History.addedBy(skiff)(taskError(skiff.sql(sql).collect()).asInstanceOf[SparkThrowable])
+        History.addedBy(skiff)(taskError[Exception with SparkThrowable](skiff.sql(sql).collect()))
       assert(error.getCondition.startsWith(condition))
       assert(entries.map(_.verdict) == Seq("spark/disabled"))
     }

@@ -14,7 +14,7 @@ class FallbackSuite extends ParitySuite {
   test("a data error gives Spark's own message") {
     val sql = "SELECT int(status) FROM orders"
     def message(spark: SparkSession) =
-      taskError(spark.sql(sql).collect()).asInstanceOf[NumberFormatException].getMessage
+      taskError[NumberFormatException](spark.sql(sql).collect()).getMessage
     assert(
       verdictsOf(assert(message(skiff) == message(sessions.stock))) == Seq("fallback/data_error"))
   }

@@ -154,7 +154,7 @@ class VisibilitySuite extends ParitySuite {
     })
     spark.sql(sql).collect()
     spark.sql(sql).count()
-    taskError(spark.sql("SELECT 1 div id FROM orders").collect())
+    taskError[ArithmeticException](spark.sql("SELECT 1 div id FROM orders").collect())
     Scheduler.drainListeners(spark.sparkContext)
     assert(heard.asScala.toSeq == Seq("collect succeeded", "count succeeded", "collect failed"))
     assert(History.of(spark).map(_.route) == Seq("local", "local", "fallback"))

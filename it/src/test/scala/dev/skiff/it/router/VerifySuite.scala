@@ -12,11 +12,13 @@ class VerifySuite extends ParitySuite {
       (body, Tally.of(application).take())
     }
 
+  /** `side` adds 100 in Spark's tasks, which alone run on an executor's thread. */
+  private def registerSide() = skiff.udf.register(
+    "side",
+    udf((id: Long) => id + (if (Thread.currentThread.getName.startsWith("Executor")) 100 else 0)))
+
   test("a wrong answer fails with both results") {
-    // Only Spark's tasks run on an executor's thread.
-    skiff.udf.register(
-      "side",
-      udf((id: Long) => id + (if (Thread.currentThread.getName.startsWith("Executor")) 100 else 0)))
+    registerSide()
     for (sql <- Seq(
         "SELECT side(id) FROM range(2)",
         "SELECT side(id) FROM range(2) GROUP BY 1",
@@ -28,6 +30,32 @@ class VerifySuite extends ParitySuite {
       assert(message.contains("Skiff gives 2 rows:\n  (0)\n  (1)"), sql)
       assert(message.contains("Spark gives 2 rows:") && message.contains("(101)"), sql)
     }
+  }
+
+  test("a wrong rank fails, and so does a wrong value beside an open one") {
+    registerSide()
+    for (sql <- Seq(
+        "SELECT rank() OVER (ORDER BY side(id) % 3) AS n, id FROM range(3)",
+        "SELECT first(id), sum(side(id)) FROM range(4) GROUP BY id % 2",
+        "SELECT side(id), row_number() OVER (ORDER BY id % 2) AS n FROM range(4) ORDER BY n",
+        "SELECT * FROM (SELECT max(side(id)) n, collect_list(id) FROM range(4)) WHERE n > 0"
+      )) {
+      val error = intercept[IllegalStateException](verifying(skiff.sql(sql).collect()))
+      assert(error.getMessage.startsWith("Skiff and Spark disagree"), sql)
+    }
+  }
+
+  test("a difference in an open column, or in the rows that it selects, is counted") {
+    registerSide()
+    val queries = Seq(
+      "SELECT first(side(id)) + 1, count(*) FROM range(4) GROUP BY id % 2 ORDER BY 1",
+      "SELECT sum(n) FROM (SELECT first(side(id)) n FROM range(4) GROUP BY id % 2)",
+      "SELECT id % 2 FROM range(4) GROUP BY 1 HAVING first(side(id)) < 50",
+      "SELECT id FROM range(4) WHERE id >= (SELECT first(side(id)) FROM range(4))",
+      "SELECT 7L UNION ALL SELECT first(side(id)) FROM range(4)"
+    )
+    val counts = verifying(queries.foreach(skiff.sql(_).collect()))._2
+    assert(counts.open == queries.size && counts.verified == 0)
   }
 
   test("order after a shuffle, ties and the last bits of a sum may differ") {

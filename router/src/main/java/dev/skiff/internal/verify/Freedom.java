@@ -4,21 +4,7 @@ import dev.skiff.internal.sink.RowSink;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.node.RowPlan;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
-import org.apache.spark.sql.catalyst.expressions.aggregate.BitAggregate;
-import org.apache.spark.sql.catalyst.expressions.aggregate.CentralMomentAgg;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Covariance;
-import org.apache.spark.sql.catalyst.expressions.aggregate.HyperLogLogPlusPlus;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
-import org.apache.spark.sql.catalyst.expressions.aggregate.PearsonCorrelation;
-import org.apache.spark.sql.catalyst.expressions.aggregate.PercentileBase;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.AttachDistributedSequence;
 import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPython;
@@ -42,7 +28,10 @@ import org.apache.spark.sql.catalyst.plans.logical.TypedFilter;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 
-/** How much of a plan's result may differ between two runs of stock Spark. See docs/parity.md. */
+/**
+ * How much of a plan's result may differ between two runs of stock Spark, beside its {@link
+ * OpenColumns}. See docs/parity.md.
+ */
 enum Freedom {
   NONE,
   /** The order of the rows, apart from their sort keys. */
@@ -51,21 +40,6 @@ enum Freedom {
   CHOICE,
   /** Any value may follow from an order or a partitioning that Spark leaves open. */
   VALUES;
-
-  /** The aggregate functions whose result is the same in any order, but for rounding. */
-  private static final List<Class<?>> SYMMETRIC =
-      List.of(
-          Count.class,
-          Sum.class,
-          Average.class,
-          Min.class,
-          Max.class,
-          CentralMomentAgg.class,
-          Covariance.class,
-          PearsonCorrelation.class,
-          PercentileBase.class,
-          BitAggregate.class,
-          HyperLogLogPlusPlus.class);
 
   /** These give each partition's rows from the same partition of their input, in its order. */
   private static final List<Class<?>> NARROW =
@@ -91,7 +65,7 @@ enum Freedom {
     for (; below instanceof Project || isLimit(below); below = below.children().head()) {
       limited |= below instanceof Offset || (isLimit(below) && rows >= countOf(below));
     }
-    if (Trees.exists(below, Freedom::hasOpenValues)) {
+    if (Trees.exists(below, Freedom::seesOpenOrder) || OpenColumns.of(plan).isEmpty()) {
       return VALUES;
     }
     return !shuffles(below) ? NONE : limited ? CHOICE : ORDER;
@@ -102,7 +76,7 @@ enum Freedom {
     return Trees.exists(plan, node -> node instanceof Aggregate || node instanceof Window);
   }
 
-  private static boolean isLimit(LogicalPlan node) {
+  static boolean isLimit(LogicalPlan node) {
     return node instanceof GlobalLimit
         || node instanceof LocalLimit
         || node instanceof Offset
@@ -125,10 +99,7 @@ enum Freedom {
                 || isLimit(node)));
   }
 
-  private static boolean hasOpenValues(LogicalPlan node) {
-    if (node instanceof Aggregate || node instanceof Window) {
-      return Trees.hasExpression(node, Freedom::followsOrder);
-    }
+  private static boolean seesOpenOrder(LogicalPlan node) {
     boolean seesOrder =
         isLimit(node)
             || node instanceof AttachDistributedSequence
@@ -137,13 +108,5 @@ enum Freedom {
             || node.nodeName().contains("InPandas")
             || node.nodeName().contains("InArrow");
     return seesOrder && shuffles(node);
-  }
-
-  private static boolean followsOrder(Expression node) {
-    if (node instanceof SpecifiedWindowFrame frame) {
-      return frame.frameType().sql().equals("ROWS") && !frame.isUnbounded();
-    }
-    return node instanceof AggregateFunction
-        && SYMMETRIC.stream().noneMatch(type -> type.isInstance(node));
   }
 }

@@ -14,6 +14,7 @@ import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.task.Executions;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Row;
@@ -21,6 +22,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.CatalystTypeConverters;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -77,14 +79,25 @@ public final class Verifier {
     List<Row> stock = external(onStock(original, part));
     boolean rounded = Freedom.rounds(plan);
     List<Integer> all = IntStream.range(0, plan.output().size()).boxed().toList();
+    Set<ExprId> open = OpenColumns.of(plan).orElse(Set.of());
+    List<Attribute> output = Plans.output(plan);
+    List<Integer> settled =
+        all.stream().filter(i -> !open.contains(output.get(i).exprId())).toList();
+    List<Integer> keys = sortKeys().stream().takeWhile(settled::contains).toList();
+    Predicate<List<Integer>> sameRows =
+        columns ->
+            agree(
+                ordered(texts(own, columns), freedom),
+                ordered(texts(stock, columns), freedom),
+                rounded);
     boolean sameKeys =
-        own.size() == stock.size()
-            && agree(texts(own, sortKeys()), texts(stock, sortKeys()), rounded);
-    boolean agreed =
-        sameKeys
-            && agree(
-                ordered(texts(own, all), freedom), ordered(texts(stock, all), freedom), rounded);
-    if (!agreed && freedom != Freedom.VALUES && !(freedom == Freedom.CHOICE && sameKeys)) {
+        own.size() == stock.size() && agree(texts(own, keys), texts(stock, keys), rounded);
+    boolean agreed = sameKeys && sameRows.test(all);
+    boolean allowed =
+        agreed
+            || freedom == Freedom.VALUES
+            || (sameKeys && (freedom == Freedom.CHOICE || sameRows.test(settled)));
+    if (!allowed) {
       throw new IllegalStateException(
           Sessions.redact(
               session,

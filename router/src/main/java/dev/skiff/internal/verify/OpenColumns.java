@@ -1,0 +1,124 @@
+package dev.skiff.internal.verify;
+
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.CumeDist;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.RankLike;
+import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
+import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
+import org.apache.spark.sql.catalyst.expressions.aggregate.BitAggregate;
+import org.apache.spark.sql.catalyst.expressions.aggregate.CentralMomentAgg;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Covariance;
+import org.apache.spark.sql.catalyst.expressions.aggregate.HyperLogLogPlusPlus;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
+import org.apache.spark.sql.catalyst.expressions.aggregate.PearsonCorrelation;
+import org.apache.spark.sql.catalyst.expressions.aggregate.PercentileBase;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+
+/**
+ * The columns whose values follow from an order that Spark leaves open, as those of {@code first}
+ * or {@code row_number} do.
+ */
+final class OpenColumns {
+  /**
+   * The aggregate and ranking functions whose result is the same in any order, but for rounding.
+   */
+  private static final List<Class<?>> SYMMETRIC =
+      List.of(
+          Count.class,
+          Sum.class,
+          Average.class,
+          Min.class,
+          Max.class,
+          CentralMomentAgg.class,
+          Covariance.class,
+          PearsonCorrelation.class,
+          PercentileBase.class,
+          BitAggregate.class,
+          HyperLogLogPlusPlus.class,
+          RankLike.class,
+          CumeDist.class);
+
+  private final Set<ExprId> open = new HashSet<>();
+
+  private OpenColumns() {}
+
+  /** Returns nothing if such a value also decides which rows there are. */
+  static Optional<Set<ExprId>> of(LogicalPlan plan) {
+    OpenColumns columns = new OpenColumns();
+    return columns.trace(plan) ? Optional.of(columns.open) : Optional.empty();
+  }
+
+  /** Adds a plan's open columns, and returns whether its rows are the same whatever they hold. */
+  private boolean trace(LogicalPlan node) {
+    if (!Trees.children(node).stream().allMatch(this::trace)
+        || !Plans.subqueryPlans(node).stream().allMatch(query -> trace(query) && !gives(query))) {
+      return false;
+    } else if (node instanceof Project project) {
+      add(Scala.list(project.projectList()));
+      return true;
+    } else if (node instanceof Window window) {
+      add(Scala.list(window.windowExpressions()));
+      return true;
+    } else if (node instanceof Aggregate aggregate) {
+      add(Scala.list(aggregate.aggregateExpressions()));
+      return Scala.list(aggregate.groupingExpressions()).stream().noneMatch(this::isOpen);
+    } else if (node instanceof Filter || node instanceof Join) {
+      return !Trees.hasExpression(node, this::isOpen);
+    }
+    return node instanceof Sort
+        || Freedom.isLimit(node)
+        || Trees.children(node).stream().noneMatch(this::gives);
+  }
+
+  private boolean gives(LogicalPlan plan) {
+    return Plans.output(plan).stream().anyMatch(this::isOpen);
+  }
+
+  private void add(List<NamedExpression> columns) {
+    for (NamedExpression column : columns) {
+      if (isOpen((Expression) column)) {
+        open.add(column.exprId());
+      }
+    }
+  }
+
+  private boolean isOpen(Expression value) {
+    return Trees.exists(
+        value,
+        node ->
+            node instanceof Attribute column ? open.contains(column.exprId()) : followsOrder(node));
+  }
+
+  private static boolean followsOrder(Expression node) {
+    if (node instanceof WindowExpression call) {
+      // A rank has a frame of rows too, but gives all tied rows one value.
+      return !(call.windowFunction() instanceof RankLike)
+          && call.windowSpec().frameSpecification() instanceof SpecifiedWindowFrame frame
+          && frame.frameType().sql().equals("ROWS")
+          && !frame.isUnbounded();
+    }
+    return node instanceof AggregateFunction
+        && SYMMETRIC.stream().noneMatch(type -> type.isInstance(node));
+  }
+}

@@ -8,6 +8,7 @@ from py4j.protocol import Py4JError, Py4JJavaError
 from pyspark.sql import functions as F
 
 import skiff
+from skiff._jars import RELEASE
 
 
 @pytest.fixture
@@ -36,7 +37,9 @@ def waiting_query(spark, tmp_path):
 
 
 def assert_cancelled(spark, future):
-    with pytest.raises(Py4JJavaError, match="Job -1 cancelled"):
+    # Spark 3.5 has no error class for this.
+    message = "SPARK_JOB_CANCELLED" if RELEASE >= (4, 0) else "Job -1 cancelled"
+    with pytest.raises(Py4JJavaError, match=message):
         future.result(timeout=60)
     assert skiff.history(spark).collect()[-1].route == "local"
 

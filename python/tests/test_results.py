@@ -117,7 +117,10 @@ def test_errors(spark, parity, action, quotient):
     # Spark 3.5 wraps the errors of tasks in several ways.
     with parity.setting("spark.sql.ansi.enabled", True):
         errors = parity.fails(run, ArithmeticException if RELEASE >= (4, 0) else Exception)
-    assert all("[DIVIDE_BY_ZERO]" in str(error) for error in errors)
+    if RELEASE >= (4, 0):
+        assert [error.getCondition() for error in errors] == ["DIVIDE_BY_ZERO"] * 2
+    else:
+        assert all("[DIVIDE_BY_ZERO]" in str(error) for error in errors)
     assert parity.last_route() == "fallback"
 
 

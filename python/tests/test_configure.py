@@ -36,6 +36,18 @@ LIFE_OF_A_PROCESS = """
     again = skiff.configure(SparkSession.builder).getOrCreate()
     assert skiff.history(again).columns
 """
+CONNECT_CLIENT = """
+    import sys
+
+    # What pyspark-client leaves out.
+    sys.modules.update({"py4j": None, "pyspark.core": None})
+    import pytest
+    import skiff
+    from pyspark.sql import SparkSession
+
+    with pytest.warns(RuntimeWarning, match="Spark Connect"):
+        skiff.configure(SparkSession.builder)
+"""
 
 
 def test_life_of_a_process(python, tmp_path):
@@ -70,6 +82,11 @@ def test_spark_connect_is_left_alone():
     with pytest.warns(RuntimeWarning, match="Spark Connect"):
         builder = skiff.configure(SparkSession.builder.config("spark.api.mode", "connect"))
     assert "getOrCreate" not in vars(builder)
+
+
+@pytest.mark.spark4("pyspark-client")
+def test_a_connect_client_without_py4j_is_left_alone(python):
+    python("-c", textwrap.dedent(CONNECT_CLIENT))
 
 
 def test_an_unexpected_function_is_not_patched():

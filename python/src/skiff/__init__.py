@@ -27,7 +27,7 @@ def configure(builder: SparkSession.Builder, keep_warm: bool = False) -> SparkSe
 
     With `keep_warm`, the JVM stays running for the next process, under a local master.
     """
-    from skiff._setup import configure_builder
+    from skiff._builder import configure_builder
 
     return configure_builder(builder, keep_warm)
 

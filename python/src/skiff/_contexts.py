@@ -10,8 +10,9 @@ from typing import Any
 from py4j.protocol import Py4JError
 from pyspark import SparkConf, SparkContext
 
+from skiff._jars import OldJava, version_problem
 from skiff._jvm import ENTRY_POINTS
-from skiff._setup import OldJava, prepare_jvm, speed_up, version_problem
+from skiff._setup import prepare_jvm, speed_up
 from skiff._summary import Summary
 
 

@@ -2,68 +2,21 @@
 
 import os
 import re
-import warnings
 from collections.abc import Mapping
 from typing import Any, cast
 
 import pyspark
 from py4j.java_gateway import JavaClass
-from pyspark.sql import SparkSession
 
 from skiff._gateway import remember_lookups
-from skiff._jars import JAR, OLDEST_JAVA, RELEASE
-from skiff._jvm import EXTENSION, EXTENSIONS_KEY, PRELOADER, has_skiff
+from skiff._jars import JAR, OLDEST_JAVA, RELEASE, OldJava
+from skiff._jvm import EXTENSION, EXTENSIONS_KEY, PRELOADER
 from skiff._launch import start_jvm
 from skiff._workers import worker_settings
 
-SUPPORTED_PYSPARK = ("3.5", "4.0", "4.1", "4.2", "4.3")
 JAVA_VERSION = "java.specification.version"
 SOCKET_FOLDER = "dev.skiff.internal.socketFolder"
 MUTABLE_LOADER = "org.apache.spark.util.MutableURLClassLoader"
-
-CONNECT = (
-    "Skiff cannot be added through Spark Connect, so this session is plain Spark. Use "
-    "builder.master(...) without remote(...), SPARK_REMOTE or spark.api.mode=connect."
-)
-ALREADY_RUNNING = (
-    "Spark is already running without Skiff, so this session is plain Spark. Call spark.stop() "
-    "and run this line again, or call skiff.configure before anything else starts Spark."
-)
-
-
-class OldJava(Exception):
-    """The JVM has started, and cannot load Skiff."""
-
-
-def configure_builder(builder: SparkSession.Builder, keep_warm: bool) -> SparkSession.Builder:
-    if problem := version_problem() or (is_connect(builder) and CONNECT):
-        warnings.warn(problem, RuntimeWarning, stacklevel=3)
-        return builder
-
-    # The work waits for getOrCreate, since a later config() would replace anything set now.
-    def get_or_create() -> SparkSession:
-        if is_connect(builder):
-            warnings.warn(CONNECT, RuntimeWarning, stacklevel=2)
-            return type(builder).getOrCreate(builder)
-        starter = type(builder)().config(map=builder._options)
-        if pyspark.SparkContext._active_spark_context is None:
-            try:
-                starter.config(map=dict(prepare_jvm(builder._options, keep_warm)))
-            except OldJava as problem:
-                warnings.warn(str(problem), RuntimeWarning, stacklevel=2)
-                return starter.getOrCreate()
-            conf = pyspark.SparkConf().setAll(list(starter._options.items()))
-            # The session must wait for the classes that load beside its context.
-            speed_up(pyspark.SparkContext.getOrCreate(conf))
-        session = starter.getOrCreate()
-        if has_skiff(session):
-            speed_up(session.sparkContext)
-        else:
-            warnings.warn(ALREADY_RUNNING, RuntimeWarning, stacklevel=2)
-        return session
-
-    builder.getOrCreate = get_or_create  # type: ignore[method-assign]
-    return builder
 
 
 def speed_up(context: "pyspark.SparkContext") -> None:
@@ -72,34 +25,6 @@ def speed_up(context: "pyspark.SparkContext") -> None:
     getattr(context._jvm, PRELOADER).finish()
     _patches.apply(context)
     _cells.follow_cells()
-
-
-def version_problem() -> str | None:
-    version = pyspark.__version__
-    if ".".join(version.split(".")[:2]) in SUPPORTED_PYSPARK and ".dev" not in version:
-        return None
-    return (
-        f"Skiff supports PySpark {SUPPORTED_PYSPARK[0]} to {SUPPORTED_PYSPARK[-1]}, but this is "
-        f"PySpark {version}, so the session is plain Spark."
-    )
-
-
-def is_connect(builder: SparkSession.Builder) -> bool:
-    """Predicts the choice that `Builder.getOrCreate` makes."""
-    options = builder._options
-    if (
-        type(builder).__module__.startswith("pyspark.sql.connect")
-        or "spark.remote" in options
-        or {"SPARK_REMOTE", "SPARK_CONNECT_MODE_ENABLED"} & os.environ.keys()
-    ):
-        return True
-    if RELEASE < (4, 0):
-        return False
-    from pyspark.util import default_api_mode, is_remote_only
-
-    mode = options.get("spark.api.mode", os.environ.get("SPARK_API_MODE", "")).lower()
-    chosen = mode if mode in ("classic", "connect") else default_api_mode()
-    return is_remote_only() or chosen == "connect"
 
 
 def prepare_jvm(options: Mapping[str, Any], keep_warm: bool) -> dict[str, str]:

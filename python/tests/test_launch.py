@@ -16,6 +16,13 @@ spark = SparkSession.builder.master("local[2]").getOrCreate()
 print(spark.range(9).groupBy().sum().first()[0], sys.argv[1:], __name__)
 sys.exit(7)
 """
+ON_OLD_JAVA = """
+import warnings, skiff
+from pyspark.sql import SparkSession
+with warnings.catch_warnings(record=True) as caught:
+    spark = skiff.configure(SparkSession.builder.master("local[1]"), keep_warm=True).getOrCreate()
+print(*(each.message for each in caught), spark.conf.get("spark.sql.extensions", None), sep="\\n")
+"""
 
 
 @pytest.fixture
@@ -82,6 +89,30 @@ def test_on_windows_pyspark_starts_the_jvm(monkeypatch):
         changed.setattr(command.os, "name", "nt")
         obstacle = command.obstacle({})
     assert obstacle == "that is not available on Windows"
+
+
+def pretend_java(usual, home, version):
+    """Makes a JDK with no release file, which shows this version and runs the real Java."""
+    java = home / "bin" / "java"
+    java.parent.mkdir(parents=True)
+    shown = f'openjdk version "{version}"'
+    java.write_text(f"#!/bin/sh\necho '{shown}' >&2\nexec '{usual.java}' \"$@\"\n")
+    java.chmod(0o755)
+    return str(home)
+
+
+def test_an_old_java_gives_one_warning_and_plain_spark(usual, tmp_path, python):
+    printed = python("-c", ON_OLD_JAVA, JAVA_HOME=pretend_java(usual, tmp_path / "jdk", "11.0.2"))
+    warning, extensions = printed.splitlines()
+    assert warning.endswith("but this is Java 11, so the session is plain Spark.")
+    assert extensions == "None"
+
+
+def test_prepare_names_an_old_java(usual, tmp_path, monkeypatch):
+    monkeypatch.setenv("JAVA_HOME", pretend_java(usual, tmp_path / "jdk", "1.8.0_452"))
+    result = skiff(tmp_path, "prepare")
+    assert result.returncode == 1
+    assert result.stderr.endswith("Java 17 or later, but this is Java 1.8.\n")
 
 
 def skiff(folder, *arguments):

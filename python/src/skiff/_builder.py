@@ -37,7 +37,8 @@ def configure_builder(builder: SparkSession.Builder, keep_warm: bool) -> SparkSe
             try:
                 starter.config(map=dict(prepare_jvm(builder._options, keep_warm)))
             except OldJava as problem:
-                warnings.warn(str(problem), RuntimeWarning, stacklevel=2)
+                message = f"{problem}, so the session is plain Spark."
+                warnings.warn(message, RuntimeWarning, stacklevel=2)
                 return starter.getOrCreate()
             conf = pyspark.SparkConf().setAll(list(starter._options.items()))
             # The session must wait for the classes that load beside its context.

@@ -70,7 +70,7 @@ def run(program: list[str]) -> int:
 
 
 def prepare() -> int:
-    from skiff._jars import JAR
+    from skiff._jars import JAR, OldJava
     from skiff._launch import archive, command, training
 
     started, steps = time.monotonic(), iter(range(1, sys.maxsize))
@@ -83,7 +83,7 @@ def prepare() -> int:
         if obstacle := command.obstacle({}):
             raise command.LaunchError(obstacle)
         path = archive.build(report)
-    except command.LaunchError as error:
+    except (command.LaunchError, OldJava) as error:
         print(f"skiff prepare: no archive can be built, because {error}.", file=sys.stderr)
         return 1
     print(f"The archive is {path} ({path.stat().st_size // MEGABYTE} MB).")

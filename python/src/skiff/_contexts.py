@@ -46,7 +46,7 @@ class EveryContext:
             try:
                 options |= prepare_jvm(options, self._keep_warm) | self._settings
             except OldJava as problem:
-                self._problem = str(problem)
+                self._problem = f"{problem}, so the session is plain Spark."
                 return start_context(*args, **kwargs)
             given["conf"] = SparkConf().setAll(list(options.items()))
             start_context(*call.args, **call.kwargs)

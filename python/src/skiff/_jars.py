@@ -12,7 +12,15 @@ OLDEST_JAVA = 17
 
 
 class OldJava(Exception):
-    """The JVM has started, and cannot load Skiff."""
+    """This Java can run Spark 3.5, and cannot load Skiff."""
+
+
+def require_java(version: str) -> None:
+    """Takes a version such as `1.8` or `17`."""
+    if float(version) < OLDEST_JAVA:
+        raise OldJava(
+            f"Skiff needs JAVA_HOME to name Java {OLDEST_JAVA} or later, but this is Java {version}"
+        )
 
 
 def version_problem() -> str | None:

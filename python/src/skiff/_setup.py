@@ -9,7 +9,7 @@ import pyspark
 from py4j.java_gateway import JavaClass
 
 from skiff._gateway import remember_lookups
-from skiff._jars import JAR, OLDEST_JAVA, RELEASE, OldJava
+from skiff._jars import JAR, RELEASE, require_java
 from skiff._jvm import EXTENSION, EXTENSIONS_KEY, PRELOADER
 from skiff._launch import start_jvm
 from skiff._workers import worker_settings
@@ -39,12 +39,9 @@ def prepare_jvm(options: Mapping[str, Any], keep_warm: bool) -> dict[str, str]:
     start_jvm(given, keep_warm or os.environ.get("SKIFF_KEEP_WARM") == "1")
     jvm = cast(Any, pyspark.SparkContext._jvm)
     system = getattr(jvm, "java.lang.System")
-    # Spark 4 itself needs a newer one.
-    if RELEASE < (4, 0) and float(java := system.getProperty(JAVA_VERSION)) < OLDEST_JAVA:
-        raise OldJava(
-            f"Skiff needs JAVA_HOME to name Java {OLDEST_JAVA} or later, but this is Java {java}, "
-            "so the session is plain Spark."
-        )
+    # Skiff's launcher has checked a JVM that it started, and Spark 4 starts on no older Java.
+    if RELEASE < (4, 0):
+        require_java(system.getProperty(JAVA_VERSION))
     remember_lookups(jvm)
     if not isinstance(getattr(jvm, PRELOADER), JavaClass):
         # What spark-submit does with --jars.

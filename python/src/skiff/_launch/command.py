@@ -13,16 +13,18 @@ from pathlib import Path
 
 from pyspark.find_spark_home import _find_spark_home
 
-from skiff._jars import JAR, OLDEST_JAVA, SCALA
+from skiff._jars import JAR, SCALA, require_java
 from skiff._jvm import PRELOADER
 from skiff._launch import folders
 
+LAUNCHER = "org.apache.spark.launcher.Main"
 SUBMIT = "org.apache.spark.deploy.SparkSubmit"
 DIRECTIVES = Path(__file__).with_name("compiler-directives.json")
 # The settings and the variables that Spark's launcher reads.
 LAUNCHER_SETTINGS = ("spark.driver.memory", "spark.driver.extra", "spark.driver.default")
 LAUNCHER_VARIABLES = ("SPARK_", "JAVA_", "HADOOP_", "YARN_", "LD_", "DYLD_")
 REMEMBERED_COMMANDS = 32
+SHOWN_VERSION = re.compile(r'(?m)^\w+ version "(1\.\d+|\d+)')
 
 
 class LaunchError(Exception):
@@ -76,23 +78,7 @@ def obstacle(options: Mapping[str, str]) -> str | None:
         return "Spark is set up for its own tests"
     if "spark.submit.deployMode" in options or not (spark_home() / "jars").is_dir():
         return "Spark is not laid out as its releases are"
-    if _is_old(_java(os.environ)):
-        return f"Java is older than {OLDEST_JAVA}"
     return None
-
-
-def _java(variables: Mapping[str, str]) -> str:
-    home = variables.get("JAVA_HOME")
-    return f"{home}/bin/java" if home else shutil.which("java") or "java"
-
-
-def _is_old(java: str) -> bool:
-    """Reads the JDK's own note of its version. Java 8 keeps its program one folder further down."""
-    for home in Path(os.path.realpath(java)).parents[1:3]:
-        with contextlib.suppress(OSError):
-            found = re.search(r'JAVA_VERSION="(\d+)', (home / "release").read_text())
-            return found is not None and int(found[1]) < OLDEST_JAVA
-    return False
 
 
 def launch_command(options: Mapping[str, str], variables: dict[str, str]) -> Command:
@@ -103,11 +89,12 @@ def launch_command(options: Mapping[str, str], variables: dict[str, str]) -> Com
     environment = {"SPARK_HOME": str(home), "SPARK_CONF_DIR": str(conf_folder())} | variables
     environment |= {"PYTHONHASHSEED": "0", "SPARK_SCALA_VERSION": SCALA}
     environment |= {"SPARK_ENV_LOADED": "1", "SPARK_CONNECT_MODE": "0"}
-    java = _java(variables)
+    java_home = variables.get("JAVA_HOME")
+    java = f"{java_home}/bin/java" if java_home else shutil.which("java") or "java"
     read = {key: value for key, value in options.items() if key.startswith(LAUNCHER_SETTINGS)}
     submit = shlex.split(variables.get("PYSPARK_SUBMIT_ARGS", "pyspark-shell"))
     words = _ask_launcher(
-        [java, "-Xmx128m", "-cp", f"{home}/jars/*", "org.apache.spark.launcher.Main", SUBMIT],
+        [java, "-showversion", "-Xmx128m", "-cp", f"{home}/jars/*", LAUNCHER, SUBMIT],
         [*_as_arguments(read), *submit],
         environment | {"SPARK_DIST_CLASSPATH": os.pathsep.join(more_jars)},
     )
@@ -162,6 +149,9 @@ def _ask_launcher(launcher: list[str], arguments: list[str], env: dict[str, str]
     answer = subprocess.run([*launcher, *arguments], env=env, capture_output=True, check=False)
     if answer.returncode != 0:
         raise LaunchError("Spark's launcher failed")
+    # Java itself is asked, since not every JDK has a release file, and `java` may be a script.
+    if shown := SHOWN_VERSION.search(os.fsdecode(answer.stderr)):
+        require_java(shown[1])
     words = os.fsdecode(answer.stdout).partition("\0\n")[2].split("\0")[:-1]
     # The user's options may hold a secret, so only the user may read what is remembered.
     with contextlib.suppress(OSError):

@@ -1,7 +1,6 @@
 """Adds Skiff to a SparkContext that is about to start."""
 
 import os
-import re
 from collections.abc import Mapping
 from typing import Any, cast
 
@@ -12,6 +11,7 @@ from skiff._gateway import remember_lookups
 from skiff._jars import JAR, RELEASE, require_java
 from skiff._jvm import EXTENSION, EXTENSIONS_KEY, PRELOADER
 from skiff._launch import start_jvm
+from skiff._launch.command import LOCAL_MASTER
 from skiff._workers import worker_settings
 
 JAVA_VERSION = "java.specification.version"
@@ -50,7 +50,7 @@ def prepare_jvm(options: Mapping[str, Any], keep_warm: bool) -> dict[str, str]:
 
     settings = dict(pyspark.SparkConf().getAll()) | given
     added = {EXTENSIONS_KEY: appended(settings.get(EXTENSIONS_KEY), EXTENSION)}
-    if not re.fullmatch(r"local(\[.*\])?", settings.get("spark.master", "")):
+    if not LOCAL_MASTER.fullmatch(settings.get("spark.master", "")):
         added["spark.jars"] = appended(settings.get("spark.jars"), JAR.as_uri())
     elif os.name == "posix" and settings.get("spark.skiff.enabled", "").lower() != "false":
         path, folder = system.getenv("PYTHONPATH") or "", system.getProperty(SOCKET_FOLDER)

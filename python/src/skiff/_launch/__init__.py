@@ -33,15 +33,7 @@ def _start(options: Mapping[str, str], keep_warm: bool) -> None:
             return warm.hold(options)
         except warm.Unavailable as reason:
             _decline(str(reason))
-    usual = command.launch_command(options, dict(os.environ))
-    quick = archive.applied_to(usual)
-    try:
-        gateway.launch(quick)
-    except command.LaunchError:
-        if quick == usual:
-            raise
-        gateway.launch(usual)
-        archive.discard(usual)
+    archive.start_with(command.launch_command(options, dict(os.environ)), gateway.launch)
 
 
 def _decline(reason: str) -> None:

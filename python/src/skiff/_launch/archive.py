@@ -29,6 +29,19 @@ def path_for(command: Command) -> Path:
     return folders.cache() / "archives" / f"{name}.jsa"
 
 
+def start_with(usual: Command, start: Callable[[Command], None]) -> None:
+    """Starts a JVM with the archive. If it starts only without, the archive is not used again."""
+    quick = applied_to(usual)
+    try:
+        start(quick)
+    except LaunchError:
+        if quick == usual:
+            raise
+        start(usual)
+        with contextlib.suppress(OSError):
+            path_for(usual).with_suffix(".seal").unlink()
+
+
 def applied_to(command: Command) -> Command:
     """Adds the archive if it is there, and otherwise has it built once this process has ended."""
     ordered = _jars_first(command)
@@ -77,11 +90,6 @@ def _is_intact(path: Path) -> bool:
     return seal.exists() and seal.read_text() == folders.digest(folders.version(path))
 
 
-def discard(command: Command) -> None:
-    with contextlib.suppress(OSError):
-        path_for(command).with_suffix(".seal").unlink()
-
-
 def _build_in_background(path: Path, environment: dict[str, str]) -> None:
     attempt = path.with_suffix(".attempt")
     with contextlib.suppress(OSError):
@@ -121,7 +129,8 @@ def build(report: Callable[[str], None]) -> Path:
             folders.write_whole(path.with_suffix(".seal"), folders.digest(folders.version(path)))
             path.with_suffix(".attempt").unlink(missing_ok=True)
             folders.keep_newest(folder, "*.jsa", KEPT_ARCHIVES)
-            folders.keep_newest(folder, "*.[as][te]*", 8 * KEPT_ARCHIVES)
+            for notes in "*.attempt", "*.seal":
+                folders.keep_newest(folder, notes, 8 * KEPT_ARCHIVES)
     return path
 
 

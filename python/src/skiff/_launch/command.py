@@ -24,6 +24,7 @@ DIRECTIVES = Path(__file__).with_name("compiler-directives.json")
 LAUNCHER_SETTINGS = ("spark.driver.memory", "spark.driver.extra", "spark.driver.default")
 LAUNCHER_VARIABLES = ("SPARK_", "JAVA_", "HADOOP_", "YARN_", "LD_", "DYLD_")
 REMEMBERED_COMMANDS = 32
+LOCAL_MASTER = re.compile(r"local(\[.*\])?")
 SHOWN_VERSION = re.compile(r'(?m)^\w+ version "(1\.\d+|\d+)')
 
 

@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import functools
 import os
 import re
 import socket
@@ -10,11 +11,10 @@ import threading
 from collections.abc import Mapping
 
 from skiff._launch import archive, folders, gateway, identity, slot
-from skiff._launch.command import Command, LaunchError, launch_command, master_of
+from skiff._launch.command import LOCAL_MASTER, LaunchError, launch_command, master_of
 
 FRAME = struct.Struct("!bi")
 RELEASE_SECONDS = 20
-LOCAL = re.compile(r"local(\[.*\])?")
 EMBEDDED_DATABASE = re.compile(r"[/:=,](h2|hsqldb|sqlite-jdbc|duckdb_jdbc)[-:.]")
 
 
@@ -41,7 +41,7 @@ def _hold(options: Mapping[str, str]) -> str | None:
     fixed, held = identity.split_options(options)
     variables, varying = identity.split_variables()
     usual = launch_command(fixed, variables)
-    if not LOCAL.fullmatch(master_of(options, usual)):
+    if not LOCAL_MASTER.fullmatch(master_of(options, usual)):
         raise Unavailable("the master is not local")
     if any("SNAPSHOT" in word for word in usual.arguments):
         raise Unavailable("a snapshot package may change at any time")
@@ -75,21 +75,10 @@ def _hold(options: Mapping[str, str]) -> str | None:
                 reason = "the one that fits had retired, or did not answer"
                 candidate.stop(gently=False)
             candidate.stop()
-            _start(candidate, usual, wanted)
+            archive.start_with(usual, functools.partial(candidate.start, identity=wanted))
             _attach(candidate, held, holding, lock)
             return reason
     raise Unavailable(f"other processes hold all {slot.MOST_JVMS} warm JVMs")
-
-
-def _start(place: slot.Slot, usual: Command, wanted: dict[str, str]) -> None:
-    quick = archive.applied_to(usual)
-    try:
-        place.start(quick, wanted)
-    except LaunchError:
-        if quick == usual:
-            raise
-        place.start(usual, wanted)
-        archive.discard(usual)
 
 
 def _attach(

@@ -19,7 +19,7 @@ from pyspark.sql.types import DataType, _parse_datatype_json_string
 from pyspark.sql.udf import UserDefinedFunction
 from pyspark.sql.utils import is_remote
 
-from skiff import _call_sites, _deferred, _interrupts, _rows, _udf
+from skiff import _call_sites, _deferred, _interrupts, _releases, _rows, _udf
 from skiff._calls import Calls, State
 from skiff._jvm import ENTRY_POINTS, entry_points, is_enabled
 from skiff._releases import RELEASE, DataFrame, parse_type, read_socket
@@ -82,19 +82,12 @@ def state_for(session: SparkSession | None) -> State:
 def active_session(original: Function, cls: type[SparkSession], *args: Any, **kwargs: Any) -> Any:
     """PySpark asks this for every column, with three round trips."""
     calls = calls_now()
-    if args or kwargs or calls is None or is_remote() or _active_session_is_stale():
+    if args or kwargs or calls is None or is_remote() or _releases.active_session_is_stale():
         return original(cls, *args, **kwargs)
     # The pandas API asks too, before it makes any frame.
     if hasattr(sys.modules.get("pyspark.pandas"), "read_csv"):
         _patch_pandas_api()
     return SparkSession._activeSession if calls.state().active else None
-
-
-def _active_session_is_stale() -> bool:
-    if RELEASE >= (4, 0):
-        return SparkSession._should_update_active_session()
-    session = SparkSession._activeSession
-    return session is None or session._sc._jsc is None
 
 
 def java_settings(original: Function, self: SparkSession) -> Any:
@@ -143,11 +136,7 @@ def from_list(
     plain = named or schema is None or isinstance(schema, str | DataType)
     if args or kwargs or type(data) is not list or not plain or not state_for(self).quick:
         return original(self, data, schema, *args, **kwargs)
-    jvm = cast(Any, self._jvm)
-    if RELEASE >= (4, 0):
-        SparkSession._get_j_spark_session_class(jvm).setActiveSession(self._jsparkSession)
-    else:
-        jvm.SparkSession.setActiveSession(self._jsparkSession)
+    _releases.set_active_in_jvm(self)
     given = (
         parse_type(self, schema) if isinstance(schema, str) else list(schema) if named else schema
     )

@@ -40,9 +40,8 @@ def describe(function: Any, eval_type: int) -> str | None:
             return json.dumps(_apply(captured) | {"caller": "ROW"})
     except Untranslatable as construct:
         return json.dumps({"refusal": str(construct)})
-    except (
-        Exception
-    ) as error:  # Users' objects can make anything fail, but the UDF must still work.
+    except Exception as error:
+        # Users' objects can make anything fail, but the UDF must still work.
         return json.dumps({"refusal": f"a {type(error).__name__} while reading it"})
     return None
 

@@ -24,8 +24,8 @@ from sessions import builder, in_new_process, jobs_so_far
 from tables import Printer, ratio
 
 import skiff
+from skiff._jars import JAR
 from skiff._jvm import EXTENSION, EXTENSIONS_KEY
-from skiff._setup import JAR
 
 ROWS = 200_000
 FIRST_PAUSE = 6

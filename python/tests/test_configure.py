@@ -47,6 +47,10 @@ CONNECT_CLIENT = """
 
     with pytest.warns(RuntimeWarning, match="Spark Connect"):
         skiff.configure(SparkSession.builder)
+
+    from skiff._contexts import EveryContext
+
+    assert "Spark Connect" in EveryContext().summary()[0]
 """
 
 

@@ -1,5 +1,6 @@
 """Adds Skiff to every SparkContext that a program starts, and follows where its time goes."""
 
+import contextlib
 import functools
 import inspect
 import json
@@ -7,12 +8,11 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from py4j.protocol import Py4JError
-from pyspark import SparkConf, SparkContext
+import pyspark
 
+from skiff._builder import CONNECT
 from skiff._jars import OldJava, version_problem
 from skiff._jvm import ENTRY_POINTS
-from skiff._setup import prepare_jvm, speed_up
 from skiff._summary import Summary
 
 
@@ -20,19 +20,25 @@ class EveryContext:
     def __init__(self, keep_warm: bool = False, verify: bool = False) -> None:
         self.totals = Summary()
         self._settings = {"spark.skiff.verify": "true"} if verify else {}
-        self._problem = version_problem()
+        self._problem = version_problem() or (None if hasattr(pyspark, "SparkContext") else CONNECT)
         self._keep_warm = keep_warm
         self._take_counts: Callable[[], str] | None = None
-        self._constructor = SparkContext.__init__
+        self._undo = contextlib.ExitStack()
         if self._problem is None:
             self._add_to_contexts()
 
     def close(self) -> None:
-        SparkContext.__init__ = self._constructor  # type: ignore[method-assign]
+        self._undo.close()
 
     def _add_to_contexts(self) -> None:
         """Programs make their context in many ways, and all of them end in its constructor."""
-        start_context = self._constructor
+        # A Connect client has no context, and no Py4J.
+        from pyspark import SparkConf, SparkContext
+
+        from skiff._setup import prepare_jvm, speed_up
+
+        start_context = SparkContext.__init__
+        self._undo.callback(setattr, SparkContext, "__init__", start_context)
 
         def start(*args: Any, **kwargs: Any) -> None:
             call = inspect.signature(start_context).bind(*args, **kwargs)
@@ -63,6 +69,8 @@ class EveryContext:
         """Adds what has run since the last call to the summary, as the work of this test."""
         if self._take_counts is None:
             return
+        from py4j.protocol import Py4JError
+
         try:
             self.totals.add(test=test, **json.loads(self._take_counts()))
         except (Py4JError, ConnectionError):  # The JVM has died, which the program itself reports.

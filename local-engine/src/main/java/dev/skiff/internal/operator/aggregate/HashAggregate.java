@@ -63,7 +63,7 @@ public record HashAggregate(
         run.parallel(
             input.byPartition(),
             work(input),
-            partition -> Stretch.inOneTable(run, this, partition));
+            partition -> Partials.inOneTable(run, this, partition));
     return new Totals(run, this, partials);
   }
 
@@ -80,7 +80,7 @@ public record HashAggregate(
         .parallel(
             input.cut(run.threadsFor(input.work())),
             input.work(),
-            stretch -> Stretch.inSmallTables(run, this, stretch))
+            stretch -> Partials.inSmallTables(run, this, stretch))
         .stream()
         .flatMap(List::stream)
         .toList();

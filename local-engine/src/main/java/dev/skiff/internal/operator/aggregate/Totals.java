@@ -126,7 +126,15 @@ final class Totals {
     long rows = seen.stream().mapToLong(each -> each.values().size).sum();
     Gauge scratch = run.gauge();
     scratch.settle(grouped ? Long.BYTES * rows : 0);
-    List<Batch> keys = run.parallel(indexes, rows, index -> keysOf(index, seen.get(index)));
+    List<Batch> keys =
+        run.parallel(
+            indexes,
+            rows,
+            index -> {
+              Partial.DistinctValues own = seen.get(index);
+              renumberInPlace(index, own.groups(), own.values().size);
+              return SeenValues.keys(own.groups(), own.values(), grouped);
+            });
     Numbering values = new Numbering(run, keys, SeenValues.keyTypes(call, grouped));
     Gauge gauge = run.gauge();
     Accumulator total = empty(call, values.count(), gauge);
@@ -154,15 +162,13 @@ final class Totals {
     return call.needsFinalMerge() ? mergedIntoEmpty(call, total) : total;
   }
 
-  /** Renumbers a partial's groups as in the total, and returns its values beside them. */
-  private Batch keysOf(int index, Partial.DistinctValues seen) {
-    int[] own = seen.groups();
+  /** Overwrites a partial's group numbers with the total's. A copy would take an int per value. */
+  private void renumberInPlace(int index, int[] groupOfRow, int rows) {
     if (grouped) {
-      for (int row = 0; row < seen.values().size; row++) {
-        own[row] = groups.of(index, own[row]);
+      for (int row = 0; row < rows; row++) {
+        groupOfRow[row] = groups.of(index, groupOfRow[row]);
       }
     }
-    return SeenValues.keys(own, seen.values(), grouped);
   }
 
   private Accumulator mergedIntoEmpty(Call call, Accumulator source) {

@@ -9,8 +9,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Aggregates consecutive splits on one thread. */
-final class Stretch {
+/** Aggregates consecutive splits on one thread, into one {@link Partial} or several. */
+final class Partials {
   /** A table of more groups than this misses the CPU's cache, and is costly to double. */
   private static final int MANY_GROUPS = 64 * Batch.ROWS;
 
@@ -19,7 +19,7 @@ final class Stretch {
   /** New tables are started until more than one in so many of their groups is a repeat. */
   private static final int GROUPS_PER_REPEAT = 8;
 
-  private Stretch() {}
+  private Partials() {}
 
   static Partial inOneTable(Run run, HashAggregate plan, Flow stretch) {
     Groups groups = new Groups(run, plan, stretch);

@@ -14,11 +14,10 @@ import dev.skiff.internal.column.Kind;
 import dev.skiff.internal.column.Selection;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.run.GiveUp;
-import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.run.Run;
+import dev.skiff.internal.run.TestRuns;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -39,16 +38,12 @@ import org.apache.spark.sql.catalyst.optimizer.RewriteWithExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.classic.Dataset;
-import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
 /** Every combination of the edge values of some columns, on which kernels must agree with Spark. */
 final class EdgeTable {
-  static final SparkSession SPARK =
-      SparkSession.builder().master("local[1]").config("spark.ui.enabled", "false").getOrCreate();
-
   private static final Object FAILS = new Object();
 
   final List<Attribute> columns;
@@ -58,7 +53,7 @@ final class EdgeTable {
   /** Takes columns as in {@code a int, b string}. */
   EdgeTable(String definition) {
     relation =
-        SPARK
+        TestRuns.SPARK
             .createDataFrame(List.<Row>of(), StructType.fromDDL(definition))
             .queryExecution()
             .analyzed();
@@ -70,17 +65,14 @@ final class EdgeTable {
     }
   }
 
-  static Run newRun(long memoryBytes) {
-    return new Run(SPARK, new Limits(memoryBytes, 1L << 30, 1L << 30, Duration.ofHours(1), 1));
-  }
-
   Kernels kernels(Run run) {
     return new Kernels(run, new Inputs(columns), 3, 4);
   }
 
   /** Resolves SQL as the optimizer would leave it, short of simplifying it. */
   Expression parse(String sql) {
-    LogicalPlan plan = Dataset.ofRows(SPARK, relation).selectExpr(sql).queryExecution().analyzed();
+    LogicalPlan plan =
+        Dataset.ofRows(TestRuns.SPARK, relation).selectExpr(sql).queryExecution().analyzed();
     plan = ConstantFolding.apply(RewriteWithExpression.apply(ReplaceExpressions.apply(plan)));
     Expression output = (Expression) ((Project) plan).projectList().head();
     return output instanceof Alias alias ? alias.child() : output;
@@ -97,7 +89,7 @@ final class EdgeTable {
   /** Checks each expression with ANSI mode on and off, and that none needs the bridge. */
   void checkNative(String... expressions) {
     for (boolean ansi : new boolean[] {false, true}) {
-      SPARK.conf().set("spark.sql.ansi.enabled", ansi);
+      TestRuns.SPARK.conf().set("spark.sql.ansi.enabled", ansi);
       for (String sql : expressions) {
         checkNative(parse(sql));
       }
@@ -105,7 +97,7 @@ final class EdgeTable {
   }
 
   void checkNative(Expression expression) {
-    try (Run run = newRun(1L << 30)) {
+    try (Run run = TestRuns.small(1L << 30)) {
       KernelCompiler compiler =
           new KernelCompiler(new ExpressionContext(run, 0, 1), new Inputs(columns));
       check(expression, compiler.compile(expression));
@@ -114,7 +106,7 @@ final class EdgeTable {
   }
 
   void check(String... expressions) {
-    try (Run run = newRun(1L << 30)) {
+    try (Run run = TestRuns.small(1L << 30)) {
       for (String sql : expressions) {
         Expression expression = parse(sql);
         check(expression, kernels(run).compile(expression));

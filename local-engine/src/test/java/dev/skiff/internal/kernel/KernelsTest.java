@@ -14,6 +14,7 @@ import dev.skiff.internal.column.StringVector;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Run;
+import dev.skiff.internal.run.TestRuns;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -33,7 +34,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class KernelsTest {
-  private final Run run = EdgeTable.newRun(1L << 30);
+  private final Run run = TestRuns.small(1L << 30);
 
   /** A column of longs from 10 to 20 that must not be read. */
   private static final class Unread implements Column {
@@ -65,7 +66,7 @@ class KernelsTest {
 
   @BeforeEach
   void useAnsiMode() {
-    EdgeTable.SPARK.conf().set("spark.sql.ansi.enabled", true);
+    TestRuns.SPARK.conf().set("spark.sql.ansi.enabled", true);
   }
 
   @AfterEach
@@ -201,13 +202,13 @@ class KernelsTest {
 
   @Test
   void callsRepeatedUserCodeOncePerRowInATask() {
-    LongAccumulator calls = EdgeTable.SPARK.sparkContext().longAccumulator();
+    LongAccumulator calls = TestRuns.SPARK.sparkContext().longAccumulator();
     UDF1<Long, Integer> partition =
         value -> {
           calls.add(1);
           return TaskContext.get().partitionId();
         };
-    EdgeTable.SPARK.udf().register("part", partition, DataTypes.IntegerType);
+    TestRuns.SPARK.udf().register("part", partition, DataTypes.IntegerType);
     EdgeTable table = new EdgeTable("a bigint");
     Batch batch =
         table
@@ -223,7 +224,7 @@ class KernelsTest {
   @Test
   void givesUpOnHugeValues() {
     EdgeTable table = new EdgeTable("a bigint");
-    try (Run small = EdgeTable.newRun(1 << 20)) {
+    try (Run small = TestRuns.small(1 << 20)) {
       Kernel kernel =
           table.kernels(small).compile(table.parse("repeat(cast(a AS string), 1000000)"));
       assertTrue(

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.skiff.internal.column.LongVector;
 import dev.skiff.internal.column.Vector;
+import dev.skiff.internal.run.TestRuns;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
 import java.util.List;
@@ -160,7 +161,7 @@ class NativeKernelsTest {
     EdgeTable table = new EdgeTable("a " + type);
     for (String target : Stream.concat(numbers().stream(), Stream.of("boolean")).toList()) {
       for (boolean ansi : new boolean[] {false, true}) {
-        EdgeTable.SPARK.conf().set("spark.sql.ansi.enabled", ansi);
+        TestRuns.SPARK.conf().set("spark.sql.ansi.enabled", ansi);
         table.check("cast(a AS " + target + ")", "try_cast(a AS " + target + ")");
       }
     }
@@ -180,13 +181,13 @@ class NativeKernelsTest {
   @ParameterizedTest
   @ValueSource(strings = {"UTC", "-08:00", "America/New_York"})
   void castsBetweenDatesAndTimestamps(String zone) {
-    EdgeTable.SPARK.conf().set("spark.sql.session.timeZone", zone);
+    TestRuns.SPARK.conf().set("spark.sql.session.timeZone", zone);
     try {
       new EdgeTable("a date").check("cast(a AS timestamp)", "cast(a AS timestamp_ntz)");
       new EdgeTable("a timestamp").check("cast(a AS date)");
       new EdgeTable("a timestamp_ntz").checkNative("cast(a AS date)");
     } finally {
-      EdgeTable.SPARK.conf().unset("spark.sql.session.timeZone");
+      TestRuns.SPARK.conf().unset("spark.sql.session.timeZone");
     }
   }
 

@@ -117,7 +117,6 @@ class StreamingSuite extends ParitySuite {
 
   test("groups that soon stop growing are not taken to grow to the end") {
     val rows = "SELECT pmod(hash(id), 40000) AS k FROM range(0, 1500000, 1, 1)"
-    // One row group, since a second thread that starts late looks like faster growth.
     val path = DataFiles.written(sessions.stock, rows)(_.format("parquet"))
     large(s"SELECT sum(n * m) FROM (SELECT count(*) n, max(k) m FROM parquet.`$path` GROUP BY k)")
       .setting("spark.skiff.memory.maxBytes", "16m")
@@ -128,7 +127,11 @@ class StreamingSuite extends ParitySuite {
     val rows = "SELECT id, hex(xxhash64(id)) AS note FROM range(0, 1000000, 1, 1)"
     val path = DataFiles.written(sessions.stock, rows)(
       _.format("parquet").option("parquet.block.size", 1 << 20))
-    sessions.withSettings(StreamFrom -> "20000", "spark.skiff.memory.maxBytes" -> "16m") {
+    // One split, since a thread that starts late puts the forecast off, and this budget is soon used.
+    sessions.withSettings(
+      StreamFrom -> "20000",
+      "spark.sql.files.minPartitionNum" -> "1",
+      "spark.skiff.memory.maxBytes" -> "16m") {
       assert(skiff.read.parquet(path).distinct().count() == 1000000)
     }
     val reason =

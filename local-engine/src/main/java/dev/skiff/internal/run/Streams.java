@@ -3,8 +3,10 @@ package dev.skiff.internal.run;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.spark.Sessions;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
@@ -64,13 +66,16 @@ public final class Streams {
     return new Progress();
   }
 
-  private record Look(int pass, long bytes) {}
-
   /**
    * How far one scan has come. It gives up early if what is kept of its rows cannot fit by the end.
    */
   public final class Progress {
-    private final List<Look> looks = new ArrayList<>();
+    /** The bytes that the run held at each look. */
+    private final List<Long> looks = new ArrayList<>();
+
+    /** The {@linkplain Dispatcher#pass pass} in which each thread last read. */
+    private final Map<Thread, Integer> readers = new HashMap<>();
+
     private long rows;
     private long done;
     private double nextLook = FIRST_LOOK;
@@ -98,12 +103,18 @@ public final class Streams {
     private synchronized void advance(long step) {
       done += step;
       double share = (double) done / (double) Math.max(1, rows);
+      int pass = run.dispatcher.pass();
+      if (!Objects.equals(readers.put(Thread.currentThread(), pass), pass)) {
+        // A new reader fills tables of its own from empty, which would look like faster growth.
+        looks.clear();
+        nextLook = Math.max(FIRST_LOOK, share);
+      }
       if (share >= nextLook) {
         // After a leap, the earlier looks say nothing about the pace.
         if (share > 1.5 * nextLook) {
           looks.clear();
         }
-        looks.add(new Look(run.dispatcher.pass(), run.budget.heldBytes()));
+        looks.add(run.budget.heldBytes());
         nextLook = 2 * share;
         if (looks.size() >= 3) {
           forecast(share, looks.subList(looks.size() - 3, looks.size()));
@@ -115,15 +126,14 @@ public final class Streams {
      * Each doubling of the input adds to the last one's growth what that added to the one before,
      * or at most as much again.
      */
-    private void forecast(double share, List<Look> last) {
-      long earlier = last.get(1).bytes() - last.get(0).bytes();
-      double growth = (double) (last.get(2).bytes() - last.get(1).bytes());
-      if (last.get(0).pass() != last.get(2).pass()
-          || earlier < Math.min(LEAST_GROWTH, run.limits().memoryBytes() / 256)) {
+    private void forecast(double share, List<Long> last) {
+      long earlier = last.get(1) - last.get(0);
+      double growth = (double) (last.get(2) - last.get(1));
+      if (earlier < Math.min(LEAST_GROWTH, run.limits().memoryBytes() / 256)) {
         return;
       }
       double factor = Math.max(0, Math.min(growth / (double) Math.max(1, earlier), 2));
-      double bytes = (double) last.get(2).bytes();
+      double bytes = (double) last.get(2);
       for (double read = share; read < 1; read *= 2) {
         growth *= factor;
         bytes += growth * Math.min(1, (1 - read) / read);

@@ -63,9 +63,9 @@ public record RecursionOperator(
 
   /** Copies a level's rows, so that the tables that made them can go. */
   private static List<Batch> level(Run run, Operator operator) {
-    long before = run.reserved();
+    long before = run.mark();
     List<Batch> rows = run.collect(run.open(operator)).stream().map(Batch::materialize).toList();
-    run.release(run.reserved() - before);
+    run.release(run.mark() - before);
     run.produce(Batch.rows(rows));
     return run.keep(Batches.of(rows));
   }

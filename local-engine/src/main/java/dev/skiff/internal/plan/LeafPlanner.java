@@ -28,7 +28,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.catalyst.plans.logical.UnionLoopRef;
-import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
 import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
@@ -72,7 +71,7 @@ final class LeafPlanner {
       admit(planner, rows.rdd());
       return new Planned(
           new RddScan(rows.rdd(), output, demand),
-          rows.outputPartitioning() instanceof SinglePartition$ ? Layout.SINGLE : Layout.EXACT,
+          Plans.SINGLE_PARTITION.equals(rows.outputPartitioning()) ? Layout.SINGLE : Layout.EXACT,
           1);
     }
     throw Refusal.unsupported(

@@ -32,7 +32,6 @@ import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
-import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 
@@ -150,7 +149,7 @@ public final class Partitions {
   /** Returns what holds of the engine's partitions and of Spark's alike. */
   static Partitioning known(LogicalPlan plan, Layout layout) {
     return layout == Layout.SINGLE
-        ? SinglePartition$.MODULE$
+        ? Plans.SINGLE_PARTITION
         : decider(plan) instanceof RepartitionByExpression spread
                 && spread.optNumPartitions().isDefined()
                 && !keys(spread).isEmpty()

@@ -33,6 +33,8 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.command.DataWritingCommand;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
@@ -42,6 +44,8 @@ import scala.Option;
 
 /** Takes logical plans apart the way Spark's planner does. */
 public final class Plans {
+  public static final Partitioning SINGLE_PARTITION = SinglePartition$.MODULE$;
+
   private Plans() {}
 
   /** An aggregate as keys, distinct function calls, and results over those two. */

@@ -53,7 +53,7 @@ public final class FrameTable implements AutoCloseable {
   public static FrameTable of(Dataset<?> source, long limit) {
     if (!ArrowMemory.isAvailable()) {
       throw new IllegalStateException(
-          "A frame needs Arrow. Add the JVM flag --add-opens=java.base/java.nio=ALL-UNNAMED");
+          "A frame needs Arrow. Add the JVM flags " + ArrowMemory.FLAGS);
     }
     return FrameLoader.load(
         source, FrameBudget.of(ApplicationScope.of(source.sparkSession()), limit));

@@ -1,5 +1,7 @@
 package dev.skiff.internal.cache;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import dev.skiff.internal.run.Memory;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import java.util.Arrays;
@@ -51,17 +53,14 @@ public final class ColumnCache implements Memory.Reclaimable, AutoCloseable {
   final Memory memory;
   final Set<SpeculativeColumns> unfinished = ConcurrentHashMap.newKeySet();
   private final AtomicLong clock = new AtomicLong();
-  private final com.google.common.cache.Cache<Object, ReadLog> logs =
-      com.google.common.cache.CacheBuilder.newBuilder().maximumSize(REMEMBERED_READS).build();
+  private final Cache<Object, ReadLog> logs =
+      CacheBuilder.newBuilder().maximumSize(REMEMBERED_READS).build();
   private boolean closed;
   private final Map<Key, Entry> entries = new LinkedHashMap<>(64, 0.75f, true);
   private final Map<Key, Guess> guesses = new LinkedHashMap<>();
-  private final Set<Object> read =
+  private final Set<Object> failures =
       Collections.newSetFromMap(
-          com.google.common.cache.CacheBuilder.newBuilder()
-              .maximumSize(REMEMBERED_READS)
-              .<Object, Boolean>build()
-              .asMap());
+          CacheBuilder.newBuilder().maximumSize(REMEMBERED_READS).<Object, Boolean>build().asMap());
 
   private ColumnCache(Memory memory) {
     this.memory = memory;
@@ -226,11 +225,11 @@ public final class ColumnCache implements Memory.Reclaimable, AutoCloseable {
 
   /** Remembers that background work has failed on something. */
   public void note(Object event) {
-    read.add(event);
+    failures.add(event);
   }
 
   public boolean isNoted(Object event) {
-    return read.contains(event);
+    return failures.contains(event);
   }
 
   /** Drops the columns whose keys pass the test. Running queries keep theirs until they end. */
@@ -251,7 +250,7 @@ public final class ColumnCache implements Memory.Reclaimable, AutoCloseable {
   /** Forgets all that has been read. */
   public void clear() {
     drop(key -> true);
-    read.clear();
+    failures.clear();
     logs.invalidateAll();
   }
 

@@ -3,6 +3,7 @@ package dev.skiff.internal.inference;
 import dev.skiff.internal.route.LocalSettings;
 import dev.skiff.internal.run.Foreground;
 import dev.skiff.internal.setting.Switches;
+import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.state.ApplicationScope;
@@ -18,7 +19,6 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import org.apache.spark.sql.execution.datasources.LogicalRelation$;
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
 import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
@@ -65,7 +65,7 @@ public final class SchemaInference {
     }
     HadoopFsRelation files = read.resolveAs(format.standIn());
     return Optional.of(
-        LogicalRelation$.MODULE$.apply(
+        Nodes.table(
             new HadoopFsRelation(
                 files.location(),
                 files.partitionSchema(),
@@ -73,8 +73,7 @@ public final class SchemaInference {
                 files.bucketSpec(),
                 format.own().get(),
                 files.options(),
-                files.sparkSession()),
-            false));
+                files.sparkSession())));
   }
 
   private static boolean isPlain(PendingRead read, SQLConf conf) {

@@ -1,6 +1,7 @@
 package dev.skiff.internal.python;
 
 import dev.skiff.internal.sink.ViewSink;
+import dev.skiff.internal.spark.PythonSocket;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.version.PythonSide;
@@ -11,14 +12,12 @@ import java.util.Iterator;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import org.apache.spark.api.python.PythonRDD$;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.classic.Dataset;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
-import scala.runtime.BoxedUnit;
 import scala.util.Try;
 
 /** The stream that {@code toPandas} and {@code toArrow} read: Arrow batches, then their order. */
@@ -51,16 +50,15 @@ final class ArrowStream {
     AtomicReference<Try<Iterator<InternalRow>>> once =
         new AtomicReference<>(rows.map(Optional::orElseThrow));
     return Optional.of(
-        PythonRDD$.MODULE$.serveToStream(
+        PythonSocket.serve(
             "serve-Arrow",
-            out -> {
-              return SQLConf.withExistingConf(
-                  stream.conf,
-                  () -> {
-                    stream.write(once.getAndSet(null), new DataOutputStream(out));
-                    return BoxedUnit.UNIT;
-                  });
-            }));
+            out ->
+                SQLConf.withExistingConf(
+                    stream.conf,
+                    () -> {
+                      stream.write(once.getAndSet(null), new DataOutputStream(out));
+                      return out;
+                    })));
   }
 
   private void write(Try<Iterator<InternalRow>> rows, DataOutputStream out) {

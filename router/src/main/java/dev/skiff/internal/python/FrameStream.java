@@ -3,14 +3,12 @@ package dev.skiff.internal.python;
 import dev.skiff.internal.cache.ArrowMemory;
 import dev.skiff.internal.frame.FrameTable;
 import dev.skiff.internal.route.LocalSettings;
+import dev.skiff.internal.spark.PythonSocket;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowStreamWriter;
-import org.apache.spark.api.python.PythonRDD$;
 import org.apache.spark.sql.Dataset;
-import scala.runtime.BoxedUnit;
 
 /** What {@code skiff.frame} calls through Py4J. */
 public final class FrameStream {
@@ -18,15 +16,10 @@ public final class FrameStream {
 
   /** Serves a result as one Arrow batch, within the memory limit of any other frame. */
   public static Object[] serve(Dataset<?> source) {
-    return PythonRDD$.MODULE$.serveToStream(
-        "serve-frame",
-        out -> {
-          write(source, out);
-          return BoxedUnit.UNIT;
-        });
+    return PythonSocket.serve("serve-frame", out -> write(source, out));
   }
 
-  private static void write(Dataset<?> source, OutputStream out) {
+  private static void write(Dataset<?> source, OutputStream out) throws IOException {
     // PyArrow refuses a null type that is not nullable, which an empty array() has.
     try (FrameTable frame =
             FrameTable.of(source, LocalSettings.memoryBytes(source.sparkSession()));
@@ -35,8 +28,6 @@ public final class FrameStream {
       ArrowStreamWriter writer = new ArrowStreamWriter(root, null, out);
       writer.writeBatch();
       writer.end();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 }

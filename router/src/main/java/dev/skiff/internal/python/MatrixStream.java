@@ -4,14 +4,12 @@ import dev.skiff.internal.frame.FrameTable;
 import dev.skiff.internal.frame.RollingMatrices;
 import dev.skiff.internal.rewrite.pairs.Rolling;
 import dev.skiff.internal.route.LocalSettings;
+import dev.skiff.internal.spark.PythonSocket;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import org.apache.spark.api.python.PythonRDD$;
 import org.apache.spark.sql.Dataset;
-import scala.runtime.BoxedUnit;
 
 /** What the Python frame's {@code rolling_corr} and {@code rolling_cov} call through Py4J. */
 public final class MatrixStream {
@@ -30,16 +28,7 @@ public final class MatrixStream {
    * Serves each window's row as an int and its matrix as doubles, little-endian, as they are read.
    */
   public Object[] serve() {
-    return PythonRDD$.MODULE$.serveToStream(
-        "serve-matrices",
-        out -> {
-          try {
-            write(out);
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-          return BoxedUnit.UNIT;
-        });
+    return PythonSocket.serve("serve-matrices", this::write);
   }
 
   private void write(OutputStream out) throws IOException {

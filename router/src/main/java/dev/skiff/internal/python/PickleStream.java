@@ -7,6 +7,7 @@ import dev.skiff.internal.sink.RowSink;
 import dev.skiff.internal.sink.Sink;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.task.Executions;
 import dev.skiff.internal.spark.version.Shim;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -19,7 +20,6 @@ import org.apache.spark.api.python.SerDeUtil;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.classic.Dataset;
 import org.apache.spark.sql.execution.QueryExecution;
-import org.apache.spark.sql.execution.QueryExecution$;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.python.EvaluatePython;
 import org.jspecify.annotations.Nullable;
@@ -57,16 +57,13 @@ final class PickleStream {
   static Object collect(Dataset<?> frame) {
     QueryExecution query = frame.queryExecution();
     InternalRow[] rows =
-        SQLExecution.withNewExecutionId(
+        Executions.action(
             query,
-            Option.apply("collectToPython"),
-            () ->
-                QueryExecution$.MODULE$.withInternalError(
-                    "The \"collectToPython\" action failed.",
-                    () -> {
-                      query.executedPlan().resetMetrics();
-                      return query.executedPlan().executeCollect();
-                    }));
+            "collectToPython",
+            () -> {
+              query.executedPlan().resetMetrics();
+              return query.executedPlan().executeCollect();
+            });
     Iterator<byte[]> batches = pickles(frame, Iterators.forArray(rows));
     List<byte[]> first = new ArrayList<>();
     for (long bytes = 0; batches.hasNext(); bytes += Iterables.getLast(first).length) {

@@ -18,7 +18,6 @@ import org.apache.spark.sql.execution.python.EvaluatePython;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.Function1;
-import scala.reflect.ClassTag$;
 
 /**
  * The rows of {@code createDataFrame}, from the batches that Python pickled. PySpark sends them
@@ -32,7 +31,7 @@ final class PickledRows extends RDD<InternalRow> implements Lineage.LiteralRows 
   private final StructType schema;
 
   PickledRows(RDD<byte[]> batches, StructType schema) {
-    super(batches, ClassTag$.MODULE$.apply(InternalRow.class));
+    super(batches, Scala.tag(InternalRow.class));
     this.batches = batches;
     this.schema = schema;
   }
@@ -58,9 +57,8 @@ final class PickledRows extends RDD<InternalRow> implements Lineage.LiteralRows 
     }
     return all.stream().mapToLong(batch -> batch.length).sum() > FEW_BYTES
         ? null
-        : scala.util.Try.apply(
-                () -> Scala.list(decode(Scala.scalaIterator(all.iterator())).toList()))
-            .getOrElse(() -> null);
+        : Scala.attempt(() -> Scala.list(decode(Scala.scalaIterator(all.iterator())).toList()))
+            .orElse(null);
   }
 
   private scala.collection.Iterator<InternalRow> decode(scala.collection.Iterator<byte[]> pickles) {

@@ -191,12 +191,11 @@ public final class PythonEntryPoints {
     if (!isEnabled(frame.sparkSession()) || !LocalSettings.enabled(frame.sparkSession())) {
       return false;
     }
-    // Spark keeps a failure of planning, and reports it again from its own action.
-    var planned = scala.util.Try.apply(frame.queryExecution()::executedPlan);
-    return planned.isSuccess()
-        && (planned.get() instanceof SkiffLocalExec
-            || planned.get() instanceof LocalTableScanExec
-            || planned.get() instanceof CommandResultExec);
+    // Spark's own action meets a failure of planning again, and reports it.
+    var plan = Scala.attempt(frame.queryExecution()::executedPlan).orElse(null);
+    return plan instanceof SkiffLocalExec
+        || plan instanceof LocalTableScanExec
+        || plan instanceof CommandResultExec;
   }
 
   /** As {@link #fromPickles}, for batches in Base64 with spaces between. */

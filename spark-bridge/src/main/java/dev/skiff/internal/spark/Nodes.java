@@ -41,6 +41,8 @@ import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.sql.execution.datasources.LogicalRelation$;
+import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.types.DataTypes;
 import scala.Option;
 import scala.Tuple2;
@@ -98,6 +100,10 @@ public final class Nodes {
 
   public static LocalRelation relation(List<Attribute> output, List<InternalRow> rows) {
     return Line.relation(Scala.seq(output), Scala.seq(rows));
+  }
+
+  public static LogicalPlan table(BaseRelation relation) {
+    return LogicalRelation$.MODULE$.apply(relation, false);
   }
 
   public static LogicalRDD scan(

@@ -7,12 +7,14 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.reflect.ClassTag;
 import scala.reflect.ClassTag$;
+import scala.util.Try;
 
 /** Converts between Scala's collections and Java's. */
 public final class Scala {
@@ -64,5 +66,10 @@ public final class Scala {
 
   public static <T> ClassTag<T> tag(Class<T> type) {
     return ClassTag$.MODULE$.apply(type);
+  }
+
+  /** Returns nothing if the work throws what Scala does not count as fatal. */
+  public static <T> Optional<T> attempt(Supplier<T> work) {
+    return optional(Try.apply(work::get).toOption());
   }
 }

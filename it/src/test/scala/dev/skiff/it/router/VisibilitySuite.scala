@@ -11,12 +11,14 @@ import dev.skiff.it.fixture.ParitySuite
 import dev.skiff.bench.soak.Scheduler
 import dev.skiff.it.fixture.Sessions
 import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.execution.{
   ExtendedMode,
   FormattedMode,
   QueryExecution,
   SimpleMode,
-  SparkPlan
+  SparkPlan,
+  SparkStrategy
 }
 import org.apache.spark.sql.util.QueryExecutionListener
 import org.scalatest.concurrent.Eventually.{eventually, timeout}
@@ -129,6 +131,24 @@ class VisibilitySuite extends ParitySuite {
     intercept[Exception](spark.sql("SELECT raise_error(string(id)) FROM range(1)").collect())
     Scheduler.drainListeners(spark.sparkContext)
     assert(spark.sql("SELECT millis FROM skiff_history()").head().getDouble(0) > 0)
+  }
+
+  test("a query that fails in planning is not planned again for the history") {
+    for (failure <- Seq(new IllegalStateException, new StackOverflowError)) {
+      val spark = Sessions.fresh().skiff
+      val threads = new ConcurrentLinkedQueue[Thread]
+      val frame = spark.range(3)
+      spark.experimental.extraStrategies = Seq(new SparkStrategy {
+        override def apply(plan: LogicalPlan): Seq[SparkPlan] = {
+          threads.add(Thread.currentThread)
+          throw failure
+        }
+      })
+      intercept[Throwable](frame.collect())
+      Scheduler.drainListeners(spark.sparkContext)
+      assert(threads.asScala.toSet == Set(Thread.currentThread))
+      assert(!spark.sparkContext.isStopped)
+    }
   }
 
   since(V4_0)("explain shows why a query runs on Spark") {

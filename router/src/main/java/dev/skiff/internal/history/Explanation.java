@@ -1,8 +1,8 @@
 package dev.skiff.internal.history;
 
 import dev.skiff.internal.spark.PlanTag;
-import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.task.Executions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.stream.Collectors;
@@ -85,8 +85,8 @@ public final class Explanation implements ExtendedExplainGenerator, QueryExecuti
 
   @Override
   public void onFailure(String action, QueryExecution execution, Exception error) {
-    // A query that failed in planning would fail again if it were asked for its plan.
-    Scala.optional(scala.util.Try.apply(execution::executedPlan).toOption())
+    // This is the listeners' thread, on which a fatal error stops the application.
+    Executions.finishedPlan(execution)
         .flatMap(TAG::get)
         .filter(entry -> entry.route == Entry.Route.SPARK && entry.millis == null)
         .ifPresent(entry -> entry.took(Duration.between(entry.started, Instant.now()).toNanos()));

@@ -1,5 +1,6 @@
 package dev.skiff.internal.spark.ui;
 
+import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.reach.Reach;
@@ -21,6 +22,7 @@ import org.apache.spark.sql.execution.metric.SQLMetricInfo;
 import org.apache.spark.sql.execution.ui.SparkListenerDriverAccumUpdates;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLAdaptiveExecutionUpdate;
 import org.apache.spark.util.AccumulatorContext;
+import org.slf4j.LoggerFactory;
 import scala.Tuple2;
 
 /**
@@ -67,19 +69,27 @@ public final class SqlTab extends SparkListener {
 
   @Override
   public void onOtherEvent(SparkListenerEvent event) {
-    if (event instanceof Finished run && run.execution().executedPlan() == run.node()) {
-      ShownOperator root = run.operators().get();
-      List<Tuple2<Object, Object>> values = new ArrayList<>();
-      SparkPlanInfo graph =
-          info(
-              run.node().nodeName(), run.node().nodeName(), List.of(info(root, values)), List.of());
-      String text = "== Physical Plan ==\n" + run.node().nodeName() + "\n" + root.treeString();
-      run.tab()
-          .onOtherEvent(
-              new SparkListenerSQLAdaptiveExecutionUpdate(run.executionId(), text, graph));
-      run.tab()
-          .onOtherEvent(new SparkListenerDriverAccumUpdates(run.executionId(), Scala.seq(values)));
+    try {
+      if (event instanceof Finished run && run.execution().executedPlan() == run.node()) {
+        update(run);
+      }
+    } catch (LinkageError | StackOverflowError e) {
+      // On this thread, Spark would stop the application.
+      LoggerFactory.getLogger(SqlTab.class)
+          .warn("The SQL tab shows a local query as one node", Redaction.withoutMessages(e));
     }
+  }
+
+  private static void update(Finished run) {
+    ShownOperator root = run.operators().get();
+    List<Tuple2<Object, Object>> values = new ArrayList<>();
+    String name = run.node().nodeName();
+    SparkPlanInfo graph = info(name, name, List.of(info(root, values)), List.of());
+    String text = "== Physical Plan ==\n" + name + "\n" + root.treeString();
+    run.tab()
+        .onOtherEvent(new SparkListenerSQLAdaptiveExecutionUpdate(run.executionId(), text, graph));
+    run.tab()
+        .onOtherEvent(new SparkListenerDriverAccumUpdates(run.executionId(), Scala.seq(values)));
   }
 
   private static SparkPlanInfo info(ShownOperator operator, List<Tuple2<Object, Object>> values) {

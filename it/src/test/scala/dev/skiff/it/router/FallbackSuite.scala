@@ -1,7 +1,13 @@
 package dev.skiff.it.router
 
-import dev.skiff.it.fixture.ParitySuite
-import org.apache.spark.sql.SparkSession
+import java.io.IOException
+import java.util.concurrent.atomic.AtomicReference
+
+import dev.skiff.it.fixture.{History, ParitySuite, Sessions}
+import org.apache.spark.{Dependency, Partition, TaskContext}
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.{Row, SparkSession}
+import org.apache.spark.sql.types.StructType
 
 class FallbackSuite extends ParitySuite {
   test("the buffers of a bridged aggregate count against the budget") {
@@ -27,6 +33,20 @@ class FallbackSuite extends ParitySuite {
     assert(verdicts == Seq("local") || verdicts == Seq("fallback/data_error"))
   }
 
+  test("a checked exception or a failed assertion in Skiff's planner leaves the query to Spark") {
+    val spark = Sessions.fresh().skiff
+    spark.conf.set("spark.skiff.strict", false)
+    for (failure <- Seq(new IOException, new AssertionError)) {
+      val rows = new FallbackSuite.FailsOnce(spark.sparkContext.parallelize(Seq(Row(1L)), 1))
+      val frame = spark.createDataFrame(rows, StructType.fromDDL("id long"))
+      frame.queryExecution.assertOptimized()
+      rows.failure.set(failure)
+      val (result, entries) = History.addedBy(spark)(frame.collect().toSeq)
+      assert(result == Seq(Row(1L)))
+      assert(entries.map(_.verdict) == Seq("spark/fault"))
+    }
+  }
+
   test("raise_error and assert_true") {
     query("SELECT if(id = 250, raise_error('stop'), id) FROM orders").fails("USER_RAISED_EXCEPTION")
     query("SELECT assert_true(id < 250) AS checked FROM orders").fails("USER_RAISED_EXCEPTION")
@@ -40,5 +60,21 @@ class FallbackSuite extends ParitySuite {
     tight.fallsBack("over_budget")
     tight.runsOnSpark("gave_up_before")
     query("SELECT count(DISTINCT status) FROM orders").runsLocally()
+  }
+}
+
+object FallbackSuite {
+
+  /** Throws `failure` at the first who asks for its lineage. */
+  private class FailsOnce(parent: RDD[Row]) extends RDD[Row](parent) {
+    val failure = new AtomicReference[Throwable]
+
+    override def getDependencies: Seq[Dependency[_]] = {
+      Option(failure.getAndSet(null)).foreach(error => throw error)
+      super.getDependencies
+    }
+    override def getPartitions: Array[Partition] = parent.partitions
+    override def compute(partition: Partition, task: TaskContext): Iterator[Row] =
+      parent.iterator(partition, task)
   }
 }

@@ -25,7 +25,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.CodecStreams;
 import org.apache.spark.sql.execution.datasources.HadoopFileLinesReader;
-import org.apache.spark.sql.execution.datasources.PartitionDirectory$;
+import org.apache.spark.sql.execution.datasources.PartitionDirectory;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.datasources.text.TextFileFormat;
 import org.apache.spark.sql.execution.datasources.text.TextOptions;
@@ -79,7 +79,8 @@ final class SmallInput {
         StructType schema = new TaskEnvironment(session).call(() -> inference.apply(input));
         input.checkpoint();
         return Option.apply(schema);
-      } catch (Exception e) { // Scala throws checked exceptions undeclared.
+      } catch (Exception | AssertionError | LinkageError e) {
+        // Scala throws checked exceptions undeclared.
         cancellation.throwIfRequested();
         Interrupts.restore(e);
         Interrupts.throwIfInterrupted();
@@ -121,7 +122,7 @@ final class SmallInput {
   /** Returns the splits of each task. A type can depend on the rows before it in its task. */
   List<List<PartitionedFile>> partitions() {
     var directory =
-        PartitionDirectory$.MODULE$.apply(
+        PartitionDirectory.apply(
             InternalRow.empty(),
             files.stream().filter(file -> file.getLen() > 0).toArray(FileStatus[]::new));
     return FileSource.partitions(

@@ -1,8 +1,8 @@
 package dev.skiff.internal.route;
 
-import com.google.common.base.Throwables;
 import dev.skiff.internal.plan.Reason;
 import java.util.Arrays;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,8 +18,7 @@ final class Faults {
    */
   static Reason absorb(Throwable fault, boolean strict) {
     if (strict) {
-      Throwables.throwIfUnchecked(fault);
-      throw new IllegalStateException(fault);
+      return ExceptionUtils.rethrow(fault);
     }
     String where =
         fault.getClass().getName()

@@ -14,6 +14,7 @@ import dev.skiff.internal.plan.Refusal;
 import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
+import dev.skiff.internal.spark.Interrupts;
 import dev.skiff.internal.spark.PlanTag;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
@@ -135,7 +136,10 @@ public final class Router {
       reason = new Reason(Reason.Code.UNSUPPORTED, "the plan is too deep");
     } catch (Setting.Invalid e) {
       throw e;
-    } catch (RuntimeException | LinkageError e) {
+    } catch (Exception | AssertionError | LinkageError e) {
+      // Scala throws checked exceptions undeclared.
+      Interrupts.restore(e);
+      Interrupts.throwIfInterrupted();
       reason = Faults.absorb(e, strict);
     }
     Entry entry = Query.of(session, plan, estimate.bytes()).onSpark(session, reason);

@@ -21,12 +21,11 @@ final class OverBudgetPlans {
   private record Attempt(int shape, int semanticHash, Limits limits, long othersBytes) {}
 
   private final Memory memory;
+  private final Queue<Attempt> attempts = EvictingQueue.create(REMEMBERED);
 
   private OverBudgetPlans(Memory memory) {
     this.memory = memory;
   }
-
-  private final Queue<Attempt> attempts = EvictingQueue.create(REMEMBERED);
 
   static OverBudgetPlans of(SparkSession session) {
     return SessionScope.of(session)

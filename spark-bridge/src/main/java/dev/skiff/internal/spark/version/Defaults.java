@@ -24,7 +24,7 @@ public final class Defaults {
 
   private Defaults() {}
 
-  /** Calls the constructor that has the most parameters. */
+  /** Calls the constructor that has the most parameters, and drops any arguments beyond them. */
   public static <T> T construct(Class<T> type, @Nullable Object... leading) {
     Constructor<?> constructor =
         CONSTRUCTORS.computeIfAbsent(

@@ -1,5 +1,6 @@
 package dev.skiff.internal.spark.version;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 import org.apache.spark.SparkContext;
@@ -61,7 +62,7 @@ public final class CancelRequests {
   @SuppressWarnings("unchecked") // The class of the jobs depends on the release.
   private static Seq<ActiveJob> with(
       Seq<ActiveJob> jobs, SparkContext context, int job, List<Properties> local) {
-    List<Object> all = new java.util.ArrayList<>(CollectionConverters.asJava(jobs));
+    List<Object> all = new ArrayList<>(CollectionConverters.asJava(jobs));
     local.forEach(
         properties -> all.add(((Spark40) Shim.RUNNING).cancelledJob(context, job, properties)));
     return CollectionConverters.asScala((List<ActiveJob>) (List<?>) all).toList();

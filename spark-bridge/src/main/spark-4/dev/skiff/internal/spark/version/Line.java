@@ -49,6 +49,7 @@ import scala.jdk.javaapi.CollectionConverters;
  * name.
  */
 public final class Line {
+  // Constants, so that SparkRelease can read them on a Spark where this class does not link.
   static final String SPARK = "4";
   static final String SCALA = "2.13";
 

@@ -88,6 +88,11 @@ final class DecimalBuilder extends LongBuilder {
   }
 
   @Override
+  public long bytes() {
+    return super.bytes() + (wide == null ? 0 : (long) BYTES_PER_DECIMAL * size);
+  }
+
+  @Override
   Vector build(boolean @Nullable [] nulls) {
     if (wide == null) {
       return super.build(nulls);

@@ -11,7 +11,6 @@ import dev.skiff.internal.plan.LocalPlan;
 import dev.skiff.internal.plan.Outline;
 import dev.skiff.internal.plan.Partitions;
 import dev.skiff.internal.plan.Reason;
-import dev.skiff.internal.plan.Refusal;
 import dev.skiff.internal.run.Foreground;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Limits;
@@ -72,12 +71,6 @@ final class RoutedQuery {
     this.local = local;
     this.query = query;
     stock = Suppliers.memoize(() -> StockPlan.of(session, plan));
-  }
-
-  static Refusal gaveUpBefore() {
-    return new Refusal(
-        Reason.Code.GAVE_UP_BEFORE,
-        "this plan exceeded the same budget before; its first reason names the setting to raise");
   }
 
   /** Returns the rows, or else what {@code onSpark} makes of the stock plan. */
@@ -145,14 +138,11 @@ final class RoutedQuery {
 
   private Optional<Reason> whySparksRdd() {
     if (ExecutorClassPath.lacksSkiff()) {
-      return Optional.of(
-          new Reason(
-              Reason.Code.RDD_REQUESTED,
-              "the executors lack Skiff's jar, so they cannot read its rows"));
+      return Optional.of(Refusals.executorsLackSkiff(Reason.Code.RDD_REQUESTED).reason());
     } else if (!LocalSettings.writes(Sessions.conf(session))
         && LocalSettings.enabled(session)
         && Executions.isWithinCommand(session)) {
-      return Optional.of(Router.writesAreOff().reason());
+      return Optional.of(Refusals.writesAreOff().reason());
     }
     boolean lazy = local.runsUserCode() && !Executions.isWithinCommand(session);
     return isOneStage() && (lazy || isLarge())
@@ -233,9 +223,9 @@ final class RoutedQuery {
       if (!LocalSettings.enabled(session)) {
         entry =
             query.onSpark(
-                session, new Reason(Reason.Code.DISABLED, "spark.skiff.local.enabled is false"));
+                session, Refusals.engineIsOff().reason());
       } else if (OverBudgetPlans.of(session).contains(plan, limits)) {
-        entry = query.onSpark(session, gaveUpBefore().reason());
+        entry = query.onSpark(session, Refusals.gaveUpBefore().reason());
       } else {
         try (Cancellation cancellation = Cancellation.watch(session)) {
           try {

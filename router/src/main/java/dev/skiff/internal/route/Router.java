@@ -50,10 +50,6 @@ public final class Router {
     hooks.onSessionStart(CacheJanitor::watch);
   }
 
-  static Refusal writesAreOff() {
-    return new Refusal(Reason.Code.WRITE, "spark.skiff.local.writes.enabled is false");
-  }
-
   private static Optional<SparkPlan> plan(SparkSession session, LogicalPlan asked) {
     if (!(asked instanceof ReturnAnswer answer)) {
       return ROUTED.get(asked);
@@ -165,20 +161,19 @@ public final class Router {
         || (plan instanceof Tail tail && tail.child() instanceof LocalRelation)) {
       throw new Refusal(Reason.Code.NO_JOB, "Spark answers this without a job");
     } else if (!LocalSettings.enabled(session)) {
-      throw new Refusal(Reason.Code.DISABLED, "spark.skiff.local.enabled is false");
+      throw Refusals.engineIsOff();
     } else if (plan instanceof Command && !LocalSettings.writes(conf)) {
-      throw writesAreOff();
+      throw Refusals.writesAreOff();
     } else if (part.plan() instanceof Command) {
       throw new Refusal(
           Reason.Code.WRITE,
           "the scans of " + plan.nodeName() + " choose the files that it replaces");
     } else if (plan instanceof Command && ExecutorClassPath.lacksSkiff()) {
-      throw new Refusal(
-          Reason.Code.WRITE, "the executors lack Skiff's jar, so they cannot read its rows");
+      throw Refusals.executorsLackSkiff(Reason.Code.WRITE);
     } else if (part.taker() == RoutedPart.Taker.OBSERVER && Partitions.isOneStage(part.plan())) {
       throw Refusal.observed();
     } else if (OverBudgetPlans.of(session).contains(part.plan(), limits)) {
-      throw RoutedQuery.gaveUpBefore();
+      throw Refusals.gaveUpBefore();
     }
     for (Reach needed : List.of(Reach.CALLER, Reach.QUERY_PHASES, Reach.DRIVER_TASKS)) {
       if (!needed.isOpen(conf)) {

@@ -1,0 +1,27 @@
+package dev.skiff.internal.route;
+
+import dev.skiff.internal.plan.Reason;
+import dev.skiff.internal.plan.Refusal;
+
+/** What can keep a query on Spark both when it is planned and when an action runs it. */
+final class Refusals {
+  private Refusals() {}
+
+  static Refusal engineIsOff() {
+    return new Refusal(Reason.Code.DISABLED, "spark.skiff.local.enabled is false");
+  }
+
+  static Refusal writesAreOff() {
+    return new Refusal(Reason.Code.WRITE, "spark.skiff.local.writes.enabled is false");
+  }
+
+  static Refusal executorsLackSkiff(Reason.Code code) {
+    return new Refusal(code, "the executors lack Skiff's jar, so they cannot read its rows");
+  }
+
+  static Refusal gaveUpBefore() {
+    return new Refusal(
+        Reason.Code.GAVE_UP_BEFORE,
+        "this plan exceeded the same budget before; its first reason names the setting to raise");
+  }
+}

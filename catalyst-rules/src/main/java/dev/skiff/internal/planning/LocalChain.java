@@ -11,13 +11,19 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 
 /**
- * Several iterations at once of the batch that computes projections over local rows. Each iteration
- * computes only the lowest projection, and walks the whole chain above it to do so.
+ * Computes a chain of projections over local rows in one pass. Spark's batch computes only the
+ * lowest one in each iteration, and walks the whole chain above it to do so.
  *
- * <p>Once the batch has run, its other rules have nothing more to do while the rows stay as many.
- * With a second leaf they might, and that leaf's steps would fall behind.
+ * <pre>
+ * Project(c = b * 2) over Project(b = a + 1) over LocalRelation(a: 1)   →   LocalRelation(c: 4)
+ * </pre>
  *
- * @param plan the plan after those iterations
+ * <p>Spark's own rule computes each step. Once the batch has run, its other rules have nothing to
+ * do while the number of rows stays the same, so this is the plan that Spark would reach. It would
+ * be wrong with a second leaf, as in a join or a subquery, whose steps would fall behind.
+ *
+ * @param plan the plan that Spark's batch would have made
+ * @param iterations how many of the batch's iterations that would have taken
  */
 record LocalChain(LogicalPlan plan, int iterations) {
   private static final int LEAST_STEPS = 4;

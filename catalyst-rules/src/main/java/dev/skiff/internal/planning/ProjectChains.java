@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * column that passes through costs one look-up.
  *
  * <pre>
- * Project(a, b, b + 1 AS c) over Project(a, a * 2 AS d, b)  =>  Project(a, b, b + 1 AS c)
+ * Project(a, b, b + 1 AS c) over Project(a, a * 2 AS d, b)   →   Project(a, b, b + 1 AS c)
  * </pre>
  *
  * <p>Only the lowest steps are merged, and only as far as every release would merge them, so the

@@ -19,6 +19,12 @@ import org.apache.spark.sql.types.Metadata;
  * A {@code withColumn} or a {@code withColumnRenamed} over many columns. No rule of Spark's changes
  * the columns that only pass through, so the others are analysed without them.
  *
+ * <pre>
+ * Project(a, b, ..., z, a + 1 AS n)   →   Project(a + 1 AS n), with a to z put back afterwards
+ * </pre>
+ *
+ * <p>It would be wrong for a column with metadata, such as a CHAR's length, which rules look for.
+ *
  * @param all the select list, as Spark expands it
  * @param narrow the step with only the columns that it makes
  */

@@ -19,7 +19,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps only the tightest lower and upper bound on a column.
  *
- * <pre>x &gt; 100 AND x &gt; 200  ->  x &gt; 200</pre>
+ * <pre>
+ * x &gt; 100 AND x &gt; 200   →   x &gt; 200
+ * </pre>
  *
  * <p>The tighter bound implies the other, and both are null for the same rows. It would be wrong
  * with {@code 1 / (x - 50) > 0} between the two, which the first bound guards.

@@ -19,7 +19,9 @@ import org.apache.spark.sql.types.StringType;
 /**
  * Puts first the conjuncts that drop the most rows for their cost.
  *
- * <pre>name RLIKE 'a.*z' AND id = 7  ->  id = 7 AND name RLIKE 'a.*z'</pre>
+ * <pre>
+ * name RLIKE 'a.*z' AND id = 7   →   id = 7 AND name RLIKE 'a.*z'
+ * </pre>
  *
  * <p>Tests that cannot fail give the same rows in any order. It would be wrong to move {@code id =
  * 7} ahead of {@code 1 / x > 0}, which fails on rows that it would then never see.

@@ -13,11 +13,12 @@ import org.apache.spark.sql.catalyst.trees.TreePattern;
  * Broadcasts the input of an inner join that has far fewer rows, where Spark would not. Spark goes
  * by the size of files, and takes a filter to drop nothing.
  *
- * <pre>sales JOIN (users WHERE id &lt; 100)  ->  sales JOIN broadcast(users WHERE id &lt; 100)
+ * <pre>
+ * sales JOIN (users WHERE id &lt; 100)   →   sales JOIN broadcast(users WHERE id &lt; 100)
  * </pre>
  *
- * <p>Either side gives the same rows. It would be wrong for an input of any size, which a stale
- * estimate could make too large to broadcast.
+ * <p>Either side gives the same rows. It would be wrong to trust the estimate alone: if that is
+ * stale, the input may be too large to broadcast, so its files must be small too.
  */
 public final class ChooseBuildSide implements Rewrite {
   private static final int LEAST_RATIO = 8;

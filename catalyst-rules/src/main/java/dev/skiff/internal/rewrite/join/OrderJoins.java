@@ -7,7 +7,8 @@ import org.apache.spark.sql.catalyst.trees.TreePattern;
 /**
  * Orders nested inner joins so that the fewest rows pass between them.
  *
- * <pre>sales JOIN days JOIN (shops WHERE id = 7)  ->  sales JOIN (shops WHERE id = 7) JOIN days
+ * <pre>
+ * sales JOIN days JOIN (shops WHERE id = 7)   →   sales JOIN (shops WHERE id = 7) JOIN days
  * </pre>
  *
  * <p>Inner joins give the same rows in any order. It would be wrong for a condition that can fail,

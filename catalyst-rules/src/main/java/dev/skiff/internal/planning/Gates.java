@@ -37,17 +37,17 @@ final class Gates {
 
   /** Opens if all the terms of one alternative hold. */
   static final class Gate {
-    private final List<List<Predicate<Census>>> alternatives;
+    private final List<List<Predicate<PlanContents>>> alternatives;
 
-    private Gate(List<List<Predicate<Census>>> alternatives) {
+    private Gate(List<List<Predicate<PlanContents>>> alternatives) {
       this.alternatives = alternatives;
     }
 
-    boolean opens(Census census) {
+    boolean opens(PlanContents contents) {
       for (int i = 0; i < alternatives.size(); i++) {
-        List<Predicate<Census>> terms = alternatives.get(i);
+        List<Predicate<PlanContents>> terms = alternatives.get(i);
         int holding = 0;
-        while (holding < terms.size() && terms.get(holding).test(census)) {
+        while (holding < terms.size() && terms.get(holding).test(contents)) {
           holding++;
         }
         if (holding == terms.size()) {
@@ -166,19 +166,19 @@ final class Gates {
     }
   }
 
-  private static Predicate<Census> term(String word, Map<String, Enumeration.Value> patterns) {
+  private static Predicate<PlanContents> term(String word, Map<String, Enumeration.Value> patterns) {
     String upper = word.toUpperCase(Locale.ROOT);
     if (word.equals(upper)) {
       Enumeration.Value pattern = patterns.get(word);
-      return pattern == null ? census -> true : census -> census.has(pattern);
+      return pattern == null ? contents -> true : contents -> contents.has(pattern);
     } else if (Character.isLowerCase(word.charAt(0))) {
-      Census.Fact fact = Census.Fact.valueOf(upper);
-      return census -> census.has(fact);
+      PlanContents.Fact fact = PlanContents.Fact.valueOf(upper);
+      return contents -> contents.has(fact);
     }
     if (!CLASS_NAMES.contains(word)) {
       CLASS_NAMES.add(word);
     }
     long bit = 2L << CLASS_NAMES.indexOf(word);
-    return census -> census.hasClass(bit);
+    return contents -> contents.hasClass(bit);
   }
 }

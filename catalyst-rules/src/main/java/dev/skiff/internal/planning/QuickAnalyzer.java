@@ -53,7 +53,7 @@ public final class QuickAnalyzer extends AnalyzerCopy {
   public LogicalPlan executeAndCheck(LogicalPlan plan, QueryPlanningTracker tracker) {
     Mode mode = plan.analyzed() ? Mode.SPARK : mode();
     // A command or a source may act as it is resolved, and must not do so twice.
-    if (mode == Mode.SPARK || !new Census(plan, true).isCommon()) {
+    if (mode == Mode.SPARK || !new PlanContents(plan, true).isCommon()) {
       return original().executeAndCheck(plan, tracker);
     }
     try {

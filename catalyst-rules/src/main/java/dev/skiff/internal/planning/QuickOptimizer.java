@@ -40,7 +40,7 @@ public final class QuickOptimizer extends SparkOptimizer {
   public LogicalPlan execute(LogicalPlan plan) {
     SQLConf conf = SQLConf.get();
     Mode mode = Plans.isAdministrative(plan) ? Mode.SPARK : Mode.of(conf);
-    if (mode == Mode.SPARK || !new Census(plan, false).isCommon()) {
+    if (mode == Mode.SPARK || !new PlanContents(plan, false).isCommon()) {
       return original.execute(plan);
     }
     try {

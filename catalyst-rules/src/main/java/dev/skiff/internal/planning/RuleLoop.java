@@ -42,14 +42,14 @@ final class RuleLoop {
       Scala.optional(QueryPlanningTracker.get()).orElse(null);
   private final List<Rule<LogicalPlan>> settled = new ArrayList<>();
   private LogicalPlan plan;
-  private Census census;
+  private PlanContents contents;
   private Consumer<LogicalPlan> watcher = changed -> {};
 
   RuleLoop(LogicalPlan plan, boolean analysing, Mode mode) {
     this.analysing = analysing;
     this.checking = mode == Mode.CHECKING;
     this.plan = plan;
-    census = new Census(plan, analysing);
+    contents = new PlanContents(plan, analysing);
   }
 
   /** Shows the plan to {@code watcher} now, and after each rule that changes it. */
@@ -88,7 +88,7 @@ final class RuleLoop {
   /** Returns how many of the batch's iterations it has stood in for. */
   private int skipAhead(RuleExecutor<LogicalPlan>.Batch batch, int most) {
     LocalChain chain =
-        census.isCommon() && batch.rules().forall(rule -> Gates.of(rule) != null)
+        contents.isCommon() && batch.rules().forall(rule -> Gates.of(rule) != null)
             ? LocalChain.advance(plan, batch.rules().head(), most).orElse(null)
             : null;
     if (chain == null) {
@@ -125,13 +125,13 @@ final class RuleLoop {
   private void apply(Seq<Rule<LogicalPlan>> rules) {
     for (var each = rules.iterator(); each.hasNext(); ) {
       Rule<LogicalPlan> rule = each.next();
-      Gates.Gate gate = census.isCommon() ? Gates.of(rule) : null;
-      if (gate != null && (!gate.opens(census) || isSettled(rule))) {
+      Gates.Gate gate = contents.isCommon() ? Gates.of(rule) : null;
+      if (gate != null && (!gate.opens(contents) || isSettled(rule))) {
         if (checking) {
           checkIdle(rule);
         }
       } else if (SessionPlanners.isFinishAnalysis(rule)
-          && !census.has(TreePattern.PLAN_EXPRESSION())) {
+          && !contents.has(TreePattern.PLAN_EXPRESSION())) {
         apply(SessionPlanners.partsOf(rule));
       } else {
         call(rule);
@@ -169,7 +169,7 @@ final class RuleLoop {
   private void changeTo(LogicalPlan changed) {
     settled.clear();
     plan = changed;
-    census = new Census(changed, analysing);
+    contents = new PlanContents(changed, analysing);
     watcher.accept(changed);
   }
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Drops rows that cannot rank within a limit in their group. It may let others through too, but
  * rows of a group that tie come out in the order in which they went in.
  *
- * <p>When memory is full, or would be with a full set of leaders in every group seen so far, it
+ * <p>When memory is full, or would be with a full set of top rows in every group seen so far, it
  * releases what it holds and starts again. If it has not dropped most rows by then, the groups are
  * too many or too small, and it lets the rest of the input pass.
  */
@@ -26,9 +26,9 @@ public final class GroupSelector {
   private static final int MOST_GROUPS = 1 << 15;
 
   private final Function<InternalRow, UnsafeRow> keyOf;
-  private final Leaders.Rules rules;
+  private final TopRows.Rules rules;
   private final long mostBytes;
-  private final Map<UnsafeRow, Leaders> groups = new HashMap<>();
+  private final Map<UnsafeRow, TopRows> groups = new HashMap<>();
   private final Deque<UnsafeRow> ready = new ArrayDeque<>();
   private long bytes;
   private long bytesWhenFull;
@@ -43,7 +43,7 @@ public final class GroupSelector {
       int limit,
       long mostBytes) {
     this.keyOf = keyOf;
-    this.rules = new Leaders.Rules(order, ranking, limit);
+    this.rules = new TopRows.Rules(order, ranking, limit);
     this.mostBytes = mostBytes;
   }
 
@@ -58,14 +58,14 @@ public final class GroupSelector {
 
   private @Nullable UnsafeRow select(UnsafeRow row) {
     UnsafeRow key = keyOf.apply(row);
-    Leaders leaders = groups.get(key);
-    if (leaders == null) {
-      leaders = new Leaders(rules);
-      groups.put(key.copy(), leaders);
-      bytes += GROUP_OVERHEAD + Leaders.bytes(key);
-      bytesWhenFull += rules.limit() * Leaders.bytes(row);
+    TopRows top = groups.get(key);
+    if (top == null) {
+      top = new TopRows(rules);
+      groups.put(key.copy(), top);
+      bytes += GROUP_OVERHEAD + TopRows.bytes(key);
+      bytesWhenFull += rules.limit() * TopRows.bytes(row);
     }
-    bytes += leaders.offer(row);
+    bytes += top.offer(row);
     offered++;
     if (Math.max(bytes, bytesWhenFull) > mostBytes || groups.size() > MOST_GROUPS) {
       release();
@@ -77,7 +77,7 @@ public final class GroupSelector {
 
   /** Makes every row that is held ready, as at the end of the input. */
   public void release() {
-    groups.values().forEach(leaders -> leaders.finish().forEach(ready::add));
+    groups.values().forEach(top -> top.finish().forEach(ready::add));
     groups.clear();
     bytes = 0;
     bytesWhenFull = 0;

@@ -41,6 +41,9 @@ final class Activation {
   /** The translation is a tree, in which a variable is written out at each use. */
   static final int MOST_NODES = 300;
 
+  /** A {@code StringBuilder} before its constructor has run. */
+  private static final Slot UNBUILT = new Slot.Opaque("a new object", null);
+
   private final Calls calls;
   private final Class<?> owner;
   private final List<AbstractInsnNode> code = new ArrayList<>();
@@ -130,8 +133,7 @@ final class Activation {
     }
   }
 
-  /** A {@code StringBuilder} before its constructor has run. */
-  private static final Slot UNBUILT = new Slot.Opaque("a new object", null);
+  
 
   private Slot constant(AbstractInsnNode instruction) {
     int opcode = instruction.getOpcode();

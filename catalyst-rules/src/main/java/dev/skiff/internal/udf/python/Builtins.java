@@ -30,8 +30,7 @@ record Builtins(Scope scope, Numbers numbers, Operators operators) {
           arguments.size() == 1 ? sequence(arguments.get(0)) : arguments);
     }
     return switch (name + "/" + arguments.size()) {
-      case "abs/1" -> operators.unary(name, arguments.get(0));
-      case "bool/1" -> operators.unary(name, arguments.get(0));
+      case "abs/1", "bool/1" -> operators.unary(name, arguments.get(0));
       case "str/1" -> operators.unary("format", arguments.get(0));
       case "pow/2" -> operators.binary("**", arguments.get(0), arguments.get(1));
       case "len/1" -> length(arguments.get(0));

@@ -31,8 +31,8 @@ class GroupSelectorTest {
       boolean roomy = random.nextBoolean();
       List<UnsafeRow> output =
           select(input, ranking, limit, roomy ? Long.MAX_VALUE : random.nextInt(8000));
-      List<UnsafeRow> expected = leaders(input, ranking, limit);
-      assertEquals(expected, leaders(output, ranking, limit));
+      List<UnsafeRow> expected = topRows(input, ranking, limit);
+      assertEquals(expected, topRows(output, ranking, limit));
       assertTrue(!roomy || output.size() == expected.size());
     }
   }
@@ -72,7 +72,7 @@ class GroupSelectorTest {
   }
 
   /** Follows the definitions of the three functions, over a stable sort. */
-  private static List<UnsafeRow> leaders(List<UnsafeRow> rows, Ranking ranking, int limit) {
+  private static List<UnsafeRow> topRows(List<UnsafeRow> rows, Ranking ranking, int limit) {
     List<UnsafeRow> sorted =
         rows.stream()
             .sorted(

@@ -89,7 +89,7 @@ public final class Repair {
   private final Deque<Entry> unanswered = new ArrayDeque<>();
   private long rowsSeen;
   private long bytes;
-  private long patience = FIRST_BYTES;
+  private long bytesToWait = FIRST_BYTES;
   private boolean released;
   private boolean metError;
 
@@ -136,7 +136,7 @@ public final class Repair {
       return null;
     }
     while (waiting.peek() == unanswered.peek()) {
-      if (!released && bytes < patience) {
+      if (!released && bytes < bytesToWait) {
         return null;
       }
       ask();
@@ -161,7 +161,7 @@ public final class Repair {
       metError = true;
     }
     if (unanswered.isEmpty()) {
-      patience = Math.min(8 * patience, MOST_BYTES);
+      bytesToWait = Math.min(8 * bytesToWait, MOST_BYTES);
     }
   }
 

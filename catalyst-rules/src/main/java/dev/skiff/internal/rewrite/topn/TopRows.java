@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * many as last time, and then a stable sort cuts them down. That costs a heap's logarithmic time
  * per row, and unlike a heap it keeps ties, in their order of arrival.
  */
-final class Leaders {
+final class TopRows {
   /** What a kept row takes besides its bytes: two objects and a reference. */
   private static final int ROW_OVERHEAD = 64;
 
@@ -25,7 +25,7 @@ final class Leaders {
   /** The last row that ranks within the limit, once there are enough to tell. */
   private @Nullable UnsafeRow last;
 
-  Leaders(Rules rules) {
+  TopRows(Rules rules) {
     this.rules = rules;
     room = 2 * rules.limit;
   }

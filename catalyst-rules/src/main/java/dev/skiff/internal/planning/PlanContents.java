@@ -32,28 +32,28 @@ import scala.collection.immutable.Seq;
 /**
  * What one version of a plan consists of. Each part is worked out when a gate first asks for it.
  */
-final class Census {
+final class PlanContents {
   /** What a gate can ask beyond classes and patterns. */
   @SuppressWarnings("ImmutableEnumChecker") // The tests have no state.
   enum Fact {
     /** Any plan. The rule is still not run twice on the same one. */
-    ALWAYS(census -> true),
+    ALWAYS(contents -> true),
     /** Something is not resolved yet. */
-    UNRESOLVED(census -> !census.plan.resolved()),
+    UNRESOLVED(contents -> !contents.plan.resolved()),
     /** An operator has several inputs. */
-    BRANCHING(census -> census.anyOperator(node -> node.children().size() > 1)),
+    BRANCHING(contents -> contents.anyOperator(node -> node.children().size() > 1)),
     /** An operator reads a column that its inputs do not give. */
     DANGLING(
-        census ->
-            census.anyOperator(
+        contents ->
+            contents.anyOperator(
                 node ->
                     node.resolved()
                         && node.children().nonEmpty()
                         && node.missingInput().nonEmpty())),
     /** An expression does more than name a column or a value. */
     COMPUTED(
-        census ->
-            census.anyExpression(
+        contents ->
+            contents.anyExpression(
                 node ->
                     !(node instanceof Attribute
                         || node instanceof Alias
@@ -61,37 +61,37 @@ final class Census {
                         || node instanceof SortOrder
                         || node instanceof Star))),
     /** An expression is constant, and not a literal yet. */
-    FOLDABLE(census -> census.anyExpression(node -> !(node instanceof Literal) && node.foldable())),
+    FOLDABLE(contents -> contents.anyExpression(node -> !(node instanceof Literal) && node.foldable())),
     NONDETERMINISTIC(
-        census -> census.anyExpression(node -> !node.resolved() || !node.deterministic())),
+        contents -> contents.anyExpression(node -> !node.resolved() || !node.deterministic())),
     /** An aggregate is of distinct values. */
     DISTINCT(
-        census ->
-            census.anyExpression(
+        contents ->
+            contents.anyExpression(
                 node -> node instanceof AggregateExpression call && call.isDistinct())),
     /** A column has metadata, such as a length or the Dataset that it came from. */
     ANNOTATED(
-        census ->
-            census.anyExpression(
+        contents ->
+            contents.anyExpression(
                 node ->
                     node instanceof AttributeReference column
                         && !Metadata.empty().equals(column.metadata()))),
     /** A string may have a collation or a length. */
-    COLLATED(census -> census.anyExpression(node -> mayHaveType(node, Census::isCollated))),
+    COLLATED(contents -> contents.anyExpression(node -> mayHaveType(node, PlanContents::isCollated))),
     /** A value may have parts. */
     NESTED(
-        census ->
-            census.anyExpression(
+        contents ->
+            contents.anyExpression(
                 node ->
                     mayHaveType(
                         node,
                         type -> !(type instanceof AtomicType) || type instanceof VariantType))),
     /** The plan is that of a view, which has defaults of its own. */
-    INVIEW(census -> AnalysisContext.get().nestedViewDepth() > 0);
+    INVIEW(contents -> AnalysisContext.get().nestedViewDepth() > 0);
 
-    private final Predicate<Census> test;
+    private final Predicate<PlanContents> test;
 
-    Fact(Predicate<Census> test) {
+    Fact(Predicate<PlanContents> test) {
       this.test = test;
     }
   }
@@ -106,7 +106,7 @@ final class Census {
   private int knownFacts;
   private int trueFacts;
 
-  Census(LogicalPlan plan, boolean skipsAnalysed) {
+  PlanContents(LogicalPlan plan, boolean skipsAnalysed) {
     this.plan = plan;
     this.skipsAnalysed = skipsAnalysed;
     addOperators(plan);
@@ -214,7 +214,7 @@ final class Census {
   private static boolean isCollated(DataType type) {
     return type instanceof AtomicType
         ? isSpecialString(type)
-        : type.existsRecursively(Census::isSpecialString);
+        : type.existsRecursively(PlanContents::isSpecialString);
   }
 
   private static boolean isSpecialString(DataType type) {

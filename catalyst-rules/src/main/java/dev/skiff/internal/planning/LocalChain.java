@@ -1,5 +1,6 @@
 package dev.skiff.internal.planning;
 
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.Scala;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +45,7 @@ record LocalChain(LogicalPlan plan, int iterations) {
     int done = 0;
     while (done < Math.min(most, above.size())
         && above.get(done) instanceof Project step
-        && convert.apply(over(step, below)) instanceof LocalRelation computed) {
+        && convert.apply(Trees.withChild(step, below)) instanceof LocalRelation computed) {
       below = computed;
       done++;
     }
@@ -52,12 +53,10 @@ record LocalChain(LogicalPlan plan, int iterations) {
       return Optional.empty();
     }
     for (LogicalPlan node : above.subList(done, above.size())) {
-      below = over(node, below);
+      below = Trees.withChild(node, below);
     }
     return Optional.of(new LocalChain(below, done));
   }
 
-  private static LogicalPlan over(LogicalPlan node, LogicalPlan child) {
-    return node.withNewChildren(Scala.seq(List.of(child)));
-  }
+  
 }

@@ -90,7 +90,7 @@ final class ProjectChains {
   private static LogicalPlan stack(List<Project> lowestFirst, LogicalPlan base) {
     LogicalPlan plan = base;
     for (Project step : lowestFirst) {
-      plan = step.withNewChildren(Scala.seq(List.of(plan)));
+      plan = Trees.withChild(step, plan);
     }
     return plan;
   }

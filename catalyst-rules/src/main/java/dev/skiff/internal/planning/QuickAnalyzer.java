@@ -1,12 +1,12 @@
 package dev.skiff.internal.planning;
 
+import dev.skiff.internal.spark.hook.SessionPlanners;
 import dev.skiff.internal.spark.Interrupts;
 import dev.skiff.internal.spark.hook.AnalyzerCopy;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.analysis.AnalysisContext;
 import org.apache.spark.sql.catalyst.analysis.Analyzer;
-import org.apache.spark.sql.catalyst.plans.logical.AnalysisHelper$;
 import org.apache.spark.sql.catalyst.plans.logical.DeserializeToObject;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.RuleExecutor;
@@ -57,7 +57,7 @@ public final class QuickAnalyzer extends AnalyzerCopy {
       return original().executeAndCheck(plan, tracker);
     }
     try {
-      return AnalysisHelper$.MODULE$.markInAnalyzer(
+      return SessionPlanners.inAnalyzer(
           () ->
               QueryPlanningTracker.withTracker(
                   tracker,

@@ -9,8 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
-import org.apache.spark.sql.catalyst.optimizer.CollapseProject$;
-import org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.rules.RuleExecutor;
@@ -79,7 +77,7 @@ final class RuleLoop {
         return;
       } else if (plan.fastEquals(before)) {
         return;
-      } else if (batch.rules().head() instanceof ConvertToLocalRelation$) {
+      } else if (SessionPlanners.isConvertToLocalRelation(batch.rules().head())) {
         iteration += skipAhead(batch, most - iteration - 1);
       }
     }
@@ -150,7 +148,7 @@ final class RuleLoop {
 
   private void call(Rule<LogicalPlan> rule) {
     long started = System.nanoTime();
-    LogicalPlan start = rule instanceof CollapseProject$ ? ProjectChains.merge(plan) : plan;
+    LogicalPlan start = SessionPlanners.isCollapseProject(rule) ? ProjectChains.merge(plan) : plan;
     LogicalPlan result = rule.apply(start);
     if (checking && start != plan && !result.equals(rule.apply(plan))) {
       throw Difference.between(result, rule.apply(plan));

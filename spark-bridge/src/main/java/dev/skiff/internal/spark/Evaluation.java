@@ -1,5 +1,8 @@
 package dev.skiff.internal.spark;
 
+import org.apache.spark.sql.catalyst.expressions.BindReferences;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import scala.collection.immutable.Seq;
 import com.google.common.collect.Lists;
 import java.util.Iterator;
 import java.util.List;
@@ -41,6 +44,18 @@ public final class Evaluation {
     GenericInternalRow target = new GenericInternalRow(1);
     projection.target(target).initialize(partition);
     return row -> projection.apply(row).get(0, bound.dataType());
+  }
+
+  /** Returns what gives an expression's value over some columns, in a row that it reuses. */
+  public static UnaryOperator<InternalRow> projection(Expression value, Seq<Attribute> input) {
+    return MutableProjection$.MODULE$.create(Scala.seq(List.of(value)), input)::apply;
+  }
+
+  /** Returns the expressions with positions among some columns in place of those columns. */
+  public static List<Expression> bind(Seq<Expression> values, Seq<Attribute> input) {
+    return Scala.list(
+        BindReferences.bindReferences(
+            values, org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(input)));
   }
 
   /** Returns the rows that a bound generator makes of one. */

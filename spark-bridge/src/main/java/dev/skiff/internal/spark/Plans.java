@@ -1,5 +1,7 @@
 package dev.skiff.internal.spark;
 
+import org.apache.spark.sql.catalyst.plans.logical.Statistics;
+import scala.math.BigInt;
 import dev.skiff.internal.spark.version.Line;
 import java.math.BigInteger;
 import java.util.List;
@@ -196,6 +198,15 @@ public final class Plans {
     return stats.rowCount().isDefined()
         ? stats.rowCount().get().bigInteger()
         : stats.sizeInBytes().bigInteger().divide(width);
+  }
+
+  /** Returns statistics that know only a size, which is some times that of a plan. */
+  public static Statistics sizeTimes(LogicalPlan plan, long factor) {
+    return new Statistics(
+        plan.stats().sizeInBytes().$times(BigInt.apply(factor)),
+        Option.empty(),
+        Statistics.apply$default$3(),
+        false);
   }
 
   /** Returns the canonical form of an expression over a plan, with positions in place of ids. */

@@ -72,4 +72,9 @@ public final class Scala {
   public static <T> Optional<T> attempt(Supplier<T> work) {
     return optional(Try.apply(work::get).toOption());
   }
+
+  /** Returns the tag of {@code Object}, for a generic type that has no class literal. */
+  public static <T> ClassTag<T> erasedTag() {
+    return ClassTag$.MODULE$.apply(Object.class);
+  }
 }

@@ -35,6 +35,10 @@ public final class Trees {
     return expression.withNewChildren(Scala.seq(children));
   }
 
+  public static LogicalPlan withChild(LogicalPlan node, LogicalPlan child) {
+    return node.withNewChildren(Scala.seq(List.of(child)));
+  }
+
   /** Whether a node of the plan, or of one of its subqueries, passes the test. */
   public static boolean exists(LogicalPlan plan, Predicate<LogicalPlan> test) {
     return plan.exists(
@@ -164,4 +168,6 @@ public final class Trees {
     }
     return List.copyOf(columns.values());
   }
+
+
 }

@@ -1,5 +1,6 @@
 package dev.skiff.internal.rewrite.pairs;
 
+import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.node.JavaPlan;
@@ -70,12 +71,7 @@ public final class RollingPairs extends JavaPlan implements MultiInstanceRelatio
   /** Spark would take the child's size, and so broadcast a result that is far larger. */
   @Override
   public Statistics stats() {
-    BigInt growth = BigInt.apply((long) BYTES_PER_INPUT_BYTE * query.names().size() / 2);
-    return new Statistics(
-        child.stats().sizeInBytes().$times(growth),
-        Option.empty(),
-        Statistics.apply$default$3(),
-        false);
+    return Plans.sizeTimes(child, (long) BYTES_PER_INPUT_BYTE * query.names().size() / 2);
   }
 
   @Override

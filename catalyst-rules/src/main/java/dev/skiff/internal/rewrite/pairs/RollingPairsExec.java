@@ -7,7 +7,6 @@ import dev.skiff.internal.spark.version.Line;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.HashPartitioner;
-import org.apache.spark.api.java.JavaSparkContext$;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.rdd.ShuffledRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -68,7 +67,7 @@ public final class RollingPairsExec extends UnaryExec {
                     .mapPartitionsWithIndex(
                         slices,
                         false,
-                        JavaSparkContext$.MODULE$.<Product2<Integer, InternalRow>>fakeClassTag()),
+                        Scala.<Product2<Integer, InternalRow>>erasedTag()),
                 new HashPartitioner(tiles.size()),
                 Scala.tag(Integer.class),
                 Scala.tag(InternalRow.class),

@@ -1,5 +1,6 @@
 package dev.skiff.internal.rewrite.sliding;
 
+import dev.skiff.internal.spark.Evaluation;
 import dev.skiff.internal.spark.Scala;
 import java.util.List;
 import java.util.Objects;
@@ -9,7 +10,6 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.MutableProjection$;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
@@ -76,15 +76,12 @@ final class SlidingFrame {
             key.nullOrdering(),
             Scala.seq(List.of()));
     BaseOrdering values = RowOrdering.create(Scala.seq(List.of(first)), Scala.seq(List.of()));
-    UnaryOperator<InternalRow> keyOf = projection(key.child(), input);
-    UnaryOperator<InternalRow> endOf =
-        projection(WindowFrames.value(key, end).orElseThrow(), input);
+    UnaryOperator<InternalRow> keyOf = Evaluation.projection(key.child(), input);
+    UnaryOperator<InternalRow> endOf = Evaluation.projection(WindowFrames.value(key, end).orElseThrow(), input);
     return (row, distance, current) -> values.compare(keyOf.apply(row), endOf.apply(current));
   }
 
-  private static UnaryOperator<InternalRow> projection(Expression value, Seq<Attribute> input) {
-    return MutableProjection$.MODULE$.create(Scala.seq(List.of(value)), input)::apply;
-  }
+  
 
   /** Returns the position of the first row that the frame may still read. */
   long start() {

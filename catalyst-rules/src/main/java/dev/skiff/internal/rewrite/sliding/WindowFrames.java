@@ -1,5 +1,6 @@
 package dev.skiff.internal.rewrite.sliding;
 
+import dev.skiff.internal.spark.FrameParts;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.version.Shim;
 import java.util.List;
@@ -7,20 +8,16 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Add;
-import org.apache.spark.sql.catalyst.expressions.CurrentRow$;
 import org.apache.spark.sql.catalyst.expressions.DateAdd;
 import org.apache.spark.sql.catalyst.expressions.DateAddYMInterval;
 import org.apache.spark.sql.catalyst.expressions.DecimalAddNoOverflowCheck;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExtractANSIIntervalDays;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.RangeFrame$;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
 import org.apache.spark.sql.catalyst.expressions.TimestampAddYMInterval;
 import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
-import org.apache.spark.sql.catalyst.expressions.UnboundedFollowing$;
-import org.apache.spark.sql.catalyst.expressions.UnboundedPreceding$;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.AnsiIntervalType;
@@ -48,15 +45,15 @@ public final class WindowFrames {
   }
 
   public static boolean isRange(SpecifiedWindowFrame frame) {
-    return frame.frameType() == RangeFrame$.MODULE$;
+    return frame.frameType() == FrameParts.RANGE;
   }
 
   public static boolean isUnbounded(Expression end) {
-    return end == UnboundedPreceding$.MODULE$ || end == UnboundedFollowing$.MODULE$;
+    return end == FrameParts.UNBOUNDED_PRECEDING || end == FrameParts.UNBOUNDED_FOLLOWING;
   }
 
   public static boolean isCurrentRow(Expression end) {
-    return end == CurrentRow$.MODULE$;
+    return end == FrameParts.CURRENT_ROW;
   }
 
   /** Whether rows leave the frame, so that Spark aggregates it anew for each row. */

@@ -37,7 +37,7 @@ final class ColumnSchedule {
 
     LogicalPlan over(LogicalPlan input) {
       if (python != null) {
-        return python.withNewChildren(Scala.seq(List.of(input)));
+        return Trees.withChild(python, input);
       }
       List<Expression> all = new ArrayList<>(Plans.output(input));
       all.addAll(columns);

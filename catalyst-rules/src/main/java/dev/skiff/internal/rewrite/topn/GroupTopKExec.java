@@ -1,5 +1,6 @@
 package dev.skiff.internal.rewrite.topn;
 
+import dev.skiff.internal.spark.Expressions;
 import com.google.common.collect.AbstractIterator;
 import dev.skiff.internal.spark.node.CodegenExec;
 import java.io.Serializable;
@@ -9,7 +10,6 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
-import org.apache.spark.sql.catalyst.expressions.AttributeSet$;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
@@ -131,7 +131,7 @@ public final class GroupTopKExec extends CodegenExec {
 
   @Override
   public AttributeSet usedInputs() {
-    return AttributeSet$.MODULE$.empty();
+    return Expressions.NO_COLUMNS;
   }
 
   /** One row in can let many out. */

@@ -1,5 +1,9 @@
 package dev.skiff.internal.spark.hook;
 
+import org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation$;
+import org.apache.spark.sql.catalyst.optimizer.CollapseProject$;
+import org.apache.spark.sql.catalyst.plans.logical.AnalysisHelper$;
+import scala.Function0;
 import dev.skiff.internal.spark.reach.Reach;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Field;
@@ -51,6 +55,19 @@ public final class SessionPlanners {
     VarHandle.storeStoreFence();
     write(FieldUtils.getField(SessionState.class, "analyzer", true), state, analyzer);
     write(FieldUtils.getField(SessionState.class, "optimizer", true), state, optimizer);
+  }
+
+  /** Runs a step with Spark's mark that this thread is in the analyzer. */
+  public static LogicalPlan inAnalyzer(Function0<LogicalPlan> step) {
+    return AnalysisHelper$.MODULE$.markInAnalyzer(step);
+  }
+
+  public static boolean isCollapseProject(Rule<LogicalPlan> rule) {
+    return rule instanceof CollapseProject$;
+  }
+
+  public static boolean isConvertToLocalRelation(Rule<LogicalPlan> rule) {
+    return rule instanceof ConvertToLocalRelation$;
   }
 
   /** This rule is a list of rules, which it applies once to the plan and to each subquery. */

@@ -1,5 +1,9 @@
 package dev.skiff.internal.spark.node;
 
+import org.apache.spark.sql.catalyst.expressions.codegen.JavaCode;
+import org.apache.spark.sql.catalyst.expressions.codegen.FalseLiteral$;
+import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+import org.apache.spark.sql.catalyst.expressions.codegen.EmptyBlock$;
 import dev.skiff.internal.spark.Scala;
 import java.io.Serializable;
 import java.util.Iterator;
@@ -54,6 +58,20 @@ public abstract class CodegenExec extends UnaryExec implements CodegenSupport {
         context.addReferenceObj("factory", factory, factory.getClass().getCanonicalName());
     return context.addMutableState(
         type.getName(), "state", name -> name + " = " + reference + ".create();", true, true);
+  }
+
+  /** Returns a column whose value is in two variables of the generated code already. */
+  protected static ExprCode inVariables(Attribute column, String isNull, String value) {
+    return new ExprCode(
+        EmptyBlock$.MODULE$,
+        column.nullable() ? JavaCode.isNullVariable(isNull) : FalseLiteral$.MODULE$,
+        JavaCode.variable(value, column.dataType()));
+  }
+
+  /** Makes the expressions that are generated next read the row in a variable. */
+  protected static void readFrom(CodegenContext context, String row) {
+    context.currentVars_$eq(null);
+    context.INPUT_ROW_$eq(row);
   }
 
   @Override

@@ -15,9 +15,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
-import org.apache.spark.sql.catalyst.expressions.codegen.EmptyBlock$;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
-import org.apache.spark.sql.catalyst.expressions.codegen.FalseLiteral$;
 import org.apache.spark.sql.catalyst.expressions.codegen.JavaCode;
 import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -81,11 +79,7 @@ public final class PythonGuardExec extends CodegenExec {
       String value = context.freshName("value");
       parameters.add(
           "boolean " + isNull + ", " + CodeGenerator.javaType(column.dataType()) + " " + value);
-      columns.add(
-          new ExprCode(
-              EmptyBlock$.MODULE$,
-              column.nullable() ? JavaCode.isNullVariable(isNull) : FalseLiteral$.MODULE$,
-              JavaCode.variable(value, column.dataType())));
+      columns.add(inVariables(column, isNull, value));
     }
     return define(
         context, "emit", String.join(", ", parameters), consume(context, Scala.seq(columns), null));
@@ -93,8 +87,7 @@ public final class PythonGuardExec extends CodegenExec {
 
   private String defineDrain(CodegenContext context) {
     String row = context.freshName("row");
-    context.currentVars_$eq(null);
-    context.INPUT_ROW_$eq(row);
+    readFrom(context, row);
     List<ExprCode> columns = new ArrayList<>();
     for (Attribute column : Scala.list(output())) {
       columns.add(

@@ -34,7 +34,7 @@ public record PythonStep(String names, LogicalPlan plan, int batchRows) implemen
             ? PythonSide.batchRows(conf)
             : conf.arrowMaxRecordsPerBatch();
     LogicalPlan detached =
-        node.withNewChildren(Scala.seq(List.of(Nodes.relation(inputs, List.of()))));
+        Trees.withChild(node, Nodes.relation(inputs, List.of()));
     return new PythonStep(
         udfs.stream().map(PythonUDF::name).collect(Collectors.joining(", ")),
         Nodes.project(results, detached),

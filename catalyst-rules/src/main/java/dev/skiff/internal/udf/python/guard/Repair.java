@@ -1,5 +1,7 @@
 package dev.skiff.internal.udf.python.guard;
 
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import dev.skiff.internal.spark.Evaluation;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterables;
@@ -56,12 +58,12 @@ public final class Repair {
         Seq<Attribute> results,
         PythonStep original,
         Seq<Attribute> columns) {
-      var row = org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(columns);
+      List<ExprId> row = Scala.list(columns).stream().map(Attribute::exprId).toList();
       return new Factory(
           original.prepare(session),
           Scala.list(columns).stream().map(Attribute::dataType).toList(),
           row.indexOf(failed.exprId()),
-          Scala.list(BindReferences.bindReferences(inputs, row)),
+          Evaluation.bind(inputs, columns),
           Scala.list(results).stream().map(result -> row.indexOf(result.exprId())).toList(),
           original.batchRows());
     }

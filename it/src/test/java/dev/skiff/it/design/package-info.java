@@ -1,5 +1,5 @@
 /**
- * Checks the shape of the code, and runs no query. It covers the direction of dependencies, where
- * Scala may appear, and the public surface.
+ * Checks the design. It covers the direction of dependencies, where reflection may appear, the
+ * public surface, and that no state outlives its application.
  */
 package dev.skiff.it.design;

@@ -27,7 +27,7 @@ class CachedTableSuite extends ParitySuite with BeforeAndAfterEach {
   }
 
   test("a cache keeps its rows when the file changes, until it is dropped") {
-    val file = DataFiles.saved("numbers.csv", "1\n2\n".getBytes("UTF-8"))
+    val file = DataFiles.saved("numbers.csv", "1\n2\n")
     sessions.foreach(_.read.schema("n INT").csv(file.toString).createTempView("numbers"))
     sessions.execute("CACHE TABLE numbers")
     Files.writeString(file, "7\n8\n")

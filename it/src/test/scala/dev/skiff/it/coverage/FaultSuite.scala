@@ -1,11 +1,16 @@
 package dev.skiff.it.coverage
 
+import dev.skiff.Skiff
+import dev.skiff.internal.spark.Nodes
 import dev.skiff.internal.spark.version.SparkRelease.V4_0
 import dev.skiff.internal.spark.version.SparkRelease.V4_3
-import dev.skiff.it.fixture.{DataFiles, ParitySuite, Sessions}
+import dev.skiff.it.fixture.{CountedUdf, DataFiles, ParitySuite, Sessions}
+import org.apache.spark.SparkEnv
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.types.DataTypeUtils
 import java.nio.file.{Files, Paths}
-import org.apache.spark.sql.{Row, SparkSession}
-import org.apache.spark.sql.functions.{col, expr, udf, upper}
+import org.apache.spark.sql.{DataFrame, Encoders, Row, SparkSession}
+import org.apache.spark.sql.functions.{col, expr, upper}
 import org.apache.spark.sql.types.StructType
 import org.apache.spark.storage.RDDBlockId
 import scala.jdk.CollectionConverters._
@@ -30,7 +35,7 @@ class FaultSuite extends ParitySuite {
     cached.rdd.count()
     cached.select("a").collect()
     val blocks = skiff.sparkContext.getPersistentRDDs.maxBy(_._1)._2
-    org.apache.spark.SparkEnv.get.blockManager.removeBlock(RDDBlockId(blocks.id, 0))
+    SparkEnv.get.blockManager.removeBlock(RDDBlockId(blocks.id, 0))
     blocks.count()
     val verdicts = verdictsOf(
       assert(
@@ -42,7 +47,7 @@ class FaultSuite extends ParitySuite {
     cached.unpersist()
   }
 
-  private def twice(build: SparkSession => org.apache.spark.sql.DataFrame) =
+  private def twice(build: SparkSession => DataFrame) =
     frame { spark =>
       val once = build(spark); once.union(once).select("u")
     }.via(rows => Seq(rows.collect().distinct.length))
@@ -95,14 +100,10 @@ class FaultSuite extends ParitySuite {
     "a function whose eval disagrees with its generated code",
     "SELECT levenshtein(status, 'kitten', quantity) FROM orders")
 
-  private def saved(name: String, text: String) = {
-    val file = Files.writeString(Sessions.newFolder().resolve(name), text).toString
-    Thread.sleep(50)
-    file
-  }
+  
 
   test("a CSV column does not depend on the query before") {
-    val file = saved("c.csv", "a,b,c\n\"\",\",\",6\n")
+    val file = DataFiles.saved("c.csv", "a,b,c\n\"\",\",\",6\n").toString
     def read(spark: SparkSession) = spark.read
       .option("header", true)
       .option("escape", "\"")
@@ -115,7 +116,7 @@ class FaultSuite extends ParitySuite {
 
   test("the cache follows the settings of readers, and not the user's own") {
     def columnsAfter(key: String) = {
-      dev.skiff.Skiff.clearCache(skiff)
+      Skiff.clearCache(skiff)
       def readUntilCached() = for (_ <- 1 to 2) skiff.sql("SELECT point FROM nested").collect()
       readUntilCached()
       val before = memory.used
@@ -154,28 +155,27 @@ class FaultSuite extends ParitySuite {
       spark.createDataFrame(spark.sparkContext.parallelize(rows, 1), StructType.fromDDL(ddl)))
     def unchecked(ddl: String, value: Any) = frame { spark =>
       val rows =
-        spark.sparkContext.parallelize(Seq(org.apache.spark.sql.catalyst.InternalRow(value)), 1)
+        spark.sparkContext.parallelize(Seq(InternalRow(value)), 1)
       val session = spark.asInstanceOf[org.apache.spark.sql.classic.SparkSession]
       val output =
-        org.apache.spark.sql.catalyst.types.DataTypeUtils.toAttributes(StructType.fromDDL(ddl))
+        DataTypeUtils.toAttributes(StructType.fromDDL(ddl))
       new org.apache.spark.sql.classic.Dataset[Row](
         session,
-        dev.skiff.internal.spark.Nodes.scan(spark, rows, output),
-        org.apache.spark.sql.Encoders.row(StructType.fromDDL(ddl)))
+        Nodes.scan(spark, rows, output),
+        Encoders.row(StructType.fromDDL(ddl)))
     }
     holding("a INT NOT NULL", Row(5)).runsLocally()
     unchecked("a INT NOT NULL", null).fallsBack("data_error")
-    unchecked("s STRUCT<a: INT NOT NULL>", org.apache.spark.sql.catalyst.InternalRow(null))
+    unchecked("s STRUCT<a: INT NOT NULL>", InternalRow(null))
       .fallsBack("data_error")
   }
 
   test("the tail of a plan reads only its last partition, and a negative one nothing") {
-    val calls = skiff.sparkContext.longAccumulator
-    val counted = udf { (id: Long) => calls.add(1); id }
+    val counted = new CountedUdf(skiff)
     val plan = skiff.range(0, 8, 1, 4).select(counted(col("id"))).queryExecution.executedPlan
     assert(
       verdictsOf(assert(plan.executeTail(1).map(_.getLong(0)).toSeq == Seq(7L))) == Seq("local"))
-    assert(calls.value == 2)
+    assert(counted.calls == 2)
     assert(plan.executeTail(-1).isEmpty)
   }
 

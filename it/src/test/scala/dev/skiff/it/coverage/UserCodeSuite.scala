@@ -1,7 +1,7 @@
 package dev.skiff.it.coverage
 
 import dev.skiff.internal.spark.version.SparkRelease.V4_0
-import dev.skiff.it.fixture.ParitySuite
+import dev.skiff.it.fixture.{CountedUdf, ParitySuite}
 import org.apache.spark.TaskContext
 import org.apache.spark.sql.{Encoder, Encoders, SparkSession}
 import org.apache.spark.sql.api.java.UDF1
@@ -21,12 +21,11 @@ class UserCodeSuite extends ParitySuite {
   private def orders(spark: SparkSession) = spark.table("orders").as[Order]
 
   test("a join under a LIMIT calls a UDF only on the rows that it needs") {
-    val calls = skiff.sparkContext.longAccumulator
-    val counted = udf { (id: Long) => calls.add(1); id }
+    val counted = new CountedUdf(skiff)
     val rows = skiff.range(50000).select((col("id") % 10).as("id"), counted(col("id")))
     val verdicts = verdictsOf(assert(rows.join(skiff.range(10), "id").take(21).length == 21))
     assert(verdicts == Seq("local"))
-    assert(calls.value == 21)
+    assert(counted.calls == 21)
   }
 
   test("user code above a shuffle of many rows runs in several tasks") {
@@ -103,11 +102,10 @@ class UserCodeSuite extends ParitySuite {
   }
 
   test("a UDF adds to an accumulator once for each row") {
-    val calls = skiff.sparkContext.longAccumulator
-    val counted = udf { (id: Long) => calls.add(1); id }
+    val counted = new CountedUdf(skiff)
     val verdicts = verdictsOf(skiff.table("sales").select(counted(col("id"))).collect())
     assert(verdicts == Seq("local"))
-    assert(calls.value == 100000)
+    assert(counted.calls == 100000)
   }
 
   test("an Aggregator, typed and as a SQL function") {

@@ -99,7 +99,7 @@ class SecretsSuite extends ThinkSuite {
   }
 
   thinking("another session's listing hides what the reader would hide") {
-    val file = DataFiles.saved(s"$Secret.csv", "1\n2\n".getBytes)
+    val file = DataFiles.saved(s"$Secret.csv", "1\n2\n")
     def listed = skiff.newSession().sql("SELECT * FROM skiff_cache()").collect()
     sessions.withSettings("spark.sql.redaction.string.regex" -> Secret) {
       skiff.read.schema("id INT").csv(file.toString)
@@ -110,7 +110,7 @@ class SecretsSuite extends ThinkSuite {
   }
 
   thinking("a remote store is studied for one session, as its Hadoop user") {
-    val path = s"mock:${DataFiles.saved("remote.csv", "1\n2\n".getBytes)}"
+    val path = s"mock:${DataFiles.saved("remote.csv", "1\n2\n")}"
     def open(spark: SparkSession) =
       spark.read.options(WatchedFileSystem.OPTIONS).schema("id INT").csv(path)
     val readers = mutable.Set[String]()
@@ -130,7 +130,7 @@ class SecretsSuite extends ThinkSuite {
   }
 
   test("the log names a failure, but neither the path nor the value") {
-    val broken = DataFiles.saved(s"$Secret.parquet", "not Parquet at all".getBytes)
+    val broken = DataFiles.saved(s"$Secret.parquet", "not Parquet at all")
     val log = logOf {
       intercept[Exception](skiff.read.parquet(broken.toString))
       intercept[Exception](skiff.read.schema("id INT").parquet(broken.toString).collect())
@@ -142,7 +142,7 @@ class SecretsSuite extends ThinkSuite {
   }
 
   thinking("a session sees neither the history nor the statistics of another") {
-    val file = DataFiles.saved("private.csv", "1\n2\n".getBytes)
+    val file = DataFiles.saved("private.csv", "1\n2\n")
     skiff.read.schema("id INT").csv(file.toString).collect()
     pause()
     assert(History.of(skiff).nonEmpty && statistics.keySet == Set("id"))

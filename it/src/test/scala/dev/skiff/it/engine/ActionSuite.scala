@@ -2,21 +2,13 @@ package dev.skiff.it.engine
 
 import java.util.concurrent.FutureTask
 
-import java.io.ByteArrayOutputStream
-import java.nio.charset.StandardCharsets.UTF_8
 
 import scala.jdk.CollectionConverters._
 
-import dev.skiff.it.fixture.ParitySuite
+import dev.skiff.it.fixture.{ParitySuite, Printed}
 import org.apache.spark.sql.Dataset
 
 class ActionSuite extends ParitySuite {
-  private def printed(print: => Unit): Seq[String] = {
-    val output = new ByteArrayOutputStream
-    Console.withOut(output)(print)
-    output.toString(UTF_8).linesIterator.toSeq
-  }
-
   private val actions = Seq[(String, Dataset[_] => Seq[Any])](
     "collect" -> (_.collect().toSeq),
     "collectAsList" -> (_.collectAsList().asScala.toSeq),
@@ -25,7 +17,7 @@ class ActionSuite extends ParitySuite {
     "first" -> (frame => Seq(frame.first())),
     "tail" -> (_.tail(4).toSeq),
     "count" -> (frame => Seq(frame.count())),
-    "show" -> (frame => printed(frame.show())),
+    "show" -> (frame => Printed.by(frame.show())),
     "isEmpty" -> (frame => Seq(frame.isEmpty)),
     "toLocalIterator" -> (_.toLocalIterator().asScala.toSeq)
   )

@@ -1,7 +1,5 @@
 package dev.skiff.it.manual
 
-import java.io.ByteArrayOutputStream
-import java.nio.charset.StandardCharsets.UTF_8
 import java.nio.file.{Files, Path}
 import java.util.Locale
 
@@ -13,7 +11,7 @@ import scala.util.Using
 import org.apache.spark.sql.SparkSession
 
 import dev.skiff.Skiff
-import dev.skiff.it.fixture.ParitySuite
+import dev.skiff.it.fixture.{ParitySuite, Printed}
 
 /** The manual's tables, links and JVM examples. The Python tests run its Python and SQL. */
 class ManualSuite extends ParitySuite {
@@ -32,10 +30,9 @@ class ManualSuite extends ParitySuite {
     .toSet
 
   private def assertShowsRuns(example: => Unit) = {
-    val shown = new ByteArrayOutputStream
-    assert(verdictsOf(Console.withOut(shown)(example)).distinct == Seq("local"))
-    val rows = shown.toString(UTF_8).replace(" ", "").linesIterator.filter(_.matches("\\|\\d.*"))
-    assert(rows.toSeq.sorted == Seq("|1|3|", "|2|2|", "|3|2|"))
+    val shown = Printed.by(assert(verdictsOf(example).distinct == Seq("local")))
+    val rows = shown.map(_.replace(" ", "")).filter(_.matches("\\|\\d.*"))
+    assert(rows.sorted == Seq("|1|3|", "|2|2|", "|3|2|"))
   }
 
   test("the generated tables are up to date") {

@@ -1,9 +1,8 @@
 package dev.skiff.it.rewrite
 
-import java.io.ByteArrayOutputStream
 
 import dev.skiff.internal.spark.version.SparkRelease.V4_0
-import dev.skiff.it.fixture.Sessions
+import dev.skiff.it.fixture.{Printed, Sessions}
 
 class StringRewriteSuite extends RewriteSuite {
   private val Split = "ReplaceSplitWithField"
@@ -69,8 +68,7 @@ class StringRewriteSuite extends RewriteSuite {
   }
 
   since(V4_0)("explain names the rewrites") {
-    val output = new ByteArrayOutputStream
-    Console.withOut(output)(skiff.sql("SELECT status RLIKE 'e' FROM orders").explain("extended"))
-    assert(output.toString("UTF-8").contains(s"rewrites: $Regex"))
+    val lines = Printed.by(skiff.sql("SELECT status RLIKE 'e' FROM orders").explain("extended"))
+    assert(lines.exists(_.contains(s"rewrites: $Regex")))
   }
 }

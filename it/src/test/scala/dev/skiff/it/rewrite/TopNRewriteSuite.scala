@@ -1,6 +1,7 @@
 package dev.skiff.it.rewrite
 
-import org.apache.spark.sql.functions.{col, udf}
+import dev.skiff.it.fixture.CountedUdf
+import org.apache.spark.sql.functions.col
 
 class TopNRewriteSuite extends RewriteSuite {
   private val Tail = "ReplaceTailWithTopN"
@@ -60,13 +61,12 @@ class TopNRewriteSuite extends RewriteSuite {
   }
 
   test("a UDF runs on the survivors only") {
-    val calls = skiff.sparkContext.longAccumulator
-    val counted = udf { (id: Long) => calls.add(1); id * 2 }
+    val counted = new CountedUdf(skiff)
     val last = frame(
-      _.table("sales").withColumn("twice", counted(col("id"))).orderBy(col("id").desc).limit(5))
+      _.table("sales").withColumn("copy", counted(col("id"))).orderBy(col("id").desc).limit(5))
     rewrites(Defer, last.ordered)
-    calls.reset()
-    skiff.table("sales").withColumn("twice", counted(col("id"))).orderBy("buyer").limit(5).collect()
-    assert(calls.value == 5)
+    counted.reset()
+    skiff.table("sales").withColumn("copy", counted(col("id"))).orderBy("buyer").limit(5).collect()
+    assert(counted.calls == 5)
   }
 }

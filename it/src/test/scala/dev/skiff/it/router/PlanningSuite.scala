@@ -10,7 +10,7 @@ import org.apache.spark.sql.catalyst.plans.logical.{LocalRelation, LogicalPlan}
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.functions.{col, current_timestamp, lit, rand, sum}
 import org.apache.spark.sql.types.Metadata
-import org.apache.spark.sql.{AnalysisException, DataFrame, SparkSession}
+import org.apache.spark.sql.{AnalysisException, Column, DataFrame, SparkSession}
 
 import dev.skiff.internal.spark.version.SparkRelease.V4_0
 import dev.skiff.SkiffExtensions
@@ -201,7 +201,7 @@ class PlanningSuite extends ParitySuite {
   }
 
   since(V4_0)("an error in a repeated shape names the line of its own query") {
-    def failure(value: Int, quotient: => org.apache.spark.sql.Column) = intercept[Exception](
+    def failure(value: Int, quotient: => Column) = intercept[Exception](
       skiff.table("orders").where(col("id") > value).select(quotient).collect()).getMessage
     sessions.withSettings("spark.sql.ansi.enabled" -> "true") {
       val first = (1 to 3).map(failure(_, col("id") / (col("id") - col("id"))))

@@ -1,7 +1,8 @@
 package dev.skiff.it.router
 
 import dev.skiff.Skiff
-import dev.skiff.it.fixture.{ParitySuite, Sessions}
+import dev.skiff.internal.cache.ArrowMemory
+import dev.skiff.it.fixture.{DataFiles, ParitySuite, Sessions}
 import java.nio.file.Files
 import java.util.concurrent.CountDownLatch
 import java.util.concurrent.atomic.AtomicInteger
@@ -29,7 +30,7 @@ class PressureSuite extends ParitySuite {
       .write
       .option("parquet.block.size", 1 << 20)
       .parquet(folder)
-    Thread.sleep(50)
+    DataFiles.settle()
     folder
   }
 
@@ -42,7 +43,8 @@ class PressureSuite extends ParitySuite {
     val waiting = udf { (id: Long) =>
       most.accumulateAndGet(inside.incrementAndGet(), math.max)
       release.await()
-      inside.decrementAndGet() * 0 + id
+      inside.decrementAndGet()
+      id
     }
     val verdicts = verdictsOf {
       val callers =
@@ -58,7 +60,7 @@ class PressureSuite extends ParitySuite {
 
   test("nested columns and dictionaries are held off the heap") {
     Skiff.clearCache(skiff)
-    val arrow = dev.skiff.internal.cache.ArrowMemory.allocator()
+    val arrow = ArrowMemory.allocator()
     val (counted, allocated) = (memory.used, arrow.getAllocatedMemory)
     val folder =
       parquet(30000, "array(id, id + 1) a", "map('k', id) m", "repeat(string(id % 900), 99) s")
@@ -85,7 +87,7 @@ class PressureSuite extends ParitySuite {
   test("a read that a filter or a limit makes cheap fills the cache only once that is paid for") {
     val sorted = parquet(300000, "id", "md5(string(id)) s")
     val text = Files.writeString(Sessions.newFolder().resolve("t.csv"), "1,a\n" * 1500000).toString
-    Thread.sleep(50)
+    DataFiles.settle()
     for (read <- Seq(
         () => skiff.read.parquet(sorted).where("id = 7").collect(),
         () => skiff.read.schema("n INT, s STRING").csv(text).head(5))) {

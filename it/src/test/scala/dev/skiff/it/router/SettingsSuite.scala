@@ -1,6 +1,7 @@
 package dev.skiff.it.router
 
-import dev.skiff.it.fixture.{Jobs, ParitySuite, Sessions}
+import dev.skiff.it.fixture.{History, Jobs, ParitySuite, Sessions}
+import org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer
 
 class SettingsSuite extends ParitySuite {
   private val sql = "SELECT count(*) FROM orders WHERE quantity > 3"
@@ -65,7 +66,7 @@ class SettingsSuite extends ParitySuite {
         .runsOnSpark("unrecognised")
     }
     sessions.withSettings("spark.skiff.reaches.disabled" -> "late_rules, scheduler_queue") {
-      val entries = dev.skiff.it.fixture.History
+      val entries = History
         .addedBy(skiff)(skiff.sql("SELECT status RLIKE 'e' FROM orders").collect())
         ._2
       assert(entries.map(entry => (entry.verdict, entry.rewrites)) == Seq(("local", Nil)))
@@ -80,8 +81,8 @@ class SettingsSuite extends ParitySuite {
   test("a plan that unknown code asks for runs on Spark, with a row in the history") {
     val plan = skiff.range(3).queryExecution.optimizedPlan
     val planner = skiff.sessionState.planner
-    assert(verdictsOf(dev.skiff.it.fixture.Sessions.activate(skiff)(_ =>
-      planner.plan(org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer(plan)).next())) == Seq(
+    assert(verdictsOf(Sessions.activate(skiff)(_ =>
+      planner.plan(ReturnAnswer(plan)).next())) == Seq(
       "spark/unrecognised"))
   }
 }

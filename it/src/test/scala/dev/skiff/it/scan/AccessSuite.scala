@@ -1,7 +1,6 @@
 package dev.skiff.it.scan
 
 import java.io.IOException
-import java.nio.charset.StandardCharsets.UTF_8
 import java.nio.file.Files
 import java.nio.file.attribute.PosixFilePermissions
 import java.security.PrivilegedAction
@@ -22,7 +21,7 @@ import org.apache.spark.sql.functions.{col, udf}
 class AccessSuite extends ParitySuite {
   private val watched = WatchedFileSystem.OPTIONS.asScala.toMap
 
-  private def saved() = DataFiles.saved("data.csv", "1\n2\n".getBytes(UTF_8))
+  private def saved() = DataFiles.saved("data.csv", "1\n2\n")
 
   private def numbers(path: String, options: (String, String)*) =
     frame(_.read.schema("n INT").options(watched ++ options).csv(path)).keepingCache

@@ -1,6 +1,5 @@
 package dev.skiff.it.scan
 
-import java.nio.charset.StandardCharsets.UTF_8
 import java.time.{Duration, Instant, ZoneOffset}
 import java.time.temporal.ChronoUnit
 
@@ -10,18 +9,10 @@ import org.apache.spark.sql.functions.{col, udf}
 
 /** Reads that look alike and must not share what they decoded. */
 class CacheKeySuite extends ParitySuite {
-  private def saved(text: String) = {
-    val file = DataFiles.saved("data.csv", text.getBytes(UTF_8)).toString
-    DataFiles.settle()
-    file
-  }
+  private def saved(text: String) = DataFiles.saved("data.csv", text).toString
 
-  private def orc(columns: String) = {
-    val folder =
-      DataFiles.written(sessions.stock, s"SELECT $columns FROM range(0, 3, 1, 1)")(_.format("orc"))
-    DataFiles.settle()
-    folder
-  }
+  private def orc(columns: String) = 
+    DataFiles.written(sessions.stock, s"SELECT $columns FROM range(0, 3, 1, 1)")(_.format("orc"))
 
   test("a folder that is listed before and after an append") {
     val folder = DataFiles.written(sessions.stock, "SELECT id FROM range(3)")(_.format("parquet"))
@@ -133,7 +124,6 @@ class CacheKeySuite extends ParitySuite {
     val folder =
       DataFiles.written(sessions.stock, "SELECT binary(status) AS b FROM orders")(
         _.format("parquet"))
-    DataFiles.settle()
     val flip = udf { (bytes: Array[Byte]) =>
       Option(bytes).foreach(array => array(0) = (array(0) ^ 1).toByte)
       bytes

@@ -1,6 +1,5 @@
 package dev.skiff.it.scan
 
-import java.nio.charset.StandardCharsets.UTF_8
 import java.nio.file.{Files, Path, StandardCopyOption}
 
 import dev.skiff.Skiff
@@ -9,7 +8,7 @@ import org.apache.spark.sql.{DataFrame, SparkSession}
 
 /** The cache must never give what a fresh read would not. */
 class ColumnCacheSuite extends ParitySuite {
-  private def saved(text: String) = DataFiles.saved("data.csv", text.getBytes(UTF_8))
+  private def saved(text: String) = DataFiles.saved("data.csv", text)
 
   private def csv(file: Path, schema: String, options: (String, String)*)(spark: SparkSession) =
     spark.read.schema(schema).options(options.toMap).csv(file.toString)
@@ -102,7 +101,7 @@ class ColumnCacheSuite extends ParitySuite {
     Files.delete(file)
     query("TABLE gone").keepingCache.runsLocally()
 
-    val broken = DataFiles.saved("broken.parquet", "not Parquet at all".getBytes(UTF_8)).toString
+    val broken = DataFiles.saved("broken.parquet", "not Parquet at all").toString
     val read = frame(_.read.schema("n INT").parquet(broken))
     read.setting("spark.sql.files.ignoreCorruptFiles", "true").runsLocally()
     read.keepingCache.fails("FAILED_READ_FILE")

@@ -27,7 +27,7 @@ class FormatSuite extends ParitySuite {
   }
 
   test("text files, by line and whole") {
-    val file = DataFiles.saved("lines.txt", "one\r\n\ntwo é\nlast".getBytes("UTF-8")).toString
+    val file = DataFiles.saved("lines.txt", "one\r\n\ntwo é\nlast").toString
     frame(_.read.text(file)).ordered.runsLocally()
     frame(_.read.option("wholetext", "true").text(file)).keepingCache.runsLocally()
     frame(_.read.option("lineSep", "o").text(file)).keepingCache.ordered.runsLocally()
@@ -52,7 +52,7 @@ class FormatSuite extends ParitySuite {
 
   test("a CSV file in several splits") {
     val lines = "id,text" +: (1 to 5000).map(id => s"$id,row $id")
-    val file = DataFiles.saved("long.csv", lines.mkString("\n").getBytes("UTF-8")).toString
+    val file = DataFiles.saved("long.csv", lines.mkString("\n")).toString
     frame(_.read.option("header", "true").schema("id INT, text STRING").csv(file)).ordered
       .setting("spark.sql.files.maxPartitionBytes", "16k")
       .runsLocally()

@@ -1,14 +1,12 @@
 package dev.skiff.it.scan
 
-import java.io.ByteArrayOutputStream
 import java.nio.charset.StandardCharsets.UTF_8
 import java.nio.file.{Files, Path}
-import java.util.zip.GZIPOutputStream
 
 import scala.util.{Try, Using}
 
 import dev.skiff.internal.spark.version.SparkRelease.V4_0
-import dev.skiff.it.fixture.{Jobs, ParitySuite, Sessions}
+import dev.skiff.it.fixture.{DataFiles, Jobs, ParitySuite, Sessions}
 import org.apache.spark.SparkThrowable
 import org.apache.spark.sql.{DataFrame, SparkSession}
 import org.apache.spark.sql.types.{DataType, DoubleType, StringType, StructType}
@@ -60,11 +58,7 @@ class InferenceSuite extends ParitySuite {
 
   private def file(text: String): Path = file(text.getBytes(UTF_8))
 
-  private def gzipped(text: String): Path = {
-    val bytes = new ByteArrayOutputStream
-    Using.resource(new GZIPOutputStream(bytes))(_.write(text.getBytes(UTF_8)))
-    file(bytes.toByteArray, "data.gz")
-  }
+  private def gzipped(text: String): Path = file(DataFiles.gzip(text), "data.gz")
 
   private def parquet(path: Path, sql: String): Path = {
     sessions.stock.sql(sql).write.mode("append").parquet(path.toString)

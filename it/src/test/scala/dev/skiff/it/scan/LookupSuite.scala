@@ -16,7 +16,6 @@ class LookupSuite extends ParitySuite {
          FROM range(0, 20000, 1, 2)"""
     )(_.format("parquet"))
     sessions.foreach(_.read.parquet(folder).createTempView("keyed"))
-    DataFiles.settle()
     "keyed"
   }
 

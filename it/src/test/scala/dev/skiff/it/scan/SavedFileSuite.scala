@@ -1,10 +1,7 @@
 package dev.skiff.it.scan
 
-import java.io.ByteArrayOutputStream
 import java.nio.charset.StandardCharsets.UTF_8
-import java.util.zip.GZIPOutputStream
 
-import scala.util.Using
 
 import dev.skiff.internal.spark.version.SparkRelease.V4_0
 import dev.skiff.it.fixture.{DataFiles, Jobs, ParitySuite}
@@ -15,11 +12,7 @@ import org.scalactic.source.Position
 class SavedFileSuite extends ParitySuite {
   private val Bom = 0xfeff.toChar.toString
 
-  private def gzip(text: String) = {
-    val bytes = new ByteArrayOutputStream
-    Using.resource(new GZIPOutputStream(bytes))(_.write(text.getBytes(UTF_8)))
-    bytes.toByteArray
-  }
+  
 
   private def check(format: String, fileName: String, content: Array[Byte])(
       options: Seq[(String, String)])(implicit position: Position): Unit = {
@@ -90,7 +83,7 @@ class SavedFileSuite extends ParitySuite {
   csvFile("UTF-16", "data.csv", table.getBytes("UTF-16"))(
     "encoding" -> "UTF-16",
     "multiLine" -> "true")
-  csvFile("gzip", "data.csv.gz", gzip(table))()
+  csvFile("gzip", "data.csv.gz", DataFiles.gzip(table))()
   csvFile("an awkward path", "My files (copy 2)/100% #1 + it's.CSV", table.getBytes(UTF_8))()
 
   private val records = Seq(
@@ -107,7 +100,7 @@ class SavedFileSuite extends ParitySuite {
   json("a title line, dropped", records.mkString("Export\n", "\n", ""), "mode" -> "DROPMALFORMED")
   json("comments and single quotes", "{'id': 1 /* first */}\n", "allowComments" -> "true")
 
-  test("JSON: gzip")(check("json", "data.json.gz", gzip(records.mkString("\n")))(Nil))
+  test("JSON: gzip")(check("json", "data.json.gz", DataFiles.gzip(records.mkString("\n")))(Nil))
 
   test("JSON: UTF-16") {
     check("json", "data.json", records.mkString("\n").getBytes("UTF-16LE"))(

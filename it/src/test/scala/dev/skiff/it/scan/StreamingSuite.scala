@@ -1,5 +1,6 @@
 package dev.skiff.it.scan
 
+import java.nio.file.{Files, Path}
 import org.apache.spark.sql.functions.col
 
 import dev.skiff.it.fixture.{DataFiles, ParitySuite, Query}
@@ -103,8 +104,8 @@ class StreamingSuite extends ParitySuite {
   }
 
   test("a join skips the folders that it has no key for") {
-    val folder = java.nio.file.Path.of(tables, "year=3")
-    val hidden = java.nio.file.Files.move(folder, folder.resolveSibling("_hidden"))
+    val folder = Path.of(tables, "year=3")
+    val hidden = Files.move(folder, folder.resolveSibling("_hidden"))
     try {
       sessions.withSettings(StreamFrom -> "20000") {
         val wanted = skiff.table("items").where("item = 1").select(col("item").as("year"))
@@ -112,7 +113,7 @@ class StreamingSuite extends ParitySuite {
           verdictsOf(assert(skiff.table("years").join(wanted, "year").count() == 40000)) == Seq(
             "local"))
       }
-    } finally java.nio.file.Files.move(hidden, folder)
+    } finally Files.move(hidden, folder)
   }
 
   test("groups that soon stop growing are not taken to grow to the end") {

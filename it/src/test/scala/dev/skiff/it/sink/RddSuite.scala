@@ -1,10 +1,10 @@
 package dev.skiff.it.sink
 
-import dev.skiff.it.fixture.{Jobs, ParitySuite, Sessions}
+import dev.skiff.it.fixture.{CountedUdf, History, Jobs, ParitySuite, Sessions}
 import dev.skiff.bench.soak.Scheduler
-import org.apache.spark.SparkEnv
+import org.apache.spark.{NarrowDependency, SparkEnv}
 import org.apache.spark.rdd.RDD
-import org.apache.spark.sql.functions.{col, count, lit, monotonically_increasing_id, udf}
+import org.apache.spark.sql.functions.{col, count, lit, monotonically_increasing_id}
 import org.apache.spark.sql.{DataFrame, Observation, SparkSession}
 import org.apache.spark.storage.{RDDBlockId, StorageLevel}
 
@@ -17,7 +17,7 @@ class RddSuite extends ParitySuite {
 
   private def hasShuffle(rdd: RDD[_]): Boolean =
     rdd.dependencies.exists(dependency =>
-      !dependency.isInstanceOf[org.apache.spark.NarrowDependency[_]] || hasShuffle(dependency.rdd))
+      !dependency.isInstanceOf[NarrowDependency[_]] || hasShuffle(dependency.rdd))
 
   /** Compares with stock, and gives the jobs that Skiff's session started. */
   private def agrees(verdicts: String*)(work: SparkSession => Iterable[Any]): Int = {
@@ -101,10 +101,9 @@ class RddSuite extends ParitySuite {
   }
 
   test("the user's code in one stage runs only when its rows are read") {
-    val calls = skiff.sparkContext.longAccumulator
-    val counted = udf { (id: Long) => calls.add(1); id }
+    val counted = new CountedUdf(skiff)
     assert(verdictsOf(skiff.range(9).select(counted(col("id"))).rdd) == Seq("spark/rdd_requested"))
-    assert(calls.value == 0)
+    assert(counted.calls == 0)
   }
 
   test("bad data fails as in Spark") {
@@ -163,7 +162,7 @@ class RddSuite extends ParitySuite {
       .option("maxRecordsPerFile", 1)
       .text(folder)
     sessions.withSettings("spark.skiff.local.maxBytes" -> "100k") {
-      val entries = dev.skiff.it.fixture.History.addedBy(skiff)(skiff.read.text(folder).count())._2
+      val entries = History.addedBy(skiff)(skiff.read.text(folder).count())._2
       assert(entries.flatMap(_.reason).mkString.endsWith("opening 60 small files"))
     }
   }

@@ -1,9 +1,9 @@
 package dev.skiff.it.sink
 
-import dev.skiff.it.fixture.{FailingCommitProtocol, Jobs, ParitySuite, Sessions}
+import dev.skiff.it.fixture.{CountedUdf, FailingCommitProtocol, Jobs, ParitySuite, Sessions}
 import java.nio.file.{Files, Path}
 import java.sql.DriverManager
-import org.apache.spark.SparkThrowable
+import org.apache.spark.{SparkException, SparkThrowable}
 import org.apache.spark.sql.functions.{col, udf}
 import org.apache.spark.sql.{DataFrame, SparkSession}
 import scala.jdk.CollectionConverters._
@@ -58,15 +58,14 @@ class WriteSuite extends ParitySuite {
   }
 
   test("a write that is ignored calls none of the user's code") {
-    val calls = skiff.sparkContext.longAccumulator
-    val counted = udf { (id: Long) => calls.add(1); id }
+    val counted = new CountedUdf(skiff)
     skiff
       .range(9)
       .select(counted(col("id")))
       .write
       .mode("ignore")
       .json(Sessions.newFolder().toString)
-    assert(calls.value == 0)
+    assert(counted.calls == 0)
   }
 
   for (format <- Seq("orc", "csv", "json", "text")) test(s"as $format") {
@@ -203,7 +202,7 @@ class WriteSuite extends ParitySuite {
     context.setJobGroup("cancelled write", "")
     try {
       invokeMethod(context, "cancelJobGroupAndFutureJobs", "cancelled write")
-      val error = intercept[org.apache.spark.SparkException](
+      val error = intercept[SparkException](
         skiff.range(0, 300000, 1, 2).write.parquet(folder.toString))
       assert(error.getCondition == "SPARK_JOB_CANCELLED" && listing(folder).size <= 1)
     } finally context.clearJobGroup()

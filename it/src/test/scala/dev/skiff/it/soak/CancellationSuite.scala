@@ -96,7 +96,7 @@ class CancellationSuite extends ParitySuite {
   }
 
   test("a store that never answers the driver is left at the time limit") {
-    val path = s"mock:${DataFiles.saved("stuck.csv", "1\n2\n".getBytes)}"
+    val path = s"mock:${DataFiles.saved("stuck.csv", "1\n2\n")}"
     val answer = new CountDownLatch(1)
     def hold(): Unit = if (Thread.currentThread.getName == "skiff-worker") answer.await()
     val rows = frame(_.read.options(WatchedFileSystem.OPTIONS).schema("n INT").csv(path))

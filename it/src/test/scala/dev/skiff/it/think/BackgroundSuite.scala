@@ -1,6 +1,6 @@
 package dev.skiff.it.think
 
-import dev.skiff.it.fixture.Sessions
+import dev.skiff.it.fixture.{DataFiles, Sessions}
 import java.nio.file.Files
 import java.util.concurrent.{CountDownLatch, Semaphore}
 import java.util.concurrent.atomic.AtomicInteger
@@ -130,7 +130,7 @@ class BackgroundSuite extends ThinkSuite {
   }
 
   thinkingAnsi("settings that change in the middle of a load do not reach its columns") {
-    val times = DataFiles.saved("times.csv", ("2024-01-01 00:00:00\n" * 2000).getBytes)
+    val times = DataFiles.saved("times.csv", "2024-01-01 00:00:00\n" * 2000)
     view("times")(_.read.schema("t TIMESTAMP").csv(times.toString))
     assert(beginPause())
     sessions.withSettings("spark.sql.session.timeZone" -> "Asia/Tokyo") {
@@ -187,7 +187,7 @@ class BackgroundSuite extends ThinkSuite {
   }
 
   thinking("a source too large to cache is sampled") {
-    val wide = DataFiles.saved("wide.csv", (("1,a," + "0" * 195 + "\n") * 60000).getBytes)
+    val wide = DataFiles.saved("wide.csv", ("1,a," + "0" * 195 + "\n") * 60000)
     sessions.withSettings("spark.skiff.local.maxBytes" -> "1k") {
       view("wide")(_.read.schema("n INT, s STRING, t STRING").csv(wide.toString))
       skiff.table("sales")
@@ -252,7 +252,7 @@ class BackgroundSuite extends ThinkSuite {
       .selectExpr("id", "concat(id, repeat('a', 1000000)) doc")
     wide.write.option("compression", "zstd").parquet(s"$folder/columns")
     wide.select("doc").write.option("compression", "gzip").text(s"$folder/lines")
-    Thread.sleep(50)
+    DataFiles.settle()
     skiff.read.parquet(s"$folder/columns")
     skiff.read.text(s"$folder/lines")
     pause()

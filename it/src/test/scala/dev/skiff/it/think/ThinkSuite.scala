@@ -1,6 +1,6 @@
 package dev.skiff.it.think
 
-import org.apache.spark.sql.{Row, SparkSession}
+import org.apache.spark.sql.{DataFrame, Row, SparkSession}
 import org.scalactic.source.Position
 
 import dev.skiff.Skiff
@@ -54,7 +54,7 @@ abstract class ThinkSuite extends ParitySuite {
     .map(row => row.getAs[String]("column") -> row)
     .toMap
 
-  protected def view(name: String)(read: SparkSession => org.apache.spark.sql.DataFrame): Unit = {
+  protected def view(name: String)(read: SparkSession => DataFrame): Unit = {
     // Spark 3.5 analyses a view that it replaces, which would queue its files again.
     sessions.withSettings("spark.skiff.think.enabled" -> "false")(skiff.catalog.dropTempView(name))
     sessions.foreach(read(_).createOrReplaceTempView(name))

@@ -1,5 +1,6 @@
 package dev.skiff.it.versions
 
+import dev.skiff.internal.spark.reach.Reach
 import dev.skiff.internal.spark.version.SparkRelease
 import dev.skiff.it.fixture.ParitySuite
 
@@ -83,6 +84,6 @@ class ReleaseSuite extends ParitySuite {
   }
 
   test("every reach into Spark fits this release") {
-    assert(dev.skiff.internal.spark.reach.Reach.values.filterNot(_.fits).toSeq == Nil)
+    assert(Reach.values.filterNot(_.fits).toSeq == Nil)
   }
 }

@@ -166,7 +166,8 @@ final class Gates {
     }
   }
 
-  private static Predicate<PlanContents> term(String word, Map<String, Enumeration.Value> patterns) {
+  private static Predicate<PlanContents> term(
+      String word, Map<String, Enumeration.Value> patterns) {
     String upper = word.toUpperCase(Locale.ROOT);
     if (word.equals(upper)) {
       Enumeration.Value pattern = patterns.get(word);

@@ -1,7 +1,6 @@
 package dev.skiff.internal.planning;
 
 import dev.skiff.internal.spark.Trees;
-import dev.skiff.internal.spark.Scala;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -57,6 +56,4 @@ record LocalChain(LogicalPlan plan, int iterations) {
     }
     return Optional.of(new LocalChain(below, done));
   }
-
-  
 }

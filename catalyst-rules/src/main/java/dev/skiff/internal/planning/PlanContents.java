@@ -61,7 +61,8 @@ final class PlanContents {
                         || node instanceof SortOrder
                         || node instanceof Star))),
     /** An expression is constant, and not a literal yet. */
-    FOLDABLE(contents -> contents.anyExpression(node -> !(node instanceof Literal) && node.foldable())),
+    FOLDABLE(
+        contents -> contents.anyExpression(node -> !(node instanceof Literal) && node.foldable())),
     NONDETERMINISTIC(
         contents -> contents.anyExpression(node -> !node.resolved() || !node.deterministic())),
     /** An aggregate is of distinct values. */
@@ -77,7 +78,8 @@ final class PlanContents {
                     node instanceof AttributeReference column
                         && !Metadata.empty().equals(column.metadata()))),
     /** A string may have a collation or a length. */
-    COLLATED(contents -> contents.anyExpression(node -> mayHaveType(node, PlanContents::isCollated))),
+    COLLATED(
+        contents -> contents.anyExpression(node -> mayHaveType(node, PlanContents::isCollated))),
     /** A value may have parts. */
     NESTED(
         contents ->

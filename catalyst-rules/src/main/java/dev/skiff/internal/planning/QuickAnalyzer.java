@@ -1,8 +1,8 @@
 package dev.skiff.internal.planning;
 
-import dev.skiff.internal.spark.hook.SessionPlanners;
 import dev.skiff.internal.spark.Interrupts;
 import dev.skiff.internal.spark.hook.AnalyzerCopy;
+import dev.skiff.internal.spark.hook.SessionPlanners;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.analysis.AnalysisContext;

@@ -100,8 +100,6 @@ class FaultSuite extends ParitySuite {
     "a function whose eval disagrees with its generated code",
     "SELECT levenshtein(status, 'kitten', quantity) FROM orders")
 
-  
-
   test("a CSV column does not depend on the query before") {
     val file = DataFiles.saved("c.csv", "a,b,c\n\"\",\",\",6\n").toString
     def read(spark: SparkSession) = spark.read

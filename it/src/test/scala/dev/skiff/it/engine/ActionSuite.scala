@@ -2,7 +2,6 @@ package dev.skiff.it.engine
 
 import java.util.concurrent.FutureTask
 
-
 import scala.jdk.CollectionConverters._
 
 import dev.skiff.it.fixture.{ParitySuite, Printed}

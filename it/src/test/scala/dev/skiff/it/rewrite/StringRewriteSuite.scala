@@ -1,6 +1,5 @@
 package dev.skiff.it.rewrite
 
-
 import dev.skiff.internal.spark.version.SparkRelease.V4_0
 import dev.skiff.it.fixture.{Printed, Sessions}
 

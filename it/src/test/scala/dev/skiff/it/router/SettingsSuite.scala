@@ -81,8 +81,8 @@ class SettingsSuite extends ParitySuite {
   test("a plan that unknown code asks for runs on Spark, with a row in the history") {
     val plan = skiff.range(3).queryExecution.optimizedPlan
     val planner = skiff.sessionState.planner
-    assert(verdictsOf(Sessions.activate(skiff)(_ =>
-      planner.plan(ReturnAnswer(plan)).next())) == Seq(
-      "spark/unrecognised"))
+    assert(
+      verdictsOf(Sessions.activate(skiff)(_ => planner.plan(ReturnAnswer(plan)).next())) == Seq(
+        "spark/unrecognised"))
   }
 }

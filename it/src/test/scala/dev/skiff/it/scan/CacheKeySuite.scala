@@ -11,7 +11,7 @@ import org.apache.spark.sql.functions.{col, udf}
 class CacheKeySuite extends ParitySuite {
   private def saved(text: String) = DataFiles.saved("data.csv", text).toString
 
-  private def orc(columns: String) = 
+  private def orc(columns: String) =
     DataFiles.written(sessions.stock, s"SELECT $columns FROM range(0, 3, 1, 1)")(_.format("orc"))
 
   test("a folder that is listed before and after an append") {

@@ -2,7 +2,6 @@ package dev.skiff.it.scan
 
 import java.nio.charset.StandardCharsets.UTF_8
 
-
 import dev.skiff.internal.spark.version.SparkRelease.V4_0
 import dev.skiff.it.fixture.{DataFiles, Jobs, ParitySuite}
 import org.apache.spark.sql.SparkSession
@@ -11,8 +10,6 @@ import org.scalactic.source.Position
 /** CSV and JSON as people, Windows and spreadsheets save them, read with an inferred schema. */
 class SavedFileSuite extends ParitySuite {
   private val Bom = 0xfeff.toChar.toString
-
-  
 
   private def check(format: String, fileName: String, content: Array[Byte])(
       options: Seq[(String, String)])(implicit position: Position): Unit = {

@@ -202,8 +202,8 @@ class WriteSuite extends ParitySuite {
     context.setJobGroup("cancelled write", "")
     try {
       invokeMethod(context, "cancelJobGroupAndFutureJobs", "cancelled write")
-      val error = intercept[SparkException](
-        skiff.range(0, 300000, 1, 2).write.parquet(folder.toString))
+      val error =
+        intercept[SparkException](skiff.range(0, 300000, 1, 2).write.parquet(folder.toString))
       assert(error.getCondition == "SPARK_JOB_CANCELLED" && listing(folder).size <= 1)
     } finally context.clearJobGroup()
   }

@@ -1,6 +1,6 @@
 package dev.skiff.it.think
 
-import dev.skiff.it.fixture.{DataFiles, Sessions}
+import dev.skiff.it.fixture.Sessions
 import java.nio.file.Files
 import java.util.concurrent.{CountDownLatch, Semaphore}
 import java.util.concurrent.atomic.AtomicInteger

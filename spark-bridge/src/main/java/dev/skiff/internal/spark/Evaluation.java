@@ -1,14 +1,13 @@
 package dev.skiff.internal.spark;
 
-import org.apache.spark.sql.catalyst.expressions.BindReferences;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import scala.collection.immutable.Seq;
 import com.google.common.collect.Lists;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BindReferences;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Generator;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -20,6 +19,7 @@ import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.IndexedSeq;
+import scala.collection.immutable.Seq;
 
 /** Runs Catalyst's expressions on rows. */
 public final class Evaluation {
@@ -55,7 +55,8 @@ public final class Evaluation {
   public static List<Expression> bind(Seq<Expression> values, Seq<Attribute> input) {
     return Scala.list(
         BindReferences.bindReferences(
-            values, org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(input)));
+            values,
+            org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(input)));
   }
 
   /** Returns the rows that a bound generator makes of one. */

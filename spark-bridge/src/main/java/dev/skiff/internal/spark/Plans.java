@@ -1,7 +1,5 @@
 package dev.skiff.internal.spark;
 
-import org.apache.spark.sql.catalyst.plans.logical.Statistics;
-import scala.math.BigInt;
 import dev.skiff.internal.spark.version.Line;
 import java.math.BigInteger;
 import java.util.List;
@@ -34,6 +32,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
+import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
@@ -43,6 +42,7 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 import scala.Option;
+import scala.math.BigInt;
 
 /** Takes logical plans apart the way Spark's planner does. */
 public final class Plans {

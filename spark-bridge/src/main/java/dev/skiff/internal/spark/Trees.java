@@ -168,6 +168,4 @@ public final class Trees {
     }
     return List.copyOf(columns.values());
   }
-
-
 }

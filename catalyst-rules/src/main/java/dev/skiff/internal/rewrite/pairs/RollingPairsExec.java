@@ -65,9 +65,7 @@ public final class RollingPairsExec extends UnaryExec {
                 child
                     .execute()
                     .mapPartitionsWithIndex(
-                        slices,
-                        false,
-                        Scala.<Product2<Integer, InternalRow>>erasedTag()),
+                        slices, false, Scala.<Product2<Integer, InternalRow>>erasedTag()),
                 new HashPartitioner(tiles.size()),
                 Scala.tag(Integer.class),
                 Scala.tag(InternalRow.class),

@@ -77,11 +77,10 @@ final class SlidingFrame {
             Scala.seq(List.of()));
     BaseOrdering values = RowOrdering.create(Scala.seq(List.of(first)), Scala.seq(List.of()));
     UnaryOperator<InternalRow> keyOf = Evaluation.projection(key.child(), input);
-    UnaryOperator<InternalRow> endOf = Evaluation.projection(WindowFrames.value(key, end).orElseThrow(), input);
+    UnaryOperator<InternalRow> endOf =
+        Evaluation.projection(WindowFrames.value(key, end).orElseThrow(), input);
     return (row, distance, current) -> values.compare(keyOf.apply(row), endOf.apply(current));
   }
-
-  
 
   /** Returns the position of the first row that the frame may still read. */
   long start() {

@@ -1,7 +1,7 @@
 package dev.skiff.internal.rewrite.topn;
 
-import dev.skiff.internal.spark.Expressions;
 import com.google.common.collect.AbstractIterator;
+import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.node.CodegenExec;
 import java.io.Serializable;
 import java.util.Iterator;

@@ -133,8 +133,6 @@ final class Activation {
     }
   }
 
-  
-
   private Slot constant(AbstractInsnNode instruction) {
     int opcode = instruction.getOpcode();
     Object value;

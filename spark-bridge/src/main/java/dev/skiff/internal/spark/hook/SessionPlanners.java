@@ -1,9 +1,5 @@
 package dev.skiff.internal.spark.hook;
 
-import org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation$;
-import org.apache.spark.sql.catalyst.optimizer.CollapseProject$;
-import org.apache.spark.sql.catalyst.plans.logical.AnalysisHelper$;
-import scala.Function0;
 import dev.skiff.internal.spark.reach.Reach;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Field;
@@ -12,11 +8,15 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.spark.sql.catalyst.analysis.Analyzer;
+import org.apache.spark.sql.catalyst.optimizer.CollapseProject$;
+import org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation$;
 import org.apache.spark.sql.catalyst.optimizer.Optimizer;
+import org.apache.spark.sql.catalyst.plans.logical.AnalysisHelper$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkOptimizer;
 import org.apache.spark.sql.internal.SessionState;
+import scala.Function0;
 import scala.collection.immutable.Seq;
 
 /** The analyzer and the optimizer that a session's state keeps in lazy fields. */

@@ -1,7 +1,6 @@
 package dev.skiff.internal.udf.python.guard;
 
 import dev.skiff.internal.spark.Nodes;
-import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.task.PythonCall;
@@ -33,8 +32,7 @@ public record PythonStep(String names, LogicalPlan plan, int batchRows) implemen
         node instanceof BatchEvalPython
             ? PythonSide.batchRows(conf)
             : conf.arrowMaxRecordsPerBatch();
-    LogicalPlan detached =
-        Trees.withChild(node, Nodes.relation(inputs, List.of()));
+    LogicalPlan detached = Trees.withChild(node, Nodes.relation(inputs, List.of()));
     return new PythonStep(
         udfs.stream().map(PythonUDF::name).collect(Collectors.joining(", ")),
         Nodes.project(results, detached),

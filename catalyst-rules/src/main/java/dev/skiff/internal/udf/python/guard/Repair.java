@@ -1,11 +1,10 @@
 package dev.skiff.internal.udf.python.guard;
 
-import org.apache.spark.sql.catalyst.expressions.ExprId;
-import dev.skiff.internal.spark.Evaluation;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
+import dev.skiff.internal.spark.Evaluation;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.spark.task.PythonCall;
@@ -20,7 +19,7 @@ import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BindReferences;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;

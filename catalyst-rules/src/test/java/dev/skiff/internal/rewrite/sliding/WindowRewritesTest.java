@@ -33,6 +33,13 @@ class WindowRewritesTest {
   }
 
   @Test
+  void leavesAFrameFarFromItsRow() {
+    slide.staysSilent(over("sum(d) OVER w", "ROWS BETWEEN 200030 PRECEDING AND 200000 PRECEDING"));
+    slide.staysSilent(over("sum(d) OVER w", "ROWS BETWEEN 200000 FOLLOWING AND 200030 FOLLOWING"));
+    slide.fires(over("sum(d) OVER w", "ROWS BETWEEN 200000 PRECEDING AND 1 PRECEDING"));
+  }
+
+  @Test
   void leavesWhatItCannotCompute() {
     slide.staysSilent(over("collect_list(d) OVER w, skewness(d) OVER w", "ROWS 30 PRECEDING"));
     slide.staysSilent(over("sum(d) OVER w", "ROWS 2000000000 PRECEDING"));

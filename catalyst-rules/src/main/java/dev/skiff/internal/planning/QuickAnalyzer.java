@@ -2,11 +2,11 @@ package dev.skiff.internal.planning;
 
 import dev.skiff.internal.spark.Interrupts;
 import dev.skiff.internal.spark.hook.AnalyzerCopy;
+import dev.skiff.internal.spark.hook.SessionPlanners;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.analysis.AnalysisContext;
 import org.apache.spark.sql.catalyst.analysis.Analyzer;
-import org.apache.spark.sql.catalyst.plans.logical.AnalysisHelper$;
 import org.apache.spark.sql.catalyst.plans.logical.DeserializeToObject;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.RuleExecutor;
@@ -53,11 +53,11 @@ public final class QuickAnalyzer extends AnalyzerCopy {
   public LogicalPlan executeAndCheck(LogicalPlan plan, QueryPlanningTracker tracker) {
     Mode mode = plan.analyzed() ? Mode.SPARK : mode();
     // A command or a source may act as it is resolved, and must not do so twice.
-    if (mode == Mode.SPARK || !new Census(plan, true).isCommon()) {
+    if (mode == Mode.SPARK || !new PlanContents(plan, true).isCommon()) {
       return original().executeAndCheck(plan, tracker);
     }
     try {
-      return AnalysisHelper$.MODULE$.markInAnalyzer(
+      return SessionPlanners.inAnalyzer(
           () ->
               QueryPlanningTracker.withTracker(
                   tracker,

@@ -9,8 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
-import org.apache.spark.sql.catalyst.optimizer.CollapseProject$;
-import org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.rules.RuleExecutor;
@@ -42,14 +40,14 @@ final class RuleLoop {
       Scala.optional(QueryPlanningTracker.get()).orElse(null);
   private final List<Rule<LogicalPlan>> settled = new ArrayList<>();
   private LogicalPlan plan;
-  private Census census;
+  private PlanContents contents;
   private Consumer<LogicalPlan> watcher = changed -> {};
 
   RuleLoop(LogicalPlan plan, boolean analysing, Mode mode) {
     this.analysing = analysing;
     this.checking = mode == Mode.CHECKING;
     this.plan = plan;
-    census = new Census(plan, analysing);
+    contents = new PlanContents(plan, analysing);
   }
 
   /** Shows the plan to {@code watcher} now, and after each rule that changes it. */
@@ -79,7 +77,7 @@ final class RuleLoop {
         return;
       } else if (plan.fastEquals(before)) {
         return;
-      } else if (batch.rules().head() instanceof ConvertToLocalRelation$) {
+      } else if (SessionPlanners.isConvertToLocalRelation(batch.rules().head())) {
         iteration += skipAhead(batch, most - iteration - 1);
       }
     }
@@ -88,7 +86,7 @@ final class RuleLoop {
   /** Returns how many of the batch's iterations it has stood in for. */
   private int skipAhead(RuleExecutor<LogicalPlan>.Batch batch, int most) {
     LocalChain chain =
-        census.isCommon() && batch.rules().forall(rule -> Gates.of(rule) != null)
+        contents.isCommon() && batch.rules().forall(rule -> Gates.of(rule) != null)
             ? LocalChain.advance(plan, batch.rules().head(), most).orElse(null)
             : null;
     if (chain == null) {
@@ -125,13 +123,13 @@ final class RuleLoop {
   private void apply(Seq<Rule<LogicalPlan>> rules) {
     for (var each = rules.iterator(); each.hasNext(); ) {
       Rule<LogicalPlan> rule = each.next();
-      Gates.Gate gate = census.isCommon() ? Gates.of(rule) : null;
-      if (gate != null && (!gate.opens(census) || isSettled(rule))) {
+      Gates.Gate gate = contents.isCommon() ? Gates.of(rule) : null;
+      if (gate != null && (!gate.opens(contents) || isSettled(rule))) {
         if (checking) {
           checkIdle(rule);
         }
       } else if (SessionPlanners.isFinishAnalysis(rule)
-          && !census.has(TreePattern.PLAN_EXPRESSION())) {
+          && !contents.has(TreePattern.PLAN_EXPRESSION())) {
         apply(SessionPlanners.partsOf(rule));
       } else {
         call(rule);
@@ -150,7 +148,7 @@ final class RuleLoop {
 
   private void call(Rule<LogicalPlan> rule) {
     long started = System.nanoTime();
-    LogicalPlan start = rule instanceof CollapseProject$ ? ProjectChains.merge(plan) : plan;
+    LogicalPlan start = SessionPlanners.isCollapseProject(rule) ? ProjectChains.merge(plan) : plan;
     LogicalPlan result = rule.apply(start);
     if (checking && start != plan && !result.equals(rule.apply(plan))) {
       throw Difference.between(result, rule.apply(plan));
@@ -169,7 +167,7 @@ final class RuleLoop {
   private void changeTo(LogicalPlan changed) {
     settled.clear();
     plan = changed;
-    census = new Census(changed, analysing);
+    contents = new PlanContents(changed, analysing);
     watcher.accept(changed);
   }
 

@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BindReferences;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Generator;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -17,6 +19,7 @@ import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.IndexedSeq;
+import scala.collection.immutable.Seq;
 
 /** Runs Catalyst's expressions on rows. */
 public final class Evaluation {
@@ -41,6 +44,19 @@ public final class Evaluation {
     GenericInternalRow target = new GenericInternalRow(1);
     projection.target(target).initialize(partition);
     return row -> projection.apply(row).get(0, bound.dataType());
+  }
+
+  /** Returns what gives an expression's value over some columns, in a row that it reuses. */
+  public static UnaryOperator<InternalRow> projection(Expression value, Seq<Attribute> input) {
+    return MutableProjection$.MODULE$.create(Scala.seq(List.of(value)), input)::apply;
+  }
+
+  /** Returns the expressions with positions among some columns in place of those columns. */
+  public static List<Expression> bind(Seq<Expression> values, Seq<Attribute> input) {
+    return Scala.list(
+        BindReferences.bindReferences(
+            values,
+            org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(input)));
   }
 
   /** Returns the rows that a bound generator makes of one. */

@@ -32,6 +32,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
+import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
@@ -41,6 +42,7 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 import scala.Option;
+import scala.math.BigInt;
 
 /** Takes logical plans apart the way Spark's planner does. */
 public final class Plans {
@@ -196,6 +198,15 @@ public final class Plans {
     return stats.rowCount().isDefined()
         ? stats.rowCount().get().bigInteger()
         : stats.sizeInBytes().bigInteger().divide(width);
+  }
+
+  /** Returns statistics that know only a size, which is some times that of a plan. */
+  public static Statistics sizeTimes(LogicalPlan plan, long factor) {
+    return new Statistics(
+        plan.stats().sizeInBytes().$times(BigInt.apply(factor)),
+        Option.empty(),
+        Statistics.apply$default$3(),
+        false);
   }
 
   /** Returns the canonical form of an expression over a plan, with positions in place of ids. */

@@ -1,5 +1,6 @@
 package dev.skiff.internal.rewrite.pairs;
 
+import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.node.JavaPlan;
@@ -14,10 +15,8 @@ import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
-import scala.Option;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
-import scala.math.BigInt;
 
 /**
  * Has a row for each of its child's rows and each pair of columns: the order column, both names,
@@ -70,12 +69,7 @@ public final class RollingPairs extends JavaPlan implements MultiInstanceRelatio
   /** Spark would take the child's size, and so broadcast a result that is far larger. */
   @Override
   public Statistics stats() {
-    BigInt growth = BigInt.apply((long) BYTES_PER_INPUT_BYTE * query.names().size() / 2);
-    return new Statistics(
-        child.stats().sizeInBytes().$times(growth),
-        Option.empty(),
-        Statistics.apply$default$3(),
-        false);
+    return Plans.sizeTimes(child, (long) BYTES_PER_INPUT_BYTE * query.names().size() / 2);
   }
 
   @Override

@@ -8,11 +8,15 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.spark.sql.catalyst.analysis.Analyzer;
+import org.apache.spark.sql.catalyst.optimizer.CollapseProject$;
+import org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation$;
 import org.apache.spark.sql.catalyst.optimizer.Optimizer;
+import org.apache.spark.sql.catalyst.plans.logical.AnalysisHelper$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkOptimizer;
 import org.apache.spark.sql.internal.SessionState;
+import scala.Function0;
 import scala.collection.immutable.Seq;
 
 /** The analyzer and the optimizer that a session's state keeps in lazy fields. */
@@ -51,6 +55,19 @@ public final class SessionPlanners {
     VarHandle.storeStoreFence();
     write(FieldUtils.getField(SessionState.class, "analyzer", true), state, analyzer);
     write(FieldUtils.getField(SessionState.class, "optimizer", true), state, optimizer);
+  }
+
+  /** Runs a step with Spark's mark that this thread is in the analyzer. */
+  public static LogicalPlan inAnalyzer(Function0<LogicalPlan> step) {
+    return AnalysisHelper$.MODULE$.markInAnalyzer(step);
+  }
+
+  public static boolean isCollapseProject(Rule<LogicalPlan> rule) {
+    return rule instanceof CollapseProject$;
+  }
+
+  public static boolean isConvertToLocalRelation(Rule<LogicalPlan> rule) {
+    return rule instanceof ConvertToLocalRelation$;
   }
 
   /** This rule is a list of rules, which it applies once to the plan and to each subquery. */

@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
+import dev.skiff.internal.spark.Evaluation;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.spark.task.PythonCall;
@@ -18,7 +19,7 @@ import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BindReferences;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -56,12 +57,12 @@ public final class Repair {
         Seq<Attribute> results,
         PythonStep original,
         Seq<Attribute> columns) {
-      var row = org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(columns);
+      List<ExprId> row = Scala.list(columns).stream().map(Attribute::exprId).toList();
       return new Factory(
           original.prepare(session),
           Scala.list(columns).stream().map(Attribute::dataType).toList(),
           row.indexOf(failed.exprId()),
-          Scala.list(BindReferences.bindReferences(inputs, row)),
+          Evaluation.bind(inputs, columns),
           Scala.list(results).stream().map(result -> row.indexOf(result.exprId())).toList(),
           original.batchRows());
     }
@@ -89,7 +90,7 @@ public final class Repair {
   private final Deque<Entry> unanswered = new ArrayDeque<>();
   private long rowsSeen;
   private long bytes;
-  private long patience = FIRST_BYTES;
+  private long bytesToWait = FIRST_BYTES;
   private boolean released;
   private boolean metError;
 
@@ -136,7 +137,7 @@ public final class Repair {
       return null;
     }
     while (waiting.peek() == unanswered.peek()) {
-      if (!released && bytes < patience) {
+      if (!released && bytes < bytesToWait) {
         return null;
       }
       ask();
@@ -161,7 +162,7 @@ public final class Repair {
       metError = true;
     }
     if (unanswered.isEmpty()) {
-      patience = Math.min(8 * patience, MOST_BYTES);
+      bytesToWait = Math.min(8 * bytesToWait, MOST_BYTES);
     }
   }
 

@@ -221,9 +221,7 @@ final class RoutedQuery {
     long started = System.nanoTime();
     try {
       if (!LocalSettings.enabled(session)) {
-        entry =
-            query.onSpark(
-                session, Refusals.engineIsOff().reason());
+        entry = query.onSpark(session, Refusals.engineIsOff().reason());
       } else if (OverBudgetPlans.of(session).contains(plan, limits)) {
         entry = query.onSpark(session, Refusals.gaveUpBefore().reason());
       } else {

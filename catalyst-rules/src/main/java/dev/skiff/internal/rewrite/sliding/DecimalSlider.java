@@ -20,16 +20,17 @@ public final class DecimalSlider extends Slider {
   private final DecimalType result;
   private final boolean average;
   private final boolean mayOverflow;
-  private final Referee referee;
+  private final StockAggregate stock;
   private BigDecimal sum = BigDecimal.ZERO;
   private BigDecimal magnitude = BigDecimal.ZERO;
 
-  public DecimalSlider(DecimalType input, DecimalType result, boolean average, Referee referee) {
+  public DecimalSlider(
+      DecimalType input, DecimalType result, boolean average, StockAggregate stock) {
     super(1);
     this.input = input;
     this.result = result;
     this.average = average;
-    this.referee = referee;
+    this.stock = stock;
     mayOverflow = input.precision() + SUM_DIGITS > DecimalType.MAX_PRECISION();
   }
 
@@ -67,7 +68,7 @@ public final class DecimalSlider extends Slider {
       return Decimal.apply(exact, result.precision(), result.scale());
     }
     List<BigDecimal> frame = List.copyOf(values);
-    return referee.evaluate(
+    return stock.evaluate(
         size(), i -> new Object[] {Decimal.apply(frame.get(i), input.precision(), input.scale())});
   }
 }

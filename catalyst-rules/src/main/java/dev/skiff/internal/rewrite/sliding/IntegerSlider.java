@@ -13,7 +13,7 @@ public final class IntegerSlider extends Slider {
   private final LongQueue values = new LongQueue();
   private final boolean narrow;
   private final boolean average;
-  private final @Nullable Referee referee;
+  private final @Nullable StockAggregate stock;
   private long sum;
 
   /** A bound on every partial sum, in units of which an int's worth overflows. */
@@ -22,13 +22,13 @@ public final class IntegerSlider extends Slider {
   /**
    * Creates a slider over ints if {@code narrow}, and else over longs.
    *
-   * @param referee absent if an overflow wraps around
+   * @param stock absent if an overflow wraps around
    */
-  public IntegerSlider(boolean narrow, boolean average, @Nullable Referee referee) {
+  public IntegerSlider(boolean narrow, boolean average, @Nullable StockAggregate stock) {
     super(1);
     this.narrow = narrow;
     this.average = average;
-    this.referee = referee;
+    this.stock = stock;
   }
 
   @Override
@@ -54,8 +54,8 @@ public final class IntegerSlider extends Slider {
   void evaluate(InternalRow target, int ordinal) {
     if (size() == 0) {
       target.setNullAt(ordinal);
-    } else if (referee != null && magnitude > Integer.MAX_VALUE && overflows()) {
-      set(target, ordinal, referee.evaluate(size(), this::arguments));
+    } else if (stock != null && magnitude > Integer.MAX_VALUE && overflows()) {
+      set(target, ordinal, stock.evaluate(size(), this::arguments));
     } else {
       long result = average ? LongMath.divide(sum, size(), RoundingMode.HALF_UP) : sum;
       if (narrow) {

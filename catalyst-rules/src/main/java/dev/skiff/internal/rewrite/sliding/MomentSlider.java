@@ -45,7 +45,7 @@ public final class MomentSlider extends MergingSlider {
   private final boolean sample;
   private final boolean nullForOneRow;
   private final boolean nullForConstant;
-  private final Referee referee;
+  private final StockAggregate stock;
 
   /**
    * Creates a slider. A correlation counts as a {@code sample}.
@@ -58,13 +58,13 @@ public final class MomentSlider extends MergingSlider {
       boolean sample,
       boolean nullForOneRow,
       boolean nullForConstant,
-      Referee referee) {
+      StockAggregate stock) {
     super(moment.arity, XY + 1);
     this.moment = moment;
     this.sample = sample;
     this.nullForOneRow = nullForOneRow;
     this.nullForConstant = nullForConstant;
-    this.referee = referee;
+    this.stock = stock;
     ys = moment.arity == 2 ? new LongQueue() : xs;
   }
 
@@ -197,8 +197,7 @@ public final class MomentSlider extends MergingSlider {
       set(target, ordinal, null);
     } else {
       // An error, an underflow, or a constant beside NaN, on which Spark's releases differ.
-      Object answer =
-          referee.evaluate(size(), i -> new Object[] {xs.getDouble(i), ys.getDouble(i)});
+      Object answer = stock.evaluate(size(), i -> new Object[] {xs.getDouble(i), ys.getDouble(i)});
       set(target, ordinal, answer);
     }
   }

@@ -22,8 +22,6 @@ import org.apache.spark.sql.catalyst.trees.TreePattern;
  * y)} where {@code x} is null.
  */
 public final class SlideWindowAggregates implements Rewrite {
-  private static final int MOST_ROWS_TO_FRAME = 100_000;
-
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     return Trees.rewriteUp(
@@ -48,18 +46,11 @@ public final class SlideWindowAggregates implements Rewrite {
   private static boolean matches(WindowExpression call, Window window) {
     SpecifiedWindowFrame frame = WindowFrames.of(call);
     return WindowFrames.slides(frame)
-        && !isDistant(frame)
+        && !WindowFrames.isDistant(frame)
         && SlidingFunction.of(call)
             .filter(function -> function.arguments().stream().allMatch(Fallibility::isSafe))
             .isPresent()
         && WindowFrames.isUnderstood(frame, Scala.list(window.orderSpec()));
-  }
-
-  /** The operator keeps the rows between the current one and its frame, which Spark would spill. */
-  private static boolean isDistant(SpecifiedWindowFrame frame) {
-    return !WindowFrames.isRange(frame)
-        && (WindowFrames.rows(frame.lower()).orElse(0) > MOST_ROWS_TO_FRAME
-            || WindowFrames.rows(frame.upper()).orElse(0) < -MOST_ROWS_TO_FRAME);
   }
 
   private static LogicalPlan rewrite(Window window) {

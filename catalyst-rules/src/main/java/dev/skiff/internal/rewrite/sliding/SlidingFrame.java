@@ -54,7 +54,7 @@ final class SlidingFrame {
       calls[i] =
           new Call(
               UnsafeProjection.create(Scala.seq(function.arguments()), input),
-              function.newSlider(function.newReferee()),
+              function.newSlider(function.newStockAggregate()),
               ordinal + i);
     }
   }

@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
 /** An aggregate function that has a {@link Slider}. */
 public final class SlidingFunction implements Serializable {
   private interface Factory extends Serializable {
-    Slider create(Referee referee);
+    Slider create(StockAggregate stock);
   }
 
   private final List<Expression> arguments;
@@ -80,14 +80,14 @@ public final class SlidingFunction implements Serializable {
       int arity = children.size();
       return arity == 0
           ? null
-          : new SlidingFunction(function, children, referee -> new CountSlider(arity));
+          : new SlidingFunction(function, children, stock -> new CountSlider(arity));
     } else if (function instanceof Min || function instanceof Max) {
       DataType type = function.dataType();
       boolean maximum = function instanceof Max;
       return new SlidingFunction(
           function,
           children,
-          referee ->
+          stock ->
               new ExtremeSlider(
                   Values.storageType(type),
                   maximum ? Values.ordering(type).reversed() : Values.ordering(type)));
@@ -118,10 +118,10 @@ public final class SlidingFunction implements Serializable {
     DataType result = function.dataType();
     if (result instanceof DoubleType) {
       return new SlidingFunction(
-          function, List.of(Expressions.toDouble(input)), referee -> new DoubleSlider(average));
+          function, List.of(Expressions.toDouble(input)), stock -> new DoubleSlider(average));
     } else if (result instanceof DecimalType to && input.dataType() instanceof DecimalType from) {
       return new SlidingFunction(
-          function, List.of(input), referee -> new DecimalSlider(from, to, average, referee));
+          function, List.of(input), stock -> new DecimalSlider(from, to, average, stock));
     } else if (result instanceof LongType) {
       boolean wraps = overflow == Expressions.Overflow.LEGACY;
       Expression wide =
@@ -129,14 +129,12 @@ public final class SlidingFunction implements Serializable {
               ? input
               : new Cast(input, result, Scala.option(null));
       return new SlidingFunction(
-          function,
-          List.of(wide),
-          referee -> new IntegerSlider(false, false, wraps ? null : referee));
+          function, List.of(wide), stock -> new IntegerSlider(false, false, wraps ? null : stock));
     }
     boolean narrow = result instanceof YearMonthIntervalType;
     return narrow || result instanceof DayTimeIntervalType
         ? new SlidingFunction(
-            function, List.of(input), referee -> new IntegerSlider(narrow, average, referee))
+            function, List.of(input), stock -> new IntegerSlider(narrow, average, stock))
         : null;
   }
 
@@ -150,7 +148,7 @@ public final class SlidingFunction implements Serializable {
     return new SlidingFunction(
         function,
         Trees.children(function),
-        referee -> new MomentSlider(moment, sample, nullForOneRow, nullForConstant, referee));
+        stock -> new MomentSlider(moment, sample, nullForOneRow, nullForConstant, stock));
   }
 
   /** Returns what the slider reads, already cast. */
@@ -158,12 +156,12 @@ public final class SlidingFunction implements Serializable {
     return arguments;
   }
 
-  public Slider newSlider(Referee referee) {
-    return factory.create(referee);
+  public Slider newSlider(StockAggregate stock) {
+    return factory.create(stock);
   }
 
-  /** Returns a referee for one thread. It generates no code until it is asked. */
-  public Referee newReferee() {
+  /** Returns Spark's own function for one thread. It generates no code until it is asked. */
+  public StockAggregate newStockAggregate() {
     Supplier<AggregateDriver> lazy =
         Suppliers.memoize(() -> AggregateDriver.of(original, columns, true));
     return (rows, argumentsOf) -> {

@@ -5,9 +5,9 @@ import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.column.VectorBuilder;
 import dev.skiff.internal.kernel.RowView;
 import dev.skiff.internal.operator.aggregate.Accumulator;
-import dev.skiff.internal.rewrite.sliding.Referee;
 import dev.skiff.internal.rewrite.sliding.Slider;
 import dev.skiff.internal.rewrite.sliding.SlidingFunction;
+import dev.skiff.internal.rewrite.sliding.StockAggregate;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.spark.Scala;
@@ -69,9 +69,9 @@ final class Spans {
 
   /** Aggregates each row's frame from the one before, in time that does not grow with its width. */
   Vector slide(Run run, SlidingFunction function, DataType type, Batch arguments) {
-    Referee referee = function.newReferee();
+    StockAggregate stock = function.newStockAggregate();
     Slider slider =
-        function.newSlider((rows, values) -> GiveUp.onError(() -> referee.evaluate(rows, values)));
+        function.newSlider((rows, values) -> GiveUp.onError(() -> stock.evaluate(rows, values)));
     RowView view = new RowView(function.arguments().stream().map(Expression::dataType).toList());
     SpecificInternalRow result = new SpecificInternalRow(Scala.<DataType>seq(List.of(type)));
     VectorBuilder results = VectorBuilder.of(type, from.length);

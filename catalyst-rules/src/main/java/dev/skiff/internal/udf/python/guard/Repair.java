@@ -5,6 +5,7 @@ import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import dev.skiff.internal.spark.Evaluation;
+import dev.skiff.internal.spark.Interrupts;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.spark.task.PythonCall;
@@ -159,6 +160,8 @@ public final class Repair {
       if (Iterables.getLast(asked).batch == batch) {
         throw e;
       }
+      Interrupts.restore(e);
+      Interrupts.throwIfInterrupted();
       metError = true;
     }
     if (unanswered.isEmpty()) {

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Spark's own aggregate function, for a frame on which it may overflow or fail. */
 @FunctionalInterface
-public interface Referee {
+public interface StockAggregate {
   /** Aggregates rows, given the arguments of each in Catalyst's form. */
   @Nullable Object evaluate(int rows, IntFunction<Object[]> arguments);
 }

@@ -20,14 +20,7 @@ from tables import TABLE, Table, parsed
 
 ROOT = Path(__file__).resolve().parents[2]
 # What a benchmark prints that its table, or its success, already tells.
-REDUNDANT = (
-    "Speed-up, geometric mean",
-    "The worst is",
-    "Same answers",
-    "Answers agree",
-    "estimates ",
-    "plans ",
-)
+REDUNDANT = ("Speed-up, geometric mean", "Same answers", "Answers agree", "estimates ", "plans ")
 
 
 @dataclass(frozen=True)
@@ -48,7 +41,7 @@ SECTIONS = {
     "stream": Section("bin/bench stream 1", brief=True),
     "notebooks": Section("bin/python benchmarks/race.py", brief=True),
     "large": Section("bin/bench large", brief=True),
-    "lookup": Section("bin/bench lookup", brief=True),
+    "lookup": Section("bin/bench lookup"),
     "udfs": Section("bin/python benchmarks/udfs.py"),
     "cold": Section("bin/bench cold"),
     "tpch": Section("bin/bench tpch 0.1", brief=True),

@@ -6,9 +6,7 @@ import dev.skiff.bench.race.Query;
 import dev.skiff.bench.race.Race;
 import dev.skiff.bench.race.Report;
 import dev.skiff.bench.race.Table;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -63,12 +61,6 @@ final class StreamSuite extends FreshJvmSuite {
     boolean agreed = report.finish();
     System.out.println(
         "Only one thread could do " + Table.percent(serial) + " of the engine's work");
-    races.stream()
-        .min(Comparator.comparingDouble(Race::speedUp))
-        .ifPresent(
-            worst ->
-                System.out.printf(
-                    Locale.ROOT, "The worst is %s, at %.2fx%n", worst.name(), worst.speedUp()));
     return agreed;
   }
 }

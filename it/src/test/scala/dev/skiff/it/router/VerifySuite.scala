@@ -58,6 +58,19 @@ class VerifySuite extends ParitySuite {
     assert(counts.open == queries.size && counts.verified == 0)
   }
 
+  test("ties among rounded sums, and a subquery's pick of a group, may differ") {
+    registerSide()
+    // The two sums tie in the engine. In Spark's tasks the first is larger by its last bits.
+    val sums = "SELECT id, sum(1 + (side(id) - id) * (1 - id) * 1e-14) s FROM range(2) GROUP BY id"
+    val queries = Seq(
+      s"SELECT id, rank() OVER (ORDER BY s) FROM ($sums)",
+      s"SELECT * FROM ($sums) ORDER BY s, id",
+      "SELECT (SELECT side(id) FROM range(4) GROUP BY id LIMIT 1) FROM range(1)"
+    )
+    val counts = verifying(queries.foreach(skiff.sql(_).collect()))._2
+    assert(counts.open == 2 && counts.verified == 1)
+  }
+
   test("order after a shuffle, ties and the last bits of a sum may differ") {
     val queries = Seq(
       "SELECT region, avg(id / 7), stddev(id) FROM sales GROUP BY 1",

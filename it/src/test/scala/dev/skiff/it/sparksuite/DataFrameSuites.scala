@@ -1,9 +1,7 @@
 package dev.skiff.it.sparksuite
 
-import com.google.common.io.Resources
 import dev.skiff.internal.history.Tally
 import dev.skiff.internal.spark.state.ApplicationScope
-import java.nio.charset.StandardCharsets.UTF_8
 import java.nio.file.{Files, Paths}
 import org.scalatest.events.{TestFailed, TestStarting, TestSucceeded}
 import org.scalatest.{Args, DynaTags, Filter, Reporter, Suite}
@@ -16,17 +14,8 @@ import scala.util.matching.Regex
 object DataFrameSuites {
   private final case class Excuse(suite: String, reason: String, test: Regex)
 
-  private def lines(name: String) = Resources
-    .readLines(Resources.getResource(name), UTF_8)
-    .asScala
-    .toSeq
-    .filterNot(line => line.isBlank || line.startsWith("#"))
-
-  private val excuses = lines("dataframe-exclusions.txt").map(line =>
-    line.split(" \\| ", 3) match {
-      case Array(suite, reason, test) => Excuse(suite, reason, test.r)
-      case _ => throw new IllegalArgumentException(s"Not 'suite | reason | test': $line")
-    })
+  private val excuses = ListFile.exclusions("dataframe-exclusions.txt")((suite, reason, test) =>
+    Excuse(suite, reason, test.r))
 
   private val shares = mutable.Map[String, Long]().withDefaultValue(0L)
   private val failures = mutable.Buffer[String]()
@@ -47,7 +36,7 @@ object DataFrameSuites {
       "spark.ui.enabled" -> "false"
     )
     val report = Paths.get("failures.txt").toAbsolutePath
-    for (name <- lines("dataframe-suites.txt") if filter.findFirstIn(name).nonEmpty) {
+    for (name <- ListFile.lines("dataframe-suites.txt") if filter.findFirstIn(name).nonEmpty) {
       // A release need not have every suite.
       Try(Class.forName(s"org.apache.spark.sql.$name"))
         .fold(_ => println(s"not in this release: $name"), run)

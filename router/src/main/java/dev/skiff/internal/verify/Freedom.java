@@ -4,6 +4,7 @@ import dev.skiff.internal.sink.RowSink;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.node.RowPlan;
 import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.AttachDistributedSequence;
@@ -27,6 +28,8 @@ import org.apache.spark.sql.catalyst.plans.logical.Tail;
 import org.apache.spark.sql.catalyst.plans.logical.TypedFilter;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
 
 /**
  * How much of a plan's result may differ between two runs of stock Spark, beside its {@link
@@ -76,6 +79,10 @@ enum Freedom {
     return Trees.exists(plan, node -> node instanceof Aggregate || node instanceof Window);
   }
 
+  static boolean isFloating(Expression value) {
+    return value.dataType() instanceof DoubleType || value.dataType() instanceof FloatType;
+  }
+
   static boolean isLimit(LogicalPlan node) {
     return node instanceof GlobalLimit
         || node instanceof LocalLimit
@@ -99,7 +106,7 @@ enum Freedom {
                 || isLimit(node)));
   }
 
-  private static boolean seesOpenOrder(LogicalPlan node) {
+  static boolean seesOpenOrder(LogicalPlan node) {
     boolean seesOrder =
         isLimit(node)
             || node instanceof AttachDistributedSequence

@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.CumeDist;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
@@ -72,13 +73,17 @@ final class OpenColumns {
   /** Adds a plan's open columns, and returns whether its rows are the same whatever they hold. */
   private boolean trace(LogicalPlan node) {
     if (!Trees.children(node).stream().allMatch(this::trace)
-        || !Plans.subqueryPlans(node).stream().allMatch(query -> trace(query) && !gives(query))) {
+        || !Plans.subqueryPlans(node).stream().allMatch(this::isSettled)) {
       return false;
     } else if (node instanceof Project project) {
       add(Scala.list(project.projectList()));
       return true;
     } else if (node instanceof Window window) {
-      add(Scala.list(window.windowExpressions()));
+      List<NamedExpression> calls = Scala.list(window.windowExpressions());
+      if (hasRoundedKey(window)) {
+        calls.forEach(call -> open.add(call.exprId()));
+      }
+      add(calls);
       return true;
     } else if (node instanceof Aggregate aggregate) {
       add(Scala.list(aggregate.aggregateExpressions()));
@@ -89,6 +94,19 @@ final class OpenColumns {
     return node instanceof Sort
         || Freedom.isLimit(node)
         || Trees.children(node).stream().noneMatch(this::gives);
+  }
+
+  private boolean isSettled(LogicalPlan subquery) {
+    return trace(subquery) && !gives(subquery) && !Trees.exists(subquery, Freedom::seesOpenOrder);
+  }
+
+  /** The last bits of a sum decide which rows tie. */
+  private static boolean hasRoundedKey(Window window) {
+    return Freedom.rounds(window.child())
+        && Stream.concat(
+                Scala.list(window.partitionSpec()).stream(),
+                Scala.list(window.orderSpec()).stream())
+            .anyMatch(Freedom::isFloating);
   }
 
   private boolean gives(LogicalPlan plan) {

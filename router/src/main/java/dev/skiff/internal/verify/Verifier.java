@@ -12,6 +12,7 @@ import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.task.Executions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -83,7 +84,14 @@ public final class Verifier {
     List<Attribute> output = Plans.output(plan);
     List<Integer> settled =
         all.stream().filter(i -> !open.contains(output.get(i).exprId())).toList();
-    List<Integer> keys = sortKeys().stream().takeWhile(settled::contains).toList();
+    List<Integer> keys = new ArrayList<>();
+    for (int key : sortKeys().stream().takeWhile(settled::contains).toList()) {
+      keys.add(key);
+      // Its last bits decide which rows tie, and so what the later keys order.
+      if (rounded && Freedom.isFloating(output.get(key))) {
+        break;
+      }
+    }
     Predicate<List<Integer>> sameRows =
         columns ->
             agree(

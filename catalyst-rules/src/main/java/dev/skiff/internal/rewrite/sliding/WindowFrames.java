@@ -83,7 +83,8 @@ public final class WindowFrames {
   static boolean isDistant(SpecifiedWindowFrame frame) {
     double lower = offset(frame.lower(), Double.NEGATIVE_INFINITY);
     double upper = offset(frame.upper(), Double.POSITIVE_INFINITY);
-    return Math.max(lower, -upper) > (isRange(frame) ? upper - lower : MOST_ROWS_TO_FRAME);
+    return Math.max(lower, -upper)
+        > Math.max(upper - lower, isRange(frame) ? 0 : MOST_ROWS_TO_FRAME);
   }
 
   /** Returns about how far after the current row an end lies, in rows or in units of the key. */

@@ -36,7 +36,7 @@ class WindowRewritesTest {
   void leavesAFrameFarFromItsRow() {
     slide.staysSilent(over("sum(d) OVER w", "ROWS BETWEEN 200030 PRECEDING AND 200000 PRECEDING"));
     slide.staysSilent(over("sum(d) OVER w", "ROWS BETWEEN 200000 FOLLOWING AND 200030 FOLLOWING"));
-    slide.fires(over("sum(d) OVER w", "ROWS BETWEEN 200000 PRECEDING AND 1 PRECEDING"));
+    slide.fires(over("sum(d) OVER w", "ROWS BETWEEN 900000 PRECEDING AND 200000 PRECEDING"));
     slide.staysSilent(over("sum(d) OVER w", "RANGE BETWEEN 370 PRECEDING AND 360 PRECEDING"));
     slide.fires(over("sum(d) OVER w", "RANGE BETWEEN 370 PRECEDING AND 10 PRECEDING"));
   }

@@ -74,7 +74,7 @@ def test_arrow_settings(parity, mixed, key, value):
 @pytest.mark.parametrize("count", [1, 3, 2000])
 def test_the_tail_of_a_sorted_frame_is_a_top_n(spark, parity, count):
     def last():
-        return spark.range(1000).orderBy(F.col("id") % 7, "id").selectExpr("-id", "'x'").tail(count)
+        return spark.range(1000).orderBy(F.col("id") % 7, "id").selectExpr("~id", "'x'").tail(count)
 
     expected = parity.runs_locally(last)
     with parity.on_spark():

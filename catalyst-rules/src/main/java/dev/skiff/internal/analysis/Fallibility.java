@@ -153,7 +153,8 @@ public final class Fallibility {
     return !Trees.exists(expression, node -> !isSafeItself(node));
   }
 
-  private static boolean isSafeItself(Expression node) {
+  /** As {@link #isSafe}, if the node's children are safe. */
+  public static boolean isSafeItself(Expression node) {
     if (node instanceof Cast cast) {
       DataType from = cast.child().dataType();
       return isWidening(from, cast.dataType())

@@ -55,18 +55,22 @@ class TopNRewriteSuite extends RewriteSuite {
     rewrites(Defer, query("SELECT md5(buyer) h, -id k FROM sales ORDER BY k LIMIT 7").ordered)
     rewrites(
       Defer,
-      query("""SELECT h || h, length(h) + k, g FROM (SELECT sha1(buyer) h, md5(string(id)) g,
+      query("""SELECT h || h, length(h), k, g FROM (SELECT sha1(buyer) h, hash(id) g,
         id + 1 k FROM sales WHERE paid) ORDER BY g, k LIMIT 7""").ordered
     )
   }
 
-  test("a UDF runs on the survivors only") {
+  test("a column fails on a row that the limit throws away") {
+    query("SELECT md5(string(1 div (id - 70))), md5(buyer), id FROM sales ORDER BY id LIMIT 5")
+      .failsUnderAnsi("DIVIDE_BY_ZERO")
+    frame(_.table("orders").orderBy("id").selectExpr("1 div (id - 7)"))
+      .via(_.tail(2).toSeq)
+      .failsUnderAnsi("DIVIDE_BY_ZERO")
+  }
+
+  test("a UDF is called on the rows that the limit throws away") {
     val counted = new CountedUdf(skiff)
-    val last = frame(
-      _.table("sales").withColumn("copy", counted(col("id"))).orderBy(col("id").desc).limit(5))
-    rewrites(Defer, last.ordered)
-    counted.reset()
     skiff.table("sales").withColumn("copy", counted(col("id"))).orderBy("buyer").limit(5).collect()
-    assert(counted.calls == 5)
+    assert(counted.calls == skiff.table("sales").count())
   }
 }

@@ -6,7 +6,6 @@ import com.google.common.collect.Maps;
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Plans;
-import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,8 +19,6 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.RaiseError;
-import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPython;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
@@ -29,16 +26,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Divides the columns that are computed just under a sort into those before it and those after. */
 final class ColumnSchedule {
-  /** The columns that one projection defines, or else one call of Python UDFs. */
-  private record Stage(List<Alias> columns, @Nullable LogicalPlan python) {
+  /** The columns that one projection defines. */
+  private record Stage(List<Alias> columns) {
     List<Expression> expressions() {
-      return python == null ? List.copyOf(columns) : Trees.expressions(python);
+      return List.copyOf(columns);
     }
 
     LogicalPlan over(LogicalPlan input) {
-      if (python != null) {
-        return Trees.withChild(python, input);
-      }
       List<Expression> all = new ArrayList<>(Plans.output(input));
       all.addAll(columns);
       return Nodes.project(all, input);
@@ -59,55 +53,43 @@ final class ColumnSchedule {
   /** Returns null if no costly column can wait. */
   static @Nullable ColumnSchedule of(Sort sort) {
     List<LogicalPlan> levels = new ArrayList<>();
-    Set<ExprId> sortedBy = Trees.ids(Trees.references(Trees.expressions(sort)));
+    Set<ExprId> needed = Trees.ids(Trees.references(Trees.expressions(sort)));
     LogicalPlan base = sort.child();
     for (; isMovable(base); base = Trees.children(base).get(0)) {
       levels.add(base);
-      sortedBy.addAll(Trees.ids(Trees.references(needed(base, sortedBy))));
+      for (Alias alias : aliases(base)) {
+        if (needed.contains(alias.exprId()) || !Costs.maySkip(alias)) {
+          needed.add(alias.exprId());
+          needed.addAll(Trees.ids(Trees.references(alias)));
+        }
+      }
     }
     ColumnSchedule schedule = new ColumnSchedule(sort, base);
-    Lists.reverse(levels).forEach(level -> schedule.place(level, sortedBy));
+    Lists.reverse(levels).forEach(level -> schedule.place(level, needed));
     return schedule.late.isEmpty() ? null : schedule;
   }
 
-  /** A column that raises an error is a check, which its author wants made on every row. */
   private static boolean isMovable(LogicalPlan node) {
-    return (node instanceof Project || node instanceof BaseEvalPython)
-        && Trees.expressions(node).stream()
-            .allMatch(
-                root -> root.deterministic() && !Trees.exists(root, RaiseError.class::isInstance));
+    return node instanceof Project
+        && Trees.expressions(node).stream().allMatch(Expression::deterministic)
+        && !UserCode.isIn(node);
   }
 
-  /** Returns the expressions of a level that the sort depends on. */
-  private static List<? extends Expression> needed(LogicalPlan level, Set<ExprId> sortedBy) {
-    if (level instanceof BaseEvalPython python) {
-      return Collections.disjoint(Trees.ids(Scala.list(python.resultAttrs())), sortedBy)
-          ? List.of()
-          : Trees.expressions(level);
-    }
-    return aliases(level).stream().filter(alias -> sortedBy.contains(alias.exprId())).toList();
-  }
-
-  private void place(LogicalPlan level, Set<ExprId> sortedBy) {
-    if (level instanceof BaseEvalPython python) {
-      boolean waits = needed(level, sortedBy).isEmpty();
-      (waits ? late : early).add(new Stage(List.of(), level));
-      deferred.addAll(waits ? Trees.ids(Scala.list(python.resultAttrs())) : Set.of());
-      return;
-    }
+  /** {@code needed} are the columns that every row must have: sort keys, and what can fail. */
+  private void place(LogicalPlan level, Set<ExprId> needed) {
     List<Alias> now = new ArrayList<>();
     List<Alias> later = new ArrayList<>();
     for (Alias alias : aliases(level)) {
       boolean waits =
-          !sortedBy.contains(alias.exprId()) && (Costs.isCostly(alias) || readsDeferred(alias));
+          !needed.contains(alias.exprId()) && (Costs.isCostly(alias) || readsDeferred(alias));
       (waits ? later : now).add(alias);
     }
     later.forEach(alias -> deferred.add(alias.exprId()));
     if (!now.isEmpty()) {
-      early.add(new Stage(now, null));
+      early.add(new Stage(now));
     }
     if (!later.isEmpty()) {
-      late.add(new Stage(later, null));
+      late.add(new Stage(later));
     }
   }
 
@@ -149,14 +131,10 @@ final class ColumnSchedule {
     return plan;
   }
 
-  boolean defersUserCode() {
-    return late.stream().flatMap(stage -> stage.expressions().stream()).anyMatch(UserCode::isIn);
-  }
-
-  /** Returns the output as one select list, or null if it takes more or has the user's code. */
+  /** Returns the output as one select list, or null if it takes more. */
   @Nullable List<Expression> inline(List<Expression> output) {
     Stage stage = late.get(0);
-    if (late.size() > 1 || defersUserCode()) {
+    if (late.size() > 1) {
       return null;
     }
     Map<ExprId, Alias> columns = Maps.uniqueIndex(stage.columns, Alias::exprId);

@@ -1,5 +1,6 @@
 package dev.skiff.internal.rewrite.topn;
 
+import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.rewrite.Rewrite;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Nodes;
@@ -11,15 +12,16 @@ import java.math.BigInteger;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
-import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.internal.SQLConf;
 
 /**
@@ -30,8 +32,8 @@ import org.apache.spark.sql.internal.SQLConf;
  * </pre>
  *
  * <p>A deterministic column has the same value wherever it is computed, and the columns that the
- * sort needs stay below it. It would be wrong for {@code rand(1)}, which depends on the rows
- * before.
+ * sort needs stay below it. It would be wrong for {@code 1 / x} in ANSI mode or for a UDF, since
+ * someone can tell that the other rows were skipped.
  */
 public final class DeferColumnsPastTopN implements Rewrite {
   /** One task computes the deferred columns, so they must be few, and far fewer than before. */
@@ -39,13 +41,11 @@ public final class DeferColumnsPastTopN implements Rewrite {
 
   private static final int LEAST_REDUCTION = 16;
 
-  /** The heaps now hold the columns' inputs, which may be far larger than their results. */
-  private static final int MOST_ROWS_OF_UNKNOWN_WIDTH = 1_000;
-
   /**
-   * Few rows may be left after a filter, and Spark would have spread their UDF calls over tasks.
+   * The heaps now hold the columns' inputs, which may be far larger than their results. A reader of
+   * Parquet or ORC holds this many of them anyway.
    */
-  private static final int MOST_CALLS_ON_A_GUESS = 32;
+  private static final int MOST_ROWS_OF_UNKNOWN_WIDTH = 100;
 
   private static final int MOST_COMPRESSION = 16;
   private static final long MOST_RESULT_BYTES = 1L << 30;
@@ -68,6 +68,7 @@ public final class DeferColumnsPastTopN implements Rewrite {
     int count = Plans.intValue(limit.limitExpr());
     if (!((top instanceof Project project ? project.child() : top) instanceof Sort sort)
         || !sort.global()
+        || UserCode.isIn(top)
         || count > MOST_ROWS
         || count >= SQLConf.get().topKSortFallbackThreshold()) {
       return node;
@@ -83,23 +84,38 @@ public final class DeferColumnsPastTopN implements Rewrite {
     LogicalPlan input = schedule.before(output);
     boolean fixedWidth =
         Plans.output(input).stream().allMatch(column -> UnsafeRow.isFixedLength(column.dataType()));
-    if ((!fixedWidth && count > MOST_ROWS_OF_UNKNOWN_WIDTH)
-        || (count > MOST_CALLS_ON_A_GUESS
-            && schedule.defersUserCode()
-            && mayDropRows(schedule.base()))) {
+    boolean small = fixedWidth || fitsTheDriver(input);
+    if (!fixedWidth && !holdsLittle(input, count, small)) {
       return node;
     }
     LogicalPlan sorted = Nodes.sort(Scala.list(sort.order()), input);
-    List<Expression> inlined = fixedWidth || fitsTheDriver(input) ? schedule.inline(output) : null;
+    List<Expression> inlined = small ? schedule.inline(output) : null;
     // Spark computes a projection just under the limit in the driver, which saves a stage.
     return inlined != null
         ? Nodes.limit(limit.limitExpr(), Nodes.project(inlined, sorted))
         : Nodes.project(output, schedule.after(Nodes.limit(limit.limitExpr(), sorted), output));
   }
 
-  private static boolean mayDropRows(LogicalPlan plan) {
-    return Trees.exists(
-        plan, node -> node instanceof Filter || node instanceof Join || node instanceof Aggregate);
+  /** Whether a heap of these rows is safe. Only what is read from a file has a known bound. */
+  private static boolean holdsLittle(LogicalPlan input, int count, boolean small) {
+    List<LogicalPlan> leaves = Scala.list(input.collectLeaves());
+    return Plans.output(input).stream()
+        .filter(column -> !UnsafeRow.isFixedLength(column.dataType()))
+        .allMatch(
+            column ->
+                leaves.stream()
+                    .anyMatch(
+                        leaf ->
+                            leaf.outputSet().contains(column)
+                                && (small
+                                    || (count <= MOST_ROWS_OF_UNKNOWN_WIDTH && isColumnar(leaf)))));
+  }
+
+  private static boolean isColumnar(LogicalPlan leaf) {
+    return leaf instanceof LogicalRelation table
+        && table.relation() instanceof HadoopFsRelation files
+        && (files.fileFormat() instanceof ParquetFileFormat
+            || files.fileFormat() instanceof OrcFileFormat);
   }
 
   /** Each partition sends its best rows there. */

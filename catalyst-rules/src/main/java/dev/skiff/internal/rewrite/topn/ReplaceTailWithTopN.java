@@ -1,5 +1,6 @@
 package dev.skiff.internal.rewrite.topn;
 
+import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.rewrite.Rewrite;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Plans;
@@ -36,21 +37,31 @@ public final class ReplaceTailWithTopN implements Rewrite {
     if (!(plan instanceof Tail tail)
         || Plans.intValue(tail.limitExpr()) > MOST_ROWS
         || Plans.intValue(tail.limitExpr()) >= SQLConf.get().topKSortFallbackThreshold()
-        || Trees.exists(plan, CollectMetrics.class::isInstance)) {
+        || Trees.exists(plan, ReplaceTailWithTopN::isWatched)) {
       return plan;
     }
     LogicalPlan rewritten = lastRows(tail.limitExpr(), tail.child());
     return rewritten == null ? plan : rewritten;
   }
 
+  /** Spark's sort reads its input a second time, for a sample. */
+  private static boolean isWatched(LogicalPlan node) {
+    return node instanceof CollectMetrics || UserCode.isIn(node);
+  }
+
+  /** Spark evaluates a select list or a sort key on more rows than the last few. */
+  private static boolean maySkip(LogicalPlan node) {
+    return Trees.expressions(node).stream().allMatch(Costs::maySkip);
+  }
+
   private static @Nullable LogicalPlan lastRows(Expression count, LogicalPlan plan) {
-    if (plan instanceof Project project
-        && Trees.expressions(project).stream().allMatch(Expression::deterministic)) {
+    if (plan instanceof Project project && maySkip(project)) {
       LogicalPlan input = lastRows(count, project.child());
       return input == null ? null : new Project(project.projectList(), input);
     }
     if (!(plan instanceof Sort sort)
         || !sort.global()
+        || !maySkip(sort)
         || SortOrder.orderingSatisfies(sort.child().outputOrdering(), sort.order())) {
       return null;
     }

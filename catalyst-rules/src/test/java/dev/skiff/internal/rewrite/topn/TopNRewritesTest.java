@@ -76,7 +76,7 @@ class TopNRewritesTest {
   @Test
   void defersCostlyColumns() {
     defer.fires("SELECT sha2(s, 256), d FROM t ORDER BY d LIMIT 5");
-    defer.fires("SELECT to_json(struct(*)), d + 1 k FROM t ORDER BY k LIMIT 5");
+    defer.fires("SELECT regexp_extract(s, '(a+)b', 1), id + 1 k FROM t ORDER BY k LIMIT 5");
     defer.fires("SELECT h || h, length(h) FROM (SELECT md5(s) h, d FROM t) ORDER BY d LIMIT 5");
   }
 
@@ -93,20 +93,42 @@ class TopNRewritesTest {
   }
 
   @Test
-  void leavesManyRowsOfUnknownWidth() {
-    String wide =
-        "SELECT md5(s), k FROM (SELECT string(id) s, -id k FROM range(999999) DISTRIBUTE BY k)";
-    defer.fires(wide + " ORDER BY k LIMIT 1000");
-    defer.staysSilent(wide + " ORDER BY k LIMIT 1001");
+  void leavesColumnsThatCanFail() {
+    for (String column :
+        List.of(
+            "md5(string(100 div id))",
+            "regexp_extract(s, 'a+', 1)",
+            "regexp_replace(s, 'a+', '$1')",
+            "s RLIKE '(a|b)*c'",
+            "s RLIKE '('",
+            "s RLIKE s",
+            "to_timestamp(s, 'yyyy')",
+            "transform(array(id), x -> 1 div x)")) {
+      defer.staysSilent("SELECT " + column + ", d FROM t ORDER BY d LIMIT 5");
+    }
+    defer.staysSilent("SELECT int(h), h, d FROM (SELECT md5(s) h, d FROM t) ORDER BY d LIMIT 5");
   }
 
   @Test
-  void leavesManyCallsAboveAFilter() {
-    String calls = "SELECT same(id), -id k FROM range(99999)";
-    SPARK.udf().register("same", (UDF1<Long, Long>) id -> id, DataTypes.LongType);
-    defer.fires(calls + " ORDER BY k LIMIT 100");
-    defer.fires(calls + " WHERE id % 7 = 0 ORDER BY k LIMIT 20");
-    defer.staysSilent(calls + " WHERE id % 7 = 0 ORDER BY k LIMIT 100");
+  void leavesInputsOfUnknownWidth() {
+    defer.staysSilent(
+        """
+        SELECT md5(s), k FROM (SELECT repeat('x', int(id)) s, -id k FROM range(999999) DISTRIBUTE BY k)
+        ORDER BY k LIMIT 100""");
+  }
+
+  @Test
+  void leavesTheUsersCode() {
+    UDF1<Long, Long> untranslated = id -> id + System.nanoTime() % 1;
+    SPARK.udf().register("same", untranslated, DataTypes.LongType);
+    defer.staysSilent("SELECT same(id), -id k FROM range(99999) ORDER BY k LIMIT 5");
+    tail.staysSilent(tail(5, SPARK.sql("SELECT same(id) FROM t ORDER BY d")));
+  }
+
+  @Test
+  void leavesATailWhoseEarlierRowsCanFail() {
+    tail.staysSilent(tail(5, SPARK.table("t").orderBy("d").selectExpr("1 div id")));
+    tail.staysSilent(tail(5, SPARK.sql("SELECT * FROM t ORDER BY d, 1 div id")));
   }
 
   @Test

@@ -65,3 +65,16 @@ def test_bad_arguments(df):
 def test_pandas_api_slides(spark, parity, prices):
     parity.runs_locally(lambda: ps.from_pandas(prices).a.rolling(20).std().to_numpy().tolist())
     assert "SlideWindowAggregates" in skiff.history(spark).tail(1)[0].rewrites
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [("sum(id)", [44_999_850_000] * 2), ("max(t)", ["9999999" * 570, "9999998" * 570])],
+    ids=["sum", "max"],
+)
+def test_a_frame_to_the_end_of_a_partition_that_outgrows_the_heap(spark, call, expected):
+    """The rows have 1.2 GB. `max` would keep them all, since each is the largest from there on."""
+    rows = spark.range(0, 300_000, 1, 1).selectExpr("id", "repeat(string(9999999 - id), 570) t")
+    frame = "ORDER BY id ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING"
+    assert [row.s for row in rows.selectExpr("t", f"{call} OVER ({frame}) s").take(2)] == expected
+    assert skiff.history(spark).collect()[-1].rewrites == ["SlideWindowAggregates"]

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  */
 final class SlidingSuite implements Suite {
   private static final int ROWS = 1_000_000;
-  private static final List<Integer> WIDTHS = List.of(3, 10, 1000);
+  private static final List<Integer> WIDTHS = List.of(3, 30, 1000);
   private static final int WARM_UPS = 4;
   private static final int TIMED_RUNS = 5;
 

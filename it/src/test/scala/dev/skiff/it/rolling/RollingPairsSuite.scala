@@ -82,6 +82,21 @@ class RollingPairsSuite extends RewriteSuite {
     }
   }
 
+  test("a task spills the rows of a window that is too long for the kernel") {
+    val series = table(
+      "series",
+      """SELECT id AS day, 1e9 + sin(id) AS a, nullif(hash(id) % 9, 3) AS b,
+        if(id = 10, 1e18, cos(id)) AS c FROM range(0, 13000, 1, 2)"""
+    )
+    sessions.withSettings("spark.sql.windowExec.buffer.spill.threshold" -> "5000") {
+      assertClose(
+        locally(Skiff.rollingCorr(series, "day", 4500, 20)),
+        inTasks(Skiff.rollingCorr(series, "day", 4500, 20)))
+      def some = Skiff.rollingCov(series, "day", 4500).filter("right = 'c' AND day > 4600")
+      assertClose(locally(some), inTasks(some))
+    }
+  }
+
   test("tasks split the columns, and break ties as the local engine does") {
     def result = Skiff.rollingCorr(wide, "day", 6, 3)
     assert(onSpark(result.rdd.getNumPartitions) == 3)

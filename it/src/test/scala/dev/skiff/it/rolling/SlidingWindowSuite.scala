@@ -1,7 +1,6 @@
 package dev.skiff.it.rolling
 
 import org.apache.spark.SparkThrowable
-import org.apache.spark.sql.{Row, SparkSession}
 
 import dev.skiff.internal.spark.version.SparkRelease.V4_0
 import dev.skiff.internal.spark.version.SparkRelease.V4_3
@@ -33,7 +32,7 @@ class SlidingWindowSuite extends RewriteSuite {
       "ORDER BY total DESC RANGE BETWEEN 20.5 PRECEDING AND 1 PRECEDING",
       "ORDER BY timestamp(day) RANGE BETWEEN INTERVAL 1 MONTH PRECEDING AND CURRENT ROW"
     ) if isAtLeast(V4_0) || !window.contains("COLLATE")) {
-    test(s"a small input matches to the last bit: $window") {
+    test(s"the last bit matches: $window") {
       val calls = Seq(
         "count(score, quantity)",
         "sum(quantity)",
@@ -52,7 +51,8 @@ class SlidingWindowSuite extends RewriteSuite {
   test("beside other calls and frames, with and without generated code") {
     rewritesInEveryMode(
       Name,
-      query("""SELECT id, row_number() OVER (ORDER BY id), first(span) OVER w, sum(span) OVER w,
+      query("""SELECT id, row_number() OVER (ORDER BY id), lag(id) OVER (ORDER BY id),
+          first(span) OVER (ORDER BY id ROWS 5 PRECEDING), sum(span) OVER w,
           avg(span) OVER w, sum(months) OVER w, avg(months) OVER w, max(point) OVER w,
           min(items) OVER (ORDER BY id RANGE BETWEEN 1 PRECEDING AND 9 FOLLOWING)
         FROM nested WINDOW w AS (ORDER BY id ROWS 11 PRECEDING)""")
@@ -112,44 +112,61 @@ class SlidingWindowSuite extends RewriteSuite {
     rewrites(Name, query(select(calls, "orders", "ORDER BY id ROWS 20 PRECEDING")))
   }
 
-  /** Enough rows that states are merged from about the 2,700th on, with the hard cases after it. */
   private def series(x: String) =
     s"(SELECT id, $x AS x, nullif(hash(id, 2) % 50, 7) / 7D AS y FROM range(0, 6000, 1, 1))"
 
-  private def merged(calls: Seq[String], x: String)(check: (Seq[Row], Seq[Row]) => Unit): Unit = {
-    val sql = select(calls, series(x), "ORDER BY id ROWS 99 PRECEDING")
-    def rows(spark: SparkSession) = spark.sql(sql).collect().toSeq
-    sessions.withSettings("spark.sql.ansi.enabled" -> "false") {
-      val stock = rows(sessions.stock)
-      assert(verdictsOf(check(stock, rows(skiff))) == Seq("local"))
-      sessions.withSettings(LocalEngine -> "false") {
-        assert(verdictsOf(fires(Name)(check(stock, rows(skiff)))) == Seq("spark/disabled"))
-      }
+  private def matchesOnBothRoutes(sql: String): Unit = {
+    val legacy = query(sql).onlyWithAnsi(false)
+    legacy.runsLocally()
+    fires(Name)(legacy.setting(LocalEngine, "false").runsOnSpark("disabled"))
+  }
+
+  for (frame <- Seq(
+      "ORDER BY id ROWS 99 PRECEDING",
+      "ORDER BY id ROWS BETWEEN 200 PRECEDING AND 30 FOLLOWING",
+      "PARTITION BY id % 31 ORDER BY id ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING",
+      "ORDER BY id * id div 9000 RANGE BETWEEN 9 PRECEDING AND 8 PRECEDING"
+    )) {
+    test(s"many blocks of NaN, infinities, huge values and constant stretches: $frame") {
+      val x = """CASE WHEN id = 3000 THEN double('NaN') WHEN id IN (3250, 3500) THEN double('inf')
+        WHEN id = 3520 THEN double('-inf') WHEN id = 3700 THEN 1e30 WHEN id = 3900 THEN 1e200
+        WHEN id BETWEEN 4100 AND 4103 THEN if(id < 4102, 1e308, -1e308)
+        WHEN id BETWEEN 4300 AND 4600 THEN 0.1D WHEN id BETWEEN 4800 AND 5000 THEN NULL
+        ELSE hash(id) / 1e9 END"""
+      val calls = moments("x", "y") ++ Seq("sum(float(y))", "stddev(1e9 + y / 1e3)")
+      matchesOnBothRoutes(select(calls, series(x), frame))
     }
   }
 
-  test("merged states forget NaN, infinities and huge values, and see constant windows") {
-    val x = """CASE WHEN id = 3000 THEN double('NaN') WHEN id IN (3250, 3500) THEN double('inf')
-      WHEN id = 3520 THEN double('-inf') WHEN id = 3700 THEN 1e30 WHEN id = 3900 THEN 1e200
-      WHEN id BETWEEN 4100 AND 4103 THEN if(id < 4102, 1e308, -1e308)
-      WHEN id BETWEEN 4300 AND 4600 THEN 0.1D WHEN id BETWEEN 4800 AND 5000 THEN NULL
-      ELSE hash(id) / 1e9 END"""
-    merged(moments("x", "y"), x) { (stock, actual) =>
-      assert(stock.size == actual.size)
-      for ((left, right) <- stock.zip(actual); pair <- left.toSeq.zip(right.toSeq)) pair match {
-        case (a: Double, b: Double) if java.lang.Double.isFinite(a) && a != 0 =>
-          assert((a - b).abs <= 1e-10 * a.abs.max(1e-3), s"$left and $right")
-        case (a, b) => assert(String.valueOf(a) == String.valueOf(b), s"$left and $right")
-      }
-    }
+  test("averages of integers on both sides of what a double holds exactly") {
+    val calls = Seq("avg(x)", "avg(id)", "sum(-0.0D * id)", "sum(if(id % 200 = 0, 0.1D, id))")
+    val x = "shiftleft(bigint(hash(id)), int(id div 180)) + 1"
+    matchesOnBothRoutes(select(calls, series(x), "ORDER BY id ROWS 29 PRECEDING"))
   }
 
-  test("prices near 1e9 with tiny variance are at least as accurate as in Spark") {
-    // Subtracting 1e9 is exact, and leaves values whose variance Spark gets right.
-    merged(Seq("variance(x)", "variance(x - 1e9)"), "1e9 + hash(id) / 1e12") { (stock, actual) =>
-      def error(rows: Seq[Row]) =
-        (3000 until 6000).map(i => (rows(i).getDouble(1) / stock(i).getDouble(2) - 1).abs).max
-      assert(error(actual) < 1e-12 && error(actual) < error(stock))
-    }
+  test("a threshold on sums of prices") {
+    rewrites(
+      Name,
+      query("""SELECT count(*) FROM (SELECT sum(v) OVER (ORDER BY id ROWS 29 PRECEDING) s
+        FROM (SELECT id, (id * 7919 % 1000) / 100.0d v FROM range(0, 20000, 1, 1)))
+        WHERE s >= 150.05d""")
+    )
+  }
+
+  private def inTasks(sql: String) = query(sql).onlyWithAnsi(true).setting(LocalEngine, "false")
+
+  test("a task does not fail on a row that the limit never reaches") {
+    val call = "sum(if(id > 40, 9000000000000000000, id))"
+    val sql = select(Seq(call), "range(0, 100, 1, 1)", "ORDER BY id ROWS 20 PRECEDING")
+    fires(Name)(inTasks(s"$sql LIMIT 41").runsOnSpark("disabled"))
+  }
+
+  test("a task reads frames from rows that it has spilled") {
+    val sql = select(moments("score", "id"), "orders", "ORDER BY id RANGE 40 PRECEDING")
+    fires(Name)(
+      inTasks(sql)
+        .setting("spark.sql.windowExec.buffer.in.memory.threshold", "16")
+        .setting("spark.sql.windowExec.buffer.spill.threshold", "100")
+        .runsOnSpark("disabled"))
   }
 }

@@ -2,6 +2,7 @@ package dev.skiff.internal.rewrite.pairs;
 
 import com.google.common.collect.AbstractIterator;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.task.TaskMemory;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -9,11 +10,7 @@ import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 import scala.Function2;
 
@@ -23,6 +20,9 @@ import scala.Function2;
  */
 final class TileRows extends AbstractIterator<InternalRow> {
   private static final int LEAST_CHUNK_ROWS = 1024;
+
+  /** Up to here, blocks narrow as the window grows, so that the kernel needs about 12 MB. */
+  private static final int LONGEST_WINDOW = 4096;
 
   /** What a task needs, without the plan. Its partition's index is its tile's. */
   record Task(PairQuery query, List<Tile> tiles, StructType schema)
@@ -34,19 +34,22 @@ final class TileRows extends AbstractIterator<InternalRow> {
     @Override
     public scala.collection.Iterator<InternalRow> apply(
         Object partition, scala.collection.Iterator<InternalRow> slices) {
+      Tile tile = tiles.get((Integer) partition);
+      PairRow output = new PairRow(query, schema);
+      Rolling rolling = query.rolling();
+      long bytes = PairCursor.bytes(rolling, tile.columns().length, rolling.window());
       return Scala.scalaIterator(
-          new TileRows(query, tiles.get((Integer) partition), schema, Scala.iterator(slices)));
+          rolling.window() <= LONGEST_WINDOW && new TaskMemory().covers(bytes)
+              ? new TileRows(query, tile, output, Scala.iterator(slices))
+              : SpilledTileRows.of(query, tile, output, Scala.iterator(slices)));
     }
   }
 
   private final PairQuery query;
   private final Tile tile;
-  private final DataType orderType;
   private final Iterator<InternalRow> slices;
   private final List<BitSet> partners;
-  private final UTF8String[] names;
-  private final InternalRow output;
-  private final UnsafeProjection pack;
+  private final PairRow output;
   private final TaskContext context = TaskContext.get();
   private final List<InternalRow> chunk = new ArrayList<>();
   private @Nullable PairCursor cursor;
@@ -54,15 +57,12 @@ final class TileRows extends AbstractIterator<InternalRow> {
   private int index;
   private int lastRow;
 
-  private TileRows(PairQuery query, Tile tile, StructType schema, Iterator<InternalRow> slices) {
+  private TileRows(PairQuery query, Tile tile, PairRow output, Iterator<InternalRow> slices) {
     this.query = query;
     this.tile = tile;
     this.slices = slices;
-    orderType = schema.fields()[PairQuery.ORDER].dataType();
+    this.output = output;
     partners = query.partners(tile);
-    names = query.names().stream().map(UTF8String::fromString).toArray(UTF8String[]::new);
-    output = new SpecificInternalRow(schema);
-    pack = UnsafeProjection.create(schema);
   }
 
   @Override
@@ -76,22 +76,9 @@ final class TileRows extends AbstractIterator<InternalRow> {
     }
     if (batch.rows[index] != lastRow) {
       lastRow = batch.rows[index];
-      output.update(PairQuery.ORDER, order(lastRow));
+      output.endWith(chunk.get(lastRow));
     }
-    output.update(PairQuery.LEFT, names[batch.lefts[index]]);
-    output.update(PairQuery.RIGHT, names[batch.rights[index]]);
-    double value = batch.values[index++];
-    if (Double.isNaN(value)) {
-      output.setNullAt(PairQuery.VALUE);
-    } else {
-      output.setDouble(PairQuery.VALUE, value);
-    }
-    return pack.apply(output);
-  }
-
-  private @Nullable Object order(int row) {
-    InternalRow slice = chunk.get(row);
-    return slice.isNullAt(TileSlices.ORDER) ? null : slice.get(TileSlices.ORDER, orderType);
+    return output.of(batch.lefts[index], batch.rights[index], batch.values[index++]);
   }
 
   private boolean readChunk() {
@@ -106,7 +93,11 @@ final class TileRows extends AbstractIterator<InternalRow> {
       return false;
     }
     PairScope scope =
-        new PairScope(tile, query.rows(chunk.size(), this::order), partners, query.values());
+        new PairScope(
+            tile,
+            query.rows(chunk.size(), row -> output.order(chunk.get(row))),
+            partners,
+            query.values());
     cursor =
         new PairCursor(
             query.rolling(), columns(), scope, from, chunk.size(), context::killTaskIfInterrupted);
@@ -116,7 +107,7 @@ final class TileRows extends AbstractIterator<InternalRow> {
 
   private double[][] columns() {
     int[] held = tile.columns();
-    double[][] columns = new double[names.length][];
+    double[][] columns = new double[query.names().size()][];
     for (int column : held) {
       columns[column] = new double[chunk.size()];
     }

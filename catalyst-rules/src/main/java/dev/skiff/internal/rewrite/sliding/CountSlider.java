@@ -3,8 +3,8 @@ package dev.skiff.internal.rewrite.sliding;
 import org.apache.spark.sql.catalyst.InternalRow;
 
 /** Counts the rows in which no argument is null. */
-public final class CountSlider extends Slider {
-  public CountSlider(int arity) {
+final class CountSlider extends Slider {
+  CountSlider(int arity) {
     super(arity);
   }
 
@@ -15,7 +15,12 @@ public final class CountSlider extends Slider {
   void pop() {}
 
   @Override
-  void evaluate(InternalRow target, int ordinal) {
-    target.setLong(ordinal, size());
+  void evaluate(int slot) {
+    results[slot] = (long) size();
+  }
+
+  @Override
+  long valueBytes() {
+    return 0;
   }
 }

@@ -11,9 +11,11 @@ import org.apache.spark.sql.types.DecimalType;
 import org.jspecify.annotations.Nullable;
 
 /** Sums or averages decimals, exactly. Spark decides each frame that could overflow. */
-public final class DecimalSlider extends Slider {
+final class DecimalSlider extends Slider {
   /** How many digits Spark's sum has beyond those of its input, up to the most that there are. */
   private static final int SUM_DIGITS = 10;
+
+  private static final long BYTES_PER_VALUE = 128;
 
   private final Deque<BigDecimal> values = new ArrayDeque<>();
   private final DecimalType input;
@@ -24,8 +26,7 @@ public final class DecimalSlider extends Slider {
   private BigDecimal sum = BigDecimal.ZERO;
   private BigDecimal magnitude = BigDecimal.ZERO;
 
-  public DecimalSlider(
-      DecimalType input, DecimalType result, boolean average, StockAggregate stock) {
+  DecimalSlider(DecimalType input, DecimalType result, boolean average, StockAggregate stock) {
     super(1);
     this.input = input;
     this.result = result;
@@ -54,8 +55,13 @@ public final class DecimalSlider extends Slider {
   }
 
   @Override
-  void evaluate(InternalRow target, int ordinal) {
-    set(target, ordinal, values.isEmpty() ? null : value());
+  void evaluate(int slot) {
+    results[slot] = values.isEmpty() ? null : value();
+  }
+
+  @Override
+  long valueBytes() {
+    return BYTES_PER_VALUE * values.size();
   }
 
   private @Nullable Object value() {

@@ -1,61 +1,77 @@
 package dev.skiff.internal.rewrite.sliding;
 
+import java.util.Arrays;
 import org.apache.spark.sql.catalyst.InternalRow;
 
-/** Sums or averages doubles. */
-public final class DoubleSlider extends MergingSlider {
-  private static final int SUM = 0;
+/**
+ * Sums or averages doubles. While a frame has only whole numbers, and too little of them to round,
+ * any order gives the same bits, so a running sum serves. That covers {@code avg} of integers.
+ */
+final class DoubleSlider extends OrderedSlider {
+  private static final int UNIT_BITS = 20;
 
-  /** The sum of the finite values' magnitudes. NaN and infinities act alike in any order. */
-  private static final int MAGNITUDE = 1;
+  /** How many units a double holds without rounding. */
+  private static final long EXACT_UNITS = 1L << (53 - UNIT_BITS);
 
-  private final LongQueue values = new LongQueue();
+  private final double[] sums = new double[BLOCK];
   private final boolean average;
+  private long wholeSum;
 
-  public DoubleSlider(boolean average) {
-    super(1, MAGNITUDE + 1);
+  /** A bound on every partial sum, in units. */
+  private long magnitude;
+
+  DoubleSlider(boolean average) {
+    super(1);
     this.average = average;
   }
 
   @Override
-  void store(InternalRow arguments) {
-    values.addDouble(arguments.getDouble(0));
+  void push(InternalRow arguments) {
+    super.push(arguments);
+    count(arguments.getDouble(0), 1);
   }
 
   @Override
-  void discard() {
-    values.remove();
+  void pop() {
+    count(values[0][head], -1);
+    super.pop();
+  }
+
+  private void count(double value, int sign) {
+    long whole = (long) value;
+    wholeSum += sign * whole;
+    long units = (double) whole == value ? Math.abs(whole) >>> UNIT_BITS : EXACT_UNITS;
+    magnitude += sign * (1 + Math.min(EXACT_UNITS, units));
   }
 
   @Override
-  void single(int row, int state) {
-    double value = values.getDouble(row);
-    states[state + SUM] = 0.0 + value;
-    states[state + MAGNITUDE] = Double.isFinite(value) ? Math.abs(value) : 0;
-  }
-
-  @Override
-  void merge(int earlier, int later, int target) {
-    states[target + SUM] = states[earlier + SUM] + states[later + SUM];
-    states[target + MAGNITUDE] = states[earlier + MAGNITUDE] + states[later + MAGNITUDE];
-  }
-
-  @Override
-  boolean finish(int state, InternalRow target, int ordinal) {
-    writeSum(states[state + SUM], target, ordinal);
-    return states[state + MAGNITUDE] < Double.MAX_VALUE / 2;
-  }
-
-  @Override
-  void recompute(InternalRow target, int ordinal) {
-    double sum = 0;
-    for (int i = 0; i < values.size(); i++) {
-      sum += values.getDouble(i);
+  void evaluate(int slot) {
+    if (size() > 0 && magnitude <= EXACT_UNITS) {
+      results[slot] = result((double) wholeSum, size());
+    } else {
+      super.evaluate(slot);
     }
-    writeSum(sum, target, ordinal);
   }
 
-  private void writeSum(double sum, InternalRow target, int ordinal) {
-    target.setDouble(ordinal, average ? sum / size() : sum);
+  @Override
+  void clear(int count) {
+    Arrays.fill(sums, 0, count, 0);
+  }
+
+  @Override
+  void update(int row, int firstLane, int endLane) {
+    double value = values[0][row];
+    for (int lane = firstLane; lane < endLane; lane++) {
+      sums[lane] += value;
+    }
+  }
+
+  @Override
+  Object result(int lane, int firstRow, int rows) {
+    return result(sums[lane], rows);
+  }
+
+  private double result(double sum, int rows) {
+    return average ? sum / rows : sum;
   }
 }

@@ -4,22 +4,26 @@ import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
 
 /**
  * The least value by some order. It keeps only the values that no later one beats. Of equal values,
  * such as the two zeros, the first counts.
  */
-public final class ExtremeSlider extends Slider {
-  private record Candidate(long number, Object value) {}
+final class ExtremeSlider extends Slider {
+  private static final int CANDIDATE_OVERHEAD = 96;
+
+  private record Candidate(long number, Object value, int bytes) {}
 
   private final Deque<Candidate> candidates = new ArrayDeque<>();
   private final DataType type;
   private final Comparator<Object> order;
   private long pushed;
   private long popped;
+  private long bytes;
 
-  public ExtremeSlider(DataType type, Comparator<Object> order) {
+  ExtremeSlider(DataType type, Comparator<Object> order) {
     super(1);
     this.type = type;
     this.order = order;
@@ -29,20 +33,27 @@ public final class ExtremeSlider extends Slider {
   void push(InternalRow arguments) {
     Object value = InternalRow.copyValue(arguments.get(0, type));
     while (!candidates.isEmpty() && order.compare(value, candidates.getLast().value) < 0) {
-      candidates.removeLast();
+      bytes -= candidates.removeLast().bytes;
     }
-    candidates.addLast(new Candidate(pushed++, value));
+    int size = CANDIDATE_OVERHEAD + (arguments instanceof UnsafeRow row ? row.getSizeInBytes() : 0);
+    candidates.addLast(new Candidate(pushed++, value, size));
+    bytes += size;
   }
 
   @Override
   void pop() {
     if (candidates.getFirst().number == popped++) {
-      candidates.removeFirst();
+      bytes -= candidates.removeFirst().bytes;
     }
   }
 
   @Override
-  void evaluate(InternalRow target, int ordinal) {
-    set(target, ordinal, candidates.isEmpty() ? null : candidates.getFirst().value);
+  void evaluate(int slot) {
+    results[slot] = candidates.isEmpty() ? null : candidates.getFirst().value;
+  }
+
+  @Override
+  long valueBytes() {
+    return bytes;
   }
 }

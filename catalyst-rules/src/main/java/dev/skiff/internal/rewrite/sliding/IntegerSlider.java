@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Sums integers, and sums or averages intervals. Subtracting is exact here, even after a wrap. Only
  * a passing overflow depends on the order, and the values' magnitudes tell if one is possible.
  */
-public final class IntegerSlider extends Slider {
+final class IntegerSlider extends Slider {
   private final LongQueue values = new LongQueue();
   private final boolean narrow;
   private final boolean average;
@@ -24,7 +24,7 @@ public final class IntegerSlider extends Slider {
    *
    * @param stock absent if an overflow wraps around
    */
-  public IntegerSlider(boolean narrow, boolean average, @Nullable StockAggregate stock) {
+  IntegerSlider(boolean narrow, boolean average, @Nullable StockAggregate stock) {
     super(1);
     this.narrow = narrow;
     this.average = average;
@@ -51,19 +51,19 @@ public final class IntegerSlider extends Slider {
   }
 
   @Override
-  void evaluate(InternalRow target, int ordinal) {
+  void evaluate(int slot) {
     if (size() == 0) {
-      target.setNullAt(ordinal);
+      results[slot] = null;
     } else if (stock != null && magnitude > Integer.MAX_VALUE && overflows()) {
-      set(target, ordinal, stock.evaluate(size(), this::arguments));
+      results[slot] = stock.evaluate(size(), i -> new Object[] {boxed(values.get(i))});
     } else {
-      long result = average ? LongMath.divide(sum, size(), RoundingMode.HALF_UP) : sum;
-      if (narrow) {
-        target.setInt(ordinal, (int) result);
-      } else {
-        target.setLong(ordinal, result);
-      }
+      results[slot] = boxed(average ? LongMath.divide(sum, size(), RoundingMode.HALF_UP) : sum);
     }
+  }
+
+  @Override
+  long valueBytes() {
+    return values.bytes();
   }
 
   private boolean overflows() {
@@ -78,7 +78,7 @@ public final class IntegerSlider extends Slider {
     return false;
   }
 
-  private Object[] arguments(int index) {
-    return narrow ? new Object[] {(int) values.get(index)} : new Object[] {values.get(index)};
+  private Object boxed(long value) {
+    return narrow ? (Object) (int) value : (Object) value;
   }
 }

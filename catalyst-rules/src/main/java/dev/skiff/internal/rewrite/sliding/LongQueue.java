@@ -1,6 +1,6 @@
 package dev.skiff.internal.rewrite.sliding;
 
-/** A growing ring of longs, or of doubles by their bits. */
+/** A growing ring of longs. */
 final class LongQueue {
   private long[] values = new long[16];
   private int head;
@@ -21,17 +21,14 @@ final class LongQueue {
     values[(head + size++) & (values.length - 1)] = value;
   }
 
-  void addDouble(double value) {
-    add(Double.doubleToRawLongBits(value));
-  }
-
   /** Counts from the oldest value. */
   long get(int index) {
     return values[(head + index) & (values.length - 1)];
   }
 
-  double getDouble(int index) {
-    return Double.longBitsToDouble(get(index));
+  /** Counts the larger copy too, which lives beside the array while it grows. */
+  long bytes() {
+    return 3L * Long.BYTES * size;
   }
 
   void remove() {

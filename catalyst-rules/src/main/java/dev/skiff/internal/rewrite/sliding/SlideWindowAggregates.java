@@ -4,6 +4,7 @@ import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.rewrite.Rewrite;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -30,23 +31,26 @@ public final class SlideWindowAggregates implements Rewrite {
         node -> node instanceof Window window && gains(window) ? rewrite(window) : node);
   }
 
-  /** Beside Spark's evaluator, a second pass over the rows pays only for a wide frame. */
   private static boolean gains(Window window) {
     return !Trees.hasExpression(window, Sliding.class::isInstance)
-        && (!Trees.hasExpression(
-                window, node -> node instanceof WindowExpression call && !matches(call, window))
-            || Trees.hasExpression(
-                window,
-                node ->
-                    node instanceof WindowExpression call
-                        && matches(call, window)
-                        && !WindowFrames.isNarrow(WindowFrames.of(call))));
+        && Trees.hasExpression(window, node -> slides(node, window));
+  }
+
+  /** The calls over one frame share it, so either all of them slide or none does. */
+  private static boolean slides(Expression node, Window window) {
+    return node instanceof WindowExpression call
+        && matches(call, window)
+        && !Trees.hasExpression(
+            window,
+            other ->
+                other instanceof WindowExpression sibling
+                    && WindowFrames.of(sibling).equals(WindowFrames.of(call))
+                    && !matches(sibling, window));
   }
 
   private static boolean matches(WindowExpression call, Window window) {
     SpecifiedWindowFrame frame = WindowFrames.of(call);
     return WindowFrames.slides(frame)
-        && !WindowFrames.isDistant(frame)
         && SlidingFunction.of(call)
             .filter(function -> function.arguments().stream().allMatch(Fallibility::isSafe))
             .isPresent()
@@ -58,10 +62,6 @@ public final class SlideWindowAggregates implements Rewrite {
         window,
         root ->
             Trees.replace(
-                root,
-                node ->
-                    node instanceof WindowExpression call && matches(call, window)
-                        ? Sliding.of(call)
-                        : node));
+                root, node -> slides(node, window) ? Sliding.of((WindowExpression) node) : node));
   }
 }

@@ -6,11 +6,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * One aggregate function over a sliding frame. It belongs to one thread. As in SQL, a row with a
  * null argument is left out, so a subclass sees a queue of complete rows.
+ *
+ * <p>The caller moves the frame, marks it for each row of a block, and then takes the results.
  */
 public abstract class Slider {
+  /** The most frames that may be marked before their results are taken. */
+  public static final int BLOCK = 512;
+
+  final @Nullable Object[] results = new Object[BLOCK];
+
+  private final boolean[] repeats = new boolean[BLOCK];
   private final LongQueue positions = new LongQueue();
   private final int arity;
-  private boolean changed = true;
+  private boolean changed;
+  private int marks;
 
   Slider(int arity) {
     this.arity = arity;
@@ -36,12 +45,31 @@ public abstract class Slider {
     }
   }
 
-  /** Brings a field up to date. It must be the same field each time, and no one else's. */
-  public final void write(InternalRow target, int ordinal) {
-    if (changed) {
-      changed = false;
-      evaluate(target, ordinal);
+  /** Asks for the result of the frame as it is now. */
+  public final void mark() {
+    repeats[marks] = marks > 0 && !changed;
+    if (!repeats[marks]) {
+      evaluate(marks);
     }
+    changed = false;
+    marks++;
+  }
+
+  /** Returns the marked frames' results, at the start of an array that the next mark changes. */
+  public final @Nullable Object[] take() {
+    finish();
+    for (int slot = 1; slot < marks; slot++) {
+      if (repeats[slot]) {
+        results[slot] = results[slot - 1];
+      }
+    }
+    marks = 0;
+    return results;
+  }
+
+  /** Returns about how much memory it needs for the frame's rows. */
+  public final long bytes() {
+    return positions.bytes() + valueBytes();
   }
 
   final int size() {
@@ -53,13 +81,10 @@ public abstract class Slider {
   /** Removes the oldest row. */
   abstract void pop();
 
-  abstract void evaluate(InternalRow target, int ordinal);
+  /** Puts the frame's result among the {@link #results}, now or in {@link #finish}. */
+  abstract void evaluate(int slot);
 
-  static void set(InternalRow target, int ordinal, @Nullable Object value) {
-    if (value == null) {
-      target.setNullAt(ordinal);
-    } else {
-      target.update(ordinal, value);
-    }
-  }
+  void finish() {}
+
+  abstract long valueBytes();
 }

@@ -1,9 +1,12 @@
 package dev.skiff.internal.rewrite.sliding;
 
+import com.google.common.base.Suppliers;
 import dev.skiff.internal.spark.Evaluation;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.task.TaskMemory;
+import java.time.DateTimeException;
 import java.util.List;
-import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -14,49 +17,92 @@ import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.execution.ExternalAppendOnlyUnsafeRowArray;
+import org.apache.spark.sql.execution.window.WindowFunctionFrame;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
 /**
- * Moves one frame along a partition, with the calls that share it. It tests the ends just when
- * Spark would, since computing one can overflow.
+ * Moves one frame along a buffered partition, a block of rows ahead of the results that are asked
+ * for. It tests the ends just when Spark would, since computing one can overflow.
+ *
+ * <p>Spark's own frame takes the partition over if the task has no memory for the sliders, or if a
+ * row fails. So an error comes with its own row, which a LIMIT may never reach.
  */
 final class SlidingFrame {
-  private record Call(UnsafeProjection arguments, Slider slider, int ordinal) {}
+  /** Blocks start small, since a LIMIT may want only a few of some very wide frames. */
+  private static final int FIRST_BLOCK = 4;
+
+  private static final class Call {
+    final SlidingFunction function;
+    final UnsafeProjection arguments;
+    final StockAggregate stock;
+    Slider slider;
+    @Nullable Object[] results = {};
+
+    Call(WindowExpression call, Seq<Attribute> input) {
+      function = SlidingFunction.of(call).orElseThrow();
+      arguments = UnsafeProjection.create(Scala.seq(function.arguments()), input);
+      stock = function.newStockAggregate();
+      slider = function.newSlider(stock);
+    }
+  }
 
   /** Tells whether a row, some rows after the current one, lies before, at or after an end. */
   private interface End {
     int compare(InternalRow row, long distance, InternalRow current);
   }
 
+  /** A place in the partition. One that only counts rows does not read them. */
+  private static final class Cursor {
+    private final scala.collection.@Nullable Iterator<UnsafeRow> rows;
+    InternalRow row = InternalRow.empty();
+    int position = -1;
+
+    Cursor(ExternalAppendOnlyUnsafeRowArray partition, boolean reads) {
+      rows = reads ? partition.generateIterator() : null;
+      advance();
+    }
+
+    void advance() {
+      position++;
+      if (rows != null && rows.hasNext()) {
+        row = rows.next();
+      }
+    }
+  }
+
   private final End lower;
   private final @Nullable End upper;
+  private final boolean byValue;
   private final Call[] calls;
-  private long start;
-  private long end;
+  private final InternalRow target;
+  private final int ordinal;
+  private final Supplier<WindowFunctionFrame> sparks;
+  private final TaskMemory memory = new TaskMemory();
+  private int block = FIRST_BLOCK;
 
-  /** The calls' results go to consecutive fields from {@code ordinal} on. */
+  /** The calls' results go to consecutive fields of the target, from {@code ordinal} on. */
   SlidingFrame(
-      SpecifiedWindowFrame frame,
-      Seq<SortOrder> order,
-      Seq<Attribute> input,
       List<WindowExpression> expressions,
-      int ordinal) {
+      Seq<Attribute> input,
+      InternalRow target,
+      int ordinal,
+      Supplier<WindowFunctionFrame> sparks) {
+    SpecifiedWindowFrame frame = WindowFrames.of(expressions.get(0));
+    Seq<SortOrder> order = expressions.get(0).windowSpec().orderSpec();
     lower = ordering(frame, frame.lower(), order, input);
     upper =
         WindowFrames.isUnbounded(frame.upper())
             ? null
             : ordering(frame, frame.upper(), order, input);
-    calls = new Call[expressions.size()];
-    for (int i = 0; i < calls.length; i++) {
-      SlidingFunction function = SlidingFunction.of(expressions.get(i)).orElseThrow();
-      calls[i] =
-          new Call(
-              UnsafeProjection.create(Scala.seq(function.arguments()), input),
-              function.newSlider(function.newStockAggregate()),
-              ordinal + i);
-    }
+    byValue = WindowFrames.isRange(frame);
+    calls = expressions.stream().map(call -> new Call(call, input)).toArray(Call[]::new);
+    this.target = target;
+    this.ordinal = ordinal;
+    this.sparks = Suppliers.memoize(sparks::get);
   }
 
   private static End ordering(
@@ -82,35 +128,118 @@ final class SlidingFrame {
     return (row, distance, current) -> values.compare(keyOf.apply(row), endOf.apply(current));
   }
 
-  /** Returns the position of the first row that the frame may still read. */
-  long start() {
-    return start;
-  }
-
-  void restart(long position) {
-    start = position;
-    end = position;
-  }
-
-  void write(RowRing ring, InternalRow current, long position, InternalRow results) {
-    while (start < end
-        && lower.compare(Objects.requireNonNull(ring.get(start)), start - position, current) < 0) {
-      start++;
+  /** Starts on a partition. */
+  SlidingRows.Frame over(ExternalAppendOnlyUnsafeRowArray partition) {
+    for (Call call : calls) {
+      call.slider.dropBefore(Long.MAX_VALUE);
     }
-    for (InternalRow row = ring.get(end); row != null; row = ring.get(++end)) {
-      if (upper != null && upper.compare(row, end - position, current) > 0) {
-        break;
-      } else if (lower.compare(row, end - position, current) < 0) {
-        start++;
-      } else {
-        for (Call call : calls) {
-          call.slider.add(end, call.arguments.apply(row));
+    return new Pass(partition);
+  }
+
+  private final class Pass implements SlidingRows.Frame {
+    private final ExternalAppendOnlyUnsafeRowArray partition;
+    private final int length;
+    private final Cursor current;
+    private final Cursor start;
+    private final Cursor end;
+    private int blockStart;
+    private boolean onSpark;
+
+    Pass(ExternalAppendOnlyUnsafeRowArray partition) {
+      this.partition = partition;
+      length = partition.length();
+      current = new Cursor(partition, byValue);
+      start = new Cursor(partition, byValue);
+      end = new Cursor(partition, true);
+    }
+
+    @Override
+    public void write(int index, InternalRow row) {
+      if (!onSpark && index == current.position && !tryBlock()) {
+        handOver(index);
+      }
+      if (onSpark) {
+        sparks.get().write(index, row);
+        return;
+      }
+      for (int i = 0; i < calls.length; i++) {
+        Object result = calls[i].results[index - blockStart];
+        if (result == null) {
+          target.setNullAt(ordinal + i);
+        } else {
+          target.update(ordinal + i, result);
         }
       }
     }
-    for (Call call : calls) {
-      call.slider.dropBefore(start);
-      call.slider.write(results, call.ordinal);
+
+    private boolean tryBlock() {
+      try {
+        return computeBlock();
+      } catch (ArithmeticException | DateTimeException e) {
+        return false;
+      }
+    }
+
+    private boolean computeBlock() {
+      blockStart = current.position;
+      for (int left = Math.min(block, length - blockStart); left > 0; left--, current.advance()) {
+        if (!move()) {
+          return false;
+        }
+        for (Call call : calls) {
+          call.slider.dropBefore(start.position);
+          call.slider.mark();
+        }
+      }
+      for (Call call : calls) {
+        call.results = call.slider.take();
+      }
+      block = Math.min(Slider.BLOCK, 2 * block);
+      return fits();
+    }
+
+    private boolean move() {
+      while (start.position < end.position && compare(lower, start) < 0) {
+        start.advance();
+      }
+      for (; end.position < length && (upper == null || compare(upper, end) <= 0); end.advance()) {
+        if (compare(lower, end) < 0) {
+          start.advance();
+        } else {
+          for (Call call : calls) {
+            call.slider.add(end.position, call.arguments.apply(end.row));
+          }
+          if (!fits()) {
+            return false;
+          }
+        }
+      }
+      return true;
+    }
+
+    private int compare(End bound, Cursor cursor) {
+      return bound.compare(cursor.row, cursor.position - current.position, current.row);
+    }
+
+    private boolean fits() {
+      long bytes = 0;
+      for (Call call : calls) {
+        bytes += call.slider.bytes();
+      }
+      return memory.covers(bytes);
+    }
+
+    /** Spark's frame must see each row from the first. */
+    private void handOver(int index) {
+      onSpark = true;
+      for (Call call : calls) {
+        call.slider = call.function.newSlider(call.stock);
+      }
+      memory.release();
+      sparks.get().prepare(partition);
+      for (Cursor seen = new Cursor(partition, true); seen.position < index; seen.advance()) {
+        sparks.get().write(seen.position, seen.row);
+      }
     }
   }
 }

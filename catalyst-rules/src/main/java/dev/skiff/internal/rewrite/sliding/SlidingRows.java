@@ -2,47 +2,58 @@ package dev.skiff.internal.rewrite.sliding;
 
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.version.FrameFactories;
 import dev.skiff.internal.spark.version.Line;
+import dev.skiff.internal.spark.version.Shim;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.NoSuchElementException;
-import java.util.Objects;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
+import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.InterpretedOrdering;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
-import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.execution.ExternalAppendOnlyUnsafeRowArray;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.window.WindowFunctionFrame;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 import scala.Function1;
 import scala.collection.immutable.Seq;
 
-/** A task's output rows. It holds only those between the current row and the ends of its frames. */
+/**
+ * A task's output rows. As in Spark's operator, each window partition goes into a buffer that can
+ * spill, and each frame then gives its results row by row. The frames that do not slide are
+ * Spark's.
+ */
 final class SlidingRows implements Iterator<InternalRow> {
+  /** Writes the results of some calls, for each row of one partition in turn. */
+  interface Frame {
+    void write(int index, InternalRow row);
+  }
+
   /**
-   * What a task needs, without the plan.
-   *
-   * @param calls each call, with the column by which {@code selected} refers to it
+   * What a task needs. The results' calls have no marks, and {@code sliding} has those that had.
    */
   record Task(
       Seq<Attribute> input,
       Seq<Expression> keys,
-      Seq<SortOrder> order,
-      Map<WindowExpression, Attribute> calls,
-      List<Expression> selected)
+      List<Expression> results,
+      List<WindowExpression> sliding,
+      FrameFactories frames,
+      SQLMetric spilled)
       implements Function1<
               scala.collection.Iterator<InternalRow>, scala.collection.Iterator<InternalRow>>,
           Serializable {
@@ -53,30 +64,65 @@ final class SlidingRows implements Iterator<InternalRow> {
     }
   }
 
-  private final RowRing ring;
-  private final SlidingFrame[] frames;
+  private final Iterator<InternalRow> input;
+  private final Predicate<InternalRow> startsPartition;
+  private final ExternalAppendOnlyUnsafeRowArray partition =
+      Shim.RUNNING.newRowBuffer(SQLConf.get());
+  private final List<Supplier<Frame>> starts = new ArrayList<>();
+  private final Frame[] frames;
   private final InternalRow results;
   private final JoinedRow joined = new JoinedRow();
   private final UnsafeProjection select;
-  private long position;
+  private final SQLMetric spilled;
+
+  /** The first row of the next partition, once it has been read. */
+  private @Nullable InternalRow waiting;
+
+  private scala.collection.Iterator<UnsafeRow> rows = partition.generateIterator();
+  private int index;
 
   private SlidingRows(Task task, Iterator<InternalRow> input) {
-    ring = new RowRing(input, partitionStarts(task));
-    Map<SpecifiedWindowFrame, List<WindowExpression>> byFrame =
-        task.calls.keySet().stream()
-            .collect(
-                Collectors.groupingBy(WindowFrames::of, LinkedHashMap::new, Collectors.toList()));
-    List<Attribute> columns = new ArrayList<>();
-    List<SlidingFrame> all = new ArrayList<>();
-    byFrame.forEach(
-        (frame, calls) -> {
-          all.add(new SlidingFrame(frame, task.order, task.input, calls, columns.size()));
-          calls.forEach(call -> columns.add(Objects.requireNonNull(task.calls.get(call))));
-        });
-    frames = all.toArray(SlidingFrame[]::new);
+    this.input = input;
+    spilled = task.spilled;
+    startsPartition = partitionStarts(task);
+    var factories = Scala.list(task.frames.get());
+    List<Expression> calls =
+        factories.stream().flatMap(frame -> Scala.list(frame._1()).stream()).toList();
+    List<Attribute> columns = calls.stream().map(Expressions::attributeFor).toList();
     results = new SpecificInternalRow(Expressions.schema(columns));
-    columns.addAll(0, Scala.list(task.input));
-    select = UnsafeProjection.create(Scala.seq(task.selected), Scala.seq(columns));
+    int ordinal = 0;
+    for (var factory : factories) {
+      List<WindowExpression> own =
+          Scala.list(factory._1()).stream().map(WindowExpression.class::cast).toList();
+      if (task.sliding.containsAll(own)) {
+        SlidingFrame frame =
+            new SlidingFrame(own, task.input, results, ordinal, () -> factory._2().apply(results));
+        starts.add(() -> frame.over(partition));
+      } else {
+        WindowFunctionFrame frame = factory._2().apply(results);
+        starts.add(
+            () -> {
+              frame.prepare(partition);
+              return frame::write;
+            });
+      }
+      ordinal += own.size();
+    }
+    frames = new Frame[starts.size()];
+    List<Expression> selected = new ArrayList<>(Scala.list(task.input));
+    for (Expression result : task.results) {
+      selected.add(
+          Trees.replace(
+              result,
+              node -> node instanceof WindowExpression ? columns.get(calls.indexOf(node)) : node));
+    }
+    List<Attribute> all = Scala.list(task.input);
+    all.addAll(columns);
+    select = UnsafeProjection.create(Scala.seq(selected), Scala.seq(all));
+    if (input.hasNext()) {
+      waiting = input.next();
+      startsPartition.test(waiting);
+    }
   }
 
   /** Returns a test, for each row in turn, of whether it starts a window partition. */
@@ -104,28 +150,39 @@ final class SlidingRows implements Iterator<InternalRow> {
 
   @Override
   public boolean hasNext() {
-    if (ring.get(position) != null) {
+    if (rows.hasNext() || waiting != null) {
       return true;
+    } else if (!partition.isEmpty()) {
+      partition.clear();
+      spilled.add(partition.spillSize());
     }
-    for (SlidingFrame frame : frames) {
-      frame.restart(position);
-    }
-    return ring.nextPartition();
+    return false;
   }
 
   @Override
   public InternalRow next() {
-    if (!hasNext()) {
+    if (!rows.hasNext()) {
+      readPartition();
+    }
+    InternalRow current = rows.next();
+    for (Frame frame : frames) {
+      frame.write(index, current);
+    }
+    index++;
+    return select.apply(joined.apply(current, results));
+  }
+
+  private void readPartition() {
+    if (waiting == null) {
       throw new NoSuchElementException();
     }
-    InternalRow current = Objects.requireNonNull(ring.get(position));
-    long needed = position + 1;
-    for (SlidingFrame frame : frames) {
-      frame.write(ring, current, position, results);
-      needed = Math.min(needed, frame.start());
-    }
-    position++;
-    ring.dropBefore(needed);
-    return select.apply(joined.apply(current, results));
+    partition.clear();
+    do {
+      partition.add((UnsafeRow) waiting);
+      waiting = input.hasNext() ? input.next() : null;
+    } while (waiting != null && !startsPartition.test(waiting));
+    Arrays.setAll(frames, i -> starts.get(i).get());
+    rows = partition.generateIterator();
+    index = 0;
   }
 }

@@ -6,14 +6,11 @@ import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.node.UnaryExec;
 import dev.skiff.internal.spark.version.Shim;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
@@ -29,8 +26,8 @@ import org.apache.spark.sql.execution.window.WindowExec;
 import scala.collection.immutable.Seq;
 
 /**
- * A window operator that streams its {@link Sliding} calls. Any other calls are computed first, by
- * Spark's own evaluator. It asks of its input what Spark's operator does.
+ * Spark's window operator, with a {@link SlidingFrame} for each frame whose calls are marked {@link
+ * Sliding}.
  */
 public final class SlidingWindowExec extends UnaryExec {
   private final Seq<NamedExpression> results;
@@ -44,7 +41,14 @@ public final class SlidingWindowExec extends UnaryExec {
     this.results = results;
     this.keys = keys;
     this.order = order;
-    stock = new WindowExec(results, keys, order, child);
+    List<NamedExpression> unmarked =
+        Expressions.upcast(results).stream().map(SlidingWindowExec::unmarked).toList();
+    stock = new WindowExec(Scala.seq(unmarked), keys, order, child);
+  }
+
+  private static NamedExpression unmarked(Expression result) {
+    return (NamedExpression)
+        Trees.replace(result, node -> Objects.requireNonNullElse(Sliding.callOf(node), node));
   }
 
   public static Optional<SparkPlan> plan(LogicalPlan plan) {
@@ -60,45 +64,16 @@ public final class SlidingWindowExec extends UnaryExec {
 
   @Override
   public RDD<InternalRow> doExecute() {
-    Map<WindowExpression, Attribute> sliding = new LinkedHashMap<>();
-    List<NamedExpression> others = new ArrayList<>();
-    List<Expression> selected = new ArrayList<>(Scala.list(child.output()));
-    for (Expression result : Expressions.upcast(results)) {
-      selected.add(
-          Trees.replace(
-              result,
-              node -> {
-                WindowExpression call = Sliding.callOf(node);
-                if (call == null) {
-                  return node;
-                } else if (node instanceof Sliding) {
-                  return sliding.computeIfAbsent(call, Expressions::attributeFor);
-                }
-                NamedExpression other =
-                    new Alias(
-                        call,
-                        "value",
-                        NamedExpression.newExprId(),
-                        Scala.seq(List.of()),
-                        Scala.option(null),
-                        Scala.seq(List.of()));
-                others.add(other);
-                return other.toAttribute();
-              }));
-    }
-    RDD<InternalRow> rows = others.isEmpty() ? child.execute() : onSpark(others);
-    List<Attribute> input = Scala.list(child.output());
-    others.forEach(other -> input.add(other.toAttribute()));
-    return rows.mapPartitionsInternal(
-        new SlidingRows.Task(Scala.seq(input), keys, order, sliding, selected),
-        true,
-        Scala.tag(InternalRow.class));
-  }
-
-  private RDD<InternalRow> onSpark(List<NamedExpression> calls) {
-    WindowExec window =
-        session().withActive(() -> new WindowExec(Scala.seq(calls), keys, order, child));
-    return Shim.RUNNING.execute(window, this::longMetric);
+    List<Expression> marks = List.copyOf(Trees.parts(Expressions.upcast(results), Sliding.class));
+    SlidingRows.Task task =
+        new SlidingRows.Task(
+            child.output(),
+            keys,
+            Expressions.upcast(stock.windowExpression()),
+            Trees.parts(marks, WindowExpression.class),
+            Shim.RUNNING.frames(stock, this::longMetric),
+            longMetric("spillSize"));
+    return child.execute().mapPartitionsInternal(task, true, Scala.tag(InternalRow.class));
   }
 
   @Override

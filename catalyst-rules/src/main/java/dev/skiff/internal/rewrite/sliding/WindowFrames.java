@@ -6,7 +6,6 @@ import dev.skiff.internal.spark.version.Shim;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.DateAdd;
@@ -26,14 +25,12 @@ import org.apache.spark.sql.types.CalendarIntervalType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.DayTimeIntervalType;
-import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.IntegerType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.sql.types.YearMonthIntervalType;
-import org.apache.spark.unsafe.types.CalendarInterval;
 import org.jspecify.annotations.Nullable;
 
 /** What the ends of a window's frame mean to Spark. */
@@ -41,7 +38,7 @@ public final class WindowFrames {
   /** Spark compares positions as ints, and so misplaces an end that is farther away. */
   private static final int FARTHEST_ROW = 1 << 30;
 
-  private static final int MOST_ROWS_TO_FRAME = 100_000;
+  private static final int NARROW = 8;
 
   private WindowFrames() {}
 
@@ -73,32 +70,7 @@ public final class WindowFrames {
     return !isRange(frame)
         && lower.isPresent()
         && upper.isPresent()
-        && upper.getAsInt() - lower.getAsInt() < MergingSlider.NARROW;
-  }
-
-  /**
-   * Whether many more rows may lie between the current one and its frame than in the frame. Spark
-   * can spill those, while it keeps the frame's own on the heap.
-   */
-  static boolean isDistant(SpecifiedWindowFrame frame) {
-    double lower = offset(frame.lower(), Double.NEGATIVE_INFINITY);
-    double upper = offset(frame.upper(), Double.POSITIVE_INFINITY);
-    return Math.max(lower, -upper)
-        > Math.max(upper - lower, isRange(frame) ? 0 : MOST_ROWS_TO_FRAME);
-  }
-
-  /** Returns about how far after the current row an end lies, in rows or in units of the key. */
-  private static double offset(Expression end, double otherwise) {
-    Object value = end instanceof Literal literal ? literal.value() : null;
-    if (value instanceof Number number) {
-      return number.doubleValue();
-    } else if (value instanceof Decimal decimal) {
-      return decimal.toDouble();
-    } else if (value instanceof CalendarInterval interval) {
-      return (30.0 * interval.months + interval.days) * TimeUnit.DAYS.toMicros(1)
-          + interval.microseconds;
-    }
-    return isCurrentRow(end) ? 0 : otherwise;
+        && upper.getAsInt() - lower.getAsInt() < NARROW;
   }
 
   /** Whether both ends are unbounded, or have {@link #rows} or a {@link #value}. */

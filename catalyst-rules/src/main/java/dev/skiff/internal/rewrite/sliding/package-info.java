@@ -1,5 +1,2 @@
-/**
- * Window aggregates over a frame that rows enter at one end and leave at the other, in constant
- * time per row. The rule, the operator for Spark's tasks and the sliders are here.
- */
+/** Window aggregates over a frame that rows enter at one end and leave at the other. */
 package dev.skiff.internal.rewrite.sliding;

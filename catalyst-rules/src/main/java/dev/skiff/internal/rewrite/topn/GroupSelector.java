@@ -6,6 +6,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,8 @@ public final class GroupSelector {
 
   private final Function<InternalRow, UnsafeRow> keyOf;
   private final TopRows.Rules rules;
-  private final long mostBytes;
+  private final LongPredicate fits;
+  private final Runnable released;
   private final Map<UnsafeRow, TopRows> groups = new HashMap<>();
   private final Deque<UnsafeRow> ready = new ArrayDeque<>();
   private long bytes;
@@ -35,16 +37,23 @@ public final class GroupSelector {
   private long offered;
   private boolean passing;
 
-  /** Keys are equal if their bytes are. The function may reuse the row that it returns. */
+  /**
+   * Keys are equal if their bytes are. The function may reuse the row that it returns.
+   *
+   * @param fits tells whether it may hold so many bytes
+   * @param released is called when it has let go of all
+   */
   public GroupSelector(
       Function<InternalRow, UnsafeRow> keyOf,
       Comparator<InternalRow> order,
       Ranking ranking,
       int limit,
-      long mostBytes) {
+      LongPredicate fits,
+      Runnable released) {
     this.keyOf = keyOf;
     this.rules = new TopRows.Rules(order, ranking, limit);
-    this.mostBytes = mostBytes;
+    this.fits = fits;
+    this.released = released;
   }
 
   /**
@@ -67,7 +76,7 @@ public final class GroupSelector {
     }
     bytes += top.offer(row);
     offered++;
-    if (Math.max(bytes, bytesWhenFull) > mostBytes || groups.size() > MOST_GROUPS) {
+    if (!fits.test(Math.max(bytes, bytesWhenFull)) || groups.size() > MOST_GROUPS) {
       release();
       passing = 2L * ready.size() > offered;
       offered = 0;
@@ -81,6 +90,7 @@ public final class GroupSelector {
     groups.clear();
     bytes = 0;
     bytesWhenFull = 0;
+    released.run();
   }
 
   /** Returns the next row that is ready, or null. */

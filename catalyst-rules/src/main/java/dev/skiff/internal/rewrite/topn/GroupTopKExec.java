@@ -3,6 +3,7 @@ package dev.skiff.internal.rewrite.topn;
 import com.google.common.collect.AbstractIterator;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.node.CodegenExec;
+import dev.skiff.internal.spark.task.TaskMemory;
 import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
@@ -56,12 +57,14 @@ public final class GroupTopKExec extends CodegenExec {
       Seq<Expression> keys, Seq<SortOrder> order, Ranking ranking, int limit, Seq<Attribute> input)
       implements Serializable {
     public GroupSelector create() {
+      TaskMemory memory = new TaskMemory();
       return new GroupSelector(
           UnsafeProjection.create(keys, input)::apply,
           RowOrdering.create(order, input),
           ranking,
           limit,
-          MOST_BYTES);
+          bytes -> bytes <= MOST_BYTES && memory.covers(bytes),
+          memory::release);
     }
   }
 

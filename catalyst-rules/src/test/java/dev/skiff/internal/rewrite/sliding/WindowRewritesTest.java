@@ -19,7 +19,7 @@ class WindowRewritesTest {
     slide
         .fires(
             over(
-                "sum(m) OVER w, corr(d, i) OVER w, first(s) OVER w, rank() OVER o",
+                "sum(m) OVER w, corr(d, i) OVER w, first(s) OVER o, rank() OVER o",
                 "ROWS 30 PRECEDING"))
         .leaving(2, Sliding.class);
     slide.fires(over("max(s) OVER w", "RANGE BETWEEN 2 FOLLOWING AND UNBOUNDED FOLLOWING"));
@@ -29,21 +29,12 @@ class WindowRewritesTest {
   @Test
   void leavesWhatSparkDoesAsWell() {
     slide.staysSilent(over("sum(d) OVER w", "ROWS UNBOUNDED PRECEDING"));
-    slide.staysSilent(over("sum(d) OVER w, row_number() OVER o", "ROWS 2 PRECEDING"));
-  }
-
-  @Test
-  void leavesAFrameFarFromItsRow() {
-    slide.staysSilent(over("sum(d) OVER w", "ROWS BETWEEN 200030 PRECEDING AND 200000 PRECEDING"));
-    slide.staysSilent(over("sum(d) OVER w", "ROWS BETWEEN 200000 FOLLOWING AND 200030 FOLLOWING"));
-    slide.fires(over("sum(d) OVER w", "ROWS BETWEEN 900000 PRECEDING AND 200000 PRECEDING"));
-    slide.staysSilent(over("sum(d) OVER w", "RANGE BETWEEN 370 PRECEDING AND 360 PRECEDING"));
-    slide.fires(over("sum(d) OVER w", "RANGE BETWEEN 370 PRECEDING AND 10 PRECEDING"));
   }
 
   @Test
   void leavesWhatItCannotCompute() {
     slide.staysSilent(over("collect_list(d) OVER w, skewness(d) OVER w", "ROWS 30 PRECEDING"));
+    slide.staysSilent(over("sum(d) OVER w, first(s) OVER w", "ROWS 30 PRECEDING"));
     slide.staysSilent(over("sum(d) OVER w", "ROWS 2000000000 PRECEDING"));
   }
 }

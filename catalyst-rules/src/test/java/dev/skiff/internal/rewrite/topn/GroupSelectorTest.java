@@ -58,7 +58,8 @@ class GroupSelectorTest {
   }
 
   private static GroupSelector selector(Ranking ranking, int limit, long bytes) {
-    return new GroupSelector(row -> row(row.getLong(0)), BY_VALUE, ranking, limit, bytes);
+    return new GroupSelector(
+        row -> row(row.getLong(0)), BY_VALUE, ranking, limit, held -> held <= bytes, () -> {});
   }
 
   private static List<UnsafeRow> select(

@@ -10,20 +10,15 @@ import dev.skiff.internal.rewrite.sliding.SlidingFunction;
 import dev.skiff.internal.rewrite.sliding.StockAggregate;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Run;
-import dev.skiff.internal.spark.Scala;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.LongConsumer;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
 import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
 
 /** For each sorted row, the rows of its frame. Ends are exclusive, and neither array descends. */
 final class Spans {
   private static final int ROWS_PER_CHECK = 1024;
-
-  /** The most that a slider holds for a row in the frame. */
-  private static final int SLIDER_BYTES_PER_ROW = 160;
 
   final int[] from;
   final int[] to;
@@ -67,26 +62,31 @@ final class Spans {
     return accumulator.result().gather(frameOfRow, frameOfRow.length);
   }
 
-  /** Aggregates each row's frame from the one before, in time that does not grow with its width. */
+  /** Aggregates each row's frame with a {@link Slider}, which sees each row enter and leave. */
   Vector slide(Run run, SlidingFunction function, DataType type, Batch arguments) {
     StockAggregate stock = function.newStockAggregate();
     Slider slider =
         function.newSlider((rows, values) -> GiveUp.onError(() -> stock.evaluate(rows, values)));
     RowView view = new RowView(function.arguments().stream().map(Expression::dataType).toList());
-    SpecificInternalRow result = new SpecificInternalRow(Scala.<DataType>seq(List.of(type)));
     VectorBuilder results = VectorBuilder.of(type, from.length);
     LongConsumer gauge = run.gauge();
-    for (int row = 0, next = 0; row < from.length; row++) {
-      if (row % ROWS_PER_CHECK == 0) {
-        run.checkpoint();
-        gauge.accept((long) SLIDER_BYTES_PER_ROW * (to[row] - from[row]));
+    for (int row = 0, next = 0; row < from.length; ) {
+      run.checkpoint();
+      int count = Math.min(Slider.BLOCK, from.length - row);
+      for (int end = row + count; row < end; row++) {
+        slider.dropBefore(from[row]);
+        for (next = Math.max(next, from[row]); next < to[row]; next++) {
+          slider.add(next, view.at(arguments, next));
+          if (next % ROWS_PER_CHECK == 0) {
+            gauge.accept(slider.bytes());
+          }
+        }
+        slider.mark();
       }
-      slider.dropBefore(from[row]);
-      for (next = Math.max(next, from[row]); next < to[row]; next++) {
-        slider.add(next, view.at(arguments, next));
+      @Nullable Object[] block = slider.take();
+      for (int i = 0; i < count; i++) {
+        results.add(block[i]);
       }
-      slider.write(result, 0);
-      results.add(result.isNullAt(0) ? null : result.get(0, type));
     }
     return results.build();
   }

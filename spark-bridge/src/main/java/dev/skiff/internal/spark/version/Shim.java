@@ -3,14 +3,15 @@ package dev.skiff.internal.spark.version;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
-import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Sample;
 import org.apache.spark.sql.catalyst.plans.logical.UnionLoop;
+import org.apache.spark.sql.execution.ExternalAppendOnlyUnsafeRowArray;
 import org.apache.spark.sql.execution.columnar.CachedRDDBuilder;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.python.EvaluatePython$;
@@ -108,8 +109,25 @@ public interface Shim {
     return new CacheSize(cache.rowCountStats().value(), cache.sizeInBytesStats().value());
   }
 
-  /** Runs Spark's window operator for another one, which owns the metrics. */
-  RDD<InternalRow> execute(WindowExec window, Function<String, SQLMetric> metrics);
+  /** Lends the frames of Spark's window operator to another one, which owns the metrics. */
+  FrameFactories frames(WindowExec window, Function<String, SQLMetric> metrics);
+
+  /** Returns a buffer for the running task, which spills as that of a window operator does. */
+  default ExternalAppendOnlyUnsafeRowArray newRowBuffer(SQLConf conf) {
+    TaskContext task = TaskContext.get();
+    SparkEnv env = SparkEnv.get();
+    int initialRows = 1024;
+    return Defaults.construct(
+        ExternalAppendOnlyUnsafeRowArray.class,
+        task.taskMemoryManager(),
+        env.blockManager(),
+        env.serializerManager(),
+        task,
+        initialRows,
+        env.memoryManager().pageSizeBytes(),
+        conf.windowExecBufferInMemoryThreshold(),
+        conf.windowExecBufferSpillThreshold());
+  }
 
   /** Returns a task's cores, in the type that the constructor of a task takes. */
   default Object cpus(TaskContext task) {

@@ -3,10 +3,8 @@ package dev.skiff.internal.spark.version;
 import java.util.Properties;
 import java.util.function.Function;
 import org.apache.spark.SparkContext;
-import org.apache.spark.rdd.RDD;
 import org.apache.spark.scheduler.ActiveJob;
 import org.apache.spark.scheduler.ResultStage;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.window.WindowEvaluatorFactory;
 import org.apache.spark.sql.execution.window.WindowExec;
@@ -16,11 +14,8 @@ import scala.reflect.ClassTag;
 /** Spark 4.0. */
 class Spark40 implements Shim {
   @Override
-  public final RDD<InternalRow> execute(WindowExec window, Function<String, SQLMetric> metrics) {
-    return window
-        .child()
-        .execute()
-        .mapPartitionsWithEvaluator(evaluator(window, metrics), ClassTag.apply(InternalRow.class));
+  public final FrameFactories frames(WindowExec window, Function<String, SQLMetric> metrics) {
+    return evaluator(window, metrics)::windowFrameExpressionFactoryPairs;
   }
 
   WindowEvaluatorFactory evaluator(WindowExec window, Function<String, SQLMetric> metrics) {

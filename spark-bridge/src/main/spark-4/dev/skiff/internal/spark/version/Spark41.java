@@ -8,6 +8,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.TimestampAddInterval;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.plans.logical.UnionLoop;
+import org.apache.spark.sql.execution.ExternalAppendOnlyUnsafeRowArray;
 import org.apache.spark.sql.execution.python.EvaluatePython$;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
@@ -49,6 +50,16 @@ class Spark41 extends Spark40 {
   @Override
   public boolean unionKeepsPartitioning(SQLConf conf) {
     return (Boolean) conf.getConf(SQLConf.UNION_OUTPUT_PARTITIONING());
+  }
+
+  @Override
+  public ExternalAppendOnlyUnsafeRowArray newRowBuffer(SQLConf conf) {
+    long bytes = conf.windowExecBufferSpillSizeThreshold();
+    return new ExternalAppendOnlyUnsafeRowArray(
+        conf.windowExecBufferInMemoryThreshold(),
+        bytes,
+        conf.windowExecBufferSpillThreshold(),
+        bytes);
   }
 
   @Override

@@ -23,6 +23,7 @@
     <module>spark-bridge</module>
     <module>catalyst-rules</module>
     <module>local-engine</module>
+    <module>local-runtime</module>
     <module>router</module>
     <module>spark-3.5</module>
     <module>bench</module>
@@ -87,10 +88,11 @@
               <configuration>
                 <excludes>
                   <exclude>dev/skiff/SkiffExtensions.java</exclude>
+                  <exclude>dev/skiff/SkiffPlugin.java</exclude>
                 </excludes>
               </configuration>
             </execution>
-            <!-- Spark 3.5 runs on Java 8 too, where this class must load in order to warn. -->
+            <!-- Spark 3.5 runs on Java 8 too, where these classes must load, and stay off. -->
             <execution>
               <id>java-8</id>
               <goals>
@@ -101,6 +103,7 @@
                 <implicit>none</implicit>
                 <includes>
                   <include>dev/skiff/SkiffExtensions.java</include>
+                  <include>dev/skiff/SkiffPlugin.java</include>
                 </includes>
               </configuration>
             </execution>

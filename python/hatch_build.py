@@ -7,7 +7,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-MODULES = ("spark-bridge", "catalyst-rules", "local-engine", "router")
+MODULES = ("spark-bridge", "catalyst-rules", "local-engine", "local-runtime", "router")
 JARS = {"router": "skiff.jar", "spark-3.5": "skiff-spark-3.5.jar"}
 
 

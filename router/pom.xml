@@ -24,6 +24,11 @@
       <artifactId>skiff-local-engine</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.skiff</groupId>
+      <artifactId>skiff-local-runtime</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -64,7 +64,7 @@
             <configuration>
               <target>
                 <ant antfile="sources.xml" inheritAll="false" dir="${project.basedir}">
-                  <property name="folders" value="spark-bridge/src/main/java/ catalyst-rules/src/main/java/ local-engine/src/main/java/ router/src/main/java/"/>
+                  <property name="folders" value="spark-bridge/src/main/java/ catalyst-rules/src/main/java/ local-engine/src/main/java/ local-runtime/src/main/java/ router/src/main/java/"/>
                 </ant>
               </target>
             </configuration>

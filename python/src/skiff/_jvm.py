@@ -9,6 +9,8 @@ if TYPE_CHECKING:
 
 EXTENSION = "dev.skiff.SkiffExtensions"
 EXTENSIONS_KEY = "spark.sql.extensions"
+PLUGIN = "dev.skiff.SkiffPlugin"
+PLUGINS_KEY = "spark.plugins"
 PRELOADER = "dev.skiff.internal.launch.Preloader"
 ENTRY_POINTS = "dev.skiff.internal.python.PythonEntryPoints"
 

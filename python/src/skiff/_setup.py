@@ -9,7 +9,7 @@ from py4j.java_gateway import JavaClass
 
 from skiff._gateway import remember_lookups
 from skiff._jars import JAR, RELEASE, require_java
-from skiff._jvm import EXTENSION, EXTENSIONS_KEY, PRELOADER
+from skiff._jvm import EXTENSION, EXTENSIONS_KEY, PLUGIN, PLUGINS_KEY, PRELOADER
 from skiff._launch import start_jvm
 from skiff._launch.command import LOCAL_MASTER
 from skiff._workers import worker_settings
@@ -52,7 +52,9 @@ def prepare_jvm(options: Mapping[str, Any], keep_warm: bool) -> dict[str, str]:
     added = {EXTENSIONS_KEY: appended(settings.get(EXTENSIONS_KEY), EXTENSION)}
     if not LOCAL_MASTER.fullmatch(settings.get("spark.master", "")):
         added["spark.jars"] = appended(settings.get("spark.jars"), JAR.as_uri())
-    elif os.name == "posix" and settings.get("spark.skiff.enabled", "").lower() != "false":
+        return added
+    added[PLUGINS_KEY] = appended(settings.get(PLUGINS_KEY), PLUGIN)
+    if os.name == "posix" and settings.get("spark.skiff.enabled", "").lower() != "false":
         path, folder = system.getenv("PYTHONPATH") or "", system.getProperty(SOCKET_FOLDER)
         added |= worker_settings(settings, path, folder)
     return added

@@ -12,15 +12,16 @@ import scala.runtime.BoxedUnit;
  * an instance to {@code SparkSession.Builder.withExtensions}.
  */
 public final class SkiffExtensions implements SparkSessionExtensionsProvider {
+  private static final String JAVA_VERSION = "java.specification.version";
   private static final AtomicBoolean WARNED = new AtomicBoolean();
 
   public SkiffExtensions() {}
 
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
-    // This class alone is compiled for Java 8, so that an old JVM gets as far as the warning.
-    String java = System.getProperty("java.specification.version");
-    if (java.startsWith("1.") || Integer.parseInt(java) < 17) {
+    // This class is compiled for Java 8, so that an old JVM gets as far as the warning.
+    if (isOldJava()) {
+      String java = System.getProperty(JAVA_VERSION);
       warn(extensions, "Skiff needs JAVA_HOME to name Java 17 or later, but this is Java " + java);
     } else if (!SparkRelease.isSupported()) {
       warn(extensions, SparkRelease.mismatch());
@@ -28,6 +29,10 @@ public final class SkiffExtensions implements SparkSessionExtensionsProvider {
       Features.install(extensions);
     }
     return BoxedUnit.UNIT;
+  }
+
+  static boolean isOldJava() {
+    return Double.parseDouble(System.getProperty(JAVA_VERSION)) < 17;
   }
 
   /** Until a session is built, Spark may not have set up its log. */

@@ -4,6 +4,7 @@ import com.google.common.reflect.Reflection;
 import dev.skiff.LocalFrame;
 import dev.skiff.Skiff;
 import dev.skiff.internal.optimizer.Rewrites;
+import dev.skiff.internal.runtime.LocalRuntime;
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.it.manual.Checkout;
 import java.io.File;
@@ -18,7 +19,7 @@ import java.util.stream.Stream;
 public final class Product {
   /** Each may use those before it. */
   public static final List<String> MODULES =
-      List.of("spark-bridge", "catalyst-rules", "local-engine", "router");
+      List.of("spark-bridge", "catalyst-rules", "local-engine", "local-runtime", "router");
 
   private Product() {}
 
@@ -55,7 +56,8 @@ public final class Product {
 
   /** Returns the jars or folders of the classes. */
   static List<String> classPath() {
-    return Stream.of(Setting.class, Rewrites.class, LocalFrame.class, Skiff.class)
+    return Stream.of(
+            Setting.class, Rewrites.class, LocalFrame.class, LocalRuntime.class, Skiff.class)
         .map(type -> Checkout.location(type).toString())
         .distinct()
         .toList();

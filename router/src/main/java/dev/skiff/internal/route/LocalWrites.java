@@ -6,7 +6,6 @@ import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.Split;
 import dev.skiff.internal.spark.Interrupts;
 import dev.skiff.internal.spark.Sessions;
-import dev.skiff.internal.spark.source.QuickPermissions;
 import dev.skiff.internal.spark.task.Cancellation;
 import dev.skiff.internal.spark.task.WriteJob;
 import java.time.Duration;
@@ -20,7 +19,6 @@ final class LocalWrites {
   /** Takes over the write jobs of this thread's execution, if it has any. */
   static void admit(SparkSession session) {
     if (Sessions.isLocal(session) && LocalSettings.writes(Sessions.conf(session))) {
-      QuickPermissions.install(session, LocalSettings::writes);
       WriteJob.admit(session, LocalWrites::run);
     }
   }

@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.commons.lang3.BooleanUtils;
+import org.apache.spark.SparkConf;
 import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.sql.internal.SQLConf;
 
@@ -77,10 +78,15 @@ public sealed class Setting<T> {
    * @throws Invalid if the value cannot be parsed
    */
   public T get(SQLConf conf, T unset) {
-    if (!conf.contains(key)) {
-      return unset;
-    }
-    String text = conf.getConfString(key);
+    return conf.contains(key) ? parse(conf.getConfString(key)) : unset;
+  }
+
+  /** Returns the context's value, for what is decided before there is a session. */
+  public T get(SparkConf conf, T unset) {
+    return conf.contains(key) ? parse(conf.get(key)) : unset;
+  }
+
+  private T parse(String text) {
     try {
       return parser.apply(text.trim());
     } catch (IllegalArgumentException e) {
@@ -108,6 +114,10 @@ public sealed class Setting<T> {
     }
 
     public boolean isOn(SQLConf conf) {
+      return get(conf, unset);
+    }
+
+    public boolean isOn(SparkConf conf) {
       return get(conf, unset);
     }
   }

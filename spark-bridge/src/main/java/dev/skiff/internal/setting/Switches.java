@@ -1,5 +1,6 @@
 package dev.skiff.internal.setting;
 
+import org.apache.spark.SparkConf;
 import org.apache.spark.sql.internal.SQLConf;
 
 /** The switches that every module obeys. */
@@ -21,8 +22,16 @@ public final class Switches {
     return ENABLED.isOn(conf);
   }
 
+  public static boolean enabled(SparkConf conf) {
+    return ENABLED.isOn(conf);
+  }
+
   /** Whether a fault inside Skiff is thrown, and not absorbed by running the stock plan. */
   public static boolean strict(SQLConf conf) {
+    return STRICT.isOn(conf);
+  }
+
+  public static boolean strict(SparkConf conf) {
     return STRICT.isOn(conf);
   }
 }

@@ -7,6 +7,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
@@ -42,6 +43,22 @@ public final class Scala {
 
   public static <T> scala.collection.Iterator<T> scalaIterator(Iterator<T> values) {
     return CollectionConverters.asScala(values);
+  }
+
+  /** Unlike Scala's own, which differs between its releases, it keeps nothing that it has given. */
+  public static <T> scala.collection.Iterator<T> concat(
+      Queue<T> first, scala.collection.Iterator<T> rest) {
+    return new scala.collection.AbstractIterator<>() {
+      @Override
+      public boolean hasNext() {
+        return !first.isEmpty() || rest.hasNext();
+      }
+
+      @Override
+      public T next() {
+        return first.isEmpty() ? rest.next() : first.remove();
+      }
+    };
   }
 
   public static <K, V> Map<K, V> map(scala.collection.Map<K, V> values) {

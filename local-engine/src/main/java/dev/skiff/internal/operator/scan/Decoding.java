@@ -56,6 +56,7 @@ record Decoding(
           "spark\\.sql\\.(shuffle\\.|adaptive\\.|optimizer\\.(?!nested)|execution\\.|autoBroadcast|extendedExplain|\\w+\\.columnarReaderBatchSize)");
 
   private static final String FILE_SYSTEM = "fs.file.impl";
+  private static final String OWN_CLASSES = "dev.skiff.internal.";
   private static final Interner<Decoding> KNOWN = Interners.newWeakInterner();
 
   private record Range(long start, long length, Decoding decoding) {}
@@ -83,11 +84,11 @@ record Decoding(
     SQLConf conf = Sessions.conf(relation.sparkSession());
     Map<String, String> settings = new HashMap<>();
     Configuration hadoop = running.sparkContext().hadoopConfiguration();
-    // Another file system than Hadoop's may take its credentials from any setting.
+    // Another file system than Hadoop's or Skiff's may take its credentials from any setting.
     boolean all =
         relation.options().contains(FILE_SYSTEM)
             || conf.contains(FILE_SYSTEM)
-            || hadoop.getRaw(FILE_SYSTEM) != null;
+            || !hadoop.get(FILE_SYSTEM, OWN_CLASSES).startsWith(OWN_CLASSES);
     addRelevant(settings, "", conf, all);
     if (running != relation.sparkSession()) {
       addRelevant(settings, "running:", Sessions.conf(running), all);

@@ -16,11 +16,17 @@ import java.util.stream.Stream;
 import org.apache.hadoop.fs.FilterFileSystem;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.core.LoggerContext;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContextImpl;
+import org.apache.spark.broadcast.BroadcastFactory;
+import org.apache.spark.broadcast.BroadcastManager;
 import org.apache.spark.scheduler.DAGScheduler;
 import org.apache.spark.scheduler.JobSubmitted;
 import org.apache.spark.scheduler.OutputCommitCoordinator;
 import org.apache.spark.scheduler.TaskSchedulerImpl;
+import org.apache.spark.serializer.Serializer;
+import org.apache.spark.shuffle.sort.SortShuffleManager;
 import org.apache.spark.sql.ExperimentalMethods;
 import org.apache.spark.sql.catalyst.analysis.Analyzer;
 import org.apache.spark.sql.catalyst.optimizer.Optimizer;
@@ -66,9 +72,21 @@ public enum Reach {
               && hasMethod(DAGScheduler.class, "nextJobId")
               && hasMethod(JobSubmitted.class, "finalRDD")),
   LOCAL_FILES(
-      "the raw file system under Hadoop's local one",
-      "Hadoop starts `chmod` for each file that is written",
+      "the raw file system under a local one that Hadoop has cached before the context starts",
+      "that one starts `chmod` for each file that is written",
       () -> hasField(FilterFileSystem.class, "fs", org.apache.hadoop.fs.FileSystem.class)),
+  SHUFFLE_MANAGER(
+      "the sort shuffle's manager and its resolver of blocks",
+      "every shuffle is written to files",
+      () -> hasMethod(SortShuffleManager.class, "shuffleBlockResolver")),
+  TASK_SERIALIZER(
+      "the serializer of tasks",
+      "each task describes its classes, and compresses Hadoop's configuration",
+      () -> hasField(SparkEnv.class, "closureSerializer", Serializer.class)),
+  BROADCASTS(
+      "the factory of broadcasts",
+      "each scan weighs and compresses Hadoop's configuration",
+      () -> hasField(BroadcastManager.class, "broadcastFactory", BroadcastFactory.class)),
   PLANNERS(
       "the session's analyzer and optimizer, and their loops over rules",
       "Spark plans at its usual speed",
@@ -129,7 +147,14 @@ public enum Reach {
 
   /** Whether the reach has passed its check, and is not switched off. */
   public boolean isOpen(SQLConf conf) {
-    String disabled = DISABLED.get(conf, "");
+    return isOpen(DISABLED.get(conf, ""));
+  }
+
+  public boolean isOpen(SparkConf conf) {
+    return isOpen(DISABLED.get(conf, ""));
+  }
+
+  private boolean isOpen(String disabled) {
     return (disabled.isEmpty() || !named(disabled).contains(this)) && fits.get();
   }
 

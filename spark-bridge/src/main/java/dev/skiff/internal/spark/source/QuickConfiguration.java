@@ -8,16 +8,31 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.spark.util.KnownSizeEstimation;
+import org.apache.spark.util.SerializableConfiguration;
 
 /**
- * Hadoop's configuration, for a reader that will broadcast it. Spark would otherwise weigh its
- * thousand entries object by object, and Hadoop would compress the origin of each on its own.
+ * Hadoop's configuration, for code that will broadcast or serialise it. Spark would otherwise weigh
+ * its thousand entries object by object, and Hadoop would compress the origin of each on its own.
  */
-final class QuickConfiguration extends Configuration implements KnownSizeEstimation {
+public final class QuickConfiguration extends Configuration implements KnownSizeEstimation {
   private static final int BYTES_PER_ENTRY = 200;
 
   QuickConfiguration(Configuration settings) {
     super(settings);
+  }
+
+  /** Returns one with the same entries, or the argument if it would gain nothing. */
+  public static SerializableConfiguration copyOf(SerializableConfiguration hadoop) {
+    return hadoop.getClass() != SerializableConfiguration.class
+            || hadoop.value() == null
+            || hadoop.value() instanceof QuickConfiguration
+        ? hadoop
+        : new SerializableConfiguration(new QuickConfiguration(hadoop.value()));
+  }
+
+  /** Makes a copy hold the original's own configuration from now on. */
+  public static void revert(SerializableConfiguration copy, SerializableConfiguration original) {
+    copy.value_$eq(original.value());
   }
 
   @Override

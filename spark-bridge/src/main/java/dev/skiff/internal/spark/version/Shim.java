@@ -1,10 +1,14 @@
 package dev.skiff.internal.spark.version;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
+import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
+import org.apache.spark.scheduler.MapStatus;
+import org.apache.spark.scheduler.MapStatus$;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
@@ -19,8 +23,10 @@ import org.apache.spark.sql.execution.window.WindowExec;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.storage.BlockManagerId;
 import scala.Enumeration;
 import scala.Option;
+import scala.Product2;
 
 /**
  * What differs between Spark's releases. The defaults are those of 3.5 and 4.0. Each later
@@ -127,6 +133,16 @@ public interface Shim {
         env.memoryManager().pageSizeBytes(),
         conf.windowExecBufferInMemoryThreshold(),
         conf.windowExecBufferSpillThreshold());
+  }
+
+  /** Returns what a map task reports, once it has written these records. */
+  default MapStatus mapStatus(
+      ShuffleDependency<?, ?, ?> shuffle,
+      List<? extends Product2<?, ?>> records,
+      BlockManagerId location,
+      long[] lengths,
+      long mapId) {
+    return (MapStatus) Defaults.invoke(MapStatus$.MODULE$, "apply", location, lengths, mapId);
   }
 
   /** Returns a task's cores, in the type that the constructor of a task takes. */

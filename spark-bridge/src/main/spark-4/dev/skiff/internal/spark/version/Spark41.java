@@ -1,7 +1,12 @@
 package dev.skiff.internal.spark.version;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.scheduler.MapStatus;
+import org.apache.spark.scheduler.MapStatus$;
+import org.apache.spark.shuffle.checksum.RowBasedChecksum;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.DirectShufflePartitionID;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -14,8 +19,10 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimeType;
+import org.apache.spark.storage.BlockManagerId;
 import scala.Enumeration;
 import scala.Option;
+import scala.Product2;
 
 /** What Spark 4.1 changed. Skiff is compiled against this release. */
 class Spark41 extends Spark40 {
@@ -60,6 +67,23 @@ class Spark41 extends Spark40 {
         bytes,
         conf.windowExecBufferSpillThreshold(),
         bytes);
+  }
+
+  @Override
+  public MapStatus mapStatus(
+      ShuffleDependency<?, ?, ?> shuffle,
+      List<? extends Product2<?, ?>> records,
+      BlockManagerId location,
+      long[] lengths,
+      long mapId) {
+    RowBasedChecksum[] checksums = shuffle.rowBasedChecksums();
+    if (checksums.length > 0) {
+      for (Product2<?, ?> record : records) {
+        checksums[shuffle.partitioner().getPartition(record._1())].update(record._1(), record._2());
+      }
+    }
+    return MapStatus$.MODULE$.apply(
+        location, lengths, mapId, RowBasedChecksum.getAggregatedChecksumValue(checksums));
   }
 
   @Override

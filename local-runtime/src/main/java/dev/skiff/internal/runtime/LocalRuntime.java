@@ -1,0 +1,84 @@
+package dev.skiff.internal.runtime;
+
+import com.google.common.base.Splitter;
+import dev.skiff.internal.runtime.file.LocalFiles;
+import dev.skiff.internal.runtime.shuffle.MemoryShuffleManager;
+import dev.skiff.internal.runtime.task.QuickBroadcasts;
+import dev.skiff.internal.runtime.task.TaskSerializer;
+import dev.skiff.internal.setting.Setting;
+import dev.skiff.internal.setting.Switches;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
+import org.apache.spark.api.plugin.DriverPlugin;
+import org.apache.spark.api.plugin.PluginContext;
+import org.slf4j.LoggerFactory;
+
+/** Installs each part as a context starts, and takes back what would outlive the context. */
+public final class LocalRuntime implements DriverPlugin {
+  private static final Setting.Flag ENABLED =
+      Setting.flag(
+          "spark.skiff.runtime.enabled",
+          true,
+          "whether a local master's jobs get [cheap files, shuffles and tasks](runtime.md); read once, as the context starts");
+  private static final String PLUGINS = "spark.plugins";
+
+  private final String name;
+  private final List<Runnable> afterStart = new ArrayList<>();
+  private final List<Runnable> atStop = new ArrayList<>();
+
+  private LocalRuntime(String name) {
+    this.name = name;
+  }
+
+  /** Returns the driver's side of the plugin that has this name in {@code spark.plugins}. */
+  public static DriverPlugin plugin(String name) {
+    return new LocalRuntime(name);
+  }
+
+  @Override
+  public Map<String, String> init(SparkContext context, PluginContext plugin) {
+    SparkConf conf = context.conf();
+    if (!context.isLocal()) {
+      hideFromExecutors(conf);
+    } else if (Switches.enabled(conf) && ENABLED.isOn(conf)) {
+      install(conf, "files", () -> atStop.add(LocalFiles.install(context)));
+      install(conf, "shuffles", () -> afterStart.add(MemoryShuffleManager.install(context.env())));
+      install(conf, "tasks", () -> TaskSerializer.install(context.env()));
+      install(conf, "broadcasts", () -> QuickBroadcasts.install(context.env()));
+    }
+    return Map.of();
+  }
+
+  /** Executors may not have the jar. */
+  private void hideFromExecutors(SparkConf conf) {
+    List<String> others =
+        Splitter.on(',').trimResults().splitToList(conf.get(PLUGINS, "")).stream()
+            .filter(each -> !each.equals(name))
+            .toList();
+    conf.set(PLUGINS, String.join(",", others));
+  }
+
+  private static void install(SparkConf conf, String part, Runnable install) {
+    try {
+      install.run();
+    } catch (RuntimeException | LinkageError e) {
+      if (e instanceof Setting.Invalid || Switches.strict(conf)) {
+        throw e;
+      }
+      LoggerFactory.getLogger(LocalRuntime.class).warn("Skiff leaves {} to Spark.", part, e);
+    }
+  }
+
+  @Override
+  public void registerMetrics(String application, PluginContext plugin) {
+    afterStart.forEach(Runnable::run);
+  }
+
+  @Override
+  public void shutdown() {
+    atStop.forEach(Runnable::run);
+  }
+}

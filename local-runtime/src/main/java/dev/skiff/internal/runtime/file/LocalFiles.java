@@ -1,0 +1,104 @@
+package dev.skiff.internal.runtime.file;
+
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.hook.Replacements;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystems;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.fs.FsConstants;
+import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.local.LocalFs;
+import org.apache.spark.SparkContext;
+import org.apache.spark.SparkEnv;
+
+/** Gives a context the quick file systems, wherever it would have had Hadoop's own. */
+public final class LocalFiles {
+  private static final String FILE_SYSTEM = "fs.file.impl";
+  private static final String FILE_CONTEXT = "fs.AbstractFileSystem.file.impl";
+
+  /** By the name of the class that each stands in for. */
+  private static final Map<String, Class<?>> QUICK =
+      Map.of(
+          LocalFileSystem.class.getName(),
+          QuickFileSystem.class,
+          "org.apache.hadoop.hive.ql.io.ProxyLocalFileSystem",
+          QuickFileSystem.WithHive.class);
+
+  private LocalFiles() {}
+
+  /** Returns what to run as the context stops. */
+  public static Runnable install(SparkContext context) {
+    if (!FileSystems.getDefault().supportedFileAttributeViews().contains("unix")) {
+      return () -> {};
+    }
+    SparkEnv env = context.env();
+    Configuration hadoop = context.hadoopConfiguration();
+    if (LocalFs.class.getName().equals(hadoop.get(FILE_CONTEXT))) {
+      hadoop.set(FILE_CONTEXT, QuickFileContext.class.getName());
+    }
+    if (hadoop.get(FILE_SYSTEM) == null) {
+      Class<?> quick = QUICK.get(usualClass(hadoop).getName());
+      if (quick != null) {
+        replaceCached(env, RawLocalFileSystem.class, new QuickRawFileSystem());
+        hadoop.set(FILE_SYSTEM, quick.getName());
+      }
+    }
+    return () -> {
+      replaceCached(env, QuickRawFileSystem.class, new RawLocalFileSystem());
+      deleteScratchFolders(env);
+    };
+  }
+
+  private static Class<?> usualClass(Configuration hadoop) {
+    try {
+      return FileSystem.getFileSystemClass("file", hadoop);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Hadoop keeps its first local file system for the life of the JVM, whatever the settings say
+   * later. Closing that one would delete the files that are marked for deletion on exit.
+   */
+  private static void replaceCached(SparkEnv env, Class<?> old, RawLocalFileSystem raw) {
+    if (cached().orElse(null) instanceof LocalFileSystem local
+        && (QUICK.containsKey(local.getClass().getName()) || local instanceof QuickFileSystem)
+        && local.getRaw().getClass() == old) {
+      try {
+        raw.initialize(local.getRaw().getUri(), local.getRaw().getConf());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      raw.setWorkingDirectory(local.getWorkingDirectory());
+      Replacements.rawFileSystem(env, local, raw);
+    }
+  }
+
+  /** Names a class that cannot be made, since the user may yet choose what is cached. */
+  private static Optional<FileSystem> cached() {
+    Configuration probe = new Configuration(false);
+    probe.set(FILE_SYSTEM, FileSystem.class.getName());
+    try {
+      return Optional.of(FileSystem.get(FsConstants.LOCAL_FS_URI, probe));
+    } catch (IOException | RuntimeException none) {
+      return Optional.empty();
+    }
+  }
+
+  /** Spark is about to delete them, and would start {@code rm} for each. */
+  private static void deleteScratchFolders(SparkEnv env) {
+    Stream.concat(
+            Stream.of(env.blockManager().diskBlockManager().localDirs()),
+            Scala.optional(env.driverTmpDir()).map(File::new).stream())
+        .forEach(FileUtil::fullyDelete);
+  }
+}

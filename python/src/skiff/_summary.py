@@ -47,6 +47,11 @@ class Summary:
                 f"{self._total('verified'):.0f} gave the same result on stock Spark,"
                 f" and {self._total('open'):.0f} differed where Spark leaves the result open."
             )
+        if ungated := max(report.get("ungated", 0) for report in self.reports):
+            lines.append(
+                f"Skiff was not checked against {ungated} of this Spark's rules,"
+                " so it never skipped them."
+            )
         rest = sorted(queries.keys() - {"local"}, key=lambda code: -millis[code].total())
         if rest:
             lines.append("The reasons for the rest, by their time:")

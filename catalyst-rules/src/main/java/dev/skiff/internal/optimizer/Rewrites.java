@@ -55,9 +55,6 @@ public final class Rewrites {
   private static final Setting.Flag ENABLED =
       Setting.flag("spark.skiff.rules.enabled", true, "whether the rewrites apply");
 
-  /** Users exclude rules by their full names, which must not follow the packages. */
-  private static final String RULE_PREFIX = "dev.skiff.internal.rewrite.";
-
   private static final PlanTag<List<String>> APPLIED = new PlanTag<>("rewrites");
   private static final PlanTag<List<String>> NOTES = new PlanTag<>("notes");
 
@@ -90,7 +87,7 @@ public final class Rewrites {
   public static void install(Hooks hooks) {
     Map<String, UnaryOperator<LogicalPlan>> rules = new LinkedHashMap<>();
     for (Rewrite rewrite : ALL) {
-      rules.put(RULE_PREFIX + rewrite.getClass().getSimpleName(), plan -> run(rewrite, plan));
+      rules.put(rewrite.getClass().getName(), plan -> run(rewrite, plan));
     }
     hooks.lateRules(Rewrites::checkSetting, rules);
     hooks.strategy((session, plan) -> RowPlan.plan(plan));

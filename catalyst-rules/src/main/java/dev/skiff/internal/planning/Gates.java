@@ -3,30 +3,22 @@ package dev.skiff.internal.planning;
 import com.google.common.base.Preconditions;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
-import com.google.common.io.Resources;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.hook.LateRules;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
-import java.security.CodeSource;
+import dev.skiff.internal.spark.reach.Fingerprints;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.ClassUtils;
-import org.apache.spark.sql.catalyst.analysis.Analyzer;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
-import org.apache.spark.sql.execution.SparkOptimizer;
 import org.jspecify.annotations.Nullable;
 import scala.Enumeration;
 
@@ -67,14 +59,7 @@ final class Gates {
         @Override
         protected Optional<Gate> computeValue(Class<?> type) {
           return Optional.ofNullable(BY_NAME.get(shortName(type.getName())))
-              .filter(gate -> isSparks(type));
-        }
-      };
-  private static final ClassValue<Boolean> SPARKS =
-      new ClassValue<>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-          return isInSparksJars(type);
+              .filter(gate -> CheckedCode.contains(type));
         }
       };
   private static final Map<String, Optional<Gate>> BY_OWN_NAME = new ConcurrentHashMap<>();
@@ -84,7 +69,10 @@ final class Gates {
         @Override
         protected Long computeValue(Class<?> type) {
           long bits =
-              isSparks(type) && COMMON_NAMES.contains(shortName(type.getName())) ? COMMON : 0;
+              Fingerprints.isFromSparksJars(type)
+                      && COMMON_NAMES.contains(shortName(type.getName()))
+                  ? COMMON
+                  : 0;
           for (Class<?> above : ClassUtils.hierarchy(type, ClassUtils.Interfaces.INCLUDE)) {
             int index = CLASS_NAMES.indexOf(shortName(above.getName()));
             bits |= index < 0 ? 0 : 2L << index;
@@ -95,7 +83,7 @@ final class Gates {
 
   private Gates() {}
 
-  /** Returns nothing for a rule that is unknown, and so always runs. */
+  /** Returns nothing for a rule that is unknown or has changed, and so always runs. */
   static @Nullable Gate of(Rule<?> rule) {
     // Skiff's rewrites share one class.
     Optional<Gate> known =
@@ -111,16 +99,12 @@ final class Gates {
     return BITS.get(type);
   }
 
-  /** Other projects put their rules in Spark's packages too. */
-  static boolean isSparks(Class<?> type) {
-    return SPARKS.get(type);
-  }
-
-  private static boolean isInSparksJars(Class<?> type) {
-    CodeSource source = type.getProtectionDomain().getCodeSource();
-    return type.getName().startsWith("org.apache.spark.sql.")
-        && Stream.of(Analyzer.class, SparkOptimizer.class)
-            .anyMatch(own -> Objects.equals(source, own.getProtectionDomain().getCodeSource()));
+  /** Returns the rules in the table whose code is not that of a checked release. */
+  static List<String> ungated() {
+    return CheckedCode.changed().stream()
+        .map(Gates::shortName)
+        .filter(BY_NAME::containsKey)
+        .toList();
   }
 
   static String shortName(String name) {
@@ -132,10 +116,7 @@ final class Gates {
     Map<String, Enumeration.Value> patterns =
         Maps.uniqueIndex(Scala.iterator(TreePattern.values().iterator()), Object::toString);
     Map<String, Gate> gates = new HashMap<>();
-    for (String line : lines()) {
-      if (line.isBlank() || line.startsWith("#")) {
-        continue;
-      }
+    for (String line : Tables.lines("gates.txt")) {
       int colon = line.indexOf(':');
       List<String> words = WORDS.splitToList(line.substring(colon + 1));
       if (line.startsWith("common:")) {
@@ -155,15 +136,6 @@ final class Gates {
     }
     Preconditions.checkState(CLASS_NAMES.size() < Long.SIZE, "gates.txt names too many classes");
     return gates;
-  }
-
-  private static List<String> lines() {
-    try {
-      return Resources.readLines(
-          Resources.getResource(Gates.class, "gates.txt"), StandardCharsets.UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   private static Predicate<PlanContents> term(

@@ -88,8 +88,12 @@ final class PlanContents {
                     mayHaveType(
                         node,
                         type -> !(type instanceof AtomicType) || type instanceof VariantType))),
-    /** The plan is that of a view, which has defaults of its own. */
-    INVIEW(contents -> AnalysisContext.get().nestedViewDepth() > 0);
+    /** Two operators may make columns with the same id. */
+    REPEATED(contents -> MadeColumns.mayRepeat(contents.operators)),
+    /** The plan may be that of a view or a function, which have defaults of their own. */
+    INNER(
+        contents ->
+            contents.phase == Phase.INNER_ANALYZER || AnalysisContext.get().nestedViewDepth() > 0);
 
     private final Predicate<PlanContents> test;
 
@@ -99,7 +103,7 @@ final class PlanContents {
   }
 
   private final LogicalPlan plan;
-  private final boolean skipsAnalysed;
+  private final Phase phase;
   private final List<LogicalPlan> operators = new ArrayList<>();
   private final List<Expression> expressions = new ArrayList<>();
   private boolean common = true;
@@ -108,9 +112,9 @@ final class PlanContents {
   private int knownFacts;
   private int trueFacts;
 
-  PlanContents(LogicalPlan plan, boolean skipsAnalysed) {
+  PlanContents(LogicalPlan plan, Phase phase) {
     this.plan = plan;
-    this.skipsAnalysed = skipsAnalysed;
+    this.phase = phase;
     addOperators(plan);
   }
 
@@ -150,7 +154,7 @@ final class PlanContents {
             && !(node instanceof LeafNode && node.resolved() && node.isStreaming());
     for (var children = node.children().iterator(); children.hasNext(); ) {
       LogicalPlan child = children.next();
-      if (!(skipsAnalysed && child.analyzed())) {
+      if (phase == Phase.OPTIMIZER || !child.analyzed()) {
         addOperators(child);
       }
     }

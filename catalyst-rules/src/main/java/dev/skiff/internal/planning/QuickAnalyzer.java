@@ -1,8 +1,9 @@
 package dev.skiff.internal.planning;
 
-import dev.skiff.internal.spark.Interrupts;
+import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.hook.AnalyzerCopy;
 import dev.skiff.internal.spark.hook.SessionPlanners;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.analysis.AnalysisContext;
@@ -24,13 +25,12 @@ public final class QuickAnalyzer extends AnalyzerCopy {
   private volatile @Nullable Kept kept;
 
   /**
-   * Spark makes some rules anew for each plan, and each then looks up its logger. Two settings
-   * decide which. {@code allKnown} says that none is another extension's, which must see whole
-   * plans.
+   * Spark makes some rules anew for each plan, and each then looks up its logger. The settings
+   * decide which. {@code allKnown} says that none has changed or is another extension's, which must
+   * see whole plans.
    */
   private record Kept(
-      boolean ansi,
-      int iterations,
+      Map<String, String> settings,
       Seq<RuleExecutor<LogicalPlan>.Batch> batches,
       boolean allKnown) {}
 
@@ -53,7 +53,7 @@ public final class QuickAnalyzer extends AnalyzerCopy {
   public LogicalPlan executeAndCheck(LogicalPlan plan, QueryPlanningTracker tracker) {
     Mode mode = plan.analyzed() ? Mode.SPARK : mode();
     // A command or a source may act as it is resolved, and must not do so twice.
-    if (mode == Mode.SPARK || !new PlanContents(plan, true).isCommon()) {
+    if (mode == Mode.SPARK || !new PlanContents(plan, Phase.ANALYZER).isCommon()) {
       return original().executeAndCheck(plan, tracker);
     }
     try {
@@ -63,12 +63,7 @@ public final class QuickAnalyzer extends AnalyzerCopy {
                   tracker,
                   () -> AnalysisContext.withNewAnalysisContext(() -> analyse(plan, mode))));
     } catch (Exception | StackOverflowError failure) {
-      Interrupts.throwIfInterrupted();
-      LogicalPlan analysed = original().executeAndCheck(plan, tracker);
-      if (mode == Mode.CHECKING && failure instanceof Exception) {
-        throw new RuleLoop.Difference("Only quick planning fails on\n" + plan, failure);
-      }
-      return analysed;
+      return SparksLoop.after(failure, mode, () -> original().executeAndCheck(plan, tracker));
     }
   }
 
@@ -76,17 +71,17 @@ public final class QuickAnalyzer extends AnalyzerCopy {
     Kept rules = kept();
     WideStep wide = rules.allKnown() ? WideStep.of(plan, sessionSettings).orElse(null) : null;
     if (wide != null) {
-      LogicalPlan narrow = new RuleLoop(wide.narrow(), true, mode).run(rules.batches());
+      LogicalPlan narrow = new RuleLoop(wide.narrow(), Phase.ANALYZER, mode).run(rules.batches());
       LogicalPlan whole = wide.widen(narrow).orElse(null);
       if (whole != null) {
         if (mode == Mode.CHECKING && whole.deterministic()) {
-          requireSame(whole, new RuleLoop(plan, true, mode).run(rules.batches()));
+          requireSame(whole, new RuleLoop(plan, Phase.ANALYZER, mode).run(rules.batches()));
         }
         steps.check(whole, narrow, mode);
         return whole;
       }
     }
-    LogicalPlan analysed = new RuleLoop(plan, true, mode).run(rules.batches());
+    LogicalPlan analysed = new RuleLoop(plan, Phase.ANALYZER, mode).run(rules.batches());
     steps.check(analysed, analysed, mode);
     return analysed;
   }
@@ -100,7 +95,8 @@ public final class QuickAnalyzer extends AnalyzerCopy {
   /** Spark calls this for a subquery and for a view, below {@link #executeAndCheck}. */
   @Override
   protected LogicalPlan executeInContext(LogicalPlan plan) {
-    return new RuleLoop(plan, true, Mode.orSpark(sessionSettings)).run(kept().batches());
+    return new RuleLoop(plan, Phase.INNER_ANALYZER, Mode.orSpark(sessionSettings))
+        .run(kept().batches());
   }
 
   @Override
@@ -120,10 +116,9 @@ public final class QuickAnalyzer extends AnalyzerCopy {
 
   private Kept kept() {
     SQLConf conf = SQLConf.get();
-    boolean ansi = conf.ansiEnabled();
-    int iterations = conf.analyzerMaxIterations();
     Kept known = kept;
-    if (known == null || known.ansi() != ansi || known.iterations() != iterations) {
+    if (known == null || !conf.settings().equals(known.settings())) {
+      Map<String, String> settings = Map.copyOf(Scala.map(conf.getAllConfs()));
       var batches = batches();
       boolean allKnown =
           batches.forall(
@@ -132,9 +127,9 @@ public final class QuickAnalyzer extends AnalyzerCopy {
                       .rules()
                       .forall(
                           rule ->
-                              Gates.isSparks(rule.getClass())
+                              CheckedCode.contains(rule.getClass())
                                   || rule.getClass().getName().startsWith("dev.skiff.")));
-      known = new Kept(ansi, iterations, batches, allKnown);
+      known = new Kept(settings, batches, allKnown);
       kept = known;
     }
     return known;

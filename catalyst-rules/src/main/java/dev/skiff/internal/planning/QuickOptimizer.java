@@ -1,9 +1,8 @@
 package dev.skiff.internal.planning;
 
+import com.google.common.base.Preconditions;
 import com.google.common.base.Suppliers;
-import dev.skiff.internal.spark.Interrupts;
 import dev.skiff.internal.spark.Plans;
-import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.version.Line;
 import java.util.List;
@@ -15,7 +14,6 @@ import org.apache.spark.sql.catalyst.rules.RuleExecutor;
 import org.apache.spark.sql.execution.SparkOptimizer;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.internal.SessionState;
-import org.slf4j.LoggerFactory;
 import scala.collection.immutable.Seq;
 
 /**
@@ -29,7 +27,6 @@ public final class QuickOptimizer extends SparkOptimizer {
   private final Supplier<RuleExecutor<LogicalPlan>.Batch> subqueries =
       Suppliers.memoize(
           () -> super.defaultBatches().find(batch -> batch.name().equals(SUBQUERIES)).get());
-  private final RepeatedShapes shapes = new RepeatedShapes();
 
   QuickOptimizer(SessionState state) {
     super(state.catalogManager(), state.catalog(), state.experimentalMethods());
@@ -40,20 +37,16 @@ public final class QuickOptimizer extends SparkOptimizer {
   public LogicalPlan execute(LogicalPlan plan) {
     SQLConf conf = SQLConf.get();
     Mode mode = Plans.isAdministrative(plan) ? Mode.SPARK : Mode.of(conf);
-    if (mode == Mode.SPARK || !new PlanContents(plan, false).isCommon()) {
+    if (mode == Mode.SPARK || !new PlanContents(plan, Phase.OPTIMIZER).isCommon()) {
       return original.execute(plan);
     }
     try {
-      LogicalPlan optimised = shapes.optimise(plan, batches(), mode);
-      if (Line.isValid(this, plan, optimised)) {
-        return optimised;
-      }
+      LogicalPlan optimised = new RuleLoop(plan, Phase.OPTIMIZER, mode).run(batches());
+      Preconditions.checkState(Line.isValid(this, plan, optimised), "the plan is not valid");
+      return optimised;
     } catch (Exception | StackOverflowError failure) {
-      Interrupts.throwIfInterrupted();
-      LoggerFactory.getLogger(QuickOptimizer.class)
-          .debug("Spark's own loop takes over", Redaction.withoutMessages(failure));
+      return SparksLoop.after(failure, mode, () -> original.execute(plan));
     }
-    return original.execute(plan);
   }
 
   /** They are the original's, apart from the one that calls its optimizer for each subquery. */

@@ -3,10 +3,17 @@ package dev.skiff.internal.planning;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.hook.SessionPlanners;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.spark.sql.catalyst.rules.RuleExecutor;
 import org.apache.spark.sql.internal.SessionState;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Gives each session the quick analyzer and optimizer. */
 public final class QuickPlanning {
+  private static final AtomicBoolean WARNED = new AtomicBoolean();
+
   private QuickPlanning() {}
 
   /** The session's own exist only once it has analysed something. */
@@ -14,10 +21,35 @@ public final class QuickPlanning {
     hooks.afterFirstAnalysis(
         session -> {
           SessionState state = Sessions.classic(session).sessionState();
-          if (SessionPlanners.areSparks(state)) {
+          warnOnce();
+          if (CheckedCode.contains(RuleExecutor.class) && SessionPlanners.areSparks(state)) {
             SessionPlanners.replace(
                 state, QuickAnalyzer.of(state.analyzer(), state.conf()), new QuickOptimizer(state));
           }
         });
+  }
+
+  /** Returns the rules that always run, since their code is not that of a checked release. */
+  public static List<String> ungatedRules() {
+    return Gates.ungated();
+  }
+
+  /** Compares Spark's rules with those that were checked. It neither logs nor initialises Spark. */
+  public static void prepare() {
+    var unused = CheckedCode.changed();
+  }
+
+  private static void warnOnce() {
+    if (WARNED.getAndSet(true)) {
+      return;
+    }
+    Logger log = LoggerFactory.getLogger(QuickPlanning.class);
+    List<String> ungated = ungatedRules();
+    if (!ungated.isEmpty()) {
+      log.warn(
+          "Skiff was not checked against {} of this Spark's rules, so it never skips them.",
+          ungated.size());
+      log.info("The rules that always run are {}.", ungated);
+    }
   }
 }

@@ -1,13 +1,11 @@
 package dev.skiff.internal.planning;
 
 import com.google.common.base.Preconditions;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.hook.SessionPlanners;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -34,28 +32,19 @@ final class RuleLoop {
     }
   }
 
-  private final boolean analysing;
+  private final Phase phase;
   private final boolean checking;
   private final @Nullable QueryPlanningTracker tracker =
       Scala.optional(QueryPlanningTracker.get()).orElse(null);
   private final List<Rule<LogicalPlan>> settled = new ArrayList<>();
   private LogicalPlan plan;
   private PlanContents contents;
-  private Consumer<LogicalPlan> watcher = changed -> {};
 
-  RuleLoop(LogicalPlan plan, boolean analysing, Mode mode) {
-    this.analysing = analysing;
+  RuleLoop(LogicalPlan plan, Phase phase, Mode mode) {
+    this.phase = phase;
     this.checking = mode == Mode.CHECKING;
     this.plan = plan;
-    contents = new PlanContents(plan, analysing);
-  }
-
-  /** Shows the plan to {@code watcher} now, and after each rule that changes it. */
-  @CanIgnoreReturnValue
-  RuleLoop watchedBy(Consumer<LogicalPlan> watcher) {
-    this.watcher = watcher;
-    watcher.accept(plan);
-    return this;
+    contents = new PlanContents(plan, phase);
   }
 
   LogicalPlan run(Seq<RuleExecutor<LogicalPlan>.Batch> batches) {
@@ -129,6 +118,7 @@ final class RuleLoop {
           checkIdle(rule);
         }
       } else if (SessionPlanners.isFinishAnalysis(rule)
+          && CheckedCode.contains(rule.getClass())
           && !contents.has(TreePattern.PLAN_EXPRESSION())) {
         apply(SessionPlanners.partsOf(rule));
       } else {
@@ -148,7 +138,10 @@ final class RuleLoop {
 
   private void call(Rule<LogicalPlan> rule) {
     long started = System.nanoTime();
-    LogicalPlan start = SessionPlanners.isCollapseProject(rule) ? ProjectChains.merge(plan) : plan;
+    LogicalPlan start =
+        SessionPlanners.isCollapseProject(rule) && Gates.of(rule) != null
+            ? ProjectChains.merge(plan)
+            : plan;
     LogicalPlan result = rule.apply(start);
     if (checking && start != plan && !result.equals(rule.apply(plan))) {
       throw Difference.between(result, rule.apply(plan));
@@ -167,8 +160,7 @@ final class RuleLoop {
   private void changeTo(LogicalPlan changed) {
     settled.clear();
     plan = changed;
-    contents = new PlanContents(changed, analysing);
-    watcher.accept(changed);
+    contents = new PlanContents(changed, phase);
   }
 
   /**

@@ -7,6 +7,7 @@ import dev.skiff.internal.spark.node.JavaPlan;
 import java.util.List;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.analysis.Analyzer;
+import org.apache.spark.sql.catalyst.analysis.CheckAnalysis;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
@@ -45,6 +46,7 @@ final class StepCheck {
           "CommandCheck",
           "ViewSyncSchemaToMetaStore");
 
+  private final boolean knowsChecks = CheckedCode.contains(CheckAnalysis.class);
   private final Analyzer original;
   private final Analyzer withoutExtensions;
   private final List<Function1<LogicalPlan, BoxedUnit>> otherChecks;
@@ -55,7 +57,7 @@ final class StepCheck {
     otherChecks = Scala.list(original.extendedCheckRules());
     otherChecks.removeIf(
         check ->
-            Gates.isSparks(check.getClass())
+            CheckedCode.contains(check.getClass())
                 && NOT_OF_STEPS.contains(Gates.shortName(check.getClass().getName())));
   }
 
@@ -64,7 +66,7 @@ final class StepCheck {
    * pass through.
    */
   void check(LogicalPlan plan, LogicalPlan narrow, Mode mode) {
-    if (!isPlainStep(narrow)) {
+    if (!knowsChecks || !isPlainStep(narrow)) {
       original.checkAnalysis(plan);
       return;
     }

@@ -53,7 +53,9 @@ class RewritesTest {
   @Test
   void excludesARewriteByEitherName() {
     for (String name :
-        List.of("dev.skiff.internal.rewrite.ReplaceSplitWithField", "a.B, ReplaceSplitWithField")) {
+        List.of(
+            "dev.skiff.internal.rewrite.text.ReplaceSplitWithField",
+            "a.B, ReplaceSplitWithField")) {
       assertEquals(
           List.of("ReplaceRegexWithText"),
           withSetting("spark.sql.optimizer.excludedRules", name, () -> applied(TWO)));

@@ -1,7 +1,7 @@
 package dev.skiff.it.packaged
 
 import java.io.File
-import java.nio.file.Files
+import java.nio.file.{FileSystems, Files, Paths}
 import java.util.jar.{JarEntry, JarFile, JarOutputStream}
 
 import scala.jdk.CollectionConverters._
@@ -12,6 +12,8 @@ import dev.skiff.internal.spark.version.SparkRelease
 import dev.skiff.it.fixture.{JavaProcess, Sessions}
 import dev.skiff.it.manual.Checkout
 import dev.skiff.it.fixture.Sampled
+import org.apache.xbean.asm9.tree.{ClassNode, MethodNode}
+import org.apache.xbean.asm9.{ClassReader, ClassWriter, Opcodes}
 
 /** Starts `skiff.jar` in JVMs that have nothing else but Spark and a one-class application. */
 class PackagedJarSuite extends Sampled {
@@ -83,6 +85,48 @@ class PackagedJarSuite extends Sampled {
         output.flatMap("] dev.skiff.internal.(\\S+) source".r.findFirstMatchIn).map(_.group(1))
       assert(loaded.nonEmpty && loaded.forall(_.startsWith("spark.version.SparkRelease")), loaded)
     }
+  }
+
+  for (where <- Seq("in Spark's jar", "ahead of it")) {
+    test(s"a rule that a vendor has changed $where is never skipped") {
+      val catalyst = spark.split(File.pathSeparator).find(_.contains("spark-catalyst")).get
+      val copy = Files.copy(Paths.get(catalyst), Sessions.newFolder().resolve("catalyst.jar"))
+      val patches = Sessions.newFolder()
+      val rule = "org/apache/spark/sql/catalyst/optimizer/EliminateOffsets$.class"
+      Using.resource(FileSystems.newFileSystem(copy)) { jar =>
+        val target = if (where == "ahead of it") patches.resolve(rule) else jar.getPath(rule)
+        val changed = printingWhenApplied(Files.readAllBytes(jar.getPath(rule)))
+        Files.createDirectories(target.getParent)
+        Files.write(target, changed)
+      }
+      val classPath = Seq(patches.toString, spark.replace(catalyst, copy.toString), skiffJar, appJar)
+      val output = JavaProcess
+        .run(JavaProcess.sparkFlags, classPath.mkString(File.pathSeparator), app, data, "withExtensions")
+      assertAnswers(output, "local null")
+      assert(output.count(_.matches(".*WARN.*not checked against \\d+ of this Spark's rules.*")) == 1)
+      assert(output.exists(_.startsWith("Sort [name")))
+    }
+  }
+
+  /** Has a rule print each plan that it is given. */
+  private def printingWhenApplied(classFile: Array[Byte]) = {
+    val rule = new ClassNode
+    new ClassReader(classFile).accept(rule, 0)
+    for (method <- rule.methods.asScala if method.name == "apply") {
+      val print = new MethodNode
+      print.visitFieldInsn(Opcodes.GETSTATIC, "java/lang/System", "out", "Ljava/io/PrintStream;")
+      print.visitVarInsn(Opcodes.ALOAD, 1)
+      print.visitMethodInsn(
+        Opcodes.INVOKEVIRTUAL,
+        "java/io/PrintStream",
+        "println",
+        "(Ljava/lang/Object;)V",
+        false)
+      method.instructions.insert(print.instructions)
+    }
+    val writer = new ClassWriter(ClassWriter.COMPUTE_MAXS)
+    rule.accept(writer)
+    writer.toByteArray
   }
 
   test("Java 8 can load the extension, and so be warned") {

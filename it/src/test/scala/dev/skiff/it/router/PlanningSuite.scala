@@ -2,19 +2,22 @@ package dev.skiff.it.router
 
 import scala.collection.immutable.ListMap
 import org.apache.spark.sql.functions.expr
+import java.nio.file.Paths
 import java.util.concurrent.atomic.AtomicInteger
 
 import scala.util.Try
 
-import org.apache.spark.sql.catalyst.plans.logical.{LocalRelation, LogicalPlan}
+import org.apache.commons.lang3.exception.ExceptionUtils
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.functions.{col, current_timestamp, lit, rand, sum}
 import org.apache.spark.sql.types.Metadata
 import org.apache.spark.sql.{AnalysisException, Column, DataFrame, SparkSession}
 
-import dev.skiff.internal.spark.version.SparkRelease.V4_0
+import dev.skiff.internal.planning.QuickPlanning
 import dev.skiff.SkiffExtensions
-import dev.skiff.it.fixture.{DataFiles, ParitySuite}
+import dev.skiff.it.fixture.ParitySuite
+import dev.skiff.it.manual.Checkout
 
 /** Quick planning as users have it. Every other suite runs it in its checking mode. */
 class PlanningSuite extends ParitySuite {
@@ -152,62 +155,69 @@ class PlanningSuite extends ParitySuite {
     query("SELECT m['1'], m.`2` FROM (SELECT map(id, 0.5) AS m FROM range(3))").runsLocally()
   }
 
-  test("a repeated shape gets Spark's plan for each value, from fewer rules") {
-    def lookup(value: Int)(spark: SparkSession) = spark
-      .table("orders")
-      .where(col("id") > value && col("quantity") < value * 10)
-      .join(spark.table("customers").select(col("id").as("customer")), "customer")
-      .groupBy("status")
-      .agg("quantity" -> "max")
-    val runs = for (value <- 11 to 14) yield quickly {
-      val (stock, quick) = (lookup(value)(sessions.stock), lookup(value)(skiff))
-      assert(text(quick.queryExecution.optimizedPlan) == text(stock.queryExecution.optimizedPlan))
-      assert(verdictsOf(assert(quick.collect().toSet == stock.collect().toSet)) == Seq("local"))
-      quick.queryExecution.tracker.rules.exists(_._1.endsWith(".InferFiltersFromConstraints"))
+  test("a query that repeats keeps the sign of each zero") {
+    for (zero <- Seq(0.0, 0.0, 0.0, -0.0)) quickly {
+      frame(_.table("orders").where("id = 1").select(col("id") * zero, lit(zero))).runsLocally()
     }
-    assert(runs == Seq(true, true, false, false))
   }
 
-  private lazy val numbers = DataFiles.written(
-    sessions.stock,
-    "SELECT id, int(id % 7) AS quantity, string(id % 5) AS status FROM range(40)")(
-    _.format("parquet"))
+  private def structs(spark: SparkSession) =
+    spark.range(3).selectExpr("id", "named_struct('a', id, 'list', array(id, 7)) AS s")
 
-  for (condition <- Seq(
-      "id = A AND id > B",
-      "id > A AND id > B AND id > 1 + 2",
-      "id = A AND twice > B",
-      "id > A OR NOT (quantity <= B)",
-      "same > A AND id > B",
-      "bigint(quantity) = id AND id < A000000000L",
-      "picked = id AND id = A",
-      "status > 'A' AND id <=> B"
+  /** Such a column has an id of its own, which Spark renews where a second step makes it again. */
+  for ((name, steps) <- ListMap[String, (DataFrame, Column) => DataFrame](
+      "select lists" -> ((rows, a) => rows.select(col("*"), a).select(col("*"), a)),
+      "select lists far apart" -> { (rows, a) =>
+        chain(5)(rows.select(col("*"), a))((step, n) => step.where(s"id < $n + 9").limit(9))
+          .select(col("*"), a)
+      },
+      "aggregates" -> { (rows, a) =>
+        def grouped(step: DataFrame) = step.groupBy(col("s"), a).count()
+        grouped(grouped(rows))
+      },
+      "select lists around an operator that is not common" -> { (rows, a) =>
+        rows.select(col("*"), a).hint("rebalance").select(col("*"), a)
+      }
     )) {
-    test(s"rules that read a value still see it in $condition") {
-      val rows = s"""SELECT id, quantity, status, id * 2 AS twice, id AS same,
-        if(id > 2, 3L, 4L) AS picked FROM parquet.`$numbers`"""
-      for (a <- Seq(5, 3, 1, 4); b <- Seq(6, 3, 4)) {
-        val filled = condition.replaceAll("\\bA(?!ND)", s"$a").replaceAll("\\bB\\b", s"$b")
-        def build(spark: SparkSession) =
-          spark.sql(rows).where(filled).select("id")
-        val expected = build(sessions.stock).collect().toSeq
-        val planned = build(skiff)
-        val verdicts = verdictsOf(assert(planned.collect().toSeq == expected, filled))
-        // Spark folds some of these conditions to false.
-        val folded = planned.queryExecution.optimizedPlan.isInstanceOf[LocalRelation]
-        assert(verdicts == Seq(if (folded) "spark/no_job" else "local"), filled)
+    test(s"a column that two $name make gets two ids") {
+      for (column <- Seq[DataFrame => Column](_("s.a"), _("s")("a").as("a"))) {
+        def build(spark: SparkSession) = {
+          val rows = structs(spark)
+          steps(rows, column(rows))
+        }
+        val (stock, quick) = quickly(sessions.sideBySide(build, build))
+        assert(text(quick.queryExecution.analyzed) == text(stock.queryExecution.analyzed))
+        assert(Try(quick.select("a")).isFailure == Try(stock.select("a")).isFailure)
+        assert(build(skiff).collect().toSet == stock.collect().toSet)
       }
     }
   }
 
-  since(V4_0)("an error in a repeated shape names the line of its own query") {
-    def failure(value: Int, quotient: => Column) = intercept[Exception](
-      skiff.table("orders").where(col("id") > value).select(quotient).collect()).getMessage
-    sessions.withSettings("spark.sql.ansi.enabled" -> "true") {
-      val first = (1 to 3).map(failure(_, col("id") / (col("id") - col("id"))))
-      val second = failure(4, col("id") / (col("id") - col("id")))
-      assert(first.distinct.size == 1 && second.contains("DIVIDE_BY_ZERO") && second != first.head)
+  test("new columns do not have the whole chain searched for repeated ids") {
+    val last = quickly(chain(4)(structs(skiff))((rows, n) => rows.withColumn(s"c$n", col("id"))))
+    assert(!last.queryExecution.tracker.rules.exists(_._1.endsWith(".DeduplicateRelations")))
+  }
+
+  test("every rule of a checked release is known by its fingerprint") {
+    val checked = "(?m)^checked=.*".r.findFirstIn(Checkout.read(Paths.get("bin/fingerprints")))
+    assume(checked.get.split("[ \"]").contains(skiff.version))
+    assert(QuickPlanning.ungatedRules().isEmpty)
+  }
+
+  test("a failure of quick planning alone is thrown in strict mode, and otherwise absorbed") {
+    val failing = new Rule[LogicalPlan] {
+      override def apply(plan: LogicalPlan): LogicalPlan = {
+        val callers = new Throwable().getStackTrace.map(_.getClassName)
+        require(!callers.exists(_.endsWith(".RuleLoop")))
+        plan
+      }
     }
+    skiff.experimental.extraOptimizations = Seq(failing)
+    try quickly {
+      val failure = Try(skiff.range(3).collect()).failed.get
+      assert(ExceptionUtils.getStackTrace(failure).contains("Only quick planning fails"))
+      sessions.withSettings("spark.skiff.strict" -> "false")(assert(skiff.range(3).count() == 3))
+    } finally skiff.experimental.extraOptimizations = Nil
   }
 
   test("the switches bring back every rule") {

@@ -1,5 +1,6 @@
 package dev.skiff.internal.history;
 
+import dev.skiff.internal.planning.QuickPlanning;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import java.util.HashMap;
 import java.util.Map;
@@ -24,8 +25,10 @@ public final class Tally {
    * @param jobMillis how long Spark had a job running
    * @param verified the queries that agreed with Spark's
    * @param open those that differed where Spark leaves the answer open
+   * @param ungated how many of Spark's rules quick planning never skips, since they have changed
    */
-  public record Counts(Map<String, Share> shares, long jobMillis, long verified, long open) {}
+  public record Counts(
+      Map<String, Share> shares, long jobMillis, long verified, long open, int ungated) {}
 
   private final Map<String, Share> shares = new HashMap<>();
   private long jobMillis;
@@ -69,7 +72,9 @@ public final class Tally {
 
   /** Returns the counts since the last call. */
   public synchronized Counts take() {
-    Counts counts = new Counts(Map.copyOf(shares), jobMillis, verified, open);
+    Counts counts =
+        new Counts(
+            Map.copyOf(shares), jobMillis, verified, open, QuickPlanning.ungatedRules().size());
     shares.clear();
     jobMillis = 0;
     verified = 0;

@@ -1,6 +1,7 @@
 package dev.skiff.internal.launch;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.skiff.internal.planning.QuickPlanning;
 import dev.skiff.internal.spark.hook.Rehearsal;
 import dev.skiff.internal.spark.version.SparkRelease;
 import java.util.Arrays;
@@ -22,9 +23,14 @@ public final class Preloader {
    */
   public static void main(String[] arguments) {
     if (Runtime.getRuntime().availableProcessors() > 1) {
-      thread(Rehearsal::initialiseLibraries).start();
+      thread(Preloader::loadBesideSubmit).start();
     }
     SparkSubmit.main(Arrays.copyOfRange(arguments, 1, arguments.length));
+  }
+
+  private static void loadBesideSubmit() {
+    Rehearsal.initialiseLibraries();
+    QuickPlanning.prepare();
   }
 
   public static void start() {

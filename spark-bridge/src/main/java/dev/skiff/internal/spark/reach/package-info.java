@@ -1,5 +1,5 @@
 /**
- * Lists every reach into Spark's private state. Each has a check and a switch, and the feature that
- * needs it stays off if either says no.
+ * Lists every reach into Spark's private state, and tells builds of its classes apart. Each has a
+ * check and a switch, and the feature that needs it stays off if either says no.
  */
 package dev.skiff.internal.spark.reach;

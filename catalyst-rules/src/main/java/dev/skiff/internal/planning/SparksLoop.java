@@ -2,7 +2,6 @@ package dev.skiff.internal.planning;
 
 import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.Interrupts;
-import dev.skiff.internal.spark.Redaction;
 import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.internal.SQLConf;
@@ -23,7 +22,9 @@ final class SparksLoop {
       throw new RuleLoop.Difference("Only quick planning fails to make\n" + planned, failure);
     }
     LoggerFactory.getLogger(SparksLoop.class)
-        .warn("Quick planning failed, so Spark's own loop ran", Redaction.withoutMessages(failure));
+        .warn(
+            "Spark planned a query after a fault in Skiff: {}. Set spark.skiff.strict=true to see it in full.",
+            failure.getClass().getName());
     return planned;
   }
 }

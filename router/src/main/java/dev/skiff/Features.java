@@ -6,6 +6,7 @@ import dev.skiff.internal.optimizer.Rewrites;
 import dev.skiff.internal.planning.QuickPlanning;
 import dev.skiff.internal.rewrite.pairs.RollingFunctions;
 import dev.skiff.internal.route.Router;
+import dev.skiff.internal.runtime.LocalRuntime;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.reach.Reach;
 import dev.skiff.internal.think.ThinkTime;
@@ -19,6 +20,7 @@ final class Features {
   static void install(SparkSessionExtensions extensions) {
     Hooks hooks = new Hooks(extensions);
     hooks.onSessionStart(session -> Reach.checkAll());
+    LocalRuntime.install(hooks);
     QuickPlanning.install(hooks);
     ThinkTime.install(hooks);
     Router.install(hooks);

@@ -4,9 +4,12 @@ import com.google.common.base.Splitter;
 import dev.skiff.internal.runtime.file.LocalFiles;
 import dev.skiff.internal.runtime.shuffle.MemoryShuffleManager;
 import dev.skiff.internal.runtime.task.QuickBroadcasts;
+import dev.skiff.internal.runtime.task.SharedCode;
 import dev.skiff.internal.runtime.task.TaskSerializer;
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
+import dev.skiff.internal.spark.hook.Hooks;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +28,11 @@ public final class LocalRuntime implements DriverPlugin {
           "whether a local master's jobs get [cheap files, shuffles and tasks](runtime.md); read once, as the context starts");
   private static final String PLUGINS = "spark.plugins";
 
+  private enum State {
+    ON,
+    OFF
+  }
+
   private final String name;
   private final List<Runnable> afterStart = new ArrayList<>();
   private final List<Runnable> atStop = new ArrayList<>();
@@ -38,6 +46,16 @@ public final class LocalRuntime implements DriverPlugin {
     return new LocalRuntime(name);
   }
 
+  /** Adds the part that needs a session, if the plugin is at work in the session's context. */
+  public static void install(Hooks hooks) {
+    hooks.onSessionStart(
+        session -> {
+          if (ApplicationScope.of(session).part(State.class, () -> State.OFF) == State.ON) {
+            install(session.sparkContext().conf(), "compiling", () -> SharedCode.install(session));
+          }
+        });
+  }
+
   @Override
   public Map<String, String> init(SparkContext context, PluginContext plugin) {
     SparkConf conf = context.conf();
@@ -48,6 +66,7 @@ public final class LocalRuntime implements DriverPlugin {
       install(conf, "shuffles", () -> afterStart.add(MemoryShuffleManager.install(context.env())));
       install(conf, "tasks", () -> TaskSerializer.install(context.env()));
       install(conf, "broadcasts", () -> QuickBroadcasts.install(context.env()));
+      afterStart.add(() -> ApplicationScope.of(context).part(State.class, () -> State.ON));
     }
     return Map.of();
   }

@@ -29,6 +29,7 @@ import org.apache.spark.serializer.Serializer;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
 import org.apache.spark.sql.ExperimentalMethods;
 import org.apache.spark.sql.catalyst.analysis.Analyzer;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator$;
 import org.apache.spark.sql.catalyst.optimizer.Optimizer;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.QueryExecution$;
@@ -37,7 +38,10 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.internal.SessionState;
 import org.apache.spark.ui.WebUI;
 import org.apache.spark.util.EventLoop;
+import org.apache.spark.util.NonFateSharingCache;
+import org.apache.spark.util.NonFateSharingLoadingCache;
 import org.slf4j.LoggerFactory;
+import org.sparkproject.guava.cache.Cache;
 import scala.collection.immutable.Seq;
 
 /** A place where Skiff goes beyond what Spark offers to extensions. */
@@ -87,6 +91,12 @@ public enum Reach {
       "the factory of broadcasts",
       "each scan weighs and compresses Hadoop's configuration",
       () -> hasField(BroadcastManager.class, "broadcastFactory", BroadcastFactory.class)),
+  CODE_CACHE(
+      "the cache of generated classes",
+      "the driver and the tasks of each session compile the same code again",
+      () ->
+          hasField(CodeGenerator$.class, "cache", NonFateSharingLoadingCache.class)
+              && hasField(NonFateSharingCache.class, "cache", Cache.class)),
   PLANNERS(
       "the session's analyzer and optimizer, and their loops over rules",
       "Spark plans at its usual speed",

@@ -53,6 +53,16 @@ def test_reasons_are_ranked_by_time_and_not_by_number():
     ]
 
 
+def test_the_summary_counts_the_rules_that_went_ungated():
+    summary = Summary()
+    local = {"local": {"queries": 1, "millis": 1, "slowest": 1, "example": ""}}
+    summary.add(test="a", shares=local, ungated=0)
+    assert "rules" not in " ".join(summary.lines())
+    summary.add(test="b", shares=local, ungated=3)
+    summary.add(test="c", shares=local, ungated=3)
+    assert "not checked against 3 of this Spark's rules" in summary.lines()[-1]
+
+
 def test_without_the_flag_nothing_happens(python, tmp_path):
     test = "import sys\ndef test(): assert 'pyspark' not in sys.modules"
     (tmp_path / "test_theirs.py").write_text(test)

@@ -134,8 +134,11 @@ def from_list(
     """PySpark imports pandas, NumPy and PyArrow, only to find that a list is none of theirs."""
     named = type(schema) in (list, tuple) and all(type(name) is str for name in schema)
     plain = named or schema is None or isinstance(schema, str | DataType)
-    if args or kwargs or type(data) is not list or not plain or not state_for(self).quick:
+    if args or kwargs or type(data) is not list or not plain:
         return original(self, data, schema, *args, **kwargs)
+    self._jconf  # noqa: B018 (as in PySpark, this starts a session that has not been used yet)
+    if not state_for(self).quick:
+        return original(self, data, schema)
     _releases.set_active_in_jvm(self)
     given = (
         parse_type(self, schema) if isinstance(schema, str) else list(schema) if named else schema

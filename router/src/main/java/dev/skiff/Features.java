@@ -9,6 +9,7 @@ import dev.skiff.internal.route.Router;
 import dev.skiff.internal.runtime.LocalRuntime;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.reach.Reach;
+import dev.skiff.internal.spark.state.SessionScope;
 import dev.skiff.internal.think.ThinkTime;
 import dev.skiff.internal.think.Thinker;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -19,6 +20,7 @@ final class Features {
 
   static void install(SparkSessionExtensions extensions) {
     Hooks hooks = new Hooks(extensions);
+    hooks.onSessionCreation(session -> SessionScope.of(session).start());
     hooks.onSessionStart(session -> Reach.checkAll());
     LocalRuntime.install(hooks);
     QuickPlanning.install(hooks);

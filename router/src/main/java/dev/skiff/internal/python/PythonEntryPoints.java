@@ -60,7 +60,7 @@ public final class PythonEntryPoints {
   private PythonEntryPoints() {}
 
   public static boolean isInstalled(SparkSession session) {
-    return Sessions.hasTableFunction(session, "skiff_history");
+    return Sessions.addsTableFunction(session, "skiff_history");
   }
 
   public static boolean isEnabled(SparkSession session) {

@@ -4,6 +4,7 @@ import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.reach.Reach;
+import dev.skiff.internal.spark.state.SessionScope;
 import dev.skiff.internal.spark.version.PythonSide;
 import java.lang.ref.WeakReference;
 import java.util.Map;
@@ -25,8 +26,11 @@ final class SessionFacts {
   String json() {
     SparkSession session =
         Scala.optional(org.apache.spark.sql.classic.SparkSession.getActiveSession()).orElse(null);
+    if (session == null) {
+      return "[false]";
+    }
     try {
-      return session == null ? "[false]" : of(session);
+      return SessionScope.of(session).isStarted() ? of(session) : "[true]";
     } catch (RuntimeException e) {
       // A bad setting, or a session that cannot start, is reported by the next query.
       return "[true]";
@@ -42,7 +46,7 @@ final class SessionFacts {
         || known.session().get() != session
         || !conf.settings().equals(known.settings())) {
       Map<String, String> settings = Map.copyOf(Scala.map(conf.getAllConfs()));
-      boolean on = PythonEntryPoints.isInstalled(session) && Switches.enabled(conf);
+      boolean on = Switches.enabled(conf);
       known =
           new Known(
               new WeakReference<>(session),

@@ -7,6 +7,8 @@ import dev.skiff.internal.plan.Estimate;
 import dev.skiff.internal.plan.LocalPlan;
 import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.sink.RowSink;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.Rehearsal;
 import dev.skiff.internal.spark.hook.ScratchSession;
 import dev.skiff.internal.spark.task.Cancellation;
@@ -49,10 +51,19 @@ public final class WarmUp implements Chore {
   private static final Limits LIMITS =
       new Limits(Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE, Duration.ofMinutes(1), 1);
 
+  private final SQLConf settings = new SQLConf();
   private final Sequence steps = new Sequence();
 
   public WarmUp(SparkSession user) {
-    SparkSession session = new ScratchSession(user, new SQLConf(), Rewrites::install);
+    // Spark sizes some of the JVM's caches and pools by the first settings that they meet.
+    Scala.map(Sessions.conf(user).getAllConfs())
+        .forEach(
+            (key, value) -> {
+              if (SQLConf.isStaticConfigKey(key)) {
+                settings.setConfString(key, value);
+              }
+            });
+    SparkSession session = new ScratchSession(user, settings, Rewrites::install);
     for (int round = 0; round < ROUNDS; round++) {
       int number = round;
       boolean thorough = round < THOROUGH_ROUNDS;
@@ -104,6 +115,6 @@ public final class WarmUp implements Chore {
 
   @Override
   public boolean step() {
-    return steps.step();
+    return SQLConf.withExistingConf(settings, steps::step);
   }
 }

@@ -7,6 +7,7 @@ import org.apache.spark.SparkContext$;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.internal.config.package$;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.SimpleTableFunctionRegistry;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.util.QueryExecutionListener;
@@ -16,6 +17,10 @@ import org.apache.spark.util.Utils;
 public final class Sessions {
   private Sessions() {}
 
+  /**
+   * Builds the session's state and the application's, which fixes Hadoop's settings and the
+   * warehouse. So call it only where Spark has, or is about to.
+   */
   public static SQLConf conf(SparkSession session) {
     return classic(session).sessionState().conf();
   }
@@ -52,11 +57,14 @@ public final class Sessions {
     return classic(session).leafNodeDefaultParallelism();
   }
 
-  /** Later releases put an extension's functions in a namespace, so only the name is compared. */
-  public static boolean hasTableFunction(SparkSession session, String name) {
-    return session
-        .sessionState()
-        .tableFunctionRegistry()
+  /**
+   * Whether one of the session's extensions adds this function. It does not build the session's
+   * state. Later releases put such functions in a namespace, so only the name is compared.
+   */
+  public static boolean addsTableFunction(SparkSession session, String name) {
+    return classic(session)
+        .extensions()
+        .registerTableFunctions(new SimpleTableFunctionRegistry())
         .listFunction()
         .exists(function -> function.funcName().equals(name));
   }

@@ -10,10 +10,22 @@ import org.apache.spark.sql.SparkSession;
 public final class SessionScope {
   private final Parts parts = new Parts();
 
+  private volatile boolean started;
+
   SessionScope() {}
 
   public static SessionScope of(SparkSession session) {
     return ApplicationScope.of(session).session(session);
+  }
+
+  /** Notes that Spark is building the state of this session, which has the extension. */
+  public void start() {
+    started = true;
+  }
+
+  /** Until then the session's settings must not be asked for, since that would build its state. */
+  public boolean isStarted() {
+    return started;
   }
 
   /** Returns the session's one object of a class, which the first call makes. */

@@ -98,15 +98,29 @@ class SecretsSuite extends ThinkSuite {
     }
   }
 
-  thinking("another session's listing hides what the reader would hide") {
-    val file = DataFiles.saved(s"$Secret.csv", "1\n2\n")
-    def listed = skiff.newSession().sql("SELECT * FROM skiff_cache()").collect()
-    sessions.withSettings("spark.sql.redaction.string.regex" -> Secret) {
-      skiff.read.schema("id INT").csv(file.toString)
-      assert(listed.isEmpty)
-      pause()
-    }
-    assert(listed.mkString.contains(Hidden) && !listed.mkString.contains(Secret))
+  thinking("a session is shown only the columns that it has read") {
+    val file = DataFiles.saved("salaries.csv", "1,10\n2,20\n").toString
+    val other = skiff.newSession()
+    def open(spark: SparkSession) = spark.read.schema("id INT, salary INT").csv(file)
+    def listed(spark: SparkSession) =
+      spark.sql("SELECT column FROM skiff_cache()").collect().map(_.getString(0)).toSet
+    open(skiff)
+    assert(listed(other).isEmpty)
+    pause()
+    assert(listed(other).isEmpty && listed(skiff)("salary"))
+    assert(verdictsOf(open(skiff).collect()) == Seq("local"))
+    assert(listed(other).isEmpty && other.sql("SELECT * FROM skiff_statistics()").isEmpty)
+    open(other).select("id").collect()
+    assert(listed(other) == Set("id"))
+  }
+
+  test("a cached table's columns are shown only to a session that has read them") {
+    val cached = skiff.range(5).selectExpr("id * 7 AS salary").cache()
+    try {
+      for (_ <- 1 to 3) cached.collect()
+      assert(table("skiff_cache").contains("salary"))
+      assert(skiff.newSession().sql("SELECT * FROM skiff_cache()").isEmpty)
+    } finally cached.unpersist()
   }
 
   thinking("a remote store is studied for one session, as its Hadoop user") {

@@ -4,6 +4,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.skiff.internal.run.Memory;
 import dev.skiff.internal.spark.state.ApplicationScope;
+import dev.skiff.internal.spark.state.SessionScope;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
@@ -177,8 +178,10 @@ public final class ColumnCache implements Memory.Reclaimable, AutoCloseable {
   }
 
   /** Keeps a column that no query has asked for, unless a query has loaded it meanwhile. */
-  synchronized void putGuess(Key key, Object version, StoredColumn column, long rank) {
-    if (!closed && !renewGuess(key, version, rank)) {
+  synchronized void putGuess(
+      Key key, Object version, StoredColumn column, long rank, SessionScope reader) {
+    if (!closed && !renewGuess(key, version, rank, reader)) {
+      column.addReader(reader);
       column.retain();
       guesses.put(key, new Guess(new Entry(version, column), rank));
     }
@@ -188,16 +191,19 @@ public final class ColumnCache implements Memory.Reclaimable, AutoCloseable {
    * Returns whether a column is held, and gives it this rank if it is a guess. One of another
    * version is dropped.
    */
-  public synchronized boolean renewGuess(Key key, Object version, long rank) {
+  public synchronized boolean renewGuess(Key key, Object version, long rank, SessionScope reader) {
     Guess guess = guesses.computeIfPresent(key, (same, old) -> new Guess(old.entry(), rank));
     Entry entry = guess != null ? guess.entry() : entries.get(key);
-    if (entry != null && !entry.version().equals(version)) {
+    if (entry == null) {
+      return false;
+    } else if (!entry.version().equals(version)) {
       guesses.remove(key);
       entries.remove(key);
       entry.column().release();
       return false;
     }
-    return entry != null;
+    entry.column().addReader(reader);
+    return true;
   }
 
   /** Like {@link #acquire}, but a guess stays one. */
@@ -261,10 +267,21 @@ public final class ColumnCache implements Memory.Reclaimable, AutoCloseable {
     clear();
   }
 
-  public synchronized List<Usage> usage() {
+  /** Returns what the whole application holds. */
+  public List<Usage> usage() {
+    return usage(column -> true);
+  }
+
+  /** Returns what a session has read, or has had loaded. */
+  public List<Usage> usage(SessionScope session) {
+    return usage(column -> column.hasReader(session));
+  }
+
+  private synchronized List<Usage> usage(Predicate<StoredColumn> shown) {
     Map<List<String>, Usage> totals = new LinkedHashMap<>();
     Map<Key, Entry> all = new LinkedHashMap<>(entries);
     guesses.forEach((key, guess) -> all.put(key, guess.entry()));
+    all.values().removeIf(entry -> !shown.test(entry.column()));
     all.forEach(
         (key, entry) -> {
           totals.merge(

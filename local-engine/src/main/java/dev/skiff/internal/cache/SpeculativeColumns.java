@@ -2,6 +2,7 @@ package dev.skiff.internal.cache;
 
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.run.Memory;
+import dev.skiff.internal.spark.state.SessionScope;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.spark.sql.types.DataType;
@@ -64,9 +65,10 @@ public final class SpeculativeColumns implements AutoCloseable {
   }
 
   /** Offers the columns to the cache, unless they have been discarded. */
-  public synchronized void publish(List<ColumnCache.Key> keys, Object version) {
+  public synchronized void publish(
+      List<ColumnCache.Key> keys, Object version, SessionScope reader) {
     for (int i = 0; !closed && i < columns.size(); i++) {
-      cache.putGuess(keys.get(i), version, columns.get(i), rank);
+      cache.putGuess(keys.get(i), version, columns.get(i), rank, reader);
     }
   }
 

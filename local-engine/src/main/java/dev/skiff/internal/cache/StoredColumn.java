@@ -10,8 +10,12 @@ import dev.skiff.internal.column.StringVector;
 import dev.skiff.internal.column.Vector;
 import dev.skiff.internal.run.FaultPoint;
 import dev.skiff.internal.run.Memory;
+import dev.skiff.internal.spark.state.SessionScope;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongPredicate;
 import org.apache.arrow.memory.BufferAllocator;
@@ -43,6 +47,10 @@ public final class StoredColumn {
   /** The cache's tick when a query last took it, or below zero for a guess. */
   long lastUsed = -1;
 
+  /** The sessions that have read it, or for which it was loaded. Only they are told of it. */
+  private final Set<SessionScope> readers =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>(2)));
+
   private long rows;
   private long bytes;
 
@@ -52,6 +60,14 @@ public final class StoredColumn {
     this.type = type;
     this.memory = memory;
     indexes = new Indexes(memory);
+  }
+
+  public void addReader(SessionScope session) {
+    readers.add(session);
+  }
+
+  boolean hasReader(SessionScope session) {
+    return readers.contains(session);
   }
 
   public long rows() {

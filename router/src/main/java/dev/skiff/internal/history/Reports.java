@@ -9,6 +9,7 @@ import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.node.Report;
 import dev.skiff.internal.spark.state.ApplicationScope;
+import dev.skiff.internal.spark.state.SessionScope;
 import dev.skiff.internal.spark.ui.WebTab;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +42,7 @@ public final class Reports {
         session -> Report.of(History.SCHEMA, () -> historyAfter(session, 0)));
     hooks.tableFunction(
         "skiff_cache",
-        "_FUNC_() - The columns that Skiff has decoded and holds, or has queued.",
+        "_FUNC_() - The session's columns that Skiff has decoded and holds, or has queued.",
         session -> Report.of(CACHE_SCHEMA, () -> cacheRows(session, queue.apply(session))));
     hooks.strategy(
         (session, plan) ->
@@ -75,7 +76,8 @@ public final class Reports {
 
   private static List<Row> cacheRows(SparkSession session, Multimap<String, String> queue) {
     List<Row> rows = new ArrayList<>();
-    List<ColumnCache.Usage> held = ColumnCache.of(ApplicationScope.of(session)).usage();
+    List<ColumnCache.Usage> held =
+        ColumnCache.of(ApplicationScope.of(session)).usage(SessionScope.of(session));
     for (ColumnCache.Usage usage : held) {
       String state = usage.guessed() ? "preloaded" : "used";
       rows.add(

@@ -90,7 +90,7 @@ final class Preload implements Chore {
     if (ended
         && FrozenSource.version(split.pathUri()).equals(Optional.of(version))
         && keys.equals(keys())) {
-      speculative.publish(keys, version);
+      speculative.publish(keys, version, source.owner());
     }
     return !ended;
   }

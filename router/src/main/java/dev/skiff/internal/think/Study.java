@@ -118,7 +118,11 @@ public final class Study implements Chore {
     }
     List<StructField> missing =
         Preload.stored(pass).stream()
-            .filter(column -> !source.cache().renewGuess(keys.apply(split, column), version, rank))
+            .filter(
+                column ->
+                    !source
+                        .cache()
+                        .renewGuess(keys.apply(split, column), version, rank, source.owner()))
             .toList();
     if (missing.isEmpty()) {
       return Chore.NONE;

@@ -14,6 +14,7 @@ import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.Split;
 import dev.skiff.internal.run.TaskReader;
+import dev.skiff.internal.spark.state.SessionScope;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -129,6 +130,7 @@ final class CacheFill {
     for (int i = 0; i < missing.length; i++) {
       held[missing[i]] = decoded.get(i);
       FaultPoint.STORE.pass();
+      decoded.get(i).addReader(SessionScope.of(run.session()));
       cache.put(piece.key(stored.get(missing[i])), version, decoded.get(i));
     }
     StoredRows all = StoredRows.of(run, held, width);

@@ -10,6 +10,7 @@ import dev.skiff.internal.run.Meter;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.Split;
 import dev.skiff.internal.run.Streams;
+import dev.skiff.internal.spark.state.SessionScope;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -36,6 +37,7 @@ final class CachingScan {
 
   private final ColumnCache cache;
   private final Run run;
+  private final SessionScope reader;
   private final List<StructField> columns;
   private final List<StructField> stored;
   private final List<IndexProbe> probes;
@@ -47,6 +49,7 @@ final class CachingScan {
   CachingScan(
       Run run, List<StructField> columns, List<IndexProbe> probes, Demand demand, int pieces) {
     this.run = run;
+    reader = SessionScope.of(run.session());
     this.columns = columns;
     this.probes = probes;
     this.demand = demand;
@@ -76,6 +79,7 @@ final class CachingScan {
       StoredColumn column = cache.acquire(piece.key(stored.get(i)), version);
       if (column != null) {
         run.onClose(column::release);
+        column.addReader(reader);
       }
       held[i] = column;
       all &= column != null;

@@ -11,6 +11,7 @@ import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.ScratchSession;
 import dev.skiff.internal.spark.source.FileSource;
 import dev.skiff.internal.spark.state.ApplicationScope;
+import dev.skiff.internal.spark.state.SessionScope;
 import dev.skiff.internal.spark.task.DriverTask;
 import dev.skiff.internal.spark.task.TaskEnvironment;
 import dev.skiff.internal.statistics.SourceName;
@@ -55,6 +56,7 @@ public final class FrozenSource {
 
   private final SparkSession session;
   private final ApplicationScope application;
+  private final SessionScope owner;
   private final SourceName name;
   private final HadoopFsRelation relation;
   private final FileSource source;
@@ -69,6 +71,7 @@ public final class FrozenSource {
   private FrozenSource(
       HadoopFsRelation live, scala.collection.immutable.Map<String, String> options) {
     application = ApplicationScope.of(live.sparkSession());
+    owner = SessionScope.of(live.sparkSession());
     name = SourceName.of(live);
     SQLConf frozen = Sessions.conf(live.sparkSession()).clone();
     for (String format : List.of("parquet", "orc")) {
@@ -107,6 +110,11 @@ public final class FrozenSource {
   /** Returns the name under which the user's session knows the source. */
   public SourceName name() {
     return name;
+  }
+
+  /** Returns the scope of the user's session. */
+  public SessionScope owner() {
+    return owner;
   }
 
   public ColumnCache cache() {

@@ -11,7 +11,7 @@ from typing import Any, cast
 
 from pyspark import RDD, SparkContext
 from pyspark.errors import utils as origins
-from pyspark.serializers import BatchedSerializer, CPickleSerializer
+from pyspark.serializers import CPickleSerializer
 from pyspark.sql import SparkSession
 from pyspark.sql.conf import RuntimeConfig
 from pyspark.sql.pandas.conversion import PandasConversionMixin
@@ -22,7 +22,7 @@ from pyspark.sql.utils import is_remote
 from skiff import _call_sites, _deferred, _interrupts, _releases, _rows, _udf
 from skiff._calls import Calls, State
 from skiff._jvm import ENTRY_POINTS, entry_points, is_enabled
-from skiff._releases import RELEASE, DataFrame, parse_type, read_socket
+from skiff._releases import RELEASE, DataFrame, parse_type
 from skiff._wrapping import Function, calls_now, configured, stand_in, wrap
 
 DEPTH_KEY = "spark.sql.stackTracesInDataFrameContext"
@@ -61,7 +61,6 @@ def _patch_classes() -> None:
     wrap(SparkSession, "_create_dataframe", create_data_frame, {"_createFromLocal", "toJavaArray"})
     wrap(DataFrame, "collect", collect, {"collectToPython"})
     wrap(PandasConversionMixin, "_collect_as_arrow", collect_as_arrow, {"collectAsArrowToPython"})
-    wrap(DataFrame, "toLocalIterator", to_local_iterator, uses={"toPythonIterator"})
     wrap(DataFrame, "tail", tail, uses={"tailToPython"})
     wrap(UserDefinedFunction, "_create_judf", create_udf, {"_wrap_function", "evalType"})
 
@@ -188,16 +187,6 @@ def collect_as_arrow(original: Function, self: DataFrame, *args: Any, **kwargs: 
         self = stand_in(
             self, schema=self.schema, _jdf=SimpleNamespace(collectAsArrowToPython=serve)
         )
-    return original(self, *args, **kwargs)
-
-
-def to_local_iterator(original: Function, self: DataFrame, *args: Any, **kwargs: Any) -> Any:
-    """Spark starts a job for each partition."""
-    # Every row is here at once, whether or not partitions are to be fetched ahead.
-    if self._sc in configured and len(args) <= 1 and set(kwargs) <= {"prefetchPartitions"}:
-        address = entry_points(self.sparkSession).serveRowsIfLocal(self._jdf)
-        if address is not None:
-            return read_socket(address, BatchedSerializer(CPickleSerializer()))
     return original(self, *args, **kwargs)
 
 

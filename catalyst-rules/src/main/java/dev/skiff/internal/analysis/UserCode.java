@@ -2,18 +2,34 @@ package dev.skiff.internal.analysis;
 
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.task.RddCode;
+import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.CallMethodViaReflection;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedGenerator;
 import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
+import org.apache.spark.sql.catalyst.plans.logical.AppendColumns;
+import org.apache.spark.sql.catalyst.plans.logical.AppendColumnsWithObject;
+import org.apache.spark.sql.catalyst.plans.logical.CoGroup;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MapElements;
+import org.apache.spark.sql.catalyst.plans.logical.MapGroups;
+import org.apache.spark.sql.catalyst.plans.logical.MapPartitions;
+import org.apache.spark.sql.catalyst.plans.logical.TypedFilter;
+import org.apache.spark.sql.execution.ExternalRDD;
+import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.aggregate.TypedAggregateExpression;
 import org.apache.spark.sql.types.ObjectType;
 
-/** Recognises expressions that call code which is neither Spark's nor Skiff's. */
+/** Recognises code which is neither Spark SQL's nor Skiff's. */
 public final class UserCode {
+  /** Their functions depend on no partition id, and count only through accumulators. */
+  private static final List<String> LIBRARIES =
+      List.of("org.apache.spark.sql.delta.", "org.apache.spark.ml.");
+
   private UserCode() {}
 
   public static boolean isIn(Expression expression) {
@@ -23,6 +39,41 @@ public final class UserCode {
   /** Looks at one node's expressions, and not at its children. */
   public static boolean isIn(LogicalPlan node) {
     return Scala.list(node.expressions()).stream().anyMatch(expression -> isIn(expression));
+  }
+
+  /**
+   * Whether running a plan calls code that may have effects, and so can tell when, how often and in
+   * which task it is called.
+   */
+  public static boolean mayHaveEffectsIn(LogicalPlan plan) {
+    return Trees.exists(plan, UserCode::mayHaveEffects);
+  }
+
+  private static boolean mayHaveEffects(LogicalPlan node) {
+    if (node instanceof LogicalRDD rows) {
+      return RddCode.isUsers(rows.rdd());
+    } else if (node instanceof ExternalRDD<?> objects) {
+      return RddCode.isUsers(objects.rdd());
+    } else if (node instanceof MapPartitions map) {
+      return !isLibrarys(map.func());
+    } else if (node instanceof MapElements map) {
+      return !isLibrarys(map.func());
+    } else if (node instanceof TypedFilter filter) {
+      return !isLibrarys(filter.func());
+    }
+    return node instanceof MapGroups
+        || node instanceof CoGroup
+        || node instanceof AppendColumns
+        || node instanceof AppendColumnsWithObject
+        || Trees.hasExpression(
+            node,
+            part ->
+                isItself(part)
+                    && !isLibrarys(part instanceof ScalaUDF call ? call.function() : part));
+  }
+
+  private static boolean isLibrarys(Object code) {
+    return LIBRARIES.stream().anyMatch(code.getClass().getName()::startsWith);
   }
 
   public static boolean isItself(Expression node) {

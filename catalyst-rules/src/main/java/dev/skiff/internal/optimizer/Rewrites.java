@@ -1,6 +1,7 @@
 package dev.skiff.internal.optimizer;
 
 import dev.skiff.internal.analysis.Unknown;
+import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.rewrite.Rewrite;
 import dev.skiff.internal.rewrite.casewhen.CollapseReplacementChain;
 import dev.skiff.internal.rewrite.casewhen.MergeInLists;
@@ -28,6 +29,7 @@ import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.hook.Caller;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.node.RowPlan;
 import dev.skiff.internal.spark.reach.Reach;
@@ -38,10 +40,13 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.plans.logical.CollectMetrics;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.ObjectProducer;
 import org.apache.spark.sql.catalyst.plans.logical.Subquery;
 import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
@@ -56,6 +61,7 @@ public final class Rewrites {
       Setting.flag("spark.skiff.rules.enabled", true, "whether the rewrites apply");
 
   private static final PlanTag<List<String>> APPLIED = new PlanTag<>("rewrites");
+  private static final PlanTag<LogicalPlan> UNMOVED = new PlanTag<>("unmoved");
   private static final PlanTag<List<String>> NOTES = new PlanTag<>("notes");
 
   /** Operators come first, since those rules look at Spark's expressions and write some too. */
@@ -104,6 +110,11 @@ public final class Rewrites {
     return NOTES.get(body(optimized)).orElse(List.of());
   }
 
+  /** Returns the plan as it was before any rewrite moved its rows, if one has. */
+  public static Optional<LogicalPlan> beforeRowsMoved(LogicalPlan optimized) {
+    return UNMOVED.get(optimized);
+  }
+
   static LogicalPlan run(Rewrite rewrite, LogicalPlan plan) {
     SQLConf conf = SQLConf.get();
     String name = rewrite.getClass().getSimpleName();
@@ -114,13 +125,18 @@ public final class Rewrites {
       Set<String> notes = new LinkedHashSet<>(notes(plan));
       LogicalPlan rewritten =
           Trees.rewriteWithSubqueries(plan, each -> rewrite.apply(each, notes::add));
-      if (rewritten != plan && Unknown.in(plan).isPresent()) {
+      if (rewritten != plan
+          && (Unknown.in(plan).isPresent()
+              || (rewrite.movesRows() && seesPartitions(plan, conf)))) {
         return plan;
       }
       if (!notes.isEmpty()) {
         NOTES.set(body(rewritten), List.copyOf(notes));
       }
       if (rewritten != plan) {
+        beforeRowsMoved(plan)
+            .or(() -> Optional.of(plan).filter(before -> rewrite.movesRows()))
+            .ifPresent(before -> UNMOVED.set(rewritten, before));
         APPLIED.set(
             body(rewritten),
             Stream.concat(applied(plan).stream(), Stream.of(name)).distinct().toList());
@@ -136,6 +152,18 @@ public final class Rewrites {
           Redaction.withoutMessages(fault));
       return plan;
     }
+  }
+
+  /**
+   * Whether the plan shows that someone could tell if its rows moved. A later checkpoint does not
+   * show, and runs the plan from {@link #beforeRowsMoved}, which must need no more optimising.
+   */
+  private static boolean seesPartitions(LogicalPlan plan, SQLConf conf) {
+    return Caller.mayBeCache(conf)
+        || plan instanceof ObjectProducer
+        || plan instanceof WithCTE
+        || Trees.exists(plan, CollectMetrics.class::isInstance)
+        || UserCode.mayHaveEffectsIn(plan);
   }
 
   /** Spark itself excludes a rule by its full name. The history shows the short one. */

@@ -15,6 +15,11 @@ public interface Rewrite {
 
   /** Whether it changes operators, and not only the expressions inside them. */
   default boolean reshapes() {
+    return movesRows();
+  }
+
+  /** Whether rows may end up in other partitions, or in another order, than without it. */
+  default boolean movesRows() {
     return false;
   }
 }

@@ -3,6 +3,10 @@ package dev.skiff.it.coverage
 import java.nio.file.Files
 
 import dev.skiff.it.fixture.{DataFiles, ParitySuite}
+import org.apache.spark.SparkEnv
+import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.execution.columnar.InMemoryRelation
+import org.apache.spark.storage.RDDBlockId
 import org.scalatest.BeforeAndAfterEach
 
 class CachedTableSuite extends ParitySuite with BeforeAndAfterEach {
@@ -21,7 +25,7 @@ class CachedTableSuite extends ParitySuite with BeforeAndAfterEach {
     val before = skiff.sparkContext.getPersistentRDDs.size
     sessions.execute("CACHE LAZY TABLE unbuilt AS SELECT status, total FROM orders")
     val verdicts = verdictsOf(assert(skiff.table("unbuilt").count() == 300))
-    assert(verdicts.distinct == Seq("local"))
+    assert(verdicts == Seq("local"))
     assert(skiff.sparkContext.getPersistentRDDs.size == before + 1)
     query("SELECT status, max(total) FROM unbuilt GROUP BY status").runsLocally()
   }
@@ -36,9 +40,17 @@ class CachedTableSuite extends ParitySuite with BeforeAndAfterEach {
     query("SELECT sum(n) FROM numbers").keepingCache.runsLocally()
   }
 
-  test("Spark's tasks build the cache of one large stage, and later queries run locally") {
-    sessions.execute("CACHE LAZY TABLE streamed AS SELECT * FROM range(200000)")
-    assert(verdictsOf(skiff.table("streamed").count()).contains("spark/cache_not_built"))
-    query("SELECT max(id) FROM streamed").runsLocally()
+  test("under a limit, only the partitions that are read are built") {
+    val (expected, actual) = sessions.sideBySide(builtByFirstRow, builtByFirstRow)
+    assert(expected == 1 && actual == 1)
+    assert(verdictsOf(builtByFirstRow(skiff)).last == "spark/cache_not_built")
+  }
+
+  private def builtByFirstRow(spark: SparkSession) = {
+    val cached = spark.range(0, 40, 1, 4).selectExpr(s"id + ${System.nanoTime()}").cache()
+    cached.head()
+    val relation = cached.queryExecution.withCachedData.asInstanceOf[InMemoryRelation]
+    val id = relation.cacheBuilder.cachedColumnBuffers.id
+    (0 until 4).count(part => SparkEnv.get.blockManager.getStatus(RDDBlockId(id, part)).isDefined)
   }
 }

@@ -53,12 +53,12 @@ class FaultSuite extends ParitySuite {
     }.via(rows => Seq(rows.collect().distinct.length))
 
   test("a nondeterministic subplan that Spark does not share is computed twice") {
-    twice(_.range(3).withColumn("u", uuid).coalesce(1)).runsLocally()
+    twice(_.range(3).withColumn("u", uuid).coalesce(1)).runsOnSpark("user_code")
   }
 
   test("one that it may share is left to it") {
-    twice(_.table("orders").withColumn("u", uuid).limit(5)).runsOnSpark("unsupported")
-    twice(_.range(3).withColumn("u", uuid).repartition(2)).runsOnSpark("unsupported")
+    twice(_.table("orders").withColumn("u", uuid).limit(5)).runsOnSpark("user_code")
+    twice(_.range(3).withColumn("u", uuid).repartition(2)).runsOnSpark("user_code")
   }
 
   sameRows(
@@ -91,7 +91,7 @@ class FaultSuite extends ParitySuite {
 
   since(V4_0)("a top-N draws after its offset") {
     def drawn(spark: SparkSession) = spark.table("orders").orderBy("id").selectExpr("id", "rand(1)")
-    frame(drawn(_).limit(5)).ordered.runsLocally()
+    frame(drawn(_).limit(5)).ordered.runsOnSpark("partition_dependent")
     frame(drawn(_).limit(5).offset(2)).ordered.runsOnSpark("partition_dependent")
     frame(drawn(_).offset(2).limit(5)).ordered.runsOnSpark("partition_dependent")
   }
@@ -171,10 +171,10 @@ class FaultSuite extends ParitySuite {
   test("the tail of a plan reads only its last partition, and a negative one nothing") {
     val counted = new CountedUdf(skiff)
     val plan = skiff.range(0, 8, 1, 4).select(counted(col("id"))).queryExecution.executedPlan
-    assert(
-      verdictsOf(assert(plan.executeTail(1).map(_.getLong(0)).toSeq == Seq(7L))) == Seq("local"))
+    val verdicts = verdictsOf(assert(plan.executeTail(1).map(_.getLong(0)).toSeq == Seq(7L)))
+    assert(verdicts == Seq("spark/user_code"))
     assert(counted.calls == 2)
-    assert(plan.executeTail(-1).isEmpty)
+    assert(skiff.range(8).queryExecution.executedPlan.executeTail(-1).isEmpty)
   }
 
   test("a stray file in a bucketed table") {

@@ -1,7 +1,7 @@
 package dev.skiff.it.coverage
 
 import dev.skiff.it.fixture.ParitySuite
-import org.apache.spark.sql.functions.col
+import org.apache.spark.sql.functions.{col, expr}
 
 /** Queries whose answers depend on how Spark would have split the input. */
 class PartitioningSuite extends ParitySuite {
@@ -13,18 +13,31 @@ class PartitioningSuite extends ParitySuite {
     s"SELECT id, $perPartition FROM sales WHERE item < 200")
 
   sameOrder(
-    "seeded values below and above a union",
-    s"""SELECT *, $perPartition FROM (SELECT id, rand(5) FROM range(0, 9, 1, 3)
-        UNION ALL SELECT id, rand(5) FROM customers)"""
-  )
+    "seeded values below a union",
+    "SELECT id, rand(5) FROM range(0, 9, 1, 3) UNION ALL SELECT id, rand(5) FROM customers")
 
-  sameOrder(
-    "a union does not merge the single partitions of unpivoted branches",
-    Seq
-      .fill(2)(
-        "SELECT v FROM (SELECT id, -id n FROM range(0, 2, 1, 1)) UNPIVOT (v FOR k IN (id, n))")
-      .mkString("SELECT v, spark_partition_id() FROM (", " UNION ALL ", ")")
-  )
+  sameOrder("seeded values above a limit", s"SELECT id, $perPartition FROM (TABLE sales LIMIT 9)")
+
+  for ((name, input) <- Seq(
+      "a union" -> "SELECT id FROM range(0, 2, 1, 1) UNION ALL SELECT id FROM range(0, 2, 1, 1)",
+      "an aggregate" -> "SELECT DISTINCT customer id FROM orders",
+      "a broadcast join" -> "SELECT o.id FROM orders o JOIN customers c ON customer = c.id",
+      "a coalesce" -> "SELECT /*+ COALESCE(2) */ id FROM range(0, 20, 1, 5)"
+    )) test(s"generated ids above $name are left to Spark") {
+    query(s"SELECT id, monotonically_increasing_id() FROM ($input)").ordered
+      .runsOnSpark("partition_dependent")
+  }
+
+  test("a sort within the partitions of a union is left to Spark") {
+    frame(spark => spark.range(0, 3, 1, 1).union(spark.range(0, 3, 1, 1)).sortWithinPartitions("id"))
+      .ordered
+      .runsOnSpark("partition_dependent")
+  }
+
+  test("a shuffle fails on a row that a limit above does not need") {
+    frame(_.table("orders").repartition(3, expr("1 div (id - 70)")).limit(1)).via(rows =>
+      Seq(rows.collect().length)).failsUnderAnsi("DIVIDE_BY_ZERO")
+  }
 
   sameOrder("TABLESAMPLE", "SELECT id FROM sales TABLESAMPLE (2 PERCENT) REPEATABLE (11)")
 

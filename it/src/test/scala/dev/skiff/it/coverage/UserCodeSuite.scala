@@ -1,14 +1,14 @@
 package dev.skiff.it.coverage
 
-import dev.skiff.internal.spark.version.SparkRelease.V4_0
 import dev.skiff.it.fixture.{CountedUdf, ParitySuite}
 import org.apache.spark.TaskContext
-import org.apache.spark.sql.{Encoder, Encoders, SparkSession}
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.{DataFrame, Row, Encoder, Encoders, SparkSession}
 import org.apache.spark.sql.api.java.UDF1
 import org.apache.spark.sql.expressions.Aggregator
 import org.apache.spark.sql.functions.{col, udaf, udf}
 import org.apache.spark.sql.internal.SQLConf
-import org.apache.spark.sql.types.StringType
+import org.apache.spark.sql.types.{StringType, StructType}
 
 /** Lambdas, UDFs, aggregators and RDDs, which run in the driver as a task would run them. */
 class UserCodeSuite extends ParitySuite {
@@ -20,33 +20,47 @@ class UserCodeSuite extends ParitySuite {
 
   private def orders(spark: SparkSession) = spark.table("orders").as[Order]
 
-  test("a join under a LIMIT calls a UDF only on the rows that it needs") {
-    val counted = new CountedUdf(skiff)
-    val rows = skiff.range(50000).select((col("id") % 10).as("id"), counted(col("id")))
-    val verdicts = verdictsOf(assert(rows.join(skiff.range(10), "id").take(21).length == 21))
-    assert(verdicts == Seq("local"))
-    assert(counted.calls == 21)
-  }
+  private val plans = Seq[(String, String, DataFrame => Any)](
+    ("one pass", "local", _.where("id % 2 = 0").collect()),
+    ("a second action", "local", rows => (rows.collect(), rows.collect())),
+    ("a limit over several partitions", "spark/user_code", _.take(12)),
+    ("a limit over one", "spark/user_code", _.coalesce(1).take(12)),
+    ("a sort, which samples its input", "spark/user_code", _.orderBy("id").collect()),
+    ("a union", "spark/user_code", rows => rows.union(rows).collect()),
+    ("a join", "spark/user_code", rows => rows.join(rows, "id").collect()),
+    (
+      "an aggregate, whose shuffle a second action reuses",
+      "spark/user_code",
+      _.groupBy("id").count().transform { rows => rows.collect(); rows }.collect())
+  )
 
-  test("user code above a shuffle of many rows runs in several tasks") {
-    val task = udf((_: Long) => TaskContext.getPartitionId())
-    val sales = skiff.table("sales")
-    for (rows <- Seq(
-        sales.orderBy("buyer").select(task(col("id"))),
-        sales.repartition(col("item")).select(task(col("id"))),
-        sales
-          .groupByKey(_.getAs[Long]("id").toInt % 50)
-          .mapGroups((_, _) => TaskContext.getPartitionId())
-          .toDF()
-      )) {
-      assert(verdictsOf(assert(rows.collect().distinct.length == 2)) == Seq("local"))
+  for ((name, verdict, action) <- plans) test(s"a UDF gets Spark's rows and partition ids in $name") {
+    def calls(spark: SparkSession) = {
+      val seen = spark.sparkContext.collectionAccumulator[(Int, Long)]
+      val note = udf { (id: Long) => seen.add((TaskContext.getPartitionId(), id)); id }
+      action(spark.range(0, 40, 1, 4).select(note(col("id")).as("id")))
+      seen.value.toArray.map(_.toString).sorted.toSeq
     }
+    val verdicts = verdictsOf {
+      val (expected, actual) = sessions.sideBySide(calls, calls)
+      assert(expected.nonEmpty && actual == expected)
+    }
+    assert(verdicts.distinct == Seq(verdict))
   }
 
-  test("groups of many rows stay whole") {
-    frame(_.range(100000).groupByKey(_.toInt % 50).mapGroups((key, rows) => s"$key ${rows.size}"))
-      .onlyWithAnsi(true)
-      .runsLocally()
+  test("under a limit, a UDF over one partition is called only on the rows that are needed") {
+    val counted = new CountedUdf(skiff)
+    assert(verdictsOf(skiff.range(0, 99, 1, 1).select(counted(col("id"))).take(7)) == Seq("local"))
+    assert(counted.calls == 7)
+  }
+
+  test("no budget ends a run that has called a UDF") {
+    val counted = new CountedUdf(skiff)
+    val rows = skiff.range(0, 9000, 1, 2).select(counted(col("id")))
+    sessions.withSettings("spark.skiff.memory.maxBytes" -> "1k") {
+      assert(verdictsOf(assert(rows.collect().length == 9000)) == Seq("local"))
+    }
+    assert(counted.calls == 9000)
   }
 
   test("a UDF that throws an Error") {
@@ -66,16 +80,10 @@ class UserCodeSuite extends ParitySuite {
     }).ordered.runsLocally()
   }
 
-  test("mapGroups, reduceGroups and cogroup") {
+  test("mapGroups and reduceGroups") {
     def groups(spark: SparkSession) = orders(spark).groupByKey(_.id % 7)
-    frame(groups(_).mapGroups((key, rows) => s"$key ${rows.map(_.id).sum}")).runsLocally()
-    frame(groups(_).reduceGroups((a, b) => if (a.id > b.id) a else b)).runsLocally()
-    // Spark 3.5 confuses the columns of two reads of one table.
-    if (isAtLeast(V4_0)) frame { spark =>
-      groups(spark).cogroup(orders(spark).groupByKey(_.id % 9)) { (key, left, right) =>
-        Seq(s"$key ${left.size} ${right.size}")
-      }
-    }.runsLocally()
+    frame(groups(_).mapGroups((key, rows) => s"$key ${rows.map(_.id).sum}")).runsOnSpark("user_code")
+    frame(groups(_).reduceGroups((a, b) => if (a.id > b.id) a else b)).runsOnSpark("user_code")
   }
 
   test("joinWith") {
@@ -110,8 +118,8 @@ class UserCodeSuite extends ParitySuite {
 
   test("an Aggregator, typed and as a SQL function") {
     sessions.foreach(_.udf.register("sum_of_squares", udaf(SumOfSquares, ints)))
-    query("SELECT status, sum_of_squares(id) FROM orders GROUP BY status").runsLocally()
-    frame(orders(_).map(_.id).groupByKey(_ % 3).agg(SumOfSquares.toColumn)).runsLocally()
+    query("SELECT status, sum_of_squares(id) FROM orders GROUP BY status").runsOnSpark("user_code")
+    frame(orders(_).map(_.id).groupByKey(_ % 3).agg(SumOfSquares.toColumn)).runsOnSpark("user_code")
   }
 
   test("an RDD with narrow dependencies") {
@@ -119,6 +127,15 @@ class UserCodeSuite extends ParitySuite {
       val numbers = spark.sparkContext.parallelize(1 to 100, 3).map(_ * 2)
       spark.createDataset(numbers).selectExpr("value", "spark_partition_id()", "rand(4)")
     }.ordered.runsLocally()
+  }
+
+  test("a join runs locally over an RDD that has none of the user's functions") {
+    def joined(numbers: RDD[Row] => RDD[Row]) = frame { spark =>
+      val rows = numbers(spark.sparkContext.parallelize((1 to 9).map(Row(_)), 2))
+      spark.createDataFrame(rows, StructType.fromDDL("id INT")).join(spark.table("orders"), "id")
+    }
+    joined(identity).runsLocally()
+    joined(_.filter(_.getInt(0) > 2)).runsOnSpark("user_code")
   }
 
   test("an RDD with a shuffle goes to Spark") {

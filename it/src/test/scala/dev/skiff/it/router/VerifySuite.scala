@@ -1,8 +1,9 @@
 package dev.skiff.it.router
 
 import dev.skiff.internal.history.Tally
+import dev.skiff.internal.verify.Side
 import dev.skiff.it.fixture.{Jobs, ParitySuite, Sessions}
-import org.apache.spark.sql.functions.udf
+
 
 /** `spark.skiff.verify`, which must catch a wrong answer and accept what Spark leaves open. */
 class VerifySuite extends ParitySuite {
@@ -12,10 +13,8 @@ class VerifySuite extends ParitySuite {
       (body, Tally.of(application).take())
     }
 
-  /** `side` adds 100 in Spark's tasks, which alone run on an executor's thread. */
-  private def registerSide() = skiff.udf.register(
-    "side",
-    udf((id: Long) => id + (if (Thread.currentThread.getName.startsWith("Executor")) 100 else 0)))
+  private def registerSide() = skiff.sessionState.functionRegistry
+    .createOrReplaceTempFunction("side", arguments => Side(arguments.head), "scala_udf")
 
   test("a wrong answer fails with both results") {
     registerSide()

@@ -85,8 +85,7 @@ class VisibilitySuite extends ParitySuite {
     for (rows <- Seq[SparkPlan => Seq[InternalRow]](
         _.executeCollect().toSeq,
         _.executeTake(2).toSeq,
-        _.executeTail(2).toSeq,
-        _.executeToIterator().toSeq)) {
+        _.executeTail(2).toSeq)) {
       assert(verdictsOf(assert(rows(plan) == rows(stock))) == Seq("local"))
     }
   }

@@ -1,156 +1,129 @@
 package dev.skiff.it.sink
 
-import dev.skiff.it.fixture.{CountedUdf, History, Jobs, ParitySuite, Sessions}
-import dev.skiff.bench.soak.Scheduler
-import org.apache.spark.{NarrowDependency, SparkEnv}
-import org.apache.spark.rdd.RDD
-import org.apache.spark.sql.functions.{col, count, lit, monotonically_increasing_id}
-import org.apache.spark.sql.{DataFrame, Observation, SparkSession}
-import org.apache.spark.storage.{RDDBlockId, StorageLevel}
+import dev.skiff.it.fixture.{CountedUdf, DataFiles, History, ParitySuite, Sessions}
+import java.nio.file.Files
+import org.apache.spark.sql.functions.col
+import org.apache.spark.sql.{DataFrame, SparkSession}
+import scala.util.Try
 
-/** RDDs, caches and checkpoints that are made from the engine's result. */
+/** RDDs, caches, checkpoints and iterators have Spark's partitions, and are as lazy. */
 class RddSuite extends ParitySuite {
-  private def totals(spark: SparkSession) =
-    spark.sql("SELECT customer, status, sum(total) total FROM orders GROUP BY ALL")
+  private val totals = "SELECT customer, status, sum(total) total FROM orders GROUP BY ALL"
 
-  private def sorted(rows: Iterable[Any]) = rows.map(_.toString).toSeq.sorted
+  private def sorted(rows: Iterable[Any]) = rows.map(row => s"$row").toSeq.sorted
 
-  private def hasShuffle(rdd: RDD[_]): Boolean =
-    rdd.dependencies.exists(dependency =>
-      !dependency.isInstanceOf[NarrowDependency[_]] || hasShuffle(dependency.rdd))
+  private def partitions(rows: DataFrame) = rows.rdd.glom().collect().toSeq.map(_.toSeq)
 
-  /** Compares with stock, and gives the jobs that Skiff's session started. */
-  private def agrees(verdicts: String*)(work: SparkSession => Iterable[Any]): Int = {
-    var jobs = 0
-    val seen = verdictsOf {
-      val (expected, (actual, started)) =
-        sessions.sideBySide(work, spark => Jobs.startedBy(spark)(work(spark)))
-      assert(expected.nonEmpty && sorted(actual) == sorted(expected))
-      jobs = started
+  private def cached[T](rows: DataFrame)(read: DataFrame => T): T =
+    try read(rows.cache().select("*"))
+    finally rows.unpersist()
+
+  private def agrees(work: SparkSession => Any): Seq[String] = verdictsOf {
+    val (expected, actual) = sessions.sideBySide(work, work)
+    assert(actual == expected)
+  }
+
+  for ((name, sql) <- Seq(
+      "an aggregate" -> totals,
+      "a round robin" -> "SELECT /*+ REPARTITION(3) */ id FROM orders",
+      "a join" -> "SELECT o.id, name FROM orders o JOIN customers c ON customer = c.id",
+      "a union that a rewrite merges" -> Seq(1, 2)
+        .map(n => s"SELECT status, count(*) FROM orders WHERE quantity = $n GROUP BY 1")
+        .mkString(" UNION ALL "),
+      "a union of scans that a rewrite merges" -> Seq(1, 2)
+        .map(n => s"SELECT id FROM orders WHERE quantity = $n")
+        .mkString("SELECT DISTINCT id FROM (", " UNION ALL ", ")"),
+      "a ranking with unique keys" ->
+        s"SELECT *, row_number() OVER (PARTITION BY status ORDER BY customer) FROM ($totals)"
+    );
+    engine <- Seq("true", "false")) test(s"$name has Spark's partitions, with the engine $engine") {
+    sessions.withSettings("spark.skiff.local.enabled" -> engine) {
+      agrees { spark =>
+        val collected = spark.sql(sql)
+        collected.collect()
+        (
+          partitions(spark.sql(sql)),
+          cached(spark.sql(sql))(partitions),
+          partitions(collected.localCheckpoint()),
+          spark.sql(sql).queryExecution.toRdd.glom().map(_.length).collect().toSeq)
+      }
     }
-    assert(seen.distinct == verdicts)
-    jobs
   }
 
-  test("one DataFrame gives the same rows to every action") {
-    skiff.sparkContext.setCheckpointDir(Sessions.newFolder().toString)
-    def open(): Seq[DataFrame] = Seq(
-      skiff
-        .table("orders")
-        .select("customer")
-        .distinct()
-        .withColumn("n", monotonically_increasing_id()),
-      totals(skiff).orderBy("status").limit(7))
-    val verdicts = verdictsOf(for (rows <- open()) {
-      val folder = Sessions.newFolder().resolve("out").toString
-      rows.write.parquet(folder)
-      val others = Seq(
-        skiff.read.parquet(folder).collect(),
-        rows.rdd.collect(),
-        rows.localCheckpoint().collect(),
-        rows.checkpoint().collect())
-      val collected = sorted(rows.collect())
-      assert(
-        (others :+ rows.select("*").cache().collect()).map(sorted(_)).distinct == Seq(collected))
-      rows.select("*").unpersist()
-    })
-    assert(verdicts.distinct == Seq("local"))
+  for (sql <- Seq(
+      s"$totals ORDER BY status LIMIT 7",
+      s"$totals LIMIT 7",
+      "SELECT id, status FROM orders ORDER BY status LIMIT 7",
+      s"SELECT status, first(customer) first, collect_list(total) list FROM ($totals) GROUP BY 1",
+      s"SELECT *, row_number() OVER (PARTITION BY status ORDER BY 1 + 1) n FROM ($totals)",
+      s"SELECT o.id FROM ($totals LIMIT 3) t JOIN orders o USING (customer)"
+    )) test(s"every action gets the same rows, where Spark leaves them open: $sql") {
+    def rows = skiff.sql(sql)
+    val folder = Sessions.newFolder().resolve("out").toString
+    rows.repartition(2).write.parquet(folder)
+    val others = Seq(
+      skiff.read.parquet(folder).collect(),
+      rows.rdd.collect(),
+      rows.localCheckpoint().collect(),
+      cached(rows)(_.collect()))
+    assert(verdictsOf(assert(others.map(sorted(_)).distinct == Seq(sorted(rows.collect())))) == Seq("local"))
   }
 
-  test("rdd, toJSON and foreach start one job, with no shuffle") {
-    assert(agrees("local")(totals(_).rdd.collect()) == 1)
-    assert(agrees("local")(totals(_).toJSON.rdd.collect()) == 1)
-    assert(agrees("local") { spark =>
-      val seen = spark.sparkContext.longAccumulator
-      totals(spark).foreach(_ => seen.add(1))
-      Seq(seen.value)
-    } == 1)
-    assert(!hasShuffle(totals(skiff).rdd) && totals(skiff).rdd.getNumPartitions == 1)
+  test("the rows of an open choice are dealt to the partitions of Spark's plan") {
+    agrees { spark =>
+      cached(spark.sql(totals).dropDuplicates("customer"))(partitions).map(part => sorted(part.map(_.get(0))))
+    }
   }
 
-  test("the partitions that the user asked for survive a rename, a sort and a small join") {
-    def partitions(frame: DataFrame) = frame.rdd.glom().collect().toSeq.map(_.toSeq)
-    val spread = skiff.table("orders").repartition(4, col("customer"))
-    val ranked = spread
-      .selectExpr("customer", "row_number() OVER (PARTITION BY customer ORDER BY id) AS n")
-      .withColumnRenamed("customer", "key")
-    val keys = partitions(ranked).map(_.map(_.get(0)).toSet)
-    assert(keys.size == 4 && keys.map(_.size).sum == keys.flatten.distinct.size)
-
-    val few = skiff.table("customers").selectExpr("id AS customer").where("customer % 3 = 0")
-    val ordered =
-      skiff.table("orders").repartition(3).join(few, "customer").sortWithinPartitions("id")
-    val ids = partitions(ordered.selectExpr("id + 1L")).map(_.map(_.getLong(0)))
-    assert(ids.size == 3 && ids == ids.map(_.sorted))
-    assert(
-      partitions(
-        skiff.table("sales").join(few.repartition(50), col("id") === col("customer"))).size < 50)
+  test("what a checkpoint claims of its partitions and order is true") {
+    for (adaptive <- Seq("true", "false")) sessions.withSettings("spark.sql.adaptive.enabled" -> adaptive) {
+      agrees { spark =>
+        val spread = spark.table("orders").repartition(3, col("status"))
+        val kept = spread.sortWithinPartitions("id").localCheckpoint()
+        val plan = kept.queryExecution.analyzed
+        (plan.outputOrdering.size, partitions(kept.union(kept).groupBy("status").count()))
+      }
+    }
   }
 
-  test("nested values, and a result that is too large to travel with its task") {
-    agrees("local")(
-      _.sql("SELECT id, items, tags, point, span FROM nested ORDER BY id").rdd.collect())
-    agrees("local")(_.sql("SELECT * FROM sales ORDER BY id").rdd.map(_.toString.hashCode).collect())
-    assert(
-      skiff
-        .sql("SELECT id FROM sales ORDER BY id")
-        .rdd
-        .map(_.getLong(0))
-        .collect()
-        .toSeq == (0L until 100000L))
+  for ((name, shape) <- Seq[(String, DataFrame => DataFrame)](
+      "a scan" -> identity,
+      "a top-N" -> (_.orderBy("n").limit(1))
+    )) test(s"the RDD of $name reads its file when a job needs it") {
+    agrees { spark =>
+      val file = DataFiles.saved("late.csv", "1\n3\n")
+      val rows = shape(spark.read.schema("n INT").csv(file.toString)).rdd.map(_.getInt(0))
+      assert(rows.getNumPartitions == 1)
+      Files.writeString(file, "2\n4\n")
+      assert(rows.first() == 2)
+    }
   }
 
-  test("the user's code in one stage runs only when its rows are read") {
+  test("an RDD and an iterator call a UDF only when their rows are read") {
     val counted = new CountedUdf(skiff)
-    assert(verdictsOf(skiff.range(9).select(counted(col("id"))).rdd) == Seq("spark/rdd_requested"))
-    assert(counted.calls == 0)
+    val rows = skiff.range(0, 8, 1, 4).select(counted(col("id")))
+    assert(verdictsOf(rows.rdd) == Seq("spark/rdd_requested") && counted.calls == 0)
+    rows.toLocalIterator().next()
+    assert(counted.calls == 2)
   }
 
-  test("bad data fails as in Spark") {
-    query("SELECT DISTINCT 1 / quantity FROM orders")
-      .via(_.toDF().rdd.collect().toSeq)
-      .onlyWithAnsi(true)
-      .fails("DIVIDE_BY_ZERO")
+  test("bad data in an open choice fails as in Spark") {
+    agrees { spark =>
+      val rows = spark.sql("SELECT id, 1 / quantity q FROM orders ORDER BY q LIMIT 3").rdd
+      assert(Try(rows.collect()).failed.get.getMessage.contains("DIVIDE_BY_ZERO"))
+    }
   }
 
-  test("observe counts the engine's rows") {
-    assert(agrees("local") { spark =>
-      val observation = Observation()
-      totals(spark)
-        .observe(observation, count(lit(1)))
-        .where("total > 500")
-        .collect() ++ observation.get
-    } == 1)
-  }
-
-  test("a cache is built by one task, shows in the Storage tab, and serves Spark's jobs") {
-    val cached = totals(skiff).persist(StorageLevel.DISK_ONLY)
-    try {
-      val (rows, jobs) = Jobs.startedBy(skiff)(sorted(cached.select("*").collect()))
-      assert(jobs == 1 && rows == sorted(totals(sessions.stock).collect()))
-      Scheduler.drainListeners(skiff.sparkContext)
-      val id = skiff.sparkContext.getPersistentRDDs.keys.max
-      val stored = skiff.sparkContext.getRDDStorageInfo.find(_.id == id).get
-      assert(
-        (stored.numCachedPartitions, stored.memSize, stored.storageLevel) == ((
-          1,
-          0L,
-          StorageLevel.DISK_ONLY)))
-      SparkEnv.get.blockManager.removeBlock(RDDBlockId(id, 0))
-      sessions.withSettings("spark.skiff.local.enabled" -> "false")(
-        assert(sorted(cached.select("*").collect()) == rows))
-    } finally cached.unpersist()
-  }
-
-  test("an iteration over checkpoints starts one job for each") {
-    assert(agrees("local") { spark =>
-      Iterator
-        .iterate(totals(spark))(
-          _.groupBy("status").agg(count(lit(1)).as("total")).localCheckpoint())
-        .drop(3)
-        .next()
-        .collect()
-    } == 3)
+  test("a cache whose build has failed is built by the next query") {
+    agrees { spark =>
+      val file = DataFiles.saved("away.csv", "1\n1\n")
+      cached(spark.read.schema("n INT").csv(file.toString).distinct()) { rows =>
+        val away = Files.move(file, file.resolveSibling("elsewhere"))
+        assert(Try(rows.count()).isFailure)
+        Files.move(away, file)
+        assert(rows.count() == 1)
+      }
+    }
   }
 
   test("many small files are named as the reason") {

@@ -92,26 +92,69 @@ class WriteSuite extends ParitySuite {
     }
   }
 
-  private val layouts = Seq[(String, DataFrame => DataFrame)](
-    "repartition" -> (_.repartition(3)),
-    "repartition by a key, and a sort within" -> (_.repartition(3, col("customer"))
-      .sortWithinPartitions("id")),
-    "an aggregate that needs no other shuffle" -> (_.repartition(3, col("customer"))
-      .groupBy("customer")
-      .count()),
-    "a broadcast join" -> (rows =>
-      rows
-        .repartition(4)
-        .join(rows.sparkSession.table("customers").select("id"), Seq("id"), "left")),
-    "coalesce" -> (rows => rows.union(rows).coalesce(1)),
-    "the input's own" -> (rows => rows.union(rows.selectExpr("id + 1", "customer"))),
-    "no rows" -> (_.where("id > 999").distinct()),
-    "a UDF" -> (_.select(udf((id: Int) => Integer.toHexString(id)).apply(col("id")).as("hex")))
+  private val layouts = Seq[(String, String, DataFrame => DataFrame)](
+    ("repartition", "spark/write", _.repartition(3)),
+    (
+      "repartition by a key, and a sort within",
+      "spark/write",
+      _.repartition(3, col("customer")).sortWithinPartitions("id")),
+    (
+      "an aggregate that needs no other shuffle",
+      "spark/write",
+      _.repartition(3, col("customer")).groupBy("customer").count()),
+    (
+      "a broadcast join",
+      "spark/write",
+      rows => rows.union(rows).join(rows.sparkSession.table("customers").select("id"), "id")),
+    ("a shuffle that Spark may coalesce", "local", _.repartition(col("customer"))),
+    ("a top-N", "local", _.orderBy("id").limit(5)),
+    ("coalesce", "local", rows => rows.union(rows).coalesce(1)),
+    ("the input's own", "local", rows => rows.union(rows.selectExpr("id + 1", "customer"))),
+    ("no rows", "local", _.where("id > 999").distinct()),
+    ("a UDF", "local", _.select(udf((id: Int) => Integer.toHexString(id)).apply(col("id")).as("hex")))
   )
 
-  for ((name, layout) <- layouts) test(s"the files of $name") {
-    writes()((spark, path) =>
+  for ((name, verdict, layout) <- layouts) test(s"the files of $name") {
+    writes(verdict = verdict)((spark, path) =>
       layout(spark.table("orders").select("id", "customer")).write.parquet(path))
+  }
+
+  test("many rows that were repartitioned by a key keep it in one file") {
+    val folder = Sessions.newFolder().resolve("out").toString
+    val rows = skiff.table("sales").select("id", "region").repartition(col("region"))
+    assert(verdictsOf(rows.write.parquet(folder)) == Seq("local"))
+    val files = sessions.stock.read.parquet(folder).selectExpr("region", "input_file_name() file")
+    assert(files.distinct().count() == files.select("region").distinct().count())
+    assert(files.select("file").distinct().count() > 1)
+  }
+
+  for ((name, shape) <- Seq[(String, DataFrame => DataFrame)](
+      "a scan" -> identity,
+      "a top-N" -> (_.orderBy("id").limit(2)),
+      "an aggregate" -> (_.distinct()),
+      "a limit above an aggregate" -> (_.distinct().limit(9).repartition(2))
+    )) test(s"an overwrite of its own source ends as in Spark, for $name") {
+    def outcome(spark: SparkSession) = {
+      val folder = Sessions.newFolder().resolve("out")
+      spark.range(0, 3, 1, 1).write.parquet(folder.toString)
+      val link = Files.createSymbolicLink(folder.resolveSibling("link"), folder)
+      val rows = shape(spark.read.parquet(link.toString))
+      Try(rows.write.mode("overwrite").parquet(folder.toString)).toOption
+        .map(_ => sorted(spark.read.parquet(folder.toString)))
+    }
+    val (expected, actual) = sessions.sideBySide(outcome, outcome)
+    assert(actual == expected && expected.isDefined == name.endsWith("aggregate"))
+  }
+
+  test("appends from several threads lose nothing") {
+    val folder = Sessions.newFolder().resolve("out").toString
+    val appends = Seq.tabulate(16) { n =>
+      val rows = skiff.range(n * 10L, n * 10L + 10, 1, 2)
+      new Thread(() => (if (n % 2 == 0) rows else rows.repartition(2)).write.mode("append").json(folder))
+    }
+    appends.foreach(_.start())
+    appends.foreach(_.join())
+    assert(sessions.stock.read.json(folder).distinct().count() == 160)
   }
 
   test("one stage of a larger input is streamed by Spark's operators") {

@@ -7,17 +7,14 @@ import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.Split;
-import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.spark.task.Fragment;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataType;
 
@@ -25,29 +22,26 @@ import org.apache.spark.sql.types.DataType;
  * Runs a part of the plan that has no native form with Spark's own operators, in the driver.
  *
  * @param cuts the subtrees of {@code plan} that {@code inputs} stand for
- * @param leastPartitions how many partitions its groups must be spread over
  */
 public record BorrowedOperator(
     LogicalPlan plan,
     List<LogicalPlan> cuts,
     List<Operator> inputs,
     List<Attribute> output,
-    Demand demand,
-    int leastPartitions)
+    Demand demand)
     implements Operator {
   @Override
   public Flow open(Run run) {
     Fragment fragment = planned(run);
     List<Opened> opened =
         inputs.stream().map(input -> new Opened(run.open(input), input.output())).toList();
-    int count =
-        Math.max(
-            leastPartitions,
-            run.partitionsFor(opened.stream().mapToLong(input -> input.flow().work()).sum()));
+    int count = run.partitionsFor(opened.stream().mapToLong(input -> input.flow().work()).sum());
     for (int i = 0; i < inputs.size(); i++) {
       Fragment.Input wanted = fragment.inputs().get(i);
       Operator input =
-          wanted.grouped() ? grouped(opened.get(i), wanted.keys(), count) : opened.get(i);
+          wanted.grouped()
+              ? RepartitionOperator.byHash(opened.get(i), wanted.keys(), count)
+              : opened.get(i);
       if (!wanted.ordering().isEmpty()) {
         input = Preparation.sorted(input, wanted.ordering(), false);
       }
@@ -73,19 +67,5 @@ public record BorrowedOperator(
       }
       throw failure;
     }
-  }
-
-  private static Operator grouped(Operator input, List<Expression> keys, int partitions) {
-    if (keys.isEmpty() || partitions == 1) {
-      return new CoalesceOperator(input, 1);
-    }
-    Preparation prepared = new Preparation(input);
-    int hash = prepared.index(Values.hashPartition(keys, partitions));
-    return ProjectOperator.columns(
-        new RepartitionOperator(
-            prepared.operator(),
-            Optional.of(partitions),
-            RepartitionOperator.Placement.byColumn(hash)),
-        input.output());
   }
 }

@@ -7,7 +7,7 @@ import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 
 /** A flow that is open already, as the input of operators that are chosen during the run. */
-record Opened(Flow flow, List<Attribute> output) implements Operator {
+public record Opened(Flow flow, List<Attribute> output) implements Operator {
   @Override
   public Flow open(Run run) {
     return flow;

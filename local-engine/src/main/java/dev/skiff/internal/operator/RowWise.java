@@ -29,15 +29,10 @@ final class RowWise {
       Function<Kernels, UnaryOperator<Batch>> compile) {
     Flow input = arrange(run.open(child), expressions);
     Inputs inputs = new Inputs(child.output());
-    // Spark does not call the user's code on rows past a LIMIT.
-    boolean rowByRow =
-        demand.stopsEarly() && !demand.bounded() && expressions.stream().anyMatch(UserCode::isIn);
+
     return input.map(
         (batches, partition) -> {
-          Batches wanted =
-              demand.bounded()
-                  ? batches.limit(0, demand.rows())
-                  : rowByRow ? batches.flatMap(batch -> Batches.slices(batch, 1)) : batches;
+          Batches wanted = demand.bounded() ? batches.limit(0, demand.rows()) : batches;
           return wanted.map(compile.apply(new Kernels(run, inputs, partition, input.partitions())));
         });
   }

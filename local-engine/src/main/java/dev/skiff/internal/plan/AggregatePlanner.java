@@ -71,9 +71,7 @@ final class AggregatePlanner {
         new HashAggregate(
             prepared.operator(), !Blocking.runsUserCode(aggregate), !inCopies, keys, calls, output);
     return new Planned(
-        new ProjectOperator(grouped, parts.results(), Plans.output(aggregate), Demand.ALL),
-        keys.isEmpty() ? Layout.SINGLE : Layout.SHUFFLED,
-        groups);
+        new ProjectOperator(grouped, parts.results(), Plans.output(aggregate), Demand.ALL), groups);
   }
 
   private static Operator sessions(

@@ -8,7 +8,6 @@ import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.source.FileSource;
-import dev.skiff.internal.spark.version.Shim;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -135,15 +134,8 @@ final class FilePlanner {
                 request.demand(),
                 planner.estimate.isSmall(size.total()),
                 announce));
-    // Whether single-task execution merges the partitions is decided only by Spark's operator.
-    boolean mayMerge =
-        Shim.RUNNING.isSingleTask(table)
-            && source.files().size() <= Shim.RUNNING.singleTaskFiles(Sessions.conf(planner.session))
-            && source.partitions().size() > 1;
-    return new Planned(
-        scan,
-        relation.bucketSpec().isDefined() || mayMerge ? Layout.SHUFFLED : Layout.EXACT,
-        size.bytes() / BYTES_PER_ROW);
+    planner.sourcePartitions = () -> source.partitions().size();
+    return new Planned(scan, size.bytes() / BYTES_PER_ROW);
   }
 
   private boolean isPartitionColumn(Attribute column) {

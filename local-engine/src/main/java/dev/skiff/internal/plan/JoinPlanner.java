@@ -1,12 +1,10 @@
 package dev.skiff.internal.plan;
 
 import dev.skiff.internal.analysis.Fallibility;
-import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.join.Condition;
 import dev.skiff.internal.operator.join.InnerJoin;
 import dev.skiff.internal.operator.join.OuterJoin;
 import dev.skiff.internal.operator.join.SemiJoin;
-import dev.skiff.internal.operator.join.Streamed;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Expressions;
@@ -16,7 +14,6 @@ import dev.skiff.internal.spark.Trees;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -26,7 +23,6 @@ import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.ObjectConsumer;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
@@ -42,7 +38,7 @@ final class JoinPlanner {
   private final List<Planned> inputs = new ArrayList<>();
   private final Condition condition =
       new Condition(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-  private final IdentityHashMap<LogicalPlan, Demand> streamed = new IdentityHashMap<>();
+
   private final Deque<Join> postponed = new ArrayDeque<>();
   private AttributeSet visible = Expressions.NO_COLUMNS;
   private int joins;
@@ -57,15 +53,8 @@ final class JoinPlanner {
         Plans.kind(join)
             .orElseThrow(() -> Refusal.unsupported("a join of type " + join.joinType()));
     Optional<Plans.JoinCondition> notIn = Plans.notInKeys(join);
-    Optional<LogicalPlan> streamed =
-        demand.stopsEarly()
-            ? streamable(join, kind).stream().filter(JoinPlanner::callsUserCode).findFirst()
-            : Optional.empty();
-    streamed.ifPresent(child -> joiner.streamed.put(child, demand.filtered()));
-    joiner.add(
-        join,
-        notIn.orElseGet(() -> Plans.joinCondition(join)),
-        streamed.isEmpty() && isMovable(join));
+
+    joiner.add(join, notIn.orElseGet(() -> Plans.joinCondition(join)), isMovable(join));
     List<Attribute> kept = joiner.withPostponedKeys(Plans.output(join));
     Operator operator = joiner.operator(kind, notIn.isPresent(), kept);
     boolean product =
@@ -92,21 +81,7 @@ final class JoinPlanner {
                   : SemiJoin.Type.ANTI,
               kept);
     }
-    return new Planned(operator, Layout.SHUFFLED, everyPair ? Math.max(1, pairs) : 1);
-  }
-
-  /** Returns the inputs that can be the probe side without being read to their end. */
-  private static List<LogicalPlan> streamable(Join join, Plans.JoinKind kind) {
-    return switch (kind) {
-      case INNER -> Trees.children(join);
-      case RIGHT -> List.of(join.right());
-      case FULL -> List.of();
-      default -> List.of(join.left());
-    };
-  }
-
-  private static boolean callsUserCode(LogicalPlan input) {
-    return Trees.exists(input, node -> node instanceof ObjectConsumer || UserCode.isIn(node));
+    return new Planned(operator, everyPair ? Math.max(1, pairs) : 1);
   }
 
   private static boolean isMovable(Join join) {
@@ -172,9 +147,7 @@ final class JoinPlanner {
           && !planner.isShared(nested)
           && !hidesTakenIds(child, nested.inputSet())) {
         add(nested, Plans.joinCondition(nested), true);
-      } else if (streamed.containsKey(child)) {
-        Planned input = planner.plan(child, streamed.remove(child));
-        inputs.add(input.with(new Streamed(input.operator())));
+
       } else {
         inputs.add(planner.plan(child));
       }

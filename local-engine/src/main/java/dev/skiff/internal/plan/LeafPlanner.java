@@ -11,14 +11,12 @@ import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.node.Report;
-import dev.skiff.internal.spark.node.RunsInDriver;
 import dev.skiff.internal.spark.source.CachedTable;
 import dev.skiff.internal.spark.task.Lineage;
 import dev.skiff.internal.spark.version.Line;
 import dev.skiff.internal.spark.version.Shim;
 import java.math.BigInteger;
 import java.util.List;
-import java.util.OptionalLong;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -50,7 +48,7 @@ final class LeafPlanner {
     if (leaf instanceof LocalRelation local) {
       Planned rows = rows(planner, output, Scala.list(local.data()), demand);
       return Shim.RUNNING.isSingleTask(local)
-          ? new Planned(new CoalesceOperator(rows.operator(), 1), Layout.SINGLE, rows.rows())
+          ? rows.with(new CoalesceOperator(rows.operator(), 1))
           : rows;
     } else if (leaf instanceof CommandResult result) {
       return rows(planner, output, Scala.list(result.rows()), demand);
@@ -63,16 +61,13 @@ final class LeafPlanner {
     } else if (leaf instanceof InMemoryRelation cached) {
       return cached(planner, cached, request);
     } else if (leaf instanceof UnionLoopRef reference) {
-      return new Planned(
-          new RecursionOperator.Reference(reference.loopId(), output), Layout.SHUFFLED, 1);
+      return new Planned(new RecursionOperator.Reference(reference.loopId(), output), 1);
     } else if (leaf instanceof DataSourceV2ScanRelation table) {
       return TableFormatPlanner.plan(planner, table, demand);
     } else if (leaf instanceof LogicalRDD rows) {
       admit(planner, rows.rdd());
-      return new Planned(
-          new RddScan(rows.rdd(), output, demand),
-          Plans.SINGLE_PARTITION.equals(rows.outputPartitioning()) ? Layout.SINGLE : Layout.EXACT,
-          1);
+      planner.sourcePartitions = rows.rdd()::getNumPartitions;
+      return new Planned(new RddScan(rows.rdd(), output, demand), 1);
     }
     throw Refusal.unsupported(
         leaf instanceof LogicalRelation table
@@ -97,7 +92,9 @@ final class LeafPlanner {
   static Planned rows(
       LocalPlanner planner, List<Attribute> output, List<InternalRow> rows, Demand demand) {
     planner.estimate.add(read(rows.size(), demand) * Long.BYTES * Math.max(1, output.size()));
-    return new Planned(new RowScan(output, rows, demand), Layout.EXACT, rows.size());
+    planner.sourcePartitions =
+        () -> Math.min(rows.size(), Sessions.leafParallelism(planner.session));
+    return new Planned(new RowScan(output, rows, demand), rows.size());
   }
 
   private static Planned range(LocalPlanner planner, Range range, Demand demand) {
@@ -113,9 +110,9 @@ final class LeafPlanner {
     if (slices < 1) {
       throw Refusal.unsupported("a range without partitions");
     }
+    planner.sourcePartitions = () -> slices;
     return new Planned(
         new RangeScan(Plans.output(range), range.start(), range.step(), size.longValue(), slices),
-        slices == 1 && size.signum() > 0 ? Layout.SINGLE : Layout.EXACT,
         size.doubleValue());
   }
 
@@ -132,26 +129,26 @@ final class LeafPlanner {
     }
     CachedTable table = CachedTable.ifBuilt(relation).orElse(null);
     if (table == null) {
-      OptionalLong bytes =
-          relation.cachedPlan() instanceof RunsInDriver local
-              ? local.computedBytes()
-              : OptionalLong.empty();
-      planner.estimate.addSource(
-          relation.cacheBuilder(),
-          (double)
-              bytes.orElseThrow(
+      // Under a limit, Spark builds only the partitions that it reads.
+      long bytes =
+          LocalPlan.CACHE_INPUT_BYTES
+              .get(relation.cachedPlan())
+              .filter(known -> !demand.stopsEarly())
+              .orElseThrow(
                   () ->
                       new Refusal(
                           Reason.Code.CACHE_NOT_BUILT,
-                          "Spark's tasks compute the rows of the cache; later queries read it locally")));
+                          "Spark builds the cache as this query reads it; later queries read it locally"));
+      planner.estimate.addSource(relation.cacheBuilder(), (double) bytes);
       planner.unbuilt.add(relation);
       // The query is planned again once the cache is built.
-      return new Planned(new RowScan(Plans.output(relation), List.of(), demand), Layout.EXACT, 1);
+      return new Planned(new RowScan(Plans.output(relation), List.of(), demand), 1);
     }
     double share = read((double) table.rows(), demand) / Math.max(1, table.rows());
     // On a cluster, even one row brings its whole block into the driver.
     double least = Sessions.isLocal(planner.session) ? 0 : 1.0 / Math.max(1, table.partitions());
     planner.estimate.addSource(table.id(), Math.max(share, least) * table.bytes());
+    planner.sourcePartitions = table::partitions;
     return new Planned(
         new CachedTableScan(
             table,
@@ -159,7 +156,6 @@ final class LeafPlanner {
             request.safePrefix(),
             demand,
             planner.estimate.isSmall((double) table.bytes())),
-        table.isSingle() ? Layout.SINGLE : Layout.EXACT,
         (double) table.rows());
   }
 

@@ -1,38 +1,39 @@
 package dev.skiff.internal.plan;
 
-import com.google.common.base.Preconditions;
 import dev.skiff.internal.analysis.Unknown;
+import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Launch;
 import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Profile;
 import dev.skiff.internal.run.Run;
-import dev.skiff.internal.sink.PartitionSink;
 import dev.skiff.internal.sink.Sink;
+import dev.skiff.internal.spark.PlanTag;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.source.CachedTable;
 import dev.skiff.internal.spark.task.Cancellation;
-import dev.skiff.internal.spark.task.ResultRDD;
 import java.util.List;
 import java.util.function.Supplier;
-import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.jspecify.annotations.Nullable;
 
 /** A whole query, ready to run in the driver any number of times. */
 public final class LocalPlan {
+  /** On the plan of a cache that a local query may have built first: its estimated input. */
+  public static final PlanTag<Long> CACHE_INPUT_BYTES = new PlanTag<>("cacheInputBytes");
+
   private final SparkSession session;
   private final LogicalPlan optimized;
   private final Planned root;
   private final List<InMemoryRelation> unbuilt;
   private final boolean mayBlock;
   private final boolean streams;
+  private final boolean callsUserCode;
   private volatile @Nullable Ran latest;
 
   private record Ran(Operator root, Profile profile) {}
@@ -48,7 +49,18 @@ public final class LocalPlan {
     streams = estimate.streams();
     Admission.check(optimized, estimate);
     LocalPlanner planner = new LocalPlanner(session, optimized, estimate);
+    callsUserCode = UserCode.mayHaveEffectsIn(optimized);
+    if (callsUserCode) {
+      planner.requireLocalMaster();
+      Observers.checkUserCode(optimized);
+    }
     root = planner.plan(optimized);
+    // Under a limit, Spark reads further partitions several at a time.
+    if (callsUserCode
+        && optimized instanceof GlobalLimit
+        && planner.sourcePartitions.getAsInt() > 1) {
+      throw Refusal.userCode();
+    }
     unbuilt = planner.unbuilt;
     Unknown.in(optimized)
         .ifPresent(
@@ -72,70 +84,52 @@ public final class LocalPlan {
     return BorrowPlanner.holdsObjects(plan);
   }
 
-  public boolean runsUserCode() {
-    return Blocking.runsUserCode(optimized);
+  public boolean callsUserCode() {
+    return callsUserCode;
   }
 
-  /** Returns what holds of the partitions of {@link #rdd}. */
-  public Partitioning partitioning() {
-    return Partitions.known(optimized, root.layout());
+  /** Whether it was admitted by what it holds, since it reads too much. */
+  public boolean streams() {
+    return streams;
   }
 
-  /** Whether Spark's own tasks would give the same values, so that either may compute them. */
-  public boolean isSparksLayout() {
-    return optimized.deterministic() || root.layout() != Layout.SHUFFLED;
+  public boolean readsUnbuiltCache() {
+    return !unbuilt.isEmpty();
   }
 
-  /**
-   * Returns the rows, or a part of them.
-   *
-   * @throws GiveUp if the stock plan must run instead
-   */
-  public <T extends Iterable<InternalRow>> T rows(
-      Limits limits, Sink<T> sink, Cancellation cancellation) {
-    return run(ready(limits), limits, sink, cancellation);
+  /** Has Spark's jobs build the cached tables that the query is the first to read. */
+  public void buildCaches() {
+    unbuilt.forEach(CachedTable::build);
   }
 
   /**
-   * Computes the rows now, and returns them in their partitions.
+   * Runs the query, whose caches must have been built.
    *
    * @throws GiveUp if the stock plan must run instead
    */
-  public RDD<InternalRow> rdd(Limits limits, Cancellation cancellation, int leastPartitions) {
-    LocalPlan ready = ready(limits);
-    PartitionSink packed =
-        new PartitionSink(root.layout() != Layout.SINGLE && Partitions.areFree(optimized));
-    // The RDD's broadcasts are made while the run still has room reserved for them.
-    Sink<RDD<InternalRow>> sink =
-        (run, result) -> {
-          List<List<byte[]>> partitions = packed.take(run, result);
-          return new ResultRDD(
-              session.sparkContext(),
-              optimized.output().size(),
-              partitions.size() < leastPartitions ? List.of(List.of()) : partitions);
-        };
-    return run(ready, limits, sink, cancellation);
+  public <T> T run(Limits limits, Sink<T> sink, Cancellation cancellation) {
+    LocalPlan ready = unbuilt.isEmpty() ? this : overBuiltCaches(limits);
+    Run run = new Run(session, callsUserCode ? limits.unenforced() : limits, ready.streams);
+    Operator result = ready.root.operator();
+    latest = new Ran(result, run.profile());
+    Supplier<T> query = () -> run.profile().whole(result, () -> sink.take(run, result));
+    return ready.mayBlock
+        ? Launch.detached(run, cancellation, query)
+        : Launch.inline(run, cancellation, query);
   }
 
-  /** Builds the cached tables that the query is the first to read. */
-  private LocalPlan ready(Limits limits) {
-    return unbuilt.isEmpty()
-        ? this
-        : GiveUp.onError(
-            () -> {
-              unbuilt.forEach(CachedTable::build);
-              try {
-                LocalPlan built =
-                    new LocalPlan(
-                        session,
-                        optimized,
-                        new Estimate(limits.inputBytes(), limits.memoryBytes()));
-                Preconditions.checkState(built.unbuilt.isEmpty(), "a cache was dropped");
-                return built;
-              } catch (Refusal refusal) {
-                throw GiveUp.overBudget("once its cache was built: " + refusal.reason().detail());
-              }
-            });
+  private LocalPlan overBuiltCaches(Limits limits) {
+    try {
+      LocalPlan built =
+          new LocalPlan(
+              session, optimized, new Estimate(limits.inputBytes(), limits.memoryBytes()));
+      if (built.readsUnbuiltCache()) {
+        throw GiveUp.dataError("a cache was dropped");
+      }
+      return built;
+    } catch (Refusal refusal) {
+      throw GiveUp.overBudget("once its cache was built: " + refusal.reason().detail());
+    }
   }
 
   /** Returns the operators, with what each did in the latest run. */
@@ -144,15 +138,5 @@ public final class LocalPlan {
     return ran == null
         ? new Outline(root.operator(), new Profile())
         : new Outline(ran.root(), ran.profile());
-  }
-
-  private <T> T run(LocalPlan ready, Limits limits, Sink<T> sink, Cancellation cancellation) {
-    Run run = new Run(session, limits, ready.streams);
-    Operator result = ready.root.operator();
-    latest = new Ran(result, run.profile());
-    Supplier<T> query = () -> run.profile().whole(result, () -> sink.take(run, result));
-    return ready.mayBlock
-        ? Launch.detached(run, cancellation, query)
-        : Launch.inline(run, cancellation, query);
   }
 }

@@ -1,6 +1,5 @@
 package dev.skiff.internal.plan;
 
-import com.google.common.collect.Sets;
 import dev.skiff.internal.analysis.GeneratedCode;
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.ExpandOperator;
@@ -27,16 +26,14 @@ import dev.skiff.internal.udf.python.guard.PythonGuard;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.function.IntSupplier;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.CsvToStructs;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningSubquery;
 import org.apache.spark.sql.catalyst.expressions.ExplodeBase;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.ExpressionWithRandomSeed;
 import org.apache.spark.sql.catalyst.expressions.ListQuery;
 import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
-import org.apache.spark.sql.catalyst.expressions.SparkPartitionID;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.AttachDistributedSequence;
@@ -62,20 +59,19 @@ final class LocalPlanner {
   final SparkSession session;
   final Estimate estimate;
 
-  /** The sorts that Spark plans as a top-N, and the inputs of limits that stand under an offset. */
-  final Set<LogicalPlan> takenInOrder = Sets.newIdentityHashSet();
-
-  final Set<LogicalPlan> underOffset = Sets.newIdentityHashSet();
   final List<InMemoryRelation> unbuilt = new ArrayList<>();
+
+  /** Counts the partitions of the source that was planned last. */
+  IntSupplier sourcePartitions = () -> Integer.MAX_VALUE;
+
   private final Repeats repeats;
-  private final LogicalPlan decider;
+
   private final IdentityHashMap<LogicalPlan, Planned> shared = new IdentityHashMap<>();
 
   LocalPlanner(SparkSession session, LogicalPlan root, Estimate estimate) {
     this.session = session;
     this.estimate = estimate;
     repeats = new Repeats(root);
-    decider = Partitions.decider(root);
   }
 
   Planned plan(LogicalPlan node) {
@@ -83,11 +79,7 @@ final class LocalPlanner {
   }
 
   Planned plan(LogicalPlan node, Demand demand) {
-    Planned planned = planOrReuse(node, demand);
-    return node == decider ? planned.with(Partitions.asStated(node, planned.operator())) : planned;
-  }
 
-  private Planned planOrReuse(LogicalPlan node, Demand demand) {
     LogicalPlan original = repeats.original(node);
     if (original == null) {
       return planOnce(node, demand);
@@ -114,9 +106,7 @@ final class LocalPlanner {
       return new PipelinePlanner(this, node).plan(demand);
     }
     if (BorrowPlanner.isBorrowed(node)) {
-      if (node instanceof Aggregate aggregate && Plans.mergesSessions(aggregate)) {
-        throw Refusal.unsupported("a Python aggregate over a session_window");
-      }
+
       return BorrowPlanner.plan(this, node, demand);
     }
     return checked(node, operator(node, demand), false);
@@ -184,19 +174,15 @@ final class LocalPlanner {
 
   private Planned filter(LogicalPlan input, Expression condition, Demand demand) {
     Planned child = plan(input, demand.filtered());
-    return new Planned(
-        new FilterOperator(child.operator(), condition, demand.filtered()), child.layout(), 1);
+    return new Planned(new FilterOperator(child.operator(), condition, demand.filtered()), 1);
   }
 
   Planned expand(Expand expand, Demand demand, boolean interleaved) {
     Planned child = plan(expand.child(), demand.filtered());
     List<List<Expression>> projections =
         Scala.list(expand.projections()).stream().map(Scala::list).toList();
-    // Spark's planner forgets here that there is only one partition.
-    return new Planned(
-        new ExpandOperator(child.operator(), projections, Plans.output(expand), interleaved),
-        child.layout() == Layout.SINGLE ? Layout.EXACT : child.layout(),
-        child.rows());
+    return child.with(
+        new ExpandOperator(child.operator(), projections, Plans.output(expand), interleaved));
   }
 
   /**
@@ -208,7 +194,7 @@ final class LocalPlanner {
     Operator operator = planned.operator();
     for (Expression expression : Scala.list(node.expressions())) {
       if (!expression.deterministic()) {
-        checkPartitionDependence(expression, planned.layout(), overFiles);
+        Observers.checkValues(node, expression, overFiles);
       }
       if (expression.containsPattern(TreePattern.TIME_ZONE_AWARE_EXPRESSION())) {
         Trees.parts(List.of(expression), CsvToStructs.class)
@@ -238,30 +224,6 @@ final class LocalPlanner {
           Reason.Code.USER_CODE_ON_CLUSTER,
           "UDFs, lambdas and RDDs run in the driver only under a local master");
     }
-  }
-
-  private static void checkPartitionDependence(
-      Expression expression, Layout layout, boolean overFiles) {
-    Trees.forEach(
-        expression,
-        node -> {
-          if (layout == Layout.SHUFFLED
-              && (node instanceof ExpressionWithRandomSeed || node instanceof SparkPartitionID)) {
-            throw aboveShuffle(node.prettyName() + "()");
-          }
-          if (!overFiles && PipelinePlanner.namesFile(node)) {
-            throw new Refusal(
-                Reason.Code.PARTITION_DEPENDENT,
-                node.prettyName() + "() runs locally only directly over a scan of files");
-          }
-        });
-  }
-
-  static Refusal aboveShuffle(String what) {
-    return new Refusal(
-        Reason.Code.PARTITION_DEPENDENT,
-        what
-            + " above a shuffle depends on Spark's partitions; apply it before the shuffle, or after a cache()");
   }
 
   private Operator withSubquery(Operator operator, SubqueryExpression subquery) {

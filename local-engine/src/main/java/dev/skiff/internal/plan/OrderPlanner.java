@@ -1,5 +1,6 @@
 package dev.skiff.internal.plan;
 
+import dev.skiff.internal.analysis.InputOrder;
 import dev.skiff.internal.operator.LimitOperator;
 import dev.skiff.internal.operator.Preparation;
 import dev.skiff.internal.operator.TailOperator;
@@ -9,16 +10,13 @@ import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
-import dev.skiff.internal.spark.Trees;
 import java.util.List;
 import java.util.Optional;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Offset;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.Tail;
 
@@ -54,10 +52,7 @@ final class OrderPlanner {
     } else if (node instanceof Tail tail) {
       Planned child = planner.plan(tail.child());
       return Optional.of(
-          new Planned(
-              new TailOperator(child.operator(), Plans.intValue(tail.limitExpr())),
-              child.layout().gathered(),
-              1));
+          new Planned(new TailOperator(child.operator(), Plans.intValue(tail.limitExpr())), 1));
     }
     return Optional.empty();
   }
@@ -71,35 +66,11 @@ final class OrderPlanner {
       Demand above) {
     long wanted = above.bounded() ? Math.min(count, above.rows()) : count;
     Demand demand = wanted == Long.MAX_VALUE ? above : new Demand(offset + wanted, true);
-    if (global) {
-      noteTopN(planner, input, offset > 0 || planner.underOffset.contains(input));
-    }
+
     Planned child = planner.plan(input, demand);
     return new Planned(
         new LimitOperator(child.operator(), offset, count, global),
-        global ? child.layout().gathered() : child.layout(),
         Math.min(child.rows(), (double) count));
-  }
-
-  /**
-   * Spark takes the first rows in one task only where the sort stands directly below the limit, or
-   * below one select list. It evaluates that list after the offset.
-   */
-  private static void noteTopN(LocalPlanner planner, LogicalPlan input, boolean skips) {
-    if (input instanceof GlobalLimit limit && limit.child() instanceof LocalLimit local && skips) {
-      planner.underOffset.add(local.child());
-    }
-    LogicalPlan below = input instanceof Project project ? project.child() : input;
-    if (below instanceof Sort sort && sort.global()) {
-      if (skips
-          && below != input
-          && !Trees.expressions(input).stream().allMatch(Expression::deterministic)) {
-        throw new Refusal(
-            Reason.Code.PARTITION_DEPENDENT,
-            "a nondeterministic column between ORDER BY and OFFSET depends on Spark's operators");
-      }
-      planner.takenInOrder.add(sort);
-    }
   }
 
   private static Planned sort(LocalPlanner planner, Sort sort, Demand demand) {
@@ -111,18 +82,13 @@ final class OrderPlanner {
         && demand.rows() < Sessions.conf(planner.session).topKSortFallbackThreshold()) {
       Preparation prepared = new Preparation(child.operator());
       List<SortKey> keys = prepared.sortKeys(orders);
-      // Above a shuffle of fewer rows, adaptive execution drops the limit and sorts by ranges.
-      boolean single =
-          child.layout() == Layout.SINGLE
-              || (child.layout() == Layout.EXACT && planner.takenInOrder.contains(sort));
-      return new Planned(
-          new TopN(prepared.operator(), keys, (int) demand.rows()),
-          single ? Layout.SINGLE : Layout.SHUFFLED,
-          1);
+      return new Planned(new TopN(prepared.operator(), keys, (int) demand.rows()), 1);
     }
-    Layout layout =
-        sort.global() && child.layout() != Layout.SINGLE ? Layout.SHUFFLED : child.layout();
-    return new Planned(
-        Preparation.sorted(child.operator(), orders, sort.global()), layout, child.rows());
+    // After a shuffle the order is open, so one sorted partition stands for several.
+    boolean whole = sort.global() || !InputOrder.isFixed(sort.child());
+    if (!whole) {
+      Observers.requireKnownPartitions(sort, "a sort within partitions");
+    }
+    return child.with(Preparation.sorted(child.operator(), orders, whole));
   }
 }

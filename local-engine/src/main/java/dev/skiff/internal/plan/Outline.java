@@ -6,7 +6,6 @@ import dev.skiff.internal.operator.BorrowedOperator;
 import dev.skiff.internal.operator.FilterOperator;
 import dev.skiff.internal.operator.LimitOperator;
 import dev.skiff.internal.operator.ProjectOperator;
-import dev.skiff.internal.operator.SpreadOperator;
 import dev.skiff.internal.operator.aggregate.Call;
 import dev.skiff.internal.operator.aggregate.HashAggregate;
 import dev.skiff.internal.operator.join.Condition;
@@ -44,16 +43,15 @@ public record Outline(Operator root, Profile profile) {
 
   /** An operator that several others read shows its inputs only once. */
   private Step step(Operator operator, Set<Operator> seen) {
-    Operator shown =
-        operator instanceof SpreadOperator spread ? spread.step().apply(spread.child()) : operator;
+
     List<Step> inputs = new ArrayList<>();
     if (seen.add(operator)) {
       operator.inputs().forEach(input -> inputs.add(step(input, seen)));
     }
     return new Step(
-        shown.getClass().getSimpleName().replace("Operator", ""),
-        detail(shown),
-        shown instanceof BorrowedOperator,
+        operator.getClass().getSimpleName().replace("Operator", ""),
+        detail(operator),
+        operator instanceof BorrowedOperator,
         profile.of(operator),
         inputs);
   }

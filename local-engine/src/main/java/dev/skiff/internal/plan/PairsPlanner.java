@@ -33,7 +33,6 @@ final class PairsPlanner {
     return new Planned(
         new PairsOperator(
             prepared.operator(), order, series, pairs.query(), counted, Plans.output(pairs)),
-        Layout.SHUFFLED,
         1);
   }
 }

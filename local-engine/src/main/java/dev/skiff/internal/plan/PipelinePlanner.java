@@ -1,12 +1,9 @@
 package dev.skiff.internal.plan;
 
-import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.BorrowedOperator;
 import dev.skiff.internal.operator.FilterOperator;
 import dev.skiff.internal.operator.ProjectOperator;
-import dev.skiff.internal.operator.SpreadOperator;
 import dev.skiff.internal.run.Demand;
-import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
@@ -18,7 +15,6 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -75,11 +71,13 @@ final class PipelinePlanner {
     if (source instanceof LogicalRelation table
         && table.relation() instanceof HadoopFsRelation files) {
       if (TableFormats.isDelta(files)) {
-        return borrowed(TableFormatPlanner.admitDelta(planner, files), demand);
+        TableFormatPlanner.admitDelta(planner, files);
+        return borrowed(demand);
       }
       FilePlanner scan = new FilePlanner(planner, table, files, request(below));
       if (scan.isBorrowed()) {
-        return borrowed(scan.plan(false).layout(), demand);
+        var unused = scan.plan(false);
+        return borrowed(demand);
       }
       planned = scan.plan(namesFile());
     } else {
@@ -96,12 +94,9 @@ final class PipelinePlanner {
     return planned;
   }
 
-  private Planned borrowed(Layout layout, Demand demand) {
+  private Planned borrowed(Demand demand) {
     Planned planned =
-        new Planned(
-            new BorrowedOperator(top, List.of(), List.of(), Plans.output(top), demand, 1),
-            layout,
-            1);
+        new Planned(new BorrowedOperator(top, List.of(), List.of(), Plans.output(top), demand), 1);
     for (LogicalPlan step : steps) {
       planned = planner.checked(step, planned, true);
     }
@@ -109,20 +104,14 @@ final class PipelinePlanner {
   }
 
   private static Planned apply(LogicalPlan step, Planned input, Demand demand) {
-    List<Attribute> output = Plans.output(step);
-    UnaryOperator<Operator> operator =
-        child ->
-            step instanceof Filter filter
-                ? new FilterOperator(child, filter.condition(), demand)
-                : new ProjectOperator(
-                    child, Expressions.upcast(((Project) step).projectList()), output, demand);
-    boolean spread = input.layout() == Layout.SHUFFLED && UserCode.isIn(step);
-    return new Planned(
-        spread
-            ? new SpreadOperator(input.operator(), operator, output)
-            : operator.apply(input.operator()),
-        input.layout(),
-        step instanceof Filter ? 1 : input.rows());
+    return step instanceof Filter filter
+        ? new Planned(new FilterOperator(input.operator(), filter.condition(), demand), 1)
+        : input.with(
+            new ProjectOperator(
+                input.operator(),
+                Expressions.upcast(((Project) step).projectList()),
+                Plans.output(step),
+                demand));
   }
 
   /** Returns the source's columns that are read, in its own order. */

@@ -7,8 +7,8 @@ import dev.skiff.internal.run.Operator;
  *
  * @param rows about how many rows it has at least. After a filter or a grouping that is one.
  */
-record Planned(Operator operator, Layout layout, double rows) {
+record Planned(Operator operator, double rows) {
   Planned with(Operator replacement) {
-    return new Planned(replacement, layout, rows);
+    return new Planned(replacement, rows);
   }
 }

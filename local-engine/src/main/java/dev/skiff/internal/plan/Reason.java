@@ -10,19 +10,20 @@ public record Reason(Code code, String detail) {
         "The estimate is over `spark.skiff.local.maxBytes` and the query cannot [stream](#large-files), or statistics show more groups than fit in memory."),
     NO_JOB("Spark has already reduced it to literal rows."),
     WRITE(
-        "`spark.skiff.local.writes.enabled` is false, or the command changes single rows of a table."),
+        "The files depend on Spark's [partitions](writes.md#writes), `spark.skiff.local.writes.enabled` is false, or the command changes single rows of a table."),
     STREAMING("It is a streaming query."),
     RDD_REQUESTED(
-        "The caller wants the RDD of one stage, as `rdd`, `checkpoint` and `cache()` do, and it is large or has your code in it. Spark's tasks stream the same rows."),
-    OBSERVED(
-        "`observe` counts what Spark's own operators see, and there is no shuffle below it to save."),
+        "The caller sees the partitions, or when they are computed, as `rdd`, `checkpoint`, `cache()` and `toLocalIterator` do."),
+    OBSERVED("`observe` counts what Spark's own operators see."),
     UNSUPPORTED("It has a source, an operator, a field or a type that cannot run locally."),
     PARTITION_DEPENDENT(
-        "Randomness, sampling or `spark_partition_id()` stands above a shuffle, randomness comes before another condition on a cached table, or `input_file_name()` is not directly over its scan."),
+        "Randomness, sampling, a generated id or a sort within partitions depends on partitions that Spark plans, or `input_file_name()` is not directly over its scan."),
+    USER_CODE(
+        "It calls a function that was not translated, and is more than [one pass over one source](parity.md#your-code)."),
     USER_CODE_ON_CLUSTER(
         "RDDs, and UDFs and lambdas that were not translated, run in the driver only under a local master."),
     CACHE_NOT_BUILT(
-        "Spark's tasks compute the rows of a cached table. Later queries read its blocks locally."),
+        "A cached table is not built yet, and is large, calls your code or is read under a LIMIT. Later queries read its blocks locally."),
     GAVE_UP_BEFORE(
         "The same plan exceeded the same budget earlier in this session, or a cluster's driver has just failed to read its files."),
     UNRECOGNISED(

@@ -31,7 +31,7 @@ final class RecursionPlanner {
             orUnlimited(limits.levels()),
             orUnlimited(limits.rows()),
             Plans.output(loop));
-    return new Planned(recursion, Layout.SHUFFLED, 1);
+    return new Planned(recursion, 1);
   }
 
   private static long orUnlimited(int limit) {

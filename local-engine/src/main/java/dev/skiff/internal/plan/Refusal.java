@@ -13,10 +13,16 @@ public final class Refusal extends RuntimeException {
     return new Refusal(Reason.Code.UNSUPPORTED, what + " cannot run in the driver");
   }
 
-  public static Refusal observed() {
+  static Refusal observed() {
     return new Refusal(
         Reason.Code.OBSERVED,
         "observe() reports what Spark's own operators see; an aggregate of its own would run locally");
+  }
+
+  public static Refusal userCode() {
+    return new Refusal(
+        Reason.Code.USER_CODE,
+        "Spark's plan decides when, how often and in which task an untranslated function is called; cache() its result, or use built-in functions");
   }
 
   public Reason reason() {

@@ -19,15 +19,14 @@ final class TableFormatPlanner {
   private TableFormatPlanner() {}
 
   /**
-   * Counts a Delta scan towards the estimate, and returns its layout. It must be borrowed together
-   * with its filters, by which Delta knows the files that it has chosen.
+   * Counts a Delta scan towards the estimate. It must be borrowed together with its filters, by
+   * which Delta knows the files that it has chosen.
    */
-  static Layout admitDelta(LocalPlanner planner, HadoopFsRelation relation) {
+  static void admitDelta(LocalPlanner planner, HadoopFsRelation relation) {
     FilePlanner.requireEveryFile(planner, relation);
     // The bytes come first, so that a large table's files are never counted.
     planner.estimate.add((double) relation.location().sizeInBytes());
     planner.estimate.add(FileCost.of(0, relation.location().inputFiles().length).total());
-    return Layout.EXACT;
   }
 
   /** Plans a DataSource V2 scan, which has already taken the filters and columns that it wants. */
@@ -41,10 +40,9 @@ final class TableFormatPlanner {
             .orElseThrow(
                 () -> Refusal.unsupported("the source " + table.scan().getClass().getSimpleName()));
     planner.estimate.add(FileCost.of((double) extent.bytes(), extent.files()).total());
-    // Iceberg reads its manifests in parallel, so files fall into other partitions each time.
+
     return new Planned(
-        new BorrowedOperator(table, List.of(), List.of(), output, demand, 1),
-        Layout.SHUFFLED,
+        new BorrowedOperator(table, List.of(), List.of(), output, demand),
         (double) extent.bytes() / FilePlanner.BYTES_PER_ROW);
   }
 }

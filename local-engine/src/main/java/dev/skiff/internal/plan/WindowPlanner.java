@@ -72,11 +72,9 @@ final class WindowPlanner {
                       ? Objects.requireNonNull(results.get(Sliding.callOf(node)))
                       : node));
     }
-    Layout layout = partitionKeys.isEmpty() ? child.layout().gathered() : Layout.SHUFFLED;
+
     return new Planned(
-        new ProjectOperator(computed, selected, Plans.output(window), Demand.ALL),
-        layout,
-        child.rows());
+        new ProjectOperator(computed, selected, Plans.output(window), Demand.ALL), child.rows());
   }
 
   static Planned plan(LocalPlanner planner, WindowGroupLimit limit) {
@@ -93,7 +91,6 @@ final class WindowPlanner {
                 orderKeys.get(0),
                 limit.limit(),
                 limit.rankLikeFunction() instanceof DenseRank);
-    return new Planned(
-        thinned, partitionKeys.isEmpty() ? child.layout().gathered() : Layout.SHUFFLED, 1);
+    return new Planned(thinned, 1);
   }
 }

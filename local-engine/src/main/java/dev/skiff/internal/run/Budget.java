@@ -7,22 +7,24 @@ import java.util.function.Supplier;
 /** One run's share of the application's {@link Memory}. */
 final class Budget {
   private final Memory memory;
-  private final long limit;
+  private final Limits limits;
   private final Profile profile;
   private final AtomicLong reserved = new AtomicLong();
   private final AtomicLong buffers = new AtomicLong();
   private final AtomicLong spare = new AtomicLong();
   private long lasting;
 
-  Budget(Memory memory, long limit, Profile profile) {
+  Budget(Memory memory, Limits limits, Profile profile) {
     this.memory = memory;
-    this.limit = limit;
+    this.limits = limits;
     this.profile = profile;
   }
 
   void reserve(long bytes) {
     FaultPoint.RESERVE.pass();
-    if (!memory.tryReserve(bytes, limit)) {
+    long limit = limits.memoryBytes();
+    if (!memory.tryReserve(bytes, limit)
+        && (limits.enforced() || !memory.tryReserveFree(bytes, Long.MAX_VALUE))) {
       throw GiveUp.outOfMemory(
           "needed more than spark.skiff.memory.maxBytes ("
               + Sessions.formatBytes(limit)

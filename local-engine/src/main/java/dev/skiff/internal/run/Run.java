@@ -72,7 +72,7 @@ public final class Run implements AutoCloseable {
     this.limits = limits;
     slots = new TaskSlots(session, this::throwIfOver);
     application = ApplicationScope.of(session);
-    budget = new Budget(Memory.of(application), limits.memoryBytes(), profile);
+    budget = new Budget(Memory.of(application), limits, profile);
     environment = new TaskEnvironment(session);
   }
 

@@ -1,10 +1,10 @@
 package dev.skiff.internal.sink;
 
-import com.google.common.collect.Lists;
-import com.google.common.math.IntMath;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Weights;
 import dev.skiff.internal.kernel.RowView;
+import dev.skiff.internal.operator.Opened;
+import dev.skiff.internal.operator.RepartitionOperator;
 import dev.skiff.internal.run.Batches;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.GiveUp;
@@ -12,28 +12,38 @@ import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.spark.task.ResultRDD;
-import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
 
 /**
- * Packs each partition's rows in Spark's binary form, for a {@link ResultRDD}.
+ * Packs the rows in Spark's binary form, as a {@link ResultRDD} of at least one partition.
  *
- * @param free whether Spark would have chosen the partitions, so that a large one may be cut
+ * @param keys with {@link Spread#BY_SIZE}, rows that agree on these stay together
  */
-public record PartitionSink(boolean free) implements Sink<List<List<byte[]>>> {
+public record PartitionSink(Spread spread, List<Expression> keys)
+    implements Sink<RDD<InternalRow>> {
+  public static final PartitionSink AS_COMPUTED = new PartitionSink(Spread.AS_COMPUTED, List.of());
+  public static final PartitionSink SINGLE = new PartitionSink(Spread.SINGLE, List.of());
+
+  public enum Spread {
+    AS_COMPUTED,
+    SINGLE,
+    /** One partition, or for many rows up to one for each core. */
+    BY_SIZE
+  }
+
   /** From this many rows on, generating a class to pack them pays. */
   private static final int COMPILED_ROWS = 4 * Batch.ROWS;
 
   /** Spark copies a broadcast's bytes while it stores them. */
   private static final int COPIES = 3;
-
-  private record Chunk(int rows, byte[] bytes) {}
 
   private static final class Packer {
     final List<DataType> types;
@@ -47,28 +57,26 @@ public record PartitionSink(boolean free) implements Sink<List<List<byte[]>>> {
       packer = Values.packer(types);
     }
 
-    Chunk pack(Batch batch) {
+    byte[] pack(Batch batch) {
       if (rows < COMPILED_ROWS && rows + batch.size >= COMPILED_ROWS) {
         packer = Values.compiledPacker(types);
       }
       rows += batch.size;
-      return new Chunk(
-          batch.size,
-          ResultRDD.pack(batch.size, row -> (UnsafeRow) packer.apply(view.at(batch, row))));
+      return ResultRDD.pack(batch.size, row -> (UnsafeRow) packer.apply(view.at(batch, row)));
     }
   }
 
   @Override
-  public List<List<byte[]>> take(Run run, Operator result) {
-    Flow flow = run.open(result);
+  public RDD<InternalRow> take(Run run, Operator result) {
+    Flow flow = arrange(run, result);
     List<DataType> types = result.types();
-    List<List<Chunk>> splits =
+    List<List<byte[]>> splits =
         run.parallel(
             flow.splits(),
             flow.work(),
             split -> {
               Packer packer = run.perThread(Packer.class, () -> new Packer(types));
-              List<Chunk> chunks = new ArrayList<>();
+              List<byte[]> chunks = new ArrayList<>();
               Batches batches = split.open();
               for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
                 run.checkpoint();
@@ -81,21 +89,28 @@ public record PartitionSink(boolean free) implements Sink<List<List<byte[]>>> {
               }
               return chunks;
             });
-    List<List<Chunk>> partitions =
-        Stream.<List<Chunk>>generate(ArrayList::new).limit(flow.partitions()).toList();
+    List<List<byte[]>> partitions =
+        Stream.<List<byte[]>>generate(ArrayList::new)
+            .limit(Math.max(1, flow.partitions()))
+            .toList();
     for (int i = 0; i < splits.size(); i++) {
       partitions.get(flow.splits().get(i).partition()).addAll(splits.get(i));
     }
-    return partitions.stream()
-        .flatMap(chunks -> cut(run, chunks).stream())
-        .<List<byte[]>>map(chunks -> chunks.stream().map(Chunk::bytes).toList())
-        .toList();
+    // The RDD's broadcasts are made while the run still has room reserved for them.
+    return new ResultRDD(run.session().sparkContext(), types.size(), partitions);
   }
 
-  private List<List<Chunk>> cut(Run run, List<Chunk> chunks) {
-    int count = free ? run.partitionsFor(chunks.stream().mapToLong(Chunk::rows).sum()) : 1;
-    return count == 1
-        ? List.of(chunks)
-        : Lists.partition(chunks, IntMath.divide(chunks.size(), count, RoundingMode.CEILING));
+  private Flow arrange(Run run, Operator result) {
+    Flow flow = run.open(result);
+    if (spread != Spread.BY_SIZE) {
+      return spread == Spread.SINGLE ? flow.renumber(1, partition -> 0) : flow;
+    }
+    List<Batch> batches = run.collect(flow);
+    Flow whole = Flow.of(batches);
+    int count = run.partitionsFor(Batch.rows(batches));
+    if (keys.isEmpty() && count > 1) {
+      return Flow.ofPartitions(whole.cut(count).stream().map(run::collect).toList());
+    }
+    return RepartitionOperator.byHash(new Opened(whole, result.output()), keys, count).open(run);
   }
 }

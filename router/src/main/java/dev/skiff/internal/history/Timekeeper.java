@@ -3,13 +3,13 @@ package dev.skiff.internal.history;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.state.ApplicationScope;
+import dev.skiff.internal.spark.task.Executions;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import org.apache.spark.SparkContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
@@ -19,7 +19,6 @@ import org.apache.spark.scheduler.StageInfo;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.execution.QueryExecution;
-import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 
 /**
@@ -32,7 +31,7 @@ public final class Timekeeper extends SparkListener {
   private record Job(long started, Set<Entry> entries) {}
 
   private final Tally tally;
-  private final SparkContext context;
+
   private final Map<Integer, Entry> ofRdd = recent();
   private final Map<Long, Entry> ofExecution = recent();
   private final Map<Integer, Job> running = recent();
@@ -40,7 +39,6 @@ public final class Timekeeper extends SparkListener {
 
   private Timekeeper(ApplicationScope application) {
     tally = Tally.of(application);
-    context = application.context();
   }
 
   private static <K, V> Map<K, V> recent() {
@@ -76,11 +74,8 @@ public final class Timekeeper extends SparkListener {
   }
 
   /** Counts the rest of this thread's execution towards an entry. */
-  public void followExecution(Entry entry) {
-    String id = context.getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
-    if (id != null) {
-      ofExecution.put(Long.parseLong(id), entry);
-    }
+  public void followExecution(SparkSession session, Entry entry) {
+    Executions.currentId(session).ifPresent(id -> ofExecution.put(id, entry));
   }
 
   /** Notes the end of an action that Spark has run. Its time includes most of the planning. */

@@ -3,7 +3,6 @@ package dev.skiff.internal.python;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import dev.skiff.internal.route.SkiffLocalExec;
-import dev.skiff.internal.sink.RowSink;
 import dev.skiff.internal.sink.Sink;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
@@ -22,7 +21,6 @@ import org.apache.spark.sql.classic.Dataset;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.python.EvaluatePython;
-import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /** The stream that {@code collect} reads in Python: batches of pickled rows. */
@@ -32,15 +30,9 @@ final class PickleStream {
 
   private PickleStream() {}
 
-  /** Runs a query that was planned for the driver, and serves its rows unless it gives up. */
-  static Optional<Object[]> serve(Dataset<?> frame) {
-    return localRows(frame.queryExecution(), null, RowSink.ALL)
-        .map(rows -> serve(pickles(frame, rows)));
-  }
-
   /** Runs a query that was planned for the driver as an action of this name, unless it gives up. */
   static Optional<Iterator<InternalRow>> localRows(
-      QueryExecution query, @Nullable String action, Sink<? extends Iterable<InternalRow>> sink) {
+      QueryExecution query, String action, Sink<? extends Iterable<InternalRow>> sink) {
     return SQLExecution.withNewExecutionId(
         query,
         Option.apply(action),

@@ -179,14 +179,6 @@ public final class PythonEntryPoints {
         .orElseGet(frame::collectAsArrowToPython);
   }
 
-  /**
-   * Serves all of a query's rows as {@code collect} would. Returns null if Spark must run it, so
-   * that it is read one partition at a time and fails no sooner than it otherwise would.
-   */
-  public static Object @Nullable [] serveRowsIfLocal(Dataset<?> frame) {
-    return runsInDriver(frame) ? PickleStream.serve(frame).orElse(null) : null;
-  }
-
   private static boolean runsInDriver(Dataset<?> frame) {
     if (!isEnabled(frame.sparkSession()) || !LocalSettings.enabled(frame.sparkSession())) {
       return false;

@@ -8,7 +8,6 @@ import dev.skiff.internal.spark.Interrupts;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.task.Cancellation;
 import dev.skiff.internal.spark.task.WriteJob;
-import java.time.Duration;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 
@@ -23,18 +22,10 @@ final class LocalWrites {
     }
   }
 
-  /** No time limit applies, since Spark could not take over a write that has begun. */
+  /** No limit applies, since Spark could not take over a write that has begun. */
   private static void run(WriteJob job) {
     Limits usual = LocalSettings.limits(job.session());
-    Run run =
-        new Run(
-            job.session(),
-            new Limits(
-                usual.memoryBytes(),
-                usual.inputBytes(),
-                usual.producedRows(),
-                Duration.ofDays(365),
-                usual.threads()));
+    Run run = new Run(job.session(), usual.unenforced());
     int[] partitions = job.partitions();
     try (Cancellation cancellation = Cancellation.watch(job.session())) {
       try {

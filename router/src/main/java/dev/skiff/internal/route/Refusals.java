@@ -15,8 +15,8 @@ final class Refusals {
     return new Refusal(Reason.Code.WRITE, "spark.skiff.local.writes.enabled is false");
   }
 
-  static Refusal executorsLackSkiff(Reason.Code code) {
-    return new Refusal(code, "the executors lack Skiff's jar, so they cannot read its rows");
+  static Reason seesPartitions(String what) {
+    return new Reason(Reason.Code.RDD_REQUESTED, what + " has the partitions of Spark's own plan");
   }
 
   static Refusal gaveUpBefore() {

@@ -2,50 +2,38 @@ package dev.skiff.internal.route;
 
 import com.google.common.collect.Iterators;
 import dev.skiff.internal.plan.Outline;
+import dev.skiff.internal.sink.PartitionSink;
 import dev.skiff.internal.sink.RowSink;
 import dev.skiff.internal.sink.Sink;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.Values;
-import dev.skiff.internal.spark.hook.Caller;
-import dev.skiff.internal.spark.node.JavaExec;
+import dev.skiff.internal.spark.hook.Reader;
 import dev.skiff.internal.spark.node.RunsInDriver;
+import dev.skiff.internal.spark.source.TableFormats;
+import dev.skiff.internal.spark.task.ExecutorClassPath;
+import dev.skiff.internal.spark.ui.ShownOperator;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.AttributeSet;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
-import org.apache.spark.sql.execution.ExplainUtils;
-import org.apache.spark.sql.execution.LeafExecNode;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.jspecify.annotations.Nullable;
-import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
-/**
- * The one physical node of a query that runs in the driver. Being a leaf with no subquery
- * expressions keeps adaptive execution, exchanges and code generation away.
- */
-public final class SkiffLocalExec extends JavaExec implements LeafExecNode, RunsInDriver {
-  private final Seq<Attribute> output;
+/** The one physical node of a query whose rows the engine returns. */
+public final class SkiffLocalExec extends WholeQueryExec implements RunsInDriver {
   private final transient RoutedQuery query;
-  private final transient @Nullable RDD<InternalRow> computed;
 
-  /** {@code computed} has the rows of a write, which are ready before its command starts. */
-  public SkiffLocalExec(
-      Seq<Attribute> output, RoutedQuery query, @Nullable RDD<InternalRow> computed) {
-    this.computed = computed;
-    this.output = output;
+  public SkiffLocalExec(Seq<Attribute> output, RoutedQuery query) {
+    super(output);
     this.query = query;
   }
 
@@ -71,14 +59,7 @@ public final class SkiffLocalExec extends JavaExec implements LeafExecNode, Runs
             this, new RowSink(count, true), stock -> Iterators.forArray(stock.executeTail(count))));
   }
 
-  @Override
-  public scala.collection.Iterator<InternalRow> executeToIterator() {
-    return Scala.scalaIterator(
-        forCaller(
-            query.rows(this, RowSink.ALL, stock -> Scala.iterator(stock.executeToIterator()))));
-  }
-
-  /** Returns all rows, or nothing where {@link #executeToIterator} would turn to the stock plan. */
+  /** Returns all rows, or nothing where {@link #executeCollect} would turn to the stock plan. */
   public Optional<Iterator<InternalRow>> executeIfLocal() {
     return executeIfLocal(RowSink.ALL);
   }
@@ -108,39 +89,47 @@ public final class SkiffLocalExec extends JavaExec implements LeafExecNode, Runs
 
   /** Spark's operators give {@code UnsafeRow}s, and those who call them may cast or compare. */
   private Iterator<InternalRow> forCaller(Iterator<InternalRow> rows) {
-    if (Caller.takesAnyRow(SkiffLocalExec.class)) {
+    if (Reader.ofOperator(conf()) == Reader.ACTION) {
       return rows;
     }
     UnaryOperator<InternalRow> packer =
-        Values.packer(Scala.list(output).stream().map(Attribute::dataType).toList());
+        Values.packer(Scala.list(output()).stream().map(Attribute::dataType).toList());
     return Iterators.transform(
         rows, row -> row instanceof UnsafeRow ? row : packer.apply(row).copy());
   }
 
   @Override
-  public RDD<InternalRow> doExecute() {
-    return computed != null ? computed : query.rdd();
+  SparkPlan sparksPlan() {
+    return query.sparksPlan();
   }
 
   @Override
-  public OptionalLong computedBytes() {
-    return query.computedBytes();
+  RDD<InternalRow> sparksRdd() {
+    return query.sparksRdd();
   }
 
   @Override
-  public Partitioning outputPartitioning() {
-    return query.partitioning();
+  Optional<RDD<InternalRow>> quickRdd(Reader reader) {
+    if (ExecutorClassPath.lacksSkiff()) {
+      return Optional.empty();
+    } else if (reader == Reader.ARROW_COLLECT) {
+      return Optional.of(query.rdd(PartitionSink.AS_COMPUTED));
+    } else if (reader == Reader.FILE_WRITER && LocalSettings.writes(conf())) {
+      LocalWrites.admit(session());
+      // The writer has relied on the order that Spark's plan claims.
+      return WriteRouter.sinkFor(query)
+          .filter(sink -> sink.equals(PartitionSink.AS_COMPUTED) || outputOrdering().isEmpty())
+          .flatMap(query::rddIfLocal);
+    }
+    // Delta keeps this RDD to itself.
+    return Trees.exists(query.plan(), TableFormats::replaysDeltaLog)
+        ? query.rddIfLocal(PartitionSink.SINGLE)
+        : Optional.empty();
   }
 
   @Override
-  public Seq<SortOrder> outputOrdering() {
-    return query.ordering();
-  }
-
-  @Override
-  @SuppressWarnings({"rawtypes", "unchecked"}) // Java finds the two that it overrides at odds.
-  public Seq innerChildren() {
-    return Scala.seq(query == null ? List.of() : query.explained());
+  List<ShownOperator> shown() {
+    return query == null ? List.of() : query.explained();
   }
 
   /** Returns the engine's operators, with what each did in the latest run. */
@@ -149,37 +138,7 @@ public final class SkiffLocalExec extends JavaExec implements LeafExecNode, Runs
   }
 
   @Override
-  public Seq<Attribute> output() {
-    return output;
-  }
-
-  @Override
-  public scala.collection.Iterator<Object> stringArgs() {
-    return Scala.<Object>seq(List.of(output)).iterator();
-  }
-
-  @Override
-  public AttributeSet producedAttributes() {
-    return outputSet();
-  }
-
-  @Override
-  public String verboseStringWithOperatorId() {
-    // Under Scala 2.12 the trait's own method needs an accessor that only scalac writes.
-    return "\n%s\n%s\nArguments: %s\n"
-        .formatted(
-            formattedNodeName(),
-            ExplainUtils.generateFieldString("Output", output),
-            argString(conf().maxToStringFields()));
-  }
-
-  @Override
-  public SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> children) {
-    return this;
-  }
-
-  @Override
   public List<Object> arguments() {
-    return Arrays.asList(output, query, computed);
+    return Arrays.asList(output(), query);
   }
 }

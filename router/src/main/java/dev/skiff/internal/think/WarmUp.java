@@ -109,7 +109,7 @@ public final class WarmUp implements Chore {
           .call(
               () ->
                   new LocalPlan(session, plan, new Estimate(Long.MAX_VALUE))
-                      .rows(LIMITS, RowSink.ALL, cancellation));
+                      .run(LIMITS, RowSink.ALL, cancellation));
     }
   }
 

@@ -9,7 +9,6 @@ import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.PythonUDAF;
 import org.apache.spark.sql.catalyst.expressions.SessionWindow;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.planning.ExtractEquiJoinKeys;
@@ -98,12 +97,6 @@ public final class Plans {
     return node.containsPattern(TreePattern.PLAN_EXPRESSION())
         ? Scala.list(node.subqueries())
         : List.of();
-  }
-
-  public static boolean callsPython(Aggregate aggregate) {
-    return aggregate.containsPattern(TreePattern.PYTHON_UDF())
-        && Expressions.upcast(aggregate.aggregateExpressions()).stream()
-            .anyMatch(result -> Trees.exists(result, PythonUDAF.class::isInstance));
   }
 
   /**
@@ -223,10 +216,5 @@ public final class Plans {
   /** Returns the constant that a foldable integer expression stands for. */
   public static int intValue(Expression constant) {
     return (Integer) constant.eval(null);
-  }
-
-  /** Whether Spark takes the first plan to give fewer bytes. */
-  public static boolean isSmaller(LogicalPlan first, LogicalPlan second) {
-    return first.stats().sizeInBytes().compare(second.stats().sizeInBytes()) < 0;
   }
 }

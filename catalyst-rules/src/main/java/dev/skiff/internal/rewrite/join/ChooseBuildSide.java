@@ -29,7 +29,7 @@ public final class ChooseBuildSide implements Rewrite {
   }
 
   @Override
-  public boolean reshapes() {
+  public boolean movesRows() {
     return true;
   }
 

@@ -4,6 +4,7 @@ import dev.skiff.internal.analysis.Fallibility;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.statistics.StatisticsStore;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
+import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.JoinHint;
@@ -21,10 +22,14 @@ final class JoinFreedom {
 
   private JoinFreedom() {}
 
-  /** Seeded randomness and samples see the order and the partitions that a join gives its rows. */
+  /**
+   * Seeded randomness, samples and writers see the order and the partitions that a join gives its
+   * rows.
+   */
   static boolean existsIn(LogicalPlan plan) {
     return StatisticsStore.hasAny()
         && plan.containsPattern(TreePattern.INNER_LIKE_JOIN())
+        && !(plan instanceof Command)
         && plan.deterministic()
         && !Trees.exists(plan, Sample.class::isInstance);
   }

@@ -26,7 +26,7 @@ public final class OrderJoins implements Rewrite {
   }
 
   @Override
-  public boolean reshapes() {
+  public boolean movesRows() {
     return true;
   }
 

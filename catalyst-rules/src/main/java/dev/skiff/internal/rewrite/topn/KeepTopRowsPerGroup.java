@@ -74,7 +74,7 @@ public final class KeepTopRowsPerGroup implements Rewrite {
   }
 
   @Override
-  public boolean reshapes() {
+  public boolean movesRows() {
     return true;
   }
 }

@@ -6,7 +6,6 @@ import dev.skiff.internal.rewrite.Rewrite;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Trees;
-import dev.skiff.internal.spark.hook.Caller;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -16,7 +15,6 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
-import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
 /** A rewrite that merges branches of a UNION ALL, as far as the operators above cannot tell. */
@@ -42,8 +40,7 @@ abstract class UnionRewrite<B> implements Rewrite {
 
   @Override
   public final LogicalPlan apply(LogicalPlan plan) {
-    LogicalPlan rewritten = visit(plan, LayoutSensitivity.RESULT);
-    return rewritten == plan || Caller.mayKeepPartitions(SQLConf.get()) ? plan : rewritten;
+    return visit(plan, LayoutSensitivity.RESULT);
   }
 
   private LogicalPlan visit(LogicalPlan plan, LayoutSensitivity sensitivity) {
@@ -109,7 +106,7 @@ abstract class UnionRewrite<B> implements Rewrite {
   }
 
   @Override
-  public final boolean reshapes() {
+  public final boolean movesRows() {
     return true;
   }
 }

@@ -22,18 +22,13 @@ import org.jspecify.annotations.Nullable;
  * columns stay lazy, so that costs little more than its filters.
  */
 final class Side {
-  /**
-   * The size of a {@link Streamed} input, which is left unread: too large ever to be the build
-   * side.
-   */
-  private static final long UNKNOWN_ROWS = 1L << 40;
 
   private final List<Attribute> columns;
   private List<List<Batch>> partitions = List.of();
   private long rows;
   private long owned;
   private @Nullable Operator operator;
-  private @Nullable Flow streamed;
+
   private @Nullable Pending unread;
 
   private Side(List<Attribute> columns) {
@@ -45,10 +40,7 @@ final class Side {
     long pending = pendingRows(run);
     long before = run.mark();
     Flow flow = run.open(operator);
-    if (operator instanceof Streamed) {
-      side.streamed = flow;
-      side.rows = UNKNOWN_ROWS;
-    } else if (pendingRows(run) > pending) {
+    if (pendingRows(run) > pending) {
       side.operator = operator;
       side.unread = new Pending(run, flow, pendingRows(run) - pending, run.mark() - before);
     } else {
@@ -128,7 +120,7 @@ final class Side {
 
   /** Returns how many rows are held. */
   long heldRows() {
-    return unread == null && streamed == null ? rows : 0;
+    return unread == null ? rows : 0;
   }
 
   /** Returns the first rows of an unread input. */
@@ -145,9 +137,7 @@ final class Side {
   }
 
   Flow flow() {
-    return unread != null
-        ? unread.flow()
-        : streamed != null ? streamed : Flow.ofPartitions(partitions);
+    return unread != null ? unread.flow() : Flow.ofPartitions(partitions);
   }
 
   Batch nulls(int size) {

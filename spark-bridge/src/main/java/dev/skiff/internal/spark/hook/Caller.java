@@ -1,8 +1,11 @@
 package dev.skiff.internal.spark.hook;
 
+import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.reach.Reach;
+import dev.skiff.internal.spark.task.Executions;
 import dev.skiff.internal.spark.version.Phases;
 import java.util.Iterator;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation$;
@@ -15,9 +18,10 @@ import org.apache.spark.sql.internal.SQLConf;
 public enum Caller {
   /** A query whose rows an action may collect, or take as an RDD. */
   ACTION,
+  /** A query that is to be cached. */
+  CACHE,
   /** A query whose rows a Spark Connect server is about to send. */
   CONNECT,
-
   /** A part of some other query, or the stock plan of one that was routed already. */
   OTHER,
   /** Code that Skiff does not recognise. */
@@ -25,62 +29,46 @@ public enum Caller {
 
   private static final String QUERY_EXECUTION = QueryExecution.class.getName();
   private static final String ADAPTIVE = AdaptiveSparkPlanExec.class.getName();
-  private static final String STOCK_PLAN = StockPlan.class.getName();
   private static final String RECURSION = "org.apache.spark.sql.execution.UnionLoopExec";
-  private static final String CACHE = InMemoryRelation$.class.getName();
+  private static final String CACHED_RELATION = InMemoryRelation$.class.getName();
+  private static final String CONNECT_THREAD = "SparkConnectExecuteThread";
   private static final String SENDER =
       "org.apache.spark.sql.connect.execution.SparkConnectPlanExecution";
 
-  /** More than lie between a strategy and {@code createSparkPlan}. */
-  private static final int PLANNER_FRAMES = 16;
-
-  /** More than lie between a strategy and whoever asked for {@code executedPlan}. */
-  private static final int EXECUTION_FRAMES = 64;
-
   /** Call from a strategy. */
-  public static Caller ofPlanner(SQLConf conf) {
-    return Reach.CALLER.isOpen(conf)
-        ? StackWalker.getInstance()
-            .walk(frames -> classify(frames.limit(EXECUTION_FRAMES).iterator()))
-        : UNKNOWN;
+  public static Caller ofPlanner(SparkSession session) {
+    SQLConf conf = Sessions.conf(session);
+    if (StockPlan.isBeingMade()) {
+      return OTHER;
+    } else if (!Reach.CALLER.isOpen(conf)) {
+      return UNKNOWN;
+    }
+    // Most queries are spared the walk to the bottom of the stack.
+    boolean plain =
+        !mayBeCache(conf)
+            && !Executions.isNested(session)
+            && !Thread.currentThread().getName().startsWith(CONNECT_THREAD);
+    return StackWalker.getInstance().walk(frames -> classify(frames.iterator(), plain));
   }
 
-  /** Whether the optimizer may be working for a cache, a checkpoint or an RDD. Call from a rule. */
-  public static boolean mayKeepPartitions(SQLConf conf) {
-    return !Reach.CALLER.isOpen(conf)
-        || StackWalker.getInstance().walk(frames -> frames.anyMatch(Caller::keepsPartitions));
+  /** Spark optimises and plans a cache with this setting off, which few users turn off. */
+  public static boolean mayBeCache(SQLConf conf) {
+    return !conf.autoBucketedScanEnabled();
   }
 
-  /**
-   * Whether an operator's rows go straight to a Dataset's action or to Skiff, which read any kind
-   * of row. Call from the operator.
-   */
-  public static boolean takesAnyRow(Class<?> operator) {
-    return StackWalker.getInstance()
-        .walk(
-            frames ->
-                frames
-                    .skip(1)
-                    .map(StackWalker.StackFrame::getClassName)
-                    .filter(type -> !type.equals(operator.getName()))
-                    .findFirst())
-        .filter(
-            type ->
-                type.startsWith("dev.skiff.internal.")
-                    || (type.startsWith("org.apache.spark.sql.") && type.endsWith(".Dataset")))
-        .isPresent();
-  }
-
-  private static Caller classify(Iterator<StackWalker.StackFrame> frames) {
-    for (int depth = 0; depth < PLANNER_FRAMES && frames.hasNext(); depth++) {
+  private static Caller classify(Iterator<StackWalker.StackFrame> frames, boolean plain) {
+    while (frames.hasNext()) {
       StackWalker.StackFrame frame = frames.next();
       if (frame.getClassName().equals(ADAPTIVE)) {
         return OTHER;
       } else if (frame.getMethodName().equals("createSparkPlan")) {
         StackWalker.StackFrame asker = frames.next();
-        return isIn(asker, Phases.PLANNING)
-            ? ofQuery(frames)
-            : asker.getClassName().equals(QUERY_EXECUTION) ? UNKNOWN : OTHER;
+        if (!asker.getClassName().equals(QUERY_EXECUTION)) {
+          return OTHER;
+        }
+        return !asker.getMethodName().contains(Phases.PLANNING)
+            ? UNKNOWN
+            : plain ? ACTION : ofQuery(frames);
       }
     }
     return UNKNOWN;
@@ -91,26 +79,15 @@ public enum Caller {
     while (frames.hasNext()) {
       StackWalker.StackFrame frame = frames.next();
       String type = frame.getClassName();
-      if (type.equals(RECURSION) || type.equals(STOCK_PLAN)) {
+      if (type.equals(RECURSION)) {
         return OTHER;
-      } else if (type.equals(CACHE)) {
-        return ACTION;
+      } else if (type.equals(CACHED_RELATION)) {
+        return CACHE;
       } else if (askedForPlan && type.equals(SENDER)) {
         return CONNECT;
       }
       askedForPlan = type.equals(QUERY_EXECUTION) && frame.getMethodName().equals("executedPlan");
     }
     return ACTION;
-  }
-
-  private static boolean keepsPartitions(StackWalker.StackFrame frame) {
-    String type = frame.getClassName();
-    return type.equals(CACHE)
-        || isIn(frame, Phases.TO_RDD)
-        || (type.startsWith("org.apache.spark.sql.") && frame.getMethodName().equals("checkpoint"));
-  }
-
-  private static boolean isIn(StackWalker.StackFrame frame, String member) {
-    return frame.getClassName().equals(QUERY_EXECUTION) && frame.getMethodName().contains(member);
   }
 }

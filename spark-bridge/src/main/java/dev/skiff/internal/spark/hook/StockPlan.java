@@ -15,11 +15,23 @@ import scala.collection.immutable.Seq;
 
 /** Plans an optimised query as Spark would without the router. */
 public final class StockPlan {
+  private static final ThreadLocal<Boolean> PLANNING = ThreadLocal.withInitial(() -> false);
+
   private StockPlan() {}
+
+  static boolean isBeingMade() {
+    return PLANNING.get();
+  }
 
   /** Returns the plan ready to run, with adaptive execution and its subqueries. */
   public static SparkPlan of(SparkSession session, LogicalPlan optimized) {
-    return Phases.optimized(session, optimized).executedPlan();
+    boolean nested = PLANNING.get();
+    PLANNING.set(true);
+    try {
+      return Phases.optimized(session, optimized).executedPlan();
+    } finally {
+      PLANNING.set(nested);
+    }
   }
 
   /** Returns Spark's operator for rows that the driver holds. */

@@ -95,7 +95,7 @@ public abstract class CodegenExec extends UnaryExec implements CodegenSupport {
   }
 
   @Override
-  public final Partitioning outputPartitioning() {
+  public Partitioning outputPartitioning() {
     return child.outputPartitioning();
   }
 }

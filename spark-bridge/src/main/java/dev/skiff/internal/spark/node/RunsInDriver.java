@@ -1,7 +1,6 @@
 package dev.skiff.internal.spark.node;
 
 import java.util.Iterator;
-import java.util.OptionalLong;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -12,10 +11,4 @@ import org.apache.spark.sql.execution.SparkPlan;
 public interface RunsInDriver {
   /** Returns all rows, from {@code onSpark} if the stock plan must run. */
   Iterator<InternalRow> executeOr(Function<SparkPlan, Iterator<InternalRow>> onSpark);
-
-  /**
-   * Returns the estimated input if the engine computes the rows of {@code execute()}, and not
-   * Spark's tasks.
-   */
-  OptionalLong computedBytes();
 }

@@ -48,14 +48,13 @@ import scala.collection.immutable.Seq;
 @SuppressWarnings("ImmutableEnumChecker") // A check gives the same result every time.
 public enum Reach {
   CALLER(
-      "the stack frames above the planner",
-      "every query runs on Spark, and unions are not merged",
+      "the stack frames above the planner and above a local plan",
+      "every query runs on Spark",
       () ->
           hasMethod(QueryExecution$.class, "createSparkPlan")
-              && hasMethod(QueryExecution.class, Phases.PLANNING)
-              && hasMethod(QueryExecution.class, Phases.TO_RDD)),
+              && hasMethod(QueryExecution.class, Phases.PLANNING)),
   QUERY_PHASES(
-      "the fields in which `QueryExecution` keeps its plans",
+      "the fields in which `QueryExecution` keeps its plans, and an operator its RDD",
       "every query runs on Spark",
       Phases::canBePreset),
   DRIVER_TASKS(

@@ -5,7 +5,6 @@ import com.google.common.collect.Iterators;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.task.Feed;
-import dev.skiff.internal.spark.version.Line;
 import dev.skiff.internal.spark.version.Shim;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -19,12 +18,9 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
-import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
 import org.apache.spark.sql.columnar.CachedBatch;
 import org.apache.spark.sql.execution.columnar.CachedRDDBuilder;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
-import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.apache.spark.storage.BlockManager;
 import org.apache.spark.storage.RDDBlockId;
 import scala.Function2;
@@ -54,13 +50,7 @@ public final class CachedTable {
   /** Builds the table with a job, which is what makes it show in the Storage tab. */
   public static void build(InMemoryRelation relation) {
     if (ifBuilt(relation).isEmpty()) {
-      RDD<CachedBatch> blocks;
-      try {
-        blocks = relation.cacheBuilder().cachedColumnBuffers();
-      } catch (Throwable e) {
-        Line.replan(relation);
-        throw e;
-      }
+      RDD<CachedBatch> blocks = relation.cacheBuilder().cachedColumnBuffers();
       blocks.context().runJob(blocks, new Count(), Scala.tag(Integer.class));
     }
   }
@@ -73,21 +63,6 @@ public final class CachedTable {
     public Integer apply(TaskContext task, scala.collection.Iterator<CachedBatch> batches) {
       return batches.size();
     }
-  }
-
-  /** Whether Spark's planner knows the table to be partitioned by a hash. */
-  public static boolean isHashed(InMemoryRelation relation) {
-    return Line.isHashed(partitioning(relation));
-  }
-
-  /** Whether Spark's planner knows the table to be one partition. */
-  public boolean isSingle() {
-    return partitions() == 1 && partitioning(relation) == SinglePartition$.MODULE$;
-  }
-
-  private static Partitioning partitioning(InMemoryRelation relation) {
-    return new InMemoryTableScanExec(relation.output(), Scala.seq(List.of()), relation)
-        .outputPartitioning();
   }
 
   /** Identifies this build of the table within the application. */

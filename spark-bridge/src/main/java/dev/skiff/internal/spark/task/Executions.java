@@ -5,7 +5,6 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
-import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.QueryExecution$;
 import org.apache.spark.sql.execution.SQLExecution;
@@ -22,11 +21,30 @@ public final class Executions {
     return named(session.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()));
   }
 
-  /** Whether the outermost is that of a command, such as a table format's write. */
-  public static boolean isWithinCommand(SparkSession session) {
+  public static Optional<Long> currentId(SparkSession session) {
+    return Optional.ofNullable(
+            session.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()))
+        .map(Long::valueOf);
+  }
+
+  public static boolean isRunning(long id) {
+    return SQLExecution.getQueryExecution(id) != null;
+  }
+
+  /** Whether the plan being made is that of the innermost, and not one that it only explains. */
+  public static boolean isBeingPlanned(SparkSession session) {
+    return current(session).filter(execution -> !isPlanned(execution)).isPresent();
+  }
+
+  /** Whether the outermost has been planned already, so that another plan would be a part of it. */
+  public static boolean isNested(SparkSession session) {
     return named(session.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ROOT_ID_KEY()))
-        .filter(root -> root.logical() instanceof Command)
+        .filter(Executions::isPlanned)
         .isPresent();
+  }
+
+  private static boolean isPlanned(QueryExecution execution) {
+    return execution.tracker().phases().contains(QueryPlanningTracker.PLANNING());
   }
 
   /**
@@ -34,9 +52,7 @@ public final class Executions {
    * since Spark 4 forgets a fatal error, and Spark 3.5 any.
    */
   public static Optional<SparkPlan> finishedPlan(QueryExecution execution) {
-    return execution.tracker().phases().contains(QueryPlanningTracker.PLANNING())
-        ? Scala.attempt(execution::sparkPlan)
-        : Optional.empty();
+    return isPlanned(execution) ? Scala.attempt(execution::sparkPlan) : Optional.empty();
   }
 
   /** Runs work as a Dataset's action of this name, with its events and its wording of errors. */

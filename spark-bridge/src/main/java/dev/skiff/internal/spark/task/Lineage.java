@@ -85,7 +85,7 @@ public final class Lineage {
    * Whether tasks outside the scheduler can compute an RDD, and would store no block on the way.
    */
   static boolean isPlain(RDD<?> rdd) {
-    return isNarrow(rdd, next -> !next.getStorageLevel().isValid() || blockBytes(next).isPresent());
+    return isNarrow(rdd, next -> !next.getStorageLevel().isValid() || isStored(next));
   }
 
   private static boolean isNarrow(RDD<?> rdd, Predicate<RDD<?>> test) {
@@ -106,6 +106,11 @@ public final class Lineage {
     return rdd.isBarrier()
         || rdd.getResourceProfile() != null
         || rdd.getClass().getName().contains(".streaming.");
+  }
+
+  /** Whether the driver holds every block of an RDD. */
+  static boolean isStored(RDD<?> rdd) {
+    return rdd.getStorageLevel().isValid() && blockBytes(rdd).isPresent();
   }
 
   private static OptionalLong blockBytes(RDD<?> rdd) {

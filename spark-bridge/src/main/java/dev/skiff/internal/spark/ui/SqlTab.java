@@ -9,15 +9,18 @@ import dev.skiff.internal.spark.task.Executions;
 import dev.skiff.internal.spark.version.Defaults;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.QueryExecution;
-import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkPlanInfo;
+import org.apache.spark.sql.execution.SparkPlanInfo$;
+import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.metric.SQLMetricInfo;
 import org.apache.spark.sql.execution.ui.SparkListenerDriverAccumUpdates;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLAdaptiveExecutionUpdate;
@@ -31,12 +34,7 @@ import scala.Tuple2;
  * query's.
  */
 public final class SqlTab extends SparkListener {
-  private record Finished(
-      long executionId,
-      QueryExecution execution,
-      SparkPlan node,
-      Supplier<ShownOperator> operators,
-      SparkListener tab)
+  private record Update(QueryExecution execution, SparkPlan node, Runnable apply)
       implements SparkListenerEvent {
     @Override
     public boolean logEvent() {
@@ -48,6 +46,30 @@ public final class SqlTab extends SparkListener {
 
   /** Call inside an action, once its node has run. It shows only if that node is the whole plan. */
   public static void show(SparkSession session, SparkPlan node, Supplier<ShownOperator> operators) {
+    post(session, node, (tab, id) -> update(tab, id, node.nodeName(), operators.get()));
+  }
+
+  /** Runs an action on one of Spark's plans that a node stands for, and shows that plan instead. */
+  public static <T> T showing(SparkPlan node, SparkPlan plan, Function<SparkPlan, T> action) {
+    ObjLongConsumer<SparkListener> update =
+        (tab, id) ->
+            tab.onOtherEvent(
+                new SparkListenerSQLAdaptiveExecutionUpdate(
+                    id,
+                    Sessions.redact(node.session(), "== Physical Plan ==\n" + plan.treeString()),
+                    SparkPlanInfo$.MODULE$.fromSparkPlan(plan)));
+    post(node.session(), node, update);
+    try {
+      return action.apply(plan);
+    } finally {
+      if (plan instanceof AdaptiveSparkPlanExec) {
+        post(node.session(), node, update);
+      }
+    }
+  }
+
+  private static void post(
+      SparkSession session, SparkPlan node, ObjLongConsumer<SparkListener> update) {
     SparkContext context = session.sparkContext();
     if (context.ui().isEmpty() || !Reach.WEB_UI.isOpen(Sessions.conf(session))) {
       return;
@@ -56,8 +78,8 @@ public final class SqlTab extends SparkListener {
     QueryExecution execution = Executions.current(session).orElse(null);
     if (tab.isDefined() && execution != null) {
       ApplicationScope.of(context).part(SqlTab.class, () -> listen(context));
-      long id = Long.parseLong(context.getLocalProperty(SQLExecution.EXECUTION_ID_KEY()));
-      context.listenerBus().post(new Finished(id, execution, node, operators, tab.get()));
+      long id = Executions.currentId(session).orElseThrow();
+      context.listenerBus().post(new Update(execution, node, () -> update.accept(tab.get(), id)));
     }
   }
 
@@ -70,8 +92,8 @@ public final class SqlTab extends SparkListener {
   @Override
   public void onOtherEvent(SparkListenerEvent event) {
     try {
-      if (event instanceof Finished run && run.execution().executedPlan() == run.node()) {
-        update(run);
+      if (event instanceof Update update && update.execution().executedPlan() == update.node()) {
+        update.apply().run();
       }
     } catch (LinkageError | StackOverflowError e) {
       // On this thread, Spark would stop the application.
@@ -80,16 +102,13 @@ public final class SqlTab extends SparkListener {
     }
   }
 
-  private static void update(Finished run) {
-    ShownOperator root = run.operators().get();
+  private static void update(SparkListener tab, long id, String name, ShownOperator root) {
     List<Tuple2<Object, Object>> values = new ArrayList<>();
-    String name = run.node().nodeName();
+
     SparkPlanInfo graph = info(name, name, List.of(info(root, values)), List.of());
     String text = "== Physical Plan ==\n" + name + "\n" + root.treeString();
-    run.tab()
-        .onOtherEvent(new SparkListenerSQLAdaptiveExecutionUpdate(run.executionId(), text, graph));
-    run.tab()
-        .onOtherEvent(new SparkListenerDriverAccumUpdates(run.executionId(), Scala.seq(values)));
+    tab.onOtherEvent(new SparkListenerSQLAdaptiveExecutionUpdate(id, text, graph));
+    tab.onOtherEvent(new SparkListenerDriverAccumUpdates(id, Scala.seq(values)));
   }
 
   private static SparkPlanInfo info(ShownOperator operator, List<Tuple2<Object, Object>> values) {

@@ -91,19 +91,9 @@ public interface Shim {
     return Optional.empty();
   }
 
-  /** Whether a union of single partitions is one partition. */
-  default boolean unionKeepsPartitioning(SQLConf conf) {
-    return false;
-  }
-
   /** Whether the plan was marked to read this leaf as one partition. */
   default boolean isSingleTask(LogicalPlan leaf) {
     return false;
-  }
-
-  /** Returns the most files that a leaf so marked reads as one partition. */
-  default int singleTaskFiles(SQLConf conf) {
-    return 0;
   }
 
   /** Whether a file such as {@code a.tar} is read as the files in it. */

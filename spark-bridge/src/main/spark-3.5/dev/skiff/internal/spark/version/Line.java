@@ -172,10 +172,6 @@ public final class Line {
     return CollectMetricsExec$.MODULE$.collect(cache.cachedPlan()).nonEmpty();
   }
 
-  public static void replan(InMemoryRelation cache) {
-    // Its lazy values are tried again.
-  }
-
   public static boolean hasExecutions() {
     // The list is private, so an action shows only through its jobs.
     return false;
@@ -183,11 +179,6 @@ public final class Line {
 
   public static Seq<AccumulatorV2<?, ?>> accumulators(TaskMetrics metrics) {
     return metrics.accumulators();
-  }
-
-  /** 3.5.0 has neither the coalesced kind nor the trait that the two share. */
-  public static boolean isHashed(Partitioning partitioning) {
-    return partitioning.getClass().getSimpleName().endsWith("HashPartitioning");
   }
 
   public static void loadErrorMessages() {

@@ -14,7 +14,6 @@ import scala.Option;
 /** Spark 3.5's side of the class in {@code spark-4}, which documents each method. */
 public final class Phases {
   public static final String PLANNING = "sparkPlan";
-  public static final String TO_RDD = "toRdd";
 
   private Phases() {}
 
@@ -45,6 +44,10 @@ public final class Phases {
         return physical;
       }
     };
+  }
+
+  public static void forgetRdd(SparkPlan operator) {
+    // Each call makes a new one.
   }
 
   private static class Optimized extends QueryExecution {

@@ -24,7 +24,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MapInArrow;
 import org.apache.spark.sql.catalyst.plans.logical.MapInPandas;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
-import org.apache.spark.sql.catalyst.plans.physical.HashPartitioningLike;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.util.UnsafeRowUtils;
 import org.apache.spark.sql.execution.LogicalRDD;
@@ -170,12 +169,6 @@ public final class Line {
     return cache.cacheBuilder().logicalPlan().exists(CollectMetrics.class::isInstance);
   }
 
-  /** Gives a cache whose build has failed a new plan, if the old one would remember the failure. */
-  public static void replan(InMemoryRelation cache) {
-    var session = cache.cachedPlan().session();
-    session.sharedState().cacheManager().recacheByPlan(session, cache.cacheBuilder().logicalPlan());
-  }
-
   /** Whether a Dataset's action is known to be running. */
   public static boolean hasExecutions() {
     return !SQLExecution$.MODULE$.executionIdToQueryExecution().isEmpty();
@@ -184,10 +177,6 @@ public final class Line {
   /** Returns at least the accumulators that a task's code has used. */
   public static Seq<AccumulatorV2<?, ?>> accumulators(TaskMetrics metrics) {
     return metrics.withExternalAccums(all -> all.toList());
-  }
-
-  public static boolean isHashed(Partitioning partitioning) {
-    return partitioning instanceof HashPartitioningLike;
   }
 
   /** Loads the texts of Spark's errors. */

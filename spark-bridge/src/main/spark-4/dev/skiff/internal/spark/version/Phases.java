@@ -1,8 +1,10 @@
 package dev.skiff.internal.spark.version;
 
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -17,9 +19,7 @@ public final class Phases {
   /** What the names of the methods that plan a query contain. */
   public static final String PLANNING = "lazySparkPlan";
 
-  /** What the names of the methods that make a query's RDD contain. */
-  public static final String TO_RDD = "lazyToRdd";
-
+  private static final String RDD = "executeRDD";
   private static final String OPTIMIZED = "lazyOptimizedPlan";
   private static final List<String> LOGICAL = List.of("lazyAnalyzed", "lazyCommandExecuted");
   private static final List<String> PHYSICAL = List.of(PLANNING, "lazyExecutedPlan");
@@ -27,9 +27,11 @@ public final class Phases {
   private Phases() {}
 
   public static boolean canBePreset() {
-    return Stream.of(LOGICAL, List.of(OPTIMIZED), PHYSICAL)
-        .flatMap(List::stream)
-        .map(phase -> FieldUtils.getDeclaredField(QueryExecution.class, phase, true))
+    return Stream.concat(
+            Stream.of(LOGICAL, List.of(OPTIMIZED), PHYSICAL)
+                .flatMap(List::stream)
+                .map(phase -> FieldUtils.getDeclaredField(QueryExecution.class, phase, true)),
+            Stream.of(RDD).map(name -> FieldUtils.getDeclaredField(SparkPlan.class, name, true)))
         .allMatch(field -> field != null && field.getType() == LazyTry.class);
   }
 
@@ -54,10 +56,19 @@ public final class Phases {
     return execution;
   }
 
+  /** Has the next {@code execute()} of an operator ask it again, and not reuse this one's RDD. */
+  public static void forgetRdd(SparkPlan operator) {
+    write(operator, RDD, operator::doExecute);
+  }
+
   /** A subclass cannot do this, since each release has another constructor for it to call. */
   private static void preset(QueryExecution execution, String phase, Object result) {
+    write(execution, phase, () -> result);
+  }
+
+  private static void write(Object owner, String phase, Supplier<Object> result) {
     try {
-      FieldUtils.writeField(execution, phase, new LazyTry<>(() -> result), true);
+      FieldUtils.writeField(owner, phase, new LazyTry<>(result::get), true);
     } catch (IllegalAccessException e) {
       throw new LinkageError(phase, e);
     }

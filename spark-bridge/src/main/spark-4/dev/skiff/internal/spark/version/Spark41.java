@@ -55,11 +55,6 @@ class Spark41 extends Spark40 {
   }
 
   @Override
-  public boolean unionKeepsPartitioning(SQLConf conf) {
-    return (Boolean) conf.getConf(SQLConf.UNION_OUTPUT_PARTITIONING());
-  }
-
-  @Override
   public ExternalAppendOnlyUnsafeRowArray newRowBuffer(SQLConf conf) {
     long bytes = conf.windowExecBufferSpillSizeThreshold();
     return new ExternalAppendOnlyUnsafeRowArray(

@@ -23,12 +23,6 @@ final class Spark43 extends Spark42 {
   }
 
   @Override
-  public int singleTaskFiles(SQLConf conf) {
-    return Integer.parseInt(
-        conf.getConfString("spark.sql.optimizer.singleTaskExecution.maxNumFiles").trim());
-  }
-
-  @Override
   public boolean readsArchives(SQLConf conf) {
     return Boolean.parseBoolean(
         conf.getConfString("spark.sql.files.archive.reader.enabled").trim());

@@ -12,10 +12,11 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.SparkPlan;
 import scala.collection.immutable.Seq;
@@ -147,9 +148,10 @@ public final class PythonGuardExec extends CodegenExec {
     return true;
   }
 
+  /** It claims no more than Spark's operator, so that Spark plans the same shuffles above it. */
   @Override
-  public Seq<SortOrder> outputOrdering() {
-    return child.outputOrdering();
+  public Partitioning outputPartitioning() {
+    return original.keepsPartitioning() ? child.outputPartitioning() : new UnknownPartitioning(0);
   }
 
   @Override

@@ -16,6 +16,7 @@ import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.plans.logical.BatchEvalPython;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MapInPandas;
 import org.apache.spark.sql.internal.SQLConf;
 
 /**
@@ -37,6 +38,11 @@ public record PythonStep(String names, LogicalPlan plan, int batchRows) implemen
         udfs.stream().map(PythonUDF::name).collect(Collectors.joining(", ")),
         Nodes.project(results, detached),
         rows > 0 ? rows : Integer.MAX_VALUE);
+  }
+
+  /** Whether Spark's operator passes on what its planner knows of the input's partitions. */
+  boolean keepsPartitioning() {
+    return plan.exists(MapInPandas.class::isInstance);
   }
 
   /** Lets Spark plan the step, as it would have within the query. */

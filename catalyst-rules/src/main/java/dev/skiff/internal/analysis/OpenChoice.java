@@ -1,0 +1,85 @@
+package dev.skiff.internal.analysis;
+
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.OffsetWindowFunction;
+import org.apache.spark.sql.catalyst.expressions.RankLike;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
+import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.AttachDistributedSequence;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+
+/**
+ * Recognises an operator whose result Spark leaves open, since it picks rows by an order that the
+ * query does not fix. The engine's pick and Spark's are both right, but may differ.
+ */
+public final class OpenChoice {
+  /** By name, since not every release has each. */
+  private static final Set<String> FOLLOW_ORDER =
+      Set.of("first", "last", "collect_list", "listagg", "max_by", "min_by", "mode");
+
+  private OpenChoice() {}
+
+  public static boolean isMadeBy(LogicalPlan node) {
+    if (InputOrder.isLimit(node) || node instanceof AttachDistributedSequence) {
+      return !isDetermined(node.children().head());
+    } else if (node instanceof Aggregate aggregate) {
+      return Trees.hasExpression(node, OpenChoice::followsOrder) && isOpen(aggregate.child());
+    } else if (node instanceof Window window) {
+      List<Expression> keys = Scala.list(window.partitionSpec());
+      Scala.list(window.orderSpec()).forEach(order -> keys.add(order.child()));
+      return Trees.hasExpression(node, OpenChoice::followsOrder)
+          && isOpen(window.child())
+          && !areUnique(keys, window.child());
+    }
+    return false;
+  }
+
+  /** Whether a part of an expression gives a value by the position of a row among its peers. */
+  public static boolean followsOrder(Expression node) {
+    if (node instanceof WindowExpression call) {
+      // A rank has a frame of rows too, but gives all tied rows one value.
+      return !(call.windowFunction() instanceof RankLike)
+          && call.windowSpec().frameSpecification() instanceof SpecifiedWindowFrame frame
+          && frame.frameType().sql().equals("ROWS")
+          && (!frame.isUnbounded() || call.windowFunction() instanceof OffsetWindowFunction);
+    }
+    return node instanceof AggregateFunction && FOLLOW_ORDER.contains(node.prettyName());
+  }
+
+  /** A whole sort keeps ties in the order of its input, on both routes. */
+  private static boolean isOpen(LogicalPlan input) {
+    LogicalPlan source = belowNarrow(input);
+    return !isDetermined(input)
+        && !(source instanceof Sort sort && InputOrder.isFixed(sort.child()));
+  }
+
+  /** Spark's top-N breaks ties in a way of its own, so only unique keys settle a sort. */
+  private static boolean isDetermined(LogicalPlan input) {
+    LogicalPlan source = belowNarrow(input);
+    if (InputOrder.isLimit(source)) {
+      return isDetermined(source.children().head());
+    }
+    return source instanceof Sort sort
+        ? areUnique(Scala.list(sort.order()).stream().map(SortOrder::child).toList(), sort.child())
+        : InputOrder.isFixed(source) || source.maxRows().contains(1L);
+  }
+
+  private static LogicalPlan belowNarrow(LogicalPlan plan) {
+    return InputOrder.isNarrow(plan) ? belowNarrow(plan.children().head()) : plan;
+  }
+
+  private static boolean areUnique(List<Expression> keys, LogicalPlan input) {
+    return input
+        .distinctKeys()
+        .exists(unique -> unique.forall(key -> keys.stream().anyMatch(key::semanticEquals)));
+  }
+}

@@ -1,0 +1,65 @@
+package dev.skiff.internal.route;
+
+import dev.skiff.internal.analysis.OpenChoice;
+import dev.skiff.internal.optimizer.Rewrites;
+import dev.skiff.internal.sink.PartitionSink;
+import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.hook.Caller;
+import dev.skiff.internal.spark.hook.StockPlan;
+import dev.skiff.internal.spark.task.DeferredRDD;
+import dev.skiff.internal.spark.task.ExecutorClassPath;
+import java.util.Optional;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.SparkPlan;
+
+/**
+ * Has the engine make each {@link OpenChoice} in a plan that Spark runs. A DataFrame then has the
+ * same rows in a cache or a file as {@code collect} returns. Spark's own exchange deals them out.
+ */
+final class OpenParts {
+  private OpenParts() {}
+
+  /** Tags the highest such parts that the engine can compute. */
+  static void serve(SparkSession session, LogicalPlan plan) {
+    if (!ExecutorClassPath.lacksSkiff()) {
+      visit(session, plan, plan);
+    }
+  }
+
+  /**
+   * Returns the plan for a caller that sees partitions: Spark's, as if no rewrite had moved rows.
+   */
+  static SparkPlan sparksPlan(SparkSession session, LogicalPlan optimized, boolean serve) {
+    LogicalPlan plan = Rewrites.beforeRowsMoved(optimized).orElse(optimized).clone();
+    if (serve) {
+      serve(session, plan);
+    }
+    return StockPlan.of(session, plan);
+  }
+
+  private static void visit(SparkSession session, LogicalPlan whole, LogicalPlan node) {
+    Optional<SparkPlan> served =
+        OpenChoice.isMadeBy(node)
+            ? Decision.of(session, whole, node.clone(), Caller.ACTION)
+                .local()
+                .filter(query -> !query.callsUserCode())
+                .flatMap(query -> arranged(session, node, query))
+            : Optional.empty();
+    served.ifPresentOrElse(
+        physical -> Router.SERVED.set(node, physical),
+        () -> Trees.children(node).forEach(child -> visit(session, whole, child)));
+  }
+
+  private static Optional<SparkPlan> arranged(
+      SparkSession session, LogicalPlan node, RoutedQuery query) {
+    RDD<InternalRow> rows =
+        new DeferredRDD(session.sparkContext(), () -> query.rdd(PartitionSink.SINGLE));
+    return query
+        .lastStage()
+        .arrangement()
+        .map(arrange -> arrange.apply(new SkiffPartExec(node.output(), query, rows)));
+  }
+}

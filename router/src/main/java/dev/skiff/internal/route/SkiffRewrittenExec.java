@@ -1,0 +1,85 @@
+package dev.skiff.internal.route;
+
+import com.google.common.base.Suppliers;
+import dev.skiff.internal.spark.hook.Reader;
+import dev.skiff.internal.spark.hook.StockPlan;
+import dev.skiff.internal.spark.ui.SqlTab;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.SparkPlan;
+import scala.collection.immutable.Seq;
+
+/**
+ * A query on Spark whose rewrites have moved rows between partitions. Only the actions that return
+ * rows run the rewritten plan.
+ */
+public final class SkiffRewrittenExec extends WholeQueryExec {
+  /** The two plans, each made when it is first needed. */
+  public record Choice(Supplier<SparkPlan> rewritten, Supplier<SparkPlan> sparks) {}
+
+  private final transient Choice plans;
+
+  public SkiffRewrittenExec(Seq<Attribute> output, Choice plans) {
+    super(output);
+    this.plans = plans;
+  }
+
+  static SparkPlan of(SparkSession session, LogicalPlan optimized, boolean servesOpenParts) {
+    return new SkiffRewrittenExec(
+        optimized.output(),
+        new Choice(
+            Suppliers.memoize(
+                () -> {
+                  LogicalPlan plan = optimized.clone();
+                  if (servesOpenParts) {
+                    OpenParts.serve(session, plan);
+                  }
+                  return StockPlan.of(session, plan);
+                }),
+            Suppliers.memoize(() -> OpenParts.sparksPlan(session, optimized, servesOpenParts))));
+  }
+
+  @Override
+  public InternalRow[] executeCollect() {
+    return SqlTab.showing(this, plans.rewritten().get(), SparkPlan::executeCollect);
+  }
+
+  @Override
+  public InternalRow[] executeTake(int count) {
+    return SqlTab.showing(this, plans.rewritten().get(), plan -> plan.executeTake(count));
+  }
+
+  @Override
+  public InternalRow[] executeTail(int count) {
+    return SqlTab.showing(this, plans.rewritten().get(), plan -> plan.executeTail(count));
+  }
+
+  @Override
+  SparkPlan sparksPlan() {
+    return plans.sparks().get();
+  }
+
+  @Override
+  Optional<RDD<InternalRow>> quickRdd(Reader reader) {
+    return reader == Reader.ARROW_COLLECT
+        ? Optional.of(plans.rewritten().get().execute())
+        : Optional.empty();
+  }
+
+  @Override
+  List<SparkPlan> shown() {
+    return plans == null ? List.of() : List.of(plans.rewritten().get());
+  }
+
+  @Override
+  public List<Object> arguments() {
+    return Arrays.asList(output(), plans);
+  }
+}

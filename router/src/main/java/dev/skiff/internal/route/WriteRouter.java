@@ -1,0 +1,144 @@
+package dev.skiff.internal.route;
+
+import dev.skiff.internal.analysis.InputOrder;
+import dev.skiff.internal.history.Entry;
+import dev.skiff.internal.history.Explanation;
+import dev.skiff.internal.history.History;
+import dev.skiff.internal.history.Timekeeper;
+import dev.skiff.internal.plan.Reason;
+import dev.skiff.internal.sink.PartitionSink;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.hook.Caller;
+import dev.skiff.internal.spark.hook.LastStage;
+import dev.skiff.internal.spark.source.Overwrite;
+import dev.skiff.internal.spark.task.Executions;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.AppendData;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.OverwritePartitionsDynamic;
+import org.apache.spark.sql.connector.write.V1Write;
+import org.apache.spark.sql.connector.write.Write;
+import org.apache.spark.sql.execution.command.DataWritingCommand;
+import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
+import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
+import org.apache.spark.sql.execution.datasources.WriteFiles;
+import scala.Option;
+
+/**
+ * Routes the query below a command that writes. Spark's writer always writes. The engine computes
+ * the rows, before the command starts, where that gives the same files.
+ */
+final class WriteRouter {
+  /** Above this, holding the rows of one stage costs more than streaming them. */
+  private static final long HELD_BYTES = 4 << 20;
+
+  private static final Reason SPARKS_FILES =
+      new Reason(
+          Reason.Code.WRITE,
+          "which rows go to which file, or when they are read, depends on Spark's plan");
+
+  private WriteRouter() {}
+
+  static void route(SparkSession session, LogicalPlan command, Caller caller) {
+    if (delegates(command) && LocalSettings.writes(Sessions.conf(session))) {
+      return;
+    }
+    boolean runs = Executions.isBeingPlanned(session);
+    LogicalPlan rows = written(command);
+    Decision decision = Decision.of(session, command, rows, caller);
+    Optional<PartitionSink> sink =
+        decision
+            .local()
+            .flatMap(query -> sinkFor(query).filter(any -> mayReadEarly(command, query)));
+    if (sink.isPresent() || decision.local().filter(WriteRouter::runsAsOneJob).isPresent()) {
+      Entry entry = decision.query().local(session);
+      Explanation.attach(command, entry);
+      if (runs) {
+        LocalWrites.admit(session);
+        sink.ifPresentOrElse(
+            found -> compute(rows, decision.local().orElseThrow(), found),
+            () -> {
+              History.add(session, entry);
+              Timekeeper.of(session).followExecution(session, entry);
+            });
+      }
+    } else {
+      decision.recordOnSpark(session, command, decision.refusal().orElse(SPARKS_FILES));
+      if (decision.isSmall()) {
+        OpenParts.serve(session, command);
+      }
+    }
+    if (runs
+        && command instanceof InsertIntoHadoopFsRelationCommand insert
+        && Sessions.isLocal(session)) {
+      FolderTurns.await(session, insert.outputPath());
+    }
+  }
+
+  /** If the run gives up, Spark plans the whole write, of which nothing has happened yet. */
+  private static void compute(LogicalPlan rows, RoutedQuery query, PartitionSink sink) {
+    query
+        .rddIfLocal(sink)
+        .ifPresent(rdd -> Router.SERVED.set(rows, new SkiffPartExec(rows.output(), query, rdd)));
+  }
+
+  /** Returns how to give a query's rows to a writer of files, if the engine can. */
+  static Optional<PartitionSink> sinkFor(RoutedQuery query) {
+    boolean small = query.estimatedBytes() <= HELD_BYTES;
+    if (query.callsUserCode()) {
+      return Optional.empty();
+    } else if (InputOrder.hasSourcePartitions(query.plan())) {
+      return Optional.of(PartitionSink.AS_COMPUTED).filter(sink -> small);
+    }
+    LastStage stage = query.lastStage();
+    if (stage.isSinglePartition()) {
+      return Optional.of(PartitionSink.SINGLE).filter(sink -> small || !stage.isWholePlan());
+    }
+    return stage.isCoalescible()
+        ? Optional.of(new PartitionSink(PartitionSink.Spread.BY_SIZE, stage.hashKeys()))
+        : Optional.empty();
+  }
+
+  /** Whether Spark's operators can give the rows within the writer's tasks, in the driver. */
+  private static boolean runsAsOneJob(RoutedQuery query) {
+    return !query.streams() && !query.readsUnbuiltCache() && query.lastStage().isWholePlan();
+  }
+
+  /**
+   * Spark reads the sources of its last stage only after a command has deleted what it replaces.
+   */
+  private static boolean mayReadEarly(LogicalPlan command, RoutedQuery query) {
+    return !Overwrite.mayDeleteSources(command, query.plan())
+        || query.lastStage().followsAllReads();
+  }
+
+  /** Returns the query whose rows a command writes, or else the command. */
+  private static LogicalPlan written(LogicalPlan node) {
+    boolean writesChild =
+        node instanceof WriteFiles
+            || node instanceof DataWritingCommand
+            || write(node).filter(write -> !(write instanceof V1Write)).isPresent();
+    return writesChild ? written(node.children().head()) : node;
+  }
+
+  /** Whether a command runs its query as another, which is routed in its turn. */
+  private static boolean delegates(LogicalPlan command) {
+    return command instanceof SaveIntoDataSourceCommand
+        || write(command).filter(V1Write.class::isInstance).isPresent();
+  }
+
+  /** Changes of single rows are left out: their scans decide which files are replaced. */
+  private static Optional<Write> write(LogicalPlan command) {
+    return Scala.optional(
+        command instanceof AppendData append
+            ? append.write()
+            : command instanceof OverwriteByExpression overwrite
+                ? overwrite.write()
+                : command instanceof OverwritePartitionsDynamic dynamic
+                    ? dynamic.write()
+                    : Option.empty());
+  }
+}

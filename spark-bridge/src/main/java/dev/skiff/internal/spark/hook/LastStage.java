@@ -1,0 +1,146 @@
+package dev.skiff.internal.spark.hook;
+
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.version.Defaults;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.catalyst.plans.physical.PartitioningCollection;
+import org.apache.spark.sql.execution.CoalesceExec;
+import org.apache.spark.sql.execution.LimitExec;
+import org.apache.spark.sql.execution.SortExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
+import org.apache.spark.sql.execution.UnionExec;
+import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
+import org.apache.spark.sql.execution.exchange.ENSURE_REQUIREMENTS$;
+import org.apache.spark.sql.execution.exchange.Exchange;
+import org.apache.spark.sql.execution.exchange.REPARTITION_BY_NUM$;
+import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
+import org.apache.spark.sql.execution.joins.CartesianProductExec;
+import org.apache.spark.sql.internal.SQLConf;
+
+/** What Spark's physical plan says of the stage that gives a query's rows. */
+public final class LastStage {
+  private final SparkPlan root;
+  private final boolean adaptive;
+  private final SQLConf conf;
+  private final List<SparkPlan> operators = new ArrayList<>();
+
+  /** Takes a plan that is ready to run, and has not. */
+  public LastStage(SparkPlan plan, SQLConf conf) {
+    this.conf = conf;
+    adaptive = plan instanceof AdaptiveSparkPlanExec;
+    root = plan instanceof AdaptiveSparkPlanExec outer ? outer.executedPlan() : plan;
+    add(root);
+  }
+
+  private void add(SparkPlan operator) {
+    operators.add(operator instanceof ReusedExchangeExec reused ? reused.child() : operator);
+    if (!(operator instanceof Exchange)) {
+      Scala.list(operator.children()).forEach(this::add);
+    }
+  }
+
+  /** Whether it is the plan's only stage. */
+  public boolean isWholePlan() {
+    return !adaptive
+        && operators.stream()
+            .noneMatch(
+                operator ->
+                    operator instanceof Exchange
+                        || operator instanceof LimitExec
+                        || operator instanceof TakeOrderedAndProjectExec
+                        || operator.subqueries().nonEmpty());
+  }
+
+  public boolean readsSource() {
+    return operators.stream().anyMatch(operator -> operator.children().isEmpty());
+  }
+
+  /** Whether Spark has read every source by the time that it hands out the plan's RDD. */
+  public boolean followsAllReads() {
+    return adaptive && !readsSource();
+  }
+
+  public boolean isSinglePartition() {
+    return root.outputPartitioning().numPartitions() == 1;
+  }
+
+  /** Whether adaptive execution chooses the number of partitions, by the size of the rows. */
+  public boolean isCoalescible() {
+    return followsAllReads()
+        && conf.coalesceShufflePartitionsEnabled()
+        && operators.stream()
+            .noneMatch(
+                operator ->
+                    operator instanceof CoalesceExec
+                        || operator instanceof UnionExec
+                        || operator instanceof CartesianProductExec
+                        || (operator instanceof ShuffleExchangeLike shuffle && isStated(shuffle)));
+  }
+
+  private static boolean isStated(ShuffleExchangeLike shuffle) {
+    return shuffle.shuffleOrigin() == REPARTITION_BY_NUM$.MODULE$;
+  }
+
+  /** Returns the keys by whose hash the rows are partitioned, if the rows still have them. */
+  public List<Expression> hashKeys() {
+    return hashing(root.outputPartitioning())
+        .map(hash -> Scala.list(hash.expressions()))
+        .orElse(List.of());
+  }
+
+  private Optional<HashPartitioning> hashing(Partitioning partitioning) {
+    if (partitioning instanceof PartitioningCollection several) {
+      return Scala.list(several.partitionings()).stream()
+          .flatMap(each -> hashing(each).stream())
+          .findFirst();
+    }
+    return partitioning instanceof HashPartitioning hash
+            && hash.references().subsetOf(root.outputSet())
+        ? Optional.of(hash)
+        : Optional.empty();
+  }
+
+  /**
+   * Returns what puts other operators' rows into this stage's partitions and order, at its time, or
+   * nothing if Spark's plan does not say what those are. The rows come as one partition, and are
+   * computed when a job first needs them.
+   */
+  public Optional<UnaryOperator<SparkPlan>> arrangement() {
+    if (isSinglePartition()) {
+      return Optional.of(rows -> followsAllReads() ? shuffle(Plans.SINGLE_PARTITION, rows) : rows);
+    }
+    return hashing(root.outputPartitioning())
+        .filter(hash -> !readsSource())
+        .map(hash -> rows -> sorted(shuffle(hash, rows)));
+  }
+
+  private SparkPlan shuffle(Partitioning partitioning, SparkPlan rows) {
+    boolean stated =
+        operators.stream()
+            .anyMatch(each -> each instanceof ShuffleExchangeLike shuffle && isStated(shuffle));
+    return Defaults.construct(
+        ShuffleExchangeExec.class,
+        partitioning,
+        rows,
+        stated ? REPARTITION_BY_NUM$.MODULE$ : ENSURE_REQUIREMENTS$.MODULE$);
+  }
+
+  private SparkPlan sorted(SparkPlan rows) {
+    List<SortOrder> order =
+        Scala.list(root.outputOrdering()).stream()
+            .takeWhile(key -> key.child().references().subsetOf(root.outputSet()))
+            .toList();
+    return order.isEmpty() ? rows : new SortExec(Scala.seq(order), false, rows, 0);
+  }
+}

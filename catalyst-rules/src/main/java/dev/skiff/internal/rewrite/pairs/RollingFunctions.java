@@ -47,7 +47,7 @@ public final class RollingFunctions {
   public static Dataset<Row> of(Dataset<?> source, String orderColumn, Rolling rolling) {
     var session = Sessions.classic(source.sparkSession());
     Preconditions.checkState(
-        Sessions.hasTableFunction(session, name(rolling.statistic())),
+        Sessions.addsTableFunction(session, name(rolling.statistic())),
         "This session was started without Skiff. Set spark.sql.extensions=dev.skiff.SkiffExtensions.");
     return org.apache.spark.sql.classic.Dataset.ofRows(
         session,

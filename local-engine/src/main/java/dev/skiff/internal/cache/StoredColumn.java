@@ -54,6 +54,8 @@ public final class StoredColumn {
   private long rows;
   private long bytes;
 
+  private boolean hasNaN;
+  private boolean hasNegativeZero;
   private final DataType type;
 
   StoredColumn(Memory memory, DataType type) {
@@ -76,6 +78,14 @@ public final class StoredColumn {
 
   public long bytes() {
     return bytes + indexes.bytes();
+  }
+
+  public boolean hasNaN() {
+    return hasNaN;
+  }
+
+  public boolean hasNegativeZero() {
+    return hasNegativeZero;
   }
 
   public int pageCount() {
@@ -125,6 +135,9 @@ public final class StoredColumn {
       return false;
     }
     rows += size;
+    if (values instanceof DoubleVector doubles) {
+      noteOddValues(doubles, size);
+    }
     for (int first = 0; first < size; first += Batch.ROWS) {
       int count = Math.min(Batch.ROWS, size - first);
       pages.add(
@@ -135,6 +148,17 @@ public final class StoredColumn {
                   : page(arrow, values, first, count));
     }
     return true;
+  }
+
+  private void noteOddValues(DoubleVector doubles, int size) {
+    for (int i = 0; i < size; i++) {
+      double value = doubles.values[i];
+      if (Double.isNaN(value)) {
+        hasNaN |= !doubles.isNull(i);
+      } else if (Double.doubleToRawLongBits(value) == Long.MIN_VALUE) {
+        hasNegativeZero |= !doubles.isNull(i);
+      }
+    }
   }
 
   private static long storedBytes(Vector values, int size) {

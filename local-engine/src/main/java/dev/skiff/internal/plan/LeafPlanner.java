@@ -153,6 +153,7 @@ final class LeafPlanner {
         new CachedTableScan(
             table,
             request.columns(),
+            request.pushable(),
             request.safePrefix(),
             demand,
             planner.estimate.isSmall((double) table.bytes())),

@@ -64,7 +64,8 @@ final class CacheFill {
 
   /**
    * Returns nothing if the piece must be read again in the ordinary way. A whole read can meet a
-   * bad row that a limit or a pushed filter spares the query, or rows too wide for a chunk.
+   * bad row that a limit or a pushed filter spares the query, rows too wide for a chunk, or a value
+   * on which {@link Skipping} shows.
    *
    * @param didNotFit is told at least how many bytes the columns need, if they are not kept
    */
@@ -98,6 +99,11 @@ final class CacheFill {
           long[] rows = {0};
           requireUnchanged();
           didNotFit.accept(asked[0]);
+          if (piece.skipping().mayShow()) {
+            release.run();
+            reader.finish();
+            return Optional.empty();
+          }
           return Optional.of(
               overflowing(decoded, pages, release, chunk, reader)
                   .map(
@@ -134,7 +140,9 @@ final class CacheFill {
       cache.put(piece.key(stored.get(missing[i])), version, decoded.get(i));
     }
     StoredRows all = StoredRows.of(run, held, width);
-    return Optional.of(all.pages(0, all.pageCount()));
+    return piece.skipping().showsIn(all.columns())
+        ? Optional.empty()
+        : Optional.of(all.pages(0, all.pageCount()));
   }
 
   private boolean append(Batch chunk, List<StoredColumn> decoded, LongPredicate reserve) {

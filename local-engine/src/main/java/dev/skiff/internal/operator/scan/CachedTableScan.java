@@ -30,6 +30,7 @@ import org.apache.spark.sql.types.StructField;
 public record CachedTableScan(
     CachedTable table,
     List<Attribute> output,
+    List<Expression> conjuncts,
     List<Expression> safePrefix,
     Demand demand,
     boolean small)
@@ -52,34 +53,42 @@ public record CachedTableScan(
                         true,
                         new MetadataBuilder().putLong("position", table.position(column)).build()))
             .toList();
-    Map<List<StructField>, RDD<InternalRow>> decoders = new ConcurrentHashMap<>();
-    Function<List<StructField>, RDD<InternalRow>> decoder =
-        columns ->
+    Skipping skipping = Skipping.ofCachedTable(conjuncts, output);
+    Map<Request, RDD<InternalRow>> decoders = new ConcurrentHashMap<>();
+    Function<Request, RDD<InternalRow>> decoder =
+        request ->
             decoders.computeIfAbsent(
-                columns,
+                request,
                 wanted -> {
                   Feed<CachedBatch> feed =
                       new Feed<>(run.session().sparkContext(), CachedBatch.class);
                   run.onClose(feed::close);
                   return table.decode(
                       run.session(),
-                      wanted.stream().map(field -> output.get(fields.indexOf(field))).toList(),
+                      wanted.columns.stream()
+                          .map(field -> output.get(fields.indexOf(field)))
+                          .toList(),
+                      wanted.skips ? conjuncts : List.of(),
                       feed);
                 });
     CachingScan scan =
         new CachingScan(run, fields, IndexProbe.in(safePrefix, output), demand, table.partitions());
     List<Split> splits = new ArrayList<>();
     for (int partition = 0; partition < table.partitions(); partition++) {
-      splits.addAll(scan.splits(new Block(run, table, partition, decoder), small));
+      splits.addAll(scan.splits(new Block(run, table, partition, skipping, decoder), small));
     }
     return new Flow(table.partitions(), splits);
   }
+
+  /** Skipping batches costs a generated class, so it is done only where it may show. */
+  private record Request(List<StructField> columns, boolean skips) {}
 
   private record Block(
       Run run,
       CachedTable table,
       int partition,
-      Function<List<StructField>, RDD<InternalRow>> decoder)
+      Skipping skipping,
+      Function<Request, RDD<InternalRow>> decoder)
       implements Piece {
     @Override
     public long work() {
@@ -108,7 +117,7 @@ public record CachedTableScan(
 
     @Override
     public TaskReader reader(List<StructField> columns, boolean whole) {
-      RDD<InternalRow> rows = decoder.apply(columns);
+      RDD<InternalRow> rows = decoder.apply(new Request(columns, !whole && skipping.mayShow()));
       DriverTask task = run.newReaderTask(partition, table.partitions());
       return new TaskReader(
           run,

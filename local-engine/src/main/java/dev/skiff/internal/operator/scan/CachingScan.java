@@ -64,7 +64,7 @@ final class CachingScan {
    * reader.
    */
   List<Split> splits(Piece piece, boolean cacheable) {
-    Object version = cacheable ? piece.version().orElse(null) : null;
+    Object version = cacheable && !piece.skipping().shows() ? piece.version().orElse(null) : null;
     if (version == null) {
       Meter.countRead(false);
       return List.of(split(piece, () -> streamed(piece)));
@@ -84,10 +84,14 @@ final class CachingScan {
       held[i] = column;
       all &= column != null;
     }
-    Meter.countRead(all);
     if (all) {
-      return cachedSplits(piece, StoredRows.of(run, held, columns.size()));
-    } else if (piece.decodesTogether()) {
+      StoredRows rows = StoredRows.of(run, held, columns.size());
+      boolean serves = !piece.skipping().showsIn(rows.columns()) && !piece.misleadsFilters();
+      Meter.countRead(serves);
+      return serves ? cachedSplits(piece, rows) : List.of(split(piece, () -> streamed(piece)));
+    }
+    Meter.countRead(false);
+    if (piece.decodesTogether()) {
       Arrays.fill(held, null);
     }
     return List.of(split(piece, () -> read(piece, version, held.clone())));
@@ -131,6 +135,9 @@ final class CachingScan {
           Math.max(1, extra), SAVED_BYTES_PER_QUERY / (demand.stopsEarly() ? 1 : pieces))) {
         return counted(streamed(piece), log);
       }
+    }
+    if (piece.misleadsFilters()) {
+      return streamed(piece);
     }
     CacheFill fill = new CacheFill(run, piece, version, held, stored, columns.size());
     return fill.run(

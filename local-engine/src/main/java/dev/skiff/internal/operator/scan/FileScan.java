@@ -13,9 +13,9 @@ import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.Split;
 import dev.skiff.internal.run.TaskReader;
 import dev.skiff.internal.spark.Expressions;
-import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.source.FileSource;
 import dev.skiff.internal.spark.source.Footers;
+import dev.skiff.internal.spark.source.JsonKeys;
 import dev.skiff.internal.spark.source.RowGroup;
 import java.net.URI;
 import java.util.ArrayList;
@@ -28,9 +28,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
@@ -112,7 +110,6 @@ public final class FileScan implements Operator {
         (options.small()
                 || (reading.streaming != null
                     && reading.streaming.fitsCache(run.limits().memoryBytes())))
-            && !pushdownDropsMalformedRows()
             && !Encryption.isSetUp(source.relation());
     List<Split> splits = new ArrayList<>();
     for (int partition = 0; partition < partitions.size(); partition++) {
@@ -136,19 +133,6 @@ public final class FileScan implements Operator {
         () -> source.keeping(FileSource.partitionFilters(resolved, partitionColumns)));
   }
 
-  /**
-   * JSON's reader drops a row as soon as a field fails a filter. Read to its end the row may prove
-   * malformed and become nulls, which a test for null would keep.
-   */
-  private boolean pushdownDropsMalformedRows() {
-    return source.relation().fileFormat() instanceof JsonFileFormat
-        && options.conjuncts().stream()
-            .anyMatch(
-                conjunct ->
-                    Trees.exists(
-                        conjunct, node -> node instanceof IsNull || node instanceof EqualNullSafe));
-  }
-
   /** What the pieces of one run share. */
   private final class Reading {
     private record Request(List<StructField> columns, boolean whole, int hints) {}
@@ -157,6 +141,7 @@ public final class FileScan implements Operator {
     final int partitions;
     final boolean large;
     final Decoding decoding;
+    final Skipping skipping;
     final @Nullable LargeRead streaming;
     private final Map<Request, Function<PartitionedFile, Iterator<?>>> readers =
         new ConcurrentHashMap<>();
@@ -173,6 +158,7 @@ public final class FileScan implements Operator {
               : null;
       this.run = run;
       partitions = files.size();
+      skipping = Skipping.of(source, options.conjuncts(), output.subList(0, dataColumns.size()));
       decoding = Decoding.of(run.session(), source.relation(), dataColumns);
     }
 
@@ -257,6 +243,23 @@ public final class FileScan implements Operator {
     @Override
     public boolean isRuledOut() {
       return reading.streaming != null && reading.streaming.isRuledOut(file);
+    }
+
+    @Override
+    public Skipping skipping() {
+      return reading.skipping;
+    }
+
+    @Override
+    public boolean misleadsFilters() {
+      return source.relation().fileFormat() instanceof JsonFileFormat
+          && !source.pushable(options.conjuncts()).isEmpty()
+          && version()
+              .filter(
+                  version ->
+                      JsonKeys.areDistinct(
+                          source.relation(), file.toPath(), version, reading.run::checkpoint))
+              .isEmpty();
     }
 
     @Override

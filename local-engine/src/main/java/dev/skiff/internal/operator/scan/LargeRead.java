@@ -1,7 +1,6 @@
 package dev.skiff.internal.operator.scan;
 
 import com.google.common.collect.Iterables;
-import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.source.FileSource;
 import dev.skiff.internal.spark.source.Footers;
@@ -84,16 +83,7 @@ final class LargeRead {
   /** Returns those for the reader, whose filters find a column by its name alone. */
   List<Expression> dataHints() {
     List<Expression> onData = hints.stream().filter(hint -> partitionIndex(hint) < 0).toList();
-    return onData.isEmpty() || readsByName() ? onData : List.of();
-  }
-
-  private boolean readsByName() {
-    var state = Sessions.classic(relation.sparkSession()).sessionState();
-    return relation.fileFormat() instanceof ParquetFileFormat
-        ? !state.conf().parquetFieldIdReadEnabled()
-        : !state
-            .newHadoopConfWithOptions(relation.options())
-            .getBoolean("orc.force.positional.evolution", false);
+    return onData.isEmpty() || Skipping.readsByName(relation) ? onData : List.of();
   }
 
   boolean isRuledOut(PartitionedFile file) {

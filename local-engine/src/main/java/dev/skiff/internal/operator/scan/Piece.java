@@ -41,6 +41,14 @@ interface Piece {
     return false;
   }
 
+  /** Returns what tells whether all of its rows may stand in for those that a filter leaves. */
+  Skipping skipping();
+
+  /** Whether its text has something on which a reader's filter goes wrong. This may read it. */
+  default boolean misleadsFilters() {
+    return false;
+  }
+
   /** Whether a column's values can depend on which others are read with it. */
   default boolean decodesTogether() {
     return false;

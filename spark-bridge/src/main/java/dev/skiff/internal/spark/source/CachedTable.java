@@ -18,6 +18,7 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.columnar.CachedBatch;
 import org.apache.spark.sql.execution.columnar.CachedRDDBuilder;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
@@ -108,24 +109,32 @@ public final class CachedTable {
   /**
    * Returns the rows of some columns as an RDD over {@code feed}. Reading it fails if a block has
    * been dropped, since only a job can rebuild that.
+   *
+   * @param filters by which batches are skipped, as in Spark's scan
    */
   public RDD<InternalRow> decode(
-      SparkSession session, List<Attribute> columns, Feed<CachedBatch> feed) {
+      SparkSession session,
+      List<Attribute> columns,
+      List<Expression> filters,
+      Feed<CachedBatch> feed) {
     BlockManager manager = session.sparkContext().env().blockManager();
+    var skip =
+        filters.isEmpty() || !Sessions.conf(session).inMemoryPartitionPruning()
+            ? null
+            : relation
+                .cacheBuilder()
+                .serializer()
+                .buildFilter(Scala.seq(filters), relation.output());
     List<Supplier<Iterator<CachedBatch>>> partitions = new ArrayList<>();
     for (int i = 0; i < partitions(); i++) {
       RDDBlockId block = new RDDBlockId(id(), i);
       partitions.add(
-          () ->
-              Iterators.transform(
-                  Scala.iterator(
-                      Scala.optional(manager.get(block, Scala.tag(CachedBatch.class)))
-                          .orElseThrow(
-                              () ->
-                                  new IllegalStateException(
-                                      "Spark has dropped the cached block " + block))
-                          .data()),
-                  CachedBatch.class::cast));
+          () -> {
+            Iterator<CachedBatch> all = batches(manager, block);
+            return skip == null
+                ? all
+                : Scala.iterator(skip.apply(block.splitIndex(), Scala.scalaIterator(all)));
+          });
     }
     feed.fill(partitions);
     return relation
@@ -133,5 +142,15 @@ public final class CachedTable {
         .serializer()
         .convertCachedBatchToInternalRow(
             feed, relation.output(), Scala.seq(columns), Sessions.conf(session));
+  }
+
+  private static Iterator<CachedBatch> batches(BlockManager manager, RDDBlockId block) {
+    return Iterators.transform(
+        Scala.iterator(
+            Scala.optional(manager.get(block, Scala.tag(CachedBatch.class)))
+                .orElseThrow(
+                    () -> new IllegalStateException("Spark has dropped the cached block " + block))
+                .data()),
+        CachedBatch.class::cast);
   }
 }

@@ -2,9 +2,7 @@ package dev.skiff.internal.spark.source;
 
 import com.univocity.parsers.csv.CsvParser;
 import com.univocity.parsers.csv.CsvParserSettings;
-import dev.skiff.internal.spark.Interrupts;
 import dev.skiff.internal.spark.Sessions;
-import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.version.Line;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -12,7 +10,6 @@ import java.io.InputStreamReader;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
@@ -28,14 +25,11 @@ import org.apache.spark.sql.internal.SQLConf;
  * which others are read.
  */
 public final class CsvSkipping {
-  private static final int REMEMBERED_FILES = 10_000;
 
   /** Parsing more fields than this to be sure would cost more than it saves. */
   private static final long MOST_TRIED_FIELDS = 2_000_000;
 
   private static final int LINES_PER_CHECKPOINT = 4096;
-
-  private record Verdicts(com.google.common.cache.Cache<Object, Boolean> known) {}
 
   private final CSVOptions options;
   private final int columns;
@@ -54,55 +48,24 @@ public final class CsvSkipping {
       Runnable checkpoint) {
     SparkSession session = relation.sparkSession();
     SQLConf conf = Sessions.conf(session);
-    Object key = key(relation, file, version);
-    Boolean faithful = known(session).getIfPresent(key);
-    if (faithful == null) {
-      try {
-        CSVOptions options =
-            new CSVOptions(
-                relation.options(), conf.csvColumnPruning(), conf.sessionLocalTimeZone());
-        faithful =
-            !Line.prunesColumns(options, relation.dataSchema())
-                || new CsvSkipping(options, relation.dataSchema().size())
-                    .check(session.sparkContext().hadoopConfiguration(), file, checkpoint);
-      } catch (IOException | RuntimeException e) {
-        Interrupts.restore(e);
-        checkpoint.run();
-        // The reader reports what is wrong with the file.
-        return false;
-      }
-      known(session).put(key, faithful);
-    }
-    return faithful;
+    return FileChecks.passes(
+        relation,
+        file,
+        version,
+        checkpoint,
+        () -> {
+          CSVOptions options =
+              new CSVOptions(
+                  relation.options(), conf.csvColumnPruning(), conf.sessionLocalTimeZone());
+          return !Line.prunesColumns(options, relation.dataSchema())
+              || new CsvSkipping(options, relation.dataSchema().size())
+                  .check(session.sparkContext().hadoopConfiguration(), file, checkpoint);
+        });
   }
 
   public static boolean isKnown(
       HadoopFsRelation relation, org.apache.hadoop.fs.Path file, Object version) {
-    return known(relation.sparkSession()).getIfPresent(key(relation, file, version)) != null;
-  }
-
-  private static Object key(
-      HadoopFsRelation relation, org.apache.hadoop.fs.Path file, Object version) {
-    return List.of(
-        file,
-        version,
-        relation
-            .options()
-            .filter(option -> !option._1().toLowerCase(Locale.ROOT).startsWith("path")),
-        relation.dataSchema().size(),
-        Sessions.conf(relation.sparkSession()).csvColumnPruning());
-  }
-
-  private static com.google.common.cache.Cache<Object, Boolean> known(SparkSession session) {
-    return ApplicationScope.of(session)
-        .part(
-            Verdicts.class,
-            () ->
-                new Verdicts(
-                    com.google.common.cache.CacheBuilder.newBuilder()
-                        .maximumSize(REMEMBERED_FILES)
-                        .build()))
-        .known();
+    return FileChecks.isKnown(relation, file, version);
   }
 
   private boolean check(Configuration hadoop, org.apache.hadoop.fs.Path file, Runnable checkpoint)

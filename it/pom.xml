@@ -205,6 +205,18 @@
                   <membersOnlySuites>dev.skiff.it.engine,dev.skiff.it.coverage</membersOnlySuites>
                 </configuration>
               </execution>
+              <!-- Unchecked planning, think time and Hadoop's own local file system, as users have them. -->
+              <execution>
+                <id>shipping</id>
+                <phase>integration-test</phase>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <argLine>${test.jvm.flags} -Xmx3g -Dskiff.tests=sample -Dskiff.defaults=true</argLine>
+                  <suites>dev.skiff.it.engine.ActionSuite,dev.skiff.it.engine.AggregateSuite,dev.skiff.it.engine.JoinSuite,dev.skiff.it.coverage.CachedTableSuite,dev.skiff.it.coverage.SubquerySuite,dev.skiff.it.rewrite.UnionRewriteSuite,dev.skiff.it.scan.FormatSuite,dev.skiff.it.sink.RddSuite,dev.skiff.it.sink.WriteSuite</suites>
+                </configuration>
+              </execution>
             </executions>
           </plugin>
         </plugins>

@@ -18,7 +18,8 @@ public abstract class UdfRewrite implements Rewrite {
   /** A quick test on a plan's cached patterns. */
   protected abstract boolean mayMatch(LogicalPlan plan);
 
-  protected abstract LogicalPlan rewriteOperator(LogicalPlan node, Consumer<String> notes);
+  protected abstract LogicalPlan rewriteOperator(
+      LogicalPlan node, LogicalPlan query, Consumer<String> notes);
 
   @Override
   public final LogicalPlan apply(LogicalPlan plan) {
@@ -31,7 +32,7 @@ public abstract class UdfRewrite implements Rewrite {
       return plan;
     }
     LogicalPlan rewritten =
-        Trees.rewriteUp(plan, this::mayMatch, node -> rewriteOperator(node, notes));
+        Trees.rewriteUp(plan, this::mayMatch, node -> rewriteOperator(node, plan, notes));
     return rewritten == plan ? plan : Nodes.pruned(rewritten);
   }
 

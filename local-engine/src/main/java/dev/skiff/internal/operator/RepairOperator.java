@@ -13,8 +13,10 @@ import dev.skiff.internal.run.Run;
 import dev.skiff.internal.run.TaskReader;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.task.DriverTask;
+import dev.skiff.internal.udf.python.guard.GuardPlan;
 import dev.skiff.internal.udf.python.guard.PythonGuard;
-import dev.skiff.internal.udf.python.guard.Repair;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -28,8 +30,11 @@ public record RepairOperator(Operator child, PythonGuard guard) implements RowOp
   @Override
   public Flow open(Run run) {
     int failed = Iterables.indexOf(output(), guard.failed()::semanticEquals);
-    Supplier<Repair.Factory> repairs = Suppliers.memoize(() -> guard.repairs(run.session()));
+    Supplier<GuardPlan> repairs = Suppliers.memoize(() -> guard.repairs(run.session()));
     Flow flow = run.open(child);
+    if (guard.original().wholeBatches()) {
+      return flow.map((input, partition) -> checkedAhead(input, failed));
+    }
     return flow.map(
         (input, partition) ->
             input.flatMap(
@@ -40,13 +45,38 @@ public record RepairOperator(Operator child, PythonGuard guard) implements RowOp
                   } else if (!Sessions.isLocal(run.session())) {
                     throw GiveUp.dataError("a row needs a Python worker");
                   }
-                  Repair repair = repairs.get().create();
+                  GuardPlan repair = repairs.get();
                   Batches rest = Batches.concat(List.of(one, input), Function.identity());
                   DriverTask task = run.newTask(partition, flow.partitions());
                   return new TaskReader(
                           run, task, types(), 0, () -> repair.over(rest.rows(types())))
                       .batches(Batch.ROWS);
                 }));
+  }
+
+  /**
+   * Only Spark's tasks know which rows share a batch. So a row is passed on once all that may share
+   * its batch have passed the guard, and the query is Spark's if one has not.
+   */
+  private Batches checkedAhead(Batches input, int failed) {
+    Deque<Batch> checked = new ArrayDeque<>();
+    int batchRows = guard.original().batchRows();
+    long[] rows = {0};
+    return () -> {
+      while (checked.isEmpty() || rows[0] - checked.getFirst().size < batchRows) {
+        Batch batch = input.next();
+        if (batch == null) {
+          break;
+        } else if (anyTrue((LongVector) batch.column(failed), batch.size)) {
+          throw GiveUp.dataError("a row needs a Python worker, with the rest of its batch");
+        }
+        checked.add(batch);
+        rows[0] += batch.size;
+      }
+      Batch first = checked.poll();
+      rows[0] -= first == null ? 0 : first.size;
+      return first;
+    };
   }
 
   private static boolean anyTrue(LongVector flags, int size) {

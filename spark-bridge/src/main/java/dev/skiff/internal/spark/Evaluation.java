@@ -15,6 +15,7 @@ import org.apache.spark.sql.catalyst.expressions.MutableProjection;
 import org.apache.spark.sql.catalyst.expressions.MutableProjection$;
 import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
 import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,13 @@ public final class Evaluation {
     projection.target(new SpecificInternalRow(Scala.<DataType>seq(List.of(bound.dataType()))));
     projection.initialize(0);
     return projection::apply;
+  }
+
+  /**
+   * Generates a class for bound expressions. The function reuses the {@code UnsafeRow} it gives.
+   */
+  public static UnaryOperator<InternalRow> compile(List<Expression> bound) {
+    return UnsafeProjection.create(Scala.<Expression>seq(bound))::apply;
   }
 
   /**

@@ -49,7 +49,8 @@ public final class TranslateJvmUdfs extends UdfRewrite {
   }
 
   @Override
-  protected LogicalPlan rewriteOperator(LogicalPlan node, Consumer<String> notes) {
+  protected LogicalPlan rewriteOperator(
+      LogicalPlan node, LogicalPlan query, Consumer<String> notes) {
     if (node instanceof TypedFilter filter) {
       return Objects.requireNonNullElse(
           attempt("filter", notes, () -> rewriteFilter(filter)), node);

@@ -34,21 +34,26 @@ final class Arguments {
   private static final List<String> ROW_MEMBERS = List.of("count", "index", "asDict");
 
   private final Scope scope;
+  private final Conversion conversion;
   private final List<Expression> read = new ArrayList<>();
 
-  Arguments(Scope scope) {
+  Arguments(Scope scope, boolean pickled) {
     this.scope = scope;
+    conversion = new Conversion(scope, pickled, read::add);
   }
 
   List<Expression> read() {
     return read;
   }
 
-  /** Spark computes an argument even if the function ignores it, and that may fail. */
+  /** Spark computes and converts an argument even if the function ignores it, and that may fail. */
   void compute(Expression argument) {
     if (argument instanceof CreateNamedStruct) {
       Trees.children(argument).forEach(this::compute);
-    } else if (!Fallibility.isSafe(argument)) {
+      return;
+    }
+    conversion.check(argument);
+    if (!Fallibility.isSafe(argument)) {
       read.add(argument);
       Expression value = scope.name(argument);
       scope.guard.failIf(new And(new IsNull(value), new IsNotNull(value)));
@@ -91,6 +96,7 @@ final class Arguments {
   private Typed typed(Expression value) {
     DataType type = value.dataType();
     if (type instanceof IntegralType) {
+      scope.integersMayBeFloats |= scope.underPandas && value.nullable();
       Typed integer =
           Typed.integer(Terms.cast(value, DataTypes.LongType), Byte.SIZE * type.defaultSize() - 1);
       return scope.underPandas ? new Numbers(scope).narrow(integer, scope.integerBits) : integer;
@@ -124,6 +130,7 @@ final class Arguments {
       throw new Untranslatable("a row of booleans or of narrow numbers");
     }
     scope.numpy |= numbers;
+    scope.integersMayBeFloats |= integers && columns.stream().anyMatch(Expression::nullable);
     if (integers && !types.contains(DataTypes.LongType)) {
       scope.integerBits = Integer.SIZE - 2;
     }

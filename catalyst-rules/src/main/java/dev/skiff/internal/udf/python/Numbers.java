@@ -81,6 +81,7 @@ record Numbers(Scope scope) {
             Terms.compare(">", b.value(), Terms.of(0)),
             Terms.compare("<", remainder, Terms.of(0)),
             Terms.compare(">", remainder, Terms.of(0)));
+    failIfNegativeZero(operator.equals("%") ? remainder : a.value(), b.value());
     return operator.equals("%")
         ? Typed.integer(
             Terms.choose(wrongSign, Terms.arithmetic("+", remainder, b.value()), remainder),
@@ -91,6 +92,14 @@ record Numbers(Scope scope) {
                 Terms.arithmetic("div", a.value(), b.value()),
                 Terms.choose(wrongSign, Terms.of(1), Terms.of(0))),
             a.bits());
+  }
+
+  /** Fails the rows in which integers give 0, and the same numbers as floats would give -0.0. */
+  private void failIfNegativeZero(Expression zero, Expression sign) {
+    if (scope.integersMayBeFloats && scope.showsSignOfZero) {
+      scope.guard.failIf(
+          Terms.and(Terms.compare("==", zero, Terms.of(0)), Terms.compare("<", sign, Terms.of(0))));
+    }
   }
 
   private Typed multiply(Typed left, Typed right) {
@@ -104,6 +113,8 @@ record Numbers(Scope scope) {
           Terms.arithmetic("*", toDouble(narrow(left, most)), toDouble(narrow(right, most)));
       failUnlessWithin(scope.name(estimate), most - 1);
     }
+    failIfNegativeZero(left.value(), right.value());
+    failIfNegativeZero(right.value(), left.value());
     return Typed.integer(
         scope.name(Terms.arithmetic("*", left.value(), right.value())),
         Math.min(most, left.bits() + right.bits()));
@@ -158,6 +169,9 @@ record Numbers(Scope scope) {
     Typed operand =
         number.type() == Kind.FLOAT ? number : narrow(integer(number), scope.integerBits);
     Expression value = operand.value();
+    if (operator.equals("-") && operand.type() == Kind.INT) {
+      failIfNegativeZero(value, Terms.of(-1));
+    }
     return operator.equals("+")
         ? operand
         : new Typed(

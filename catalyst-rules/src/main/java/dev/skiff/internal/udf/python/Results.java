@@ -16,6 +16,7 @@ import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.FractionalType;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.LongType;
+import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
 
 /** What Spark makes of the value that a function returns, which depends on how that travels. */
@@ -46,7 +47,13 @@ record Results(Scope scope, boolean pickled, DataType declared) {
   private Expression convert(Typed value) {
     if (value.type() == Kind.NONE) {
       return Terms.nullOf(declared);
+    }
+    scope.resultsMayBeUpcast |= value.type() == Kind.INT || !isDeclared(value.type());
+    if (scope.underPandas && value.type() == Kind.INT) {
+      return throughArrow(new Numbers(scope).narrow(value, Scope.DOUBLE_BITS));
     } else if (scope.underPandas && value.type() == Kind.FLOAT) {
+      // A batch of nothing but NaN is one of floats, which Arrow may refuse for another type.
+      scope.guard.failIf(Terms.of(!(declared instanceof NumericType)));
       Expression missing = Terms.isNaN(value.value());
       return missing.equals(Terms.TRUE)
           ? Terms.nullOf(declared)

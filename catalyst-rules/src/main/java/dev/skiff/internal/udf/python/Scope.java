@@ -47,6 +47,15 @@ final class Scope {
    */
   boolean underPandas;
 
+  /** Whether that can happen to an integer which has been read so far. */
+  boolean integersMayBeFloats;
+
+  /** Whether pandas, which finds one type for a batch's results, may change some of them. */
+  boolean resultsMayBeUpcast;
+
+  /** Whether the result is a float, the only thing that can tell 0.0 from -0.0. */
+  boolean showsSignOfZero;
+
   /** Whether numbers may be NumPy's scalars, whose booleans and rounding are not Python's. */
   boolean numpy;
 

@@ -25,9 +25,12 @@ import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.KnownNullable;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPython;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MapInPandas;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.types.AtomicType;
 
@@ -50,9 +53,10 @@ public final class TranslatePythonUdfs extends UdfRewrite {
   }
 
   @Override
-  protected LogicalPlan rewriteOperator(LogicalPlan node, Consumer<String> notes) {
+  protected LogicalPlan rewriteOperator(
+      LogicalPlan node, LogicalPlan query, Consumer<String> notes) {
     if (node instanceof BaseEvalPython eval) {
-      return rewriteEval(eval, notes);
+      return rewriteEval(eval, query, notes);
     } else if (node instanceof MapInPandas map
         && map.functionExpr() instanceof PythonUDF udf
         && Program.isKnown(udf)) {
@@ -62,12 +66,14 @@ public final class TranslatePythonUdfs extends UdfRewrite {
           ? node
           : Nodes.project(
               Plans.output(node),
-              guarded(node, List.of(udf), List.of(translation), Plans.output(node), bindings));
+              guarded(
+                  node, List.of(udf), List.of(translation), Plans.output(node), bindings, query));
     }
     return node;
   }
 
-  private static LogicalPlan rewriteEval(BaseEvalPython eval, Consumer<String> notes) {
+  private static LogicalPlan rewriteEval(
+      BaseEvalPython eval, LogicalPlan query, Consumer<String> notes) {
     Bindings bindings = new Bindings();
     Map<Attribute, PythonUDF> translated = new LinkedHashMap<>();
     Map<Attribute, PythonUDF> left = new LinkedHashMap<>();
@@ -94,7 +100,8 @@ public final class TranslatePythonUdfs extends UdfRewrite {
             udfs,
             translations,
             results,
-            bindings);
+            bindings,
+            query);
     return Nodes.project(
         Plans.output(node),
         left.isEmpty()
@@ -107,7 +114,8 @@ public final class TranslatePythonUdfs extends UdfRewrite {
       List<PythonUDF> udfs,
       List<Translation> translations,
       List<Attribute> results,
-      Bindings bindings) {
+      Bindings bindings,
+      LogicalPlan query) {
     LogicalPlan child = original.children().head();
     List<Alias> columns = new ArrayList<>();
     Expression failed = Terms.FALSE;
@@ -119,14 +127,36 @@ public final class TranslatePythonUdfs extends UdfRewrite {
     }
     Alias flag = Nodes.alias(new EqualNullSafe(failed, Terms.TRUE), "failed");
     columns.add(flag);
+    boolean wholeBatches =
+        translations.stream().anyMatch(Translation::dependsOnBatch)
+            || mayStopReading(query, results.get(0), Long.MAX_VALUE);
     List<Attribute> inputs =
-        original instanceof MapInPandas ? Plans.output(child) : Trees.references(udfs);
+        wholeBatches || original instanceof MapInPandas
+            ? Plans.output(child)
+            : Trees.references(udfs);
+    List<Attribute> answered = wholeBatches ? Plans.output(original) : results;
     return PythonGuard.of(
         flag.toAttribute(),
-        readOnly(inputs, translations, child),
-        results,
-        PythonStep.of(original, udfs, inputs, results),
+        wholeBatches ? List.copyOf(inputs) : readOnly(inputs, translations, child),
+        answered,
+        PythonStep.of(original, udfs, inputs, answered, wholeBatches),
         bindings.compute(columns, child));
+  }
+
+  /**
+   * Whether a LIMIT may leave some rows of the step with this result unread. Spark still fails on
+   * those that share a batch with one that is read.
+   */
+  private static boolean mayStopReading(LogicalPlan plan, Attribute result, long read) {
+    if (plan.producedAttributes().contains(result)) {
+      return read < Long.MAX_VALUE
+          && !plan.children().head().maxRowsPerPartition().exists(rows -> (long) rows <= read);
+    }
+    long below =
+        plan instanceof LocalLimit limit
+            ? Plans.intValue(limit.limitExpr())
+            : plan instanceof Aggregate || plan instanceof Sort ? Long.MAX_VALUE : read;
+    return Trees.children(plan).stream().anyMatch(child -> mayStopReading(child, result, below));
   }
 
   /**

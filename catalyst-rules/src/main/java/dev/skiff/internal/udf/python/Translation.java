@@ -17,6 +17,7 @@ import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.FractionalType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -26,8 +27,10 @@ import org.apache.spark.sql.types.StructType;
  * @param results one column, or for {@code DataFrame.apply} also the index before it
  * @param failed whether a row needs the original function
  * @param read the columns that the function may look at
+ * @param dependsOnBatch whether pandas may give a row that fails other types beside other rows
  */
-public record Translation(List<Expression> results, Expression failed, List<Attribute> read) {
+public record Translation(
+    List<Expression> results, Expression failed, List<Attribute> read, boolean dependsOnBatch) {
   /**
    * @throws Untranslatable if it cannot be made exact
    */
@@ -39,7 +42,7 @@ public record Translation(List<Expression> results, Expression failed, List<Attr
     scope.numpy = program.numpy();
     scope.underPandas = program.caller() != Program.Caller.SPARK;
     scope.integerBits = scope.underPandas ? Scope.DOUBLE_BITS : Scope.LONG_BITS;
-    Arguments arguments = new Arguments(scope);
+    Arguments arguments = new Arguments(scope, udf.evalType() == PythonEvalType.SQL_BATCHED_UDF());
     List<Expression> results =
         scope.underPandas
             ? underPandas(udf, program, scope, arguments)
@@ -54,7 +57,12 @@ public record Translation(List<Expression> results, Expression failed, List<Attr
     return new Translation(
         results,
         failed,
-        Trees.references(scope.guard.hasSkippedCode() ? List.of(udf) : arguments.read()));
+        Trees.references(scope.guard.hasSkippedCode() ? List.of(udf) : arguments.read()),
+        scope.underPandas
+            && !failed.equals(Terms.FALSE)
+            && (scope.integersMayBeFloats
+                || scope.resultsMayBeUpcast
+                || scope.guard.hasSkippedCode()));
   }
 
   private static void checkSettings(PythonUDF udf) {
@@ -111,6 +119,8 @@ public record Translation(List<Expression> results, Expression failed, List<Attr
       }
       declared = fields[fields.length - 1].dataType();
     }
+    scope.resultsMayBeUpcast = false; // The index keeps its type.
+    scope.showsSignOfZero = declared instanceof FractionalType;
     Value argument =
         program.caller() == Program.Caller.ROW
             ? arguments.row(data, program)

@@ -4,9 +4,9 @@ import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.version.Defaults;
 import dev.skiff.internal.spark.version.Shim;
 import java.io.Serializable;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.Consumer;
 import org.apache.spark.Partition;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
@@ -15,9 +15,10 @@ import org.apache.spark.TaskContext$;
 import org.apache.spark.TaskContextImpl;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.util.TaskCompletionListener;
 import scala.Option;
 
-/** Runs Spark's own Python operator on a few rows, from inside a task. */
+/** Runs Spark's own Python operator on some rows, from inside a task. */
 public final class PythonCall implements Serializable {
   private static final ThreadLocal<Iterator<InternalRow>> ROWS = new ThreadLocal<>();
 
@@ -53,14 +54,18 @@ public final class PythonCall implements Serializable {
     }
   }
 
+  /** Starts the operator. It reads the rows as its answers are read, perhaps on another thread. */
+  public Answers start(Iterator<InternalRow> rows) {
+    return new Answers(rows);
+  }
+
   /**
    * The operator frees its buffers and its worker only when its task ends, so each call gets a task
-   * of its own, within the current one's memory.
+   * of its own, within the current one's memory. That ends with the answers, or with their error.
    */
-  public void run(Iterator<InternalRow> rows, Consumer<InternalRow> results) {
-    TaskContext outer = TaskContext.get();
-    outer.killTaskIfInterrupted();
-    TaskContextImpl task =
+  public final class Answers implements Iterator<InternalRow> {
+    private final TaskContext outer = TaskContext.get();
+    private final TaskContextImpl task =
         Defaults.construct(
             TaskContextImpl.class,
             outer.stageId(),
@@ -75,17 +80,42 @@ public final class PythonCall implements Serializable {
             outer.taskMetrics(),
             Shim.RUNNING.cpus(outer),
             outer.resources());
-    TaskContext$.MODULE$.setTaskContext(task);
-    ROWS.set(rows);
-    try {
-      for (Iterator<InternalRow> each = Scala.iterator(operator.iterator(partition, task));
-          each.hasNext(); ) {
-        outer.killTaskIfInterrupted();
-        results.accept(each.next());
+    private Iterator<InternalRow> answers = Collections.emptyIterator();
+
+    private Answers(Iterator<InternalRow> rows) {
+      outer.addTaskCompletionListener((TaskCompletionListener) ended -> end());
+      TaskContext$.MODULE$.setTaskContext(task);
+      ROWS.set(rows);
+      try {
+        answers = Scala.iterator(operator.iterator(partition, task));
+        var unused = hasNext();
+      } finally {
+        ROWS.remove();
+        TaskContext$.MODULE$.setTaskContext(outer);
       }
-    } finally {
-      ROWS.remove();
-      TaskContext$.MODULE$.setTaskContext(outer);
+    }
+
+    @Override
+    public boolean hasNext() {
+      outer.killTaskIfInterrupted();
+      boolean more = false;
+      try {
+        more = answers.hasNext();
+        return more;
+      } finally {
+        if (!more) {
+          end();
+        }
+      }
+    }
+
+    @Override
+    public InternalRow next() {
+      return answers.next();
+    }
+
+    private void end() {
+      answers = Collections.emptyIterator();
       task.markTaskCompleted(Option.empty());
     }
   }

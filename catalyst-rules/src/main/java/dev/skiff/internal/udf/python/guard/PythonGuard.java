@@ -50,9 +50,13 @@ public final class PythonGuard extends RowPlan {
     return failed;
   }
 
+  public PythonStep original() {
+    return original;
+  }
+
   /** Plans the original step. Call outside a task. */
-  public Repair.Factory repairs(SparkSession session) {
-    return Repair.Factory.of(session, failed, inputs, results, original, output());
+  public GuardPlan repairs(SparkSession session) {
+    return GuardPlan.of(session, failed, inputs, results, original, output());
   }
 
   @Override

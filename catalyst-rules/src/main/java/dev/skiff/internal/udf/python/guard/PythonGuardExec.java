@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.node.CodegenExec;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.spark.rdd.RDD;
@@ -26,7 +27,10 @@ public final class PythonGuardExec extends CodegenExec {
   private final Attribute failed;
   private final Seq<Expression> inputs;
   private final Seq<Attribute> results;
-  private final PythonStep original;
+
+  /** An operator above may send this one to a task, and not every logical node can be sent. */
+  private final transient PythonStep original;
+
   private String repair = "";
   private String emit = "";
   private String drain = "";
@@ -44,25 +48,25 @@ public final class PythonGuardExec extends CodegenExec {
     this.original = original;
   }
 
-  private Repair.Factory repairs() {
-    return Repair.Factory.of(session(), failed, inputs, results, original, output());
+  private GuardPlan repairs() {
+    return GuardPlan.of(session(), failed, inputs, results, original, output());
   }
 
   @Override
   public RDD<InternalRow> doExecute() {
-    Repair.Factory repairs = repairs();
-    return mapPartitions(input -> repairs.create().over(input));
+    GuardPlan repairs = repairs();
+    return mapPartitions(repairs::over);
   }
 
   @Override
   public boolean supportCodegen() {
-    return CodeGenerator.isValidParamLength(3 * output().size() + 1);
+    return !original.wholeBatches() && CodeGenerator.isValidParamLength(3 * output().size() + 1);
   }
 
   /** A stage that has stopped for its reader goes on with the rows that are ready. */
   @Override
   public String doProduce(CodegenContext context) {
-    repair = taskState(context, Repair.class, repairs());
+    repair = taskState(context, RowRepair.class, repairs());
     emit = defineEmit(context);
     drain = defineDrain(context);
     return String.format(
@@ -156,7 +160,7 @@ public final class PythonGuardExec extends CodegenExec {
 
   @Override
   public List<Object> arguments() {
-    return List.of(failed, inputs, results, original, child);
+    return Arrays.asList(failed, inputs, results, original, child);
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.skiff.internal.spark.version.PythonSide;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -24,10 +25,24 @@ import org.apache.spark.sql.internal.SQLConf;
  *
  * @param plan the node over a stand-in for its input, under a projection of its results
  * @param batchRows how many rows Spark would send at once, so that an error in one fails them all
+ * @param batchBytes how large a batch may be before Spark might end it sooner
+ * @param wholeBatches whether a row's outcome may depend on the others in its batch. The step then
+ *     gives all of the node's columns.
  */
-public record PythonStep(String names, LogicalPlan plan, int batchRows) implements Serializable {
+public record PythonStep(
+    String names, LogicalPlan plan, int batchRows, long batchBytes, boolean wholeBatches)
+    implements Serializable {
+  private static final String ARROW_BYTES = "spark.sql.execution.arrow.maxBytesPerBatch";
+
+  /** Rows that take so many times less than Arrow's limit are sure to be within it. */
+  private static final int MARGIN = 4;
+
   public static PythonStep of(
-      LogicalPlan node, List<PythonUDF> udfs, List<Attribute> inputs, List<Attribute> results) {
+      LogicalPlan node,
+      List<PythonUDF> udfs,
+      List<Attribute> inputs,
+      List<Attribute> results,
+      boolean wholeBatches) {
     SQLConf conf = SQLConf.get();
     int rows =
         node instanceof BatchEvalPython
@@ -37,7 +52,9 @@ public record PythonStep(String names, LogicalPlan plan, int batchRows) implemen
     return new PythonStep(
         udfs.stream().map(PythonUDF::name).collect(Collectors.joining(", ")),
         Nodes.project(results, detached),
-        rows > 0 ? rows : Integer.MAX_VALUE);
+        rows > 0 ? rows : Integer.MAX_VALUE,
+        JavaUtils.byteStringAsBytes(conf.getConfString(ARROW_BYTES, "64MB")) / MARGIN,
+        wholeBatches);
   }
 
   /** Whether Spark's operator passes on what its planner knows of the input's partitions. */
@@ -63,7 +80,9 @@ public record PythonStep(String names, LogicalPlan plan, int batchRows) implemen
 
   @Override
   public boolean equals(Object other) {
-    return other instanceof PythonStep that && plan.sameResult(that.plan);
+    return other instanceof PythonStep that
+        && wholeBatches == that.wholeBatches
+        && plan.sameResult(that.plan);
   }
 
   @Override

@@ -1,0 +1,89 @@
+package dev.skiff.internal.udf.python.guard;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
+import dev.skiff.internal.spark.Evaluation;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.task.PythonCall;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.BinaryOperator;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.JoinedRow;
+import org.apache.spark.sql.types.DataType;
+import scala.collection.immutable.Seq;
+
+/**
+ * What a task needs to run a {@link PythonGuard}.
+ *
+ * @param failed the number of the column that says whether a row has failed the guard
+ * @param inputs what the original step reads, bound to a row
+ * @param outputs the repaired row, bound to a row that is followed by the step's answer
+ */
+public record GuardPlan(
+    PythonCall call,
+    List<DataType> types,
+    int failed,
+    List<Expression> inputs,
+    List<Expression> outputs,
+    int batchRows,
+    long batchBytes,
+    boolean wholeBatches)
+    implements Serializable {
+  static GuardPlan of(
+      SparkSession session,
+      Attribute failed,
+      Seq<Expression> inputs,
+      Seq<Attribute> results,
+      PythonStep original,
+      Seq<Attribute> columns) {
+    List<Attribute> row = Scala.list(columns);
+    List<ExprId> answer = Lists.transform(Scala.list(results), Attribute::exprId);
+    List<Expression> outputs = new ArrayList<>();
+    for (Attribute column : row) {
+      int answered = answer.indexOf(column.exprId());
+      int source = answered < 0 ? outputs.size() : row.size() + answered;
+      outputs.add(new BoundReference(source, column.dataType(), true));
+    }
+    return new GuardPlan(
+        original.prepare(session),
+        row.stream().map(Attribute::dataType).toList(),
+        Iterables.indexOf(row, failed::semanticEquals),
+        Evaluation.bind(inputs, columns),
+        outputs,
+        original.batchRows(),
+        original.batchBytes(),
+        original.wholeBatches());
+  }
+
+  /** Generated code calls this. */
+  public RowRepair create() {
+    return new RowRepair(this);
+  }
+
+  /** Repairs a whole stream, inside a task. */
+  public Iterator<InternalRow> over(Iterator<InternalRow> input) {
+    return wholeBatches ? new BatchRepair(this, input) : create().over(input);
+  }
+
+  /** Starts the original step on these rows. */
+  PythonCall.Answers ask(Iterator<? extends InternalRow> rows) {
+    return call.start(Iterators.transform(rows, Evaluation.compile(inputs)::apply));
+  }
+
+  /** Returns what makes the repaired row of a row and its answer. It reuses its result. */
+  BinaryOperator<InternalRow> merger() {
+    UnaryOperator<InternalRow> projection = Evaluation.compile(outputs);
+    JoinedRow both = new JoinedRow();
+    return (row, answer) -> projection.apply(both.apply(row, answer));
+  }
+}

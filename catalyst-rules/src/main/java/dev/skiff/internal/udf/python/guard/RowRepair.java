@@ -1,0 +1,155 @@
+package dev.skiff.internal.udf.python.guard;
+
+import com.google.common.base.Preconditions;
+import com.google.common.base.Suppliers;
+import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterators;
+import com.google.common.math.LongMath;
+import dev.skiff.internal.spark.Interrupts;
+import dev.skiff.internal.spark.Values;
+import dev.skiff.internal.spark.task.PythonCall;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.function.BinaryOperator;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gets one partition's rows that failed a guard their results from Python. From such a row on, all
+ * rows are held, so that they keep their order and a worker gets many at once. Its answers are read
+ * one by one, as the rows leave.
+ */
+public final class RowRepair {
+  /** A short wait serves a reader that stops early, and a long one saves calls. */
+  private static final long FIRST_BYTES = 1 << 20;
+
+  private static final int GROWTH = 16;
+
+  private final GuardPlan plan;
+  private final Supplier<UnaryOperator<InternalRow>> packer;
+  private final Supplier<BinaryOperator<InternalRow>> merger;
+
+  /** Rows leave from the first, and arrive in the last unless that is full. */
+  private final Deque<HeldRows> held = new ArrayDeque<>();
+
+  private HeldRows.@Nullable Cursor leaving;
+  private PythonCall.@Nullable Answers answers;
+  private long rowsGiven;
+  private long bytesToHold;
+  private boolean released;
+  private boolean metError;
+
+  RowRepair(GuardPlan plan) {
+    this.plan = plan;
+    packer = Suppliers.memoize(() -> Values.compiledPacker(plan.types()));
+    merger = Suppliers.memoize(plan::merger);
+  }
+
+  /** Whether a row that passed the guard may go straight on. If not, it must be added. */
+  public boolean letsPass() {
+    boolean idle = held.isEmpty();
+    rowsGiven += idle ? 1 : 0;
+    return idle;
+  }
+
+  public void add(InternalRow row) {
+    if (held.isEmpty() || held.getLast().isFull()) {
+      TaskContext task = TaskContext.get();
+      if (bytesToHold == 0) {
+        task.addTaskCompletionListener(
+            (TaskCompletionListener) ended -> held.forEach(HeldRows::close));
+      }
+      bytesToHold = Math.max(FIRST_BYTES, LongMath.saturatedMultiply(bytesToHold, GROWTH));
+      held.add(new HeldRows(task.taskMemoryManager(), plan.types().size(), bytesToHold));
+    }
+    held.getLast().add((UnsafeRow) (row instanceof UnsafeRow ? row : packer.get().apply(row)));
+  }
+
+  /** Says that no more rows will come. */
+  public void release() {
+    released = true;
+  }
+
+  /** Returns the next row, or null if there is none or it can wait for more. */
+  public @Nullable InternalRow poll() {
+    while (leaving == null || !leaving.hasNext()) {
+      if (leaving != null) {
+        leaving = null;
+        endCall();
+        held.remove().close();
+      }
+      if (held.isEmpty() || !(released || held.getFirst().isFull())) {
+        return null;
+      }
+      leaving = held.getFirst().cursor();
+    }
+    InternalRow row = leaving.next();
+    if (row.getBoolean(plan.failed())) {
+      row = merger.get().apply(row, answer(leaving));
+    }
+    rowsGiven++;
+    return row;
+  }
+
+  /**
+   * An error may come from a row that Spark, for a reader that stops early, would never have sent.
+   * So after one, rows go in Spark's own batches, and only when they are needed.
+   */
+  private InternalRow answer(HeldRows.Cursor position) {
+    while (true) {
+      try {
+        if (answers == null || !answers.hasNext()) {
+          answers = plan.ask(failedRows(position.fromLast()));
+        }
+        return answers.next();
+      } catch (Exception e) { // Scala throws checked exceptions undeclared.
+        if (metError) {
+          throw e;
+        }
+        Interrupts.restore(e);
+        Interrupts.throwIfInterrupted();
+        answers = null;
+        metError = true;
+      }
+    }
+  }
+
+  private Iterator<UnsafeRow> failedRows(Iterator<UnsafeRow> rows) {
+    int restOfBatch = (int) (plan.batchRows() - rowsGiven % plan.batchRows());
+    return Iterators.filter(
+        metError ? Iterators.limit(rows, restOfBatch) : rows, row -> row.getBoolean(plan.failed()));
+  }
+
+  /** A worker is reused only if its answers were read to their end. */
+  private void endCall() {
+    Preconditions.checkState(answers == null || !answers.hasNext());
+    answers = null;
+  }
+
+  Iterator<InternalRow> over(Iterator<InternalRow> input) {
+    return new AbstractIterator<>() {
+      @Override
+      protected @Nullable InternalRow computeNext() {
+        InternalRow ready = poll();
+        for (; ready == null && input.hasNext(); ready = poll()) {
+          InternalRow row = input.next();
+          if (!row.getBoolean(plan.failed()) && letsPass()) {
+            return row;
+          }
+          add(row);
+        }
+        if (ready == null) {
+          release();
+          ready = poll();
+        }
+        return ready == null ? endOfData() : ready;
+      }
+    };
+  }
+}

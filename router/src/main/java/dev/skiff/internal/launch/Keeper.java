@@ -58,7 +58,6 @@ public final class Keeper {
    */
   private static final String FOLDER = "dev.skiff.internal.socketFolder";
 
-  private static final int MOST_THREADS = 200;
   private static final int LONGEST_REQUEST = 4 << 20;
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -192,7 +191,7 @@ public final class Keeper {
       System.gc();
       return heap() > jvm.maxMemory() / 3;
     }
-    return ManagementFactory.getThreadMXBean().getThreadCount() > MOST_THREADS;
+    return false;
   }
 
   private static long heap() {

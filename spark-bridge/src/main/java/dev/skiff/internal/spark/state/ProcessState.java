@@ -24,8 +24,10 @@ import org.apache.spark.SparkContext$;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.deploy.SparkHadoopUtil;
 import org.apache.spark.internal.Logging$;
+import org.apache.spark.sql.execution.streaming.state.StateStore;
 import org.apache.spark.sql.internal.SharedState$;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * What an application can leave behind in a JVM beyond its {@code SparkContext}, as it was at one
@@ -48,6 +50,8 @@ public final class ProcessState {
   private final Set<String> appenders =
       Set.copyOf(logSettings.getRootLogger().getAppenders().keySet());
   private final @Nullable Level shellLevel = Logging$.MODULE$.sparkShellThresholdLevel();
+  private final Optional<List<String>> registries = Registries.contents();
+  private final Survivors survivors = new Survivors();
 
   /** Notes the state of a JVM in which spark-submit has run, and no context yet. */
   public ProcessState() {
@@ -67,13 +71,23 @@ public final class ProcessState {
 
   /** Stops the application, and puts all back. Returns false if something could not be. */
   public boolean restore() throws IOException, InterruptedException {
+    if (hasEmbeddedDatabase()) {
+      return false;
+    }
     // A context whose process was killed goes on starting, and can be stopped only afterwards.
     while (Thread.getAllStackTraces().values().stream()
         .flatMap(Arrays::stream)
         .anyMatch(ProcessState::startsContext)) {
       Thread.sleep(50);
     }
+    survivors.stopStreams();
     Scala.optional(SparkContext$.MODULE$.getActive()).ifPresent(SparkContext::stop);
+    StateStore.stop();
+    List<String> threads = survivors.stop();
+    if (!threads.isEmpty()) {
+      LoggerFactory.getLogger(ProcessState.class).error("These threads did not end: {}", threads);
+      return false;
+    }
     org.apache.spark.sql.classic.SparkSession.clearDefaultSession();
     org.apache.hadoop.fs.FileSystem.closeAll();
     UserGroupInformation.reset();
@@ -84,7 +98,10 @@ public final class ProcessState {
     System.setOut(out);
     System.setErr(err);
     Thread.setDefaultUncaughtExceptionHandler(handler);
-    return restoreLogging() && !hasEmbeddedDatabase();
+    return restoreLogging()
+        && Registries.forgetPythonSources()
+        && registries.isPresent()
+        && registries.equals(Registries.contents());
   }
 
   private static boolean startsContext(StackTraceElement frame) {

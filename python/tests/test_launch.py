@@ -66,12 +66,12 @@ def test_the_class_path_of_spark_4_0_is_made_fit_for_an_archive(usual):
 
 def test_one_is_built_afterwards_except_in_ci(usual, monkeypatch):
     registered = []
-    monkeypatch.setattr(archive.atexit, "register", lambda *call: registered.append(call))
+    monkeypatch.setattr(archive, "at_the_end", registered.append)
     archive.applied_to(usual)
     assert registered == []
     monkeypatch.delenv("CI")
     archive.applied_to(usual)
-    assert [call[1] for call in registered] == [archive.path_for(usual)]
+    assert [step.args[0] for step in registered] == [archive.path_for(usual)]
 
 
 def test_the_users_options_and_jars_come_first(usual, tmp_path):
@@ -126,6 +126,41 @@ def test_run_adds_skiff_and_survives_a_damaged_archive(usual, tmp_path):
     result = skiff(tmp_path, "run", "program.py", "--help", "a b")
     assert (result.returncode, result.stdout) == (7, "36 ['--help', 'a b'] __main__\n")
     assert "1 of 1 queries ran locally" in result.stderr
+
+
+VISIBLE = """
+import atexit, inspect, os, pickle, sys
+class Mine: pass
+print({name: type(value) for name, value in vars().copy().items()})
+print(__file__, __spec__ and __spec__.name)
+print(sys.argv, sys.orig_argv, sys.path, sys.flags, len(inspect.stack()), dict(os.environ))
+print(sorted(sys.modules), getattr(sys, "customised", None))
+atexit.register(lambda: print(pickle.dumps(Mine)))
+raise KeyError("mine")
+"""
+
+
+@pytest.mark.parametrize("program", [["app/__main__.py", "-x"], ["-m", "app"], ["app"]], ids=str)
+@pytest.mark.parametrize("path", [None, "site"])
+def test_a_program_cannot_tell_run_from_python(tmp_path, program, path):
+    for name, text in {
+        "app/__main__.py": VISIBLE,
+        "site/sitecustomize.py": "import sys; sys.customised = True",
+    }.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text)
+    variables = dict(os.environ)
+    if path:
+        variables["PYTHONPATH"] = os.pathsep.join([path, variables.get("PYTHONPATH", "")])
+
+    def outcome(*launcher):
+        line = [sys.executable, "-B", *launcher, *program]
+        result = subprocess.run(line, cwd=tmp_path, env=variables, capture_output=True, text=True)
+        return result.returncode, result.stdout, result.stderr
+
+    expected = outcome()
+    assert expected[2].endswith("KeyError: 'mine'\n")
+    assert outcome("-m", "skiff", "run") == expected
 
 
 def test_run_takes_a_module_and_names_a_mistake(tmp_path):

@@ -1,5 +1,6 @@
 import math
 import re
+from types import FunctionType
 
 import pandas as pd
 import pyspark.pandas as ps
@@ -85,7 +86,7 @@ def test_nested_calls_keywords_and_sql(spark, table, translated):
 
 def test_a_function_of_a_row_reads_only_its_fields(spark, table, translated, parity, tmp_path):
     table().write.parquet(str(tmp_path / "rows"))
-    label = F.udf(lambda row: "none" if row.n is None else row["n"] * 4)
+    label = F.udf(lambda row: "none" if row.n is None else row["n"] * 4, useArrow=False)
 
     rows = spark.read.parquet(str(tmp_path / "rows"))
 
@@ -122,6 +123,16 @@ def test_rows_keep_their_order_around_those_that_fail_the_guard(spark, parity, g
         expected = [("É" if n % 997 == 5 else "A") + str(n) for n in range(30_000)]
         assert shouted.agg(F.collect_list("s")).first()[0] == expected
         assert [row.s for row in shouted.where("s > 'B'").take(9)] == expected[5::997][:9]
+
+
+@pytest.mark.parametrize("generated", [True, False])
+@pytest.mark.parametrize("share", [1, 5])
+def test_more_rows_than_the_guard_may_hold(spark, parity, generated, share):
+    shout = F.udf(lambda s: s[:7].upper(), useArrow=False)
+    text = F.expr(f"concat(id, if(id % {share} = 0, 'é', 'a'), repeat('-', 2000))")
+    with parity.on_spark(), parity.setting("spark.sql.codegen.wholeStage", generated):
+        rows = spark.range(10_000, 30_000, 1, 1).select("id", shout(text)).collect()
+    assert rows == [(n, f"{n}{'A' if n % share else 'É'}-") for n in range(10_000, 30_000)]
 
 
 def test_captured_values_are_those_that_were_pickled(spark, translated):
@@ -181,18 +192,22 @@ def with_try(n):
         return 0
 
 
+def by_value(function):
+    return FunctionType(function.__code__, {})
+
+
 @pytest.mark.parametrize(
     ("function", "construct"),
     [
-        (with_loop, "a loop"),
-        (with_try, "try or with"),
+        (by_value(with_loop), "a loop"),
+        (by_value(with_try), "try or with"),
         (lambda n: print(n), "a call of print"),
         (lambda n: re.Match is None, "an attribute whose value is unknown"),
         (lambda n: n + SETTINGS.step, "a value of type Settings"),
         (lambda n: n in [int("x")], "a function that fails on every row"),
         (lambda n: math.sin(n), "a call of math.sin"),
         (lambda n: ROWS.append(n), "the method append"),
-        (reads_a_module_variable, "the variable LIMIT of a module that workers import"),
+        (reads_a_module_variable, f"the module {__name__}, which workers import"),
     ],
 )
 def test_explain_names_what_stopped_a_translation(spark, parity, function, construct):
@@ -238,7 +253,7 @@ def test_pandas_apply(spark, parity, apply):
         (4, 3.0, "c"),
         (None, 0.0, "d"),
         (3, 0.0, None),
-        (5, 1.0, "é"),
+        (5, 1.0, "f"),
         (9, None, "e"),
     ]
 

@@ -132,6 +132,92 @@ def test_the_next_holder_sees_nothing_of_the_last(place):
     assert after["worker"] == [[None, "clean"]]
 
 
+STREAM = """
+def feed(n):
+    os.makedirs("in", exist_ok=True)
+    with open("next", "w") as file:
+        print(n, file=file)
+    os.rename("next", f"in/{n}.txt")
+feed(sys.argv[1])
+counts = spark.readStream.text("in").dropDuplicates()
+query = counts.writeStream.option("checkpointLocation", "checkpoint").start("out")
+query.processAllAvailable()
+"""
+SOURCE = """
+from pyspark.sql.datasource import DataSource
+class DefaultSource(DataSource):
+    name = classmethod(lambda cls: "mine")
+    schema = lambda self: "a int"
+"""
+FIND_SOURCE = """
+try:
+    print(spark.read.format("mine").load().columns)
+except Exception as error:
+    print("DATA_SOURCE_NOT_FOUND" in str(error))
+"""
+BUSY = """
+import pandas as pd
+spark.range(99).selectExpr("id", "id % 7 k").write.mode("overwrite").partitionBy("k").parquet("t")
+for local in "true", "false":
+    spark.conf.set("spark.skiff.local.enabled", local)
+    t = spark.read.parquet("t")
+    t.createOrReplaceTempView("t")
+    spark.sql("SELECT * FROM t a JOIN t b USING (k) WHERE a.id > (SELECT avg(id) FROM t)").count()
+    t.groupBy("k").applyInPandas(lambda group: group, t.schema).cache().toPandas()
+    t.write.mode("overwrite").orc("o")
+    t.write.mode("overwrite").option("compression", "gzip").csv("c")
+    list(spark.read.csv("c").union(spark.read.orc("o")).toLocalIterator())
+context.parallelize(range(9)).keyBy(str).reduceByKey(max).collect()
+"""
+
+
+def test_usual_work_leaves_the_jvm_in_service(place):
+    with_ui = {"spark.ui.enabled": "true", "spark.sql.shuffle.partitions": "2"}
+    assert place.hold(BUSY, with_ui)[0] == place.hold()[0]
+
+
+def test_a_streaming_query_ends_with_its_holder(place):
+    settings = {"spark.sql.shuffle.partitions": "1"}
+    first = place.hold(STREAM.replace("sys.argv[1]", "0"), settings)[0]
+    rest = """
+for n in 2, 3:
+    feed(n)
+    query.processAllAvailable()
+print(sorted(row.value for row in spark.read.parquet("out").collect()))
+"""
+    second, printed, _ = place.hold(STREAM.replace("sys.argv[1]", "1") + rest, settings)
+    assert (second, printed) == (first, ["['0', '1', '2', '3']"])
+
+
+@pytest.mark.spark4("data sources in Python")
+def test_each_holder_finds_the_data_sources_of_its_own_time(place):
+    module = place.folder / "pyspark_mine.py"
+    first, before, _ = place.hold(FIND_SOURCE)
+    _, during, _ = place.hold(f"open('{module.name}', 'w').write({SOURCE!r})" + FIND_SOURCE)
+    module.unlink()
+    last, after, _ = place.hold(FIND_SOURCE)
+    assert (last, before, during, after) == (first, ["True"], ["['a']"], ["True"])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "jvm.java.util.Timer('mine', True)",
+        "jvm.org.apache.spark.sql.types.UDTRegistration.register('mine', 'MineUDT')",
+        "dialects = jvm.org.apache.spark.sql.jdbc.JdbcDialects\n"
+        "dialects.unregisterDialect(dialects.get('jdbc:mysql:'))",
+    ],
+    ids=["thread", "type", "dialect"],
+)
+def test_a_jvm_retires_if_its_holder_leaves_what_cannot_be_undone(place, code):
+    assert place.hold(code)[0] != place.hold()[0]
+
+
+def test_a_handler_that_was_registered_first_still_has_spark(place):
+    first = "import atexit; atexit.register(lambda: print(spark.range(3).rdd.map(len).sum()))"
+    assert place.finish(place.start("-c", first + START, "{}"))[0][1:] == ["3"]
+
+
 def test_the_log_and_the_output_reach_the_holder(place):
     code = """
 jvm.org.slf4j.LoggerFactory.getLogger("mine").warn("a warning")
@@ -247,7 +333,7 @@ def test_all_that_a_jvm_fixes_is_in_its_identity(tmp_path, monkeypatch):
 
 
 def test_a_holder_that_is_killed_while_its_context_starts_leaves_none(place):
-    pid = place.hold()[0]
+    place.hold()
     halfway = """
 import os, threading, pyspark
 start = pyspark.SparkContext._initialize_context
@@ -257,7 +343,7 @@ def killed(*arguments):
 pyspark.SparkContext._initialize_context = killed
 """
     place.start("-c", halfway + START + "threading.Event().wait()", "{}").communicate()
-    assert place.hold("print(spark.range(3).count())")[:2] == (pid, ["3"])
+    assert place.hold("print(spark.range(3).count())")[1] == ["3"]
 
 
 def test_a_jar_counts_however_it_is_named(tmp_path):

@@ -1,9 +1,9 @@
 """Finds the user's line, for Spark's errors and its UI, without reading any source file."""
 
-import itertools
 import os
 import sys
 from collections.abc import Iterator
+from itertools import islice
 from types import FrameType
 from typing import Any
 
@@ -27,7 +27,7 @@ def frames() -> Iterator[FrameType]:
 
 def of_column(depth: int) -> str:
     outside = (frame for frame in frames() if PYSPARK not in frame.f_code.co_filename)
-    chosen = list(itertools.islice(outside, depth))
+    chosen = list(islice(outside, depth))
     # A notebook has loaded both. PySpark would load them only to find that out.
     ipython: Any = sys.modules.get("IPython")
     if ipython and (shell := ipython.get_ipython()):

@@ -6,7 +6,6 @@ Its answer brings back what PySpark asks about the session before every column.
 
 import contextlib
 import itertools
-import json
 import os
 import re
 import sys
@@ -20,6 +19,8 @@ import py4j
 import pyspark
 from py4j import protocol
 from py4j.clientserver import SHUTDOWN_FINALIZER_WORKER, JavaClient
+
+from skiff import _json
 
 if TYPE_CHECKING:
     from skiff._deferred import Deferred
@@ -114,7 +115,7 @@ class Calls:
         thread = self.thread
         orders = [each.order() for each in wanted]
         load = [self._take_released(), orders, thread.origin, call and users_line()]
-        parts = protocol.get_command_part(json.dumps(load)) + protocol.get_command_part(call)
+        parts = protocol.get_command_part(_json.dumps(load)) + protocol.get_command_part(call)
         try:
             answer: str = self._send(self._head + parts + protocol.END_COMMAND_PART)
         finally:
@@ -125,7 +126,7 @@ class Calls:
             self.unbuilt.pop(each._target_id, None)
         text, _, answer = protocol.unescape_new_line(answer[len(TEXT_ANSWER) :]).partition("!")
         if text != thread.text:
-            thread.text, thread.state = text, State(*json.loads(text))
+            thread.text, thread.state = text, State(*_json.loads(text))
         thread.known_at = self.sent
         return answer.removesuffix("\n")
 

@@ -1,13 +1,13 @@
 """The `skiff` command."""
 
 import argparse
-import atexit
 import os
-import runpy
 import shlex
+import subprocess
 import sys
 import time
 
+HOOK_FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "_run")
 MEGABYTE = 1 << 20
 OTHER_JVMS = """\
 skiff.configure, skiff run and pytest --skiff use it by themselves. For spark-submit:
@@ -47,26 +47,19 @@ def main() -> int:
 
 
 def run(program: list[str]) -> int:
-    """The program's own exit, or its exception, ends the process as it would under Python."""
-    from skiff._contexts import EveryContext
-
-    contexts = EveryContext()
-
-    def report() -> None:
-        contexts.count_queries()
-        print("Skiff: " + "\n".join(contexts.summary()), file=sys.stderr)
-
-    try:
-        if program[0] == "-m":
-            sys.argv, sys.path[0] = program[1:], os.getcwd()
-            runpy.run_module(program[1], run_name="__main__", alter_sys=True)
-        else:
-            sys.argv, sys.path[0] = program, os.path.dirname(os.path.realpath(program[0]))
-            runpy.run_path(program[0], run_name="__main__")
-    finally:
-        # Registered last, it runs first, while the JVM is still this process's.
-        atexit.register(report)
-    return 0
+    """Becomes a new Python that runs the program, so that it cannot tell the difference."""
+    # The interpreter's own options come before `-m skiff`, or before the command's script.
+    options = [word for word in sys.orig_argv[1 : -len(sys.argv)] if word != "-m"]
+    if sys.flags.ignore_environment or sys.flags.no_site:
+        options = []  # They would leave Skiff out.
+    line = [sys.executable, *options, *program]
+    path = os.environ.get("PYTHONPATH")
+    variables = os.environ | {
+        "PYTHONPATH": HOOK_FOLDER + ("" if path is None else os.pathsep + path)
+    }
+    if os.name != "posix":
+        return subprocess.call(line, env=variables)
+    os.execve(sys.executable, line, variables)
 
 
 def prepare() -> int:

@@ -3,14 +3,16 @@
 import contextlib
 import functools
 import inspect
-import json
-import time
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from time import perf_counter
 from typing import Any
 
 import pyspark
 
+from skiff import _json
 from skiff._builder import CONNECT
+from skiff._exit import at_the_end
 from skiff._jars import OldJava, version_problem
 from skiff._jvm import ENTRY_POINTS
 from skiff._summary import Summary
@@ -29,6 +31,7 @@ class EveryContext:
 
     def close(self) -> None:
         self._undo.close()
+        self._take_counts = None
 
     def _add_to_contexts(self) -> None:
         """Programs make their context in many ways, and all of them end in its constructor."""
@@ -40,30 +43,37 @@ class EveryContext:
         start_context = SparkContext.__init__
         self._undo.callback(setattr, SparkContext, "__init__", start_context)
 
+        @functools.wraps(start_context)
         def start(*args: Any, **kwargs: Any) -> None:
             call = inspect.signature(start_context).bind(*args, **kwargs)
             given = call.arguments
             if given.get("gateway") or given.get("jsc") or SparkContext._active_spark_context:
                 return start_context(*args, **kwargs)
-            started = time.perf_counter()
-            options = dict(given["conf"].getAll()) if given.get("conf") else {}
-            if given.get("master"):
-                options["spark.master"] = given["master"]
+            started = perf_counter()
+            conf = given.get("conf")
+            options = dict(conf.getAll()) if conf else {}
             try:
-                options |= prepare_jvm(options, self._keep_warm) | self._settings
+                added = prepare_jvm(options, self._keep_warm, given.get("master")) | self._settings
             except OldJava as problem:
                 self._problem = f"{problem}, so the session is plain Spark."
                 return start_context(*args, **kwargs)
-            given["conf"] = SparkConf().setAll(list(options.items()))
-            start_context(*call.args, **call.kwargs)
+            # PySpark uses a configuration that is in the JVM as it is, and copies any other.
+            if conf is None or conf._jconf is None:
+                conf = given["conf"] = SparkConf().setAll(list(options.items()))
+            with _holding(conf, added):
+                start_context(*call.args, **call.kwargs)
             speed_up(given["self"])
-            self.totals.add(startMillis=1000 * (time.perf_counter() - started))
+            at_the_end(self.count_queries)  # While the JVM is still this process's.
+            self.totals.add(startMillis=1000 * (perf_counter() - started))
             self.count_queries()  # Those of the context before.
             entry_points = getattr(given["self"]._jvm, ENTRY_POINTS)
             tally = entry_points.tally(given["self"]._jsc)
             self._take_counts = functools.partial(entry_points.take, tally)
 
         SparkContext.__init__ = start  # type: ignore[method-assign]
+
+    def report_at_the_end(self) -> None:
+        at_the_end(lambda: print("Skiff: " + "\n".join(self.summary()), file=sys.stderr))
 
     def count_queries(self, test: str = "") -> None:
         """Adds what has run since the last call to the summary, as the work of this test."""
@@ -72,9 +82,24 @@ class EveryContext:
         from py4j.protocol import Py4JError
 
         try:
-            self.totals.add(test=test, **json.loads(self._take_counts()))
+            self.totals.add(test=test, **_json.loads(self._take_counts()))
         except (Py4JError, ConnectionError):  # The JVM has died, which the program itself reports.
             self._take_counts = None
 
     def summary(self) -> list[str]:
         return self.totals.lines() or [self._problem or "No query ran in a session with Skiff."]
+
+
+@contextlib.contextmanager
+def _holding(conf: Any, settings: dict[str, str]) -> Iterator[None]:
+    """The program may look at its configuration afterwards, or start another context with it."""
+    before = {key: conf.get(key) for key in settings}
+    conf.setAll(list(settings.items()))
+    try:
+        yield
+    finally:
+        for key, value in before.items():
+            if value is None:
+                conf._jconf.remove(key)
+            else:
+                conf.set(key, value)

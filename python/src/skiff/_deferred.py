@@ -4,11 +4,12 @@ Only what cannot fail, and gives the same column every time, is put off. So an e
 raised by the line that causes it.
 """
 
-import functools
-import math
+import re
 import sys
 import threading
 from collections.abc import Callable
+from functools import partial
+from math import isfinite
 from typing import Any
 
 from py4j import protocol
@@ -19,6 +20,8 @@ from skiff._calls import Calls
 FUNCTIONS = "org.apache.spark.sql.functions"
 # A column is sent as a tree, so one that uses its parts twice would grow exponentially.
 LARGEST = 200
+# Py4J cannot send one, and fails.
+SURROGATE = re.compile("[\ud800-\udfff]")
 NAMING = threading.RLock()
 
 # What a deferred object is. One that `when` has made is a column too.
@@ -60,7 +63,7 @@ class Deferred(JavaObject):  # type: ignore[misc]
 
     def __getattr__(self, name: str) -> Any:
         if name in METHODS.get(self._kind, ()):
-            return functools.partial(self._invoke, name)
+            return partial(self._invoke, name)
         if name.startswith("__"):
             raise AttributeError(name)
         # Py4J asks each argument whether it implements a Java interface.
@@ -94,7 +97,9 @@ def is_scalar(value: Any) -> bool:
     kind = type(value)
     if kind is int:
         return bool(-(2**63) <= value < 2**63)
-    return kind is str or kind is bool or value is None or (kind is float and math.isfinite(value))
+    if kind is str:
+        return bool(value.isascii() or not SURROGATE.search(value))
+    return kind is bool or value is None or (kind is float and isfinite(value))
 
 
 def fits(value: Any, kind: str) -> bool:
@@ -103,7 +108,8 @@ def fits(value: Any, kind: str) -> bool:
     if kind == VALUE:
         return is_scalar(value)
     # Spark parses a name as it makes the column.
-    return type(value) is str and (kind == TEXT or (kind == NAME and not {*"`."} & {*value}))
+    is_text = type(value) is str and is_scalar(value)
+    return is_text and (kind == TEXT or (kind == NAME and not {*"`."} & {*value}))
 
 
 def defer(
@@ -158,4 +164,4 @@ def stand_in_for_members(jvm: Any, calls: Calls) -> None:
     for functions in (jvm.functions, getattr(jvm, FUNCTIONS)):
         for name in STATIC:
             replace(functions, name, function(name))
-    replace(jvm.PythonUtils, "toSeq", functools.partial(defer_list, calls))
+    replace(jvm.PythonUtils, "toSeq", partial(defer_list, calls))

@@ -1,13 +1,16 @@
 """The scalar writes to a pandas-on-Spark frame, which become one step for each column."""
 
-import json
 from typing import Any
 
 from pyspark.pandas.indexing import LocIndexer, iLocIndexer
-from pyspark.sql import functions as F
+from pyspark.sql.functions import lit
 
+from skiff import _json
 from skiff._jvm import entry_points
 from skiff._releases import Column
+
+# PySpark's own writes do not call it, so a test's stub of it must not be reached.
+IS_IN = Column.isin
 
 
 class Writes:
@@ -39,7 +42,7 @@ class Writes:
         vars(frame)["_internal_frame"] = self._base
         index = self._base.index_spark_columns[0]
         for column, values in self._values.items():
-            key = index.isin(list(values)), self._base.column_labels[column]
+            key = IS_IN(index, list(values)), self._base.column_labels[column]
             LocIndexer(frame)[key] = self._cases(index, values, column in self._nullable)
 
     def _cases(self, index: Column, values: dict[Any, Any], nullable: bool) -> Any:
@@ -47,6 +50,6 @@ class Writes:
         branches = list(values.items())
         last = None if nullable else branches.pop()[1]
         if not branches:
-            return F.lit(last)
-        jvm = entry_points(self._base.spark_frame.sparkSession)
-        return Column(jvm.cases(index._jc, json.dumps([branches, last])))
+            return lit(last)
+        jvm = entry_points(self._base.spark_frame._session)
+        return Column(jvm.cases(index._jc, _json.dumps([branches, last])))

@@ -3,11 +3,11 @@
 Whatever is not understood returns `UNKNOWN`, and takes PySpark's own path.
 """
 
-import datetime
-import decimal
-import json
-import os
 from collections.abc import Callable
+from datetime import date
+from decimal import Decimal
+from os import stat
+from time import time
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,11 @@ from pyspark.pandas.indexing import iLocIndexer
 from pyspark.pandas.internal import NATURAL_ORDER_COLUMN_NAME
 from pyspark.sql.types import StringType
 
+from skiff import _json, _rows
 from skiff._calls import Calls
 from skiff._element_writes import Writes
 from skiff._jvm import entry_points
+from skiff._releases import DataFrame
 
 UNKNOWN: Any = object()
 ATTRIBUTE = "_skiff_elements"
@@ -25,6 +27,8 @@ FIRST_ATTEMPT = 2
 # About as many as can be fetched in the time of one access by PySpark's path.
 CELLS_PER_ACCESS = 50_000
 MOST_CELLS = 2_000_000
+# Text with only a time of day is a timestamp of today, and each zone's day starts on such a mark.
+QUARTER_HOUR = 900
 
 # What pandas gives for a value of each type.
 READ_AS: dict[str, Callable[[Any], Any]] = {
@@ -36,8 +40,8 @@ READ_AS: dict[str, Callable[[Any], Any]] = {
     "double": np.float64,
     "boolean": np.bool_,
     "string": str,
-    "date": lambda value: datetime.date(value.year, value.month, value.day),
-    "decimal": decimal.Decimal,
+    "date": lambda value: date(value.year, value.month, value.day),
+    "decimal": Decimal,
 }
 
 
@@ -108,18 +112,19 @@ class Elements:
 
     def _ask_for_sources(self) -> Any:
         rows = self.internal.spark_frame
-        answer = entry_points(rows.sparkSession).fixedSources(rows._jdf)
+        answer = entry_points(rows._session).fixedSources(rows._jdf)
         self._sent = self._calls.sent
-        return answer and json.loads(answer)
+        return answer and _json.loads(answer)
 
     def _stamps(self) -> list[object]:
         try:
-            statuses = [os.stat(path) for path in self._sources["files"]]
+            statuses = [stat(path) for path in self._sources["files"]]
         except OSError:
             return [object()]
-        return [
+        files = [
             (each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in statuses
         ]
+        return [*files, time() // QUARTER_HOUR]
 
     def _fetch(self, cells: int) -> None:
         internal = self.internal
@@ -144,16 +149,21 @@ class Elements:
             *(internal.data_spark_columns[n] for n in known),
         ]
         most = cells // (len(columns) + 1)
-        wanted = internal.spark_frame.select(NATURAL_ORDER_COLUMN_NAME, *columns).limit(most + 1)
+        base = internal.spark_frame
+        copied = entry_points(base._session).rowsToCopy(
+            base._jdf, NATURAL_ORDER_COLUMN_NAME, [column._jc for column in columns], most + 1
+        )
+        if copied is None:
+            return
+        wanted = DataFrame(copied, base._session)
         _, real_key, *real = (field.dataType.typeName() for field in wanted.schema)
-        jvm = entry_points(wanted.sparkSession)
-        if real_key != key or not jvm.isRepeatable(wanted._jdf, internal.spark_frame._jdf):
+        if real_key != key:
             return
         # Some methods, such as clip, keep a column's declared type and change its real one.
         for number, kind in zip(known, real, strict=True):
             self._kinds[number] = kind if kind == self._kinds[number] else None
         try:
-            rows = wanted.collect()
+            rows = _rows.collect(wanted)
         except Exception:  # In a row that the user may never read.
             self._next_attempt = 0
             return

@@ -6,13 +6,27 @@ replaces that handler. Either way the connection is closed, and its JVM thread w
 
 import contextlib
 import functools
-import threading
+import sys
+from threading import get_ident, main_thread
 from typing import Any
 
 from py4j.clientserver import JavaClient
 from py4j.protocol import Py4JError
 
 from skiff._jvm import ENTRY_POINTS
+
+
+class ArrowServer:
+    """Stands for the thread that runs a query and serves its batches. PySpark waits for its end."""
+
+    def __init__(self, server: Any, entry_points: Any) -> None:
+        self._server, self._entry_points = server, entry_points
+
+    def getResult(self) -> None:
+        if isinstance(sys.exc_info()[1], KeyboardInterrupt):
+            self._entry_points.abandonArrow()
+        else:
+            self._server.getResult()
 
 
 @functools.cache
@@ -23,13 +37,13 @@ def forward(gateway: Any) -> None:
     entry_points = getattr(gateway.jvm, ENTRY_POINTS)
     serve, abandon = entry_points.serveMainThread, entry_points.abandonMainThread
     send = client.send_command
-    main = threading.main_thread().ident
+    main = main_thread().ident
     known = None
     waiting = False
 
     def send_command(*args: Any, **kwargs: Any) -> Any:
         nonlocal known, waiting
-        if waiting or threading.get_ident() != main:
+        if waiting or get_ident() != main:
             return send(*args, **kwargs)
         waiting = True
         try:

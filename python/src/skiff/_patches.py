@@ -6,7 +6,6 @@ a query calls PySpark's own code for a session in which Skiff is absent or off.
 
 import functools
 import sys
-from types import SimpleNamespace
 from typing import Any, cast
 
 from pyspark import RDD, SparkContext
@@ -102,7 +101,12 @@ def java_settings(original: Function, self: SparkSession) -> Any:
 def get_setting(original: Function, self: RuntimeConfig, *args: Any, **kwargs: Any) -> Any:
     """PySpark reads this one for every column."""
     session = SparkSession._activeSession
-    if args == (DEPTH_KEY,) and not kwargs and session is not None and session.conf is self:
+    if (
+        args == (DEPTH_KEY,)
+        and not kwargs
+        and session is not None
+        and self in map(vars(session).get, ("conf", "_conf"))
+    ):
         state = state_for(session)
         if state.quick:
             return state.call_site_depth
@@ -177,26 +181,39 @@ def create_data_frame(
 
 def collect(original: Function, self: DataFrame) -> Any:
     """PySpark reads even one row from a socket, which a new thread serves."""
-    return _rows.collect(self) if state_for(self.sparkSession).quick else original(self)
+    return _rows.collect(self) if state_for(self._session).quick else original(self)
+
+
+def has_jar(frame: DataFrame) -> bool:
+    """A context that has stopped fails in PySpark's own way."""
+    return frame._sc in configured and frame._sc._jsc is not None
+
+
+class ServedFromDriver:
+    """Stands for a JVM's Dataset, for one call."""
+
+    def __init__(self, frame: DataFrame) -> None:
+        self._jdf, self._entry_points = frame._jdf, entry_points(frame._session)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._jdf, name)
+
+    def collectAsArrowToPython(self) -> Any:
+        *address, server = self._entry_points.collectAsArrow(self._jdf)
+        return *address, _interrupts.ArrowServer(server, self._entry_points)
 
 
 def collect_as_arrow(original: Function, self: DataFrame, *args: Any, **kwargs: Any) -> Any:
     """Spark makes Arrow batches in a job. Skiff serves the same stream from the driver."""
-    if self._sc in configured:
-        serve = functools.partial(entry_points(self.sparkSession).collectAsArrow, self._jdf)
-        self = stand_in(
-            self, schema=self.schema, _jdf=SimpleNamespace(collectAsArrowToPython=serve)
-        )
-    return original(self, *args, **kwargs)
+    frame = stand_in(self, _jdf=ServedFromDriver(self)) if has_jar(self) else self
+    return original(frame, *args, **kwargs)
 
 
 def tail(original: Function, self: DataFrame, num: Any, *args: Any, **kwargs: Any) -> Any:
     """PySpark sorts everything before it takes the last rows."""
-    if not (args or kwargs) and self._sc in configured and type(num) is int and 0 < num < 2**31:
-        last = entry_points(self.sparkSession).tailIfSorted(self._jdf, num)
-        if last is not None:
-            return DataFrame(last, self.sparkSession).collect()
-    return original(self, num, *args, **kwargs)
+    plain = not (args or kwargs) and type(num) is int and 0 < num < 2**31
+    last = _rows.tail_if_sorted(self, num) if plain and has_jar(self) else None
+    return original(self, num, *args, **kwargs) if last is None else last
 
 
 def create_udf(

@@ -2,14 +2,16 @@
 
 import builtins
 import os
-import struct
 import sys
+from struct import pack, unpack
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
-from pyspark.cloudpickle.cloudpickle import _should_pickle_by_reference
+from pyspark import SparkContext
 
 from skiff._bytecode import Reader, Step, Untranslatable
+from skiff._imports import is_imported, refuse_imports
+from skiff._launch.command import LOCAL_MASTER
 
 MOST_CONSTANTS = 10_000
 MOST_FUNCTIONS = 32
@@ -29,7 +31,7 @@ class Program:
         """`arguments` and `keywords` follow those that come from the row."""
         if sys.version_info[:2] > NEWEST_PYTHON:
             raise Untranslatable("a Python that is newer than Skiff")
-        return {
+        described = {
             "callee": self._constant(function),
             "arguments": [self._constant(each) for each in arguments],
             "keywords": {name: self._constant(each) for name, each in (keywords or {}).items()},
@@ -37,8 +39,12 @@ class Program:
             "numpy": self._has_numpy,
             "glibc": _has_modern_glibc(),
         }
+        refuse_imports(function, arguments, keywords)
+        return described
 
     def _function(self, function: FunctionType) -> int:
+        if is_imported(function):
+            raise Untranslatable(f"the module {function.__module__}, which workers import")
         if function not in self._indexes:
             if len(self._functions) == MOST_FUNCTIONS:
                 raise Untranslatable(f"calls of more than {MOST_FUNCTIONS} functions")
@@ -72,14 +78,9 @@ class Program:
             elif name in function.__globals__:
                 value = function.__globals__[name]
             else:
-                return self._constant(vars(builtins)[name])
+                value = _builtin(name)
         except (KeyError, ValueError):
             raise Untranslatable(f"the undefined name {name}") from None
-        # A worker imports such a function, and so does not see what this process has assigned.
-        named = type(value) in (FunctionType, BuiltinFunctionType, type)
-        imported = type(value) is ModuleType or (named and value.__name__ == name)
-        if _should_pickle_by_reference(function) and not imported:
-            raise Untranslatable(f"the variable {name} of a module that workers import")
         return self._constant(value)
 
     def _constant(self, value: Any) -> Step:
@@ -94,7 +95,7 @@ class Program:
         if kind is int:
             return ["int", value] if -(2**63) <= value < 2**63 else ["huge"]
         if kind is float:
-            return ["float", *struct.unpack("q", struct.pack("d", value))]
+            return ["float", *unpack("q", pack("d", value))]
         if kind is str and not any("\ud800" <= each <= "\udfff" for each in value):
             return ["str", value]
         if kind in CONTAINERS:
@@ -125,8 +126,20 @@ class Program:
         raise Untranslatable(f"a value of type {kind.__name__}")
 
 
+def _builtin(name: str) -> Any:
+    """A worker has Python's own, whatever this process has put in their place."""
+    value = vars(builtins)[name]
+    own = type(value) in (type, BuiltinFunctionType) and value.__name__ == name
+    if not own or value.__module__ not in ("builtins", "io", "_io"):
+        raise Untranslatable(f"the built-in name {name}")
+    return value
+
+
 def _has_modern_glibc() -> bool:
     """Whether exp, log and pow are the ones whose bounds on error the JVM relies on."""
+    context = SparkContext._active_spark_context
+    if context is None or not LOCAL_MASTER.fullmatch(context.master or ""):
+        return False  # Executors may have another library.
     if "CS_GNU_LIBC_VERSION" not in getattr(os, "confstr_names", {}):
         return False
     try:

@@ -1,8 +1,8 @@
 """What differs between PySpark's releases, among the internals that the package uses."""
 
 import contextlib
-import json
 from collections.abc import Iterator
+from json import loads
 from typing import TYPE_CHECKING, Any
 
 from pyspark.serializers import Serializer
@@ -18,13 +18,23 @@ if TYPE_CHECKING:
 if TYPE_CHECKING or RELEASE >= (4, 0):
     from pyspark.sql.classic.column import Column
     from pyspark.sql.classic.dataframe import DataFrame
-    from pyspark.util import PythonEvalType, _load_from_socket, local_connect_and_auth
+    from pyspark.util import (
+        PythonEvalType,
+        _load_from_socket,
+        local_connect_and_auth,
+    )
 else:
     from pyspark.java_gateway import local_connect_and_auth
     from pyspark.rdd import PythonEvalType, _load_from_socket
     from pyspark.sql import Column, DataFrame
 
-__all__ = ["RELEASE", "Column", "DataFrame", "PythonEvalType", "local_connect_and_auth"]
+__all__ = [
+    "RELEASE",
+    "Column",
+    "DataFrame",
+    "PythonEvalType",
+    "local_connect_and_auth",
+]
 
 
 def read_socket(address: Any, serializer: Serializer) -> Iterator[Any]:
@@ -42,9 +52,7 @@ def closing_after(values: Iterator[Any], socket: contextlib.ExitStack) -> Iterat
 
 def arrow_schema(schema: StructType, large_types: bool = False) -> "pa.Schema":
     if RELEASE < (4, 0):
-        return to_arrow_schema(
-            StructType.fromJson(json.loads(schema.json(), object_hook=_nullable))
-        )
+        return to_arrow_schema(StructType.fromJson(loads(schema.json(), object_hook=_nullable)))
     utc: dict[str, Any] = {"timezone": "UTC"} if RELEASE >= (4, 2) else {}
     return to_arrow_schema(
         schema.toNullable(),

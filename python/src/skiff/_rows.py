@@ -1,6 +1,6 @@
 """Moves a few rows to and from the JVM inside a call, with no file, socket or thread."""
 
-import base64
+from binascii import a2b_base64, b2a_base64
 from typing import Any
 
 from pyspark.serializers import BatchedSerializer, CPickleSerializer
@@ -25,7 +25,7 @@ def send(spark: SparkSession, rows: list[Any], schema: StructType, parallelism: 
     starts = range(0, len(rows), size) if len(rows) <= FEW_ROWS else ()
     batches = [PICKLES.dumps(rows[start : start + size]) for start in starts]
     if len(rows) <= FEW_ROWS and sum(map(len, batches)) <= FEW_BYTES:
-        text = b" ".join(map(base64.b64encode, batches)).decode()
+        text = b" ".join(b2a_base64(batch, newline=False) for batch in batches).decode()
         made = jvm.fromFewPickles(spark._jsparkSession, text, parallelism, schema.json())
     else:
         made = jvm.fromPickles(spark._jsparkSession, context.parallelize(rows)._jrdd, schema.json())
@@ -35,8 +35,19 @@ def send(spark: SparkSession, rows: list[Any], schema: StructType, parallelism: 
 
 
 def collect(frame: DataFrame) -> list[Row]:
-    call_site = None if SCCallSiteSync._spark_stack_depth else _call_sites.of_action("collect")
-    answer = entry_points(frame.sparkSession).collect(frame._jdf, call_site)
+    return _received(entry_points(frame._session).collect(frame._jdf, _call_site("collect")))
+
+
+def tail_if_sorted(frame: DataFrame, count: int) -> list[Row] | None:
+    answer = entry_points(frame._session).tailIfSorted(frame._jdf, count, _call_site("tail"))
+    return None if answer is None else _received(answer)
+
+
+def _call_site(action: str) -> str | None:
+    return None if SCCallSiteSync._spark_stack_depth else _call_sites.of_action(action)
+
+
+def _received(answer: Any) -> list[Row]:
     if not isinstance(answer, str):
         return list(read_socket(answer, BatchedSerializer(PICKLES)))
-    return [row for batch in answer.split() for row in PICKLES.loads(base64.b64decode(batch))]
+    return [row for batch in answer.split() for row in PICKLES.loads(a2b_base64(batch))]

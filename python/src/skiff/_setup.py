@@ -27,16 +27,19 @@ def speed_up(context: "pyspark.SparkContext") -> None:
     _cells.follow_cells()
 
 
-def prepare_jvm(options: Mapping[str, Any], keep_warm: bool) -> dict[str, str]:
+def prepare_jvm(
+    options: Mapping[str, Any], keep_warm: bool, master: str | None = None
+) -> dict[str, str]:
     """Starts the JVM if need be, loads the jar, and returns the settings to add to `options`.
 
     The JVM starts with the user's options alone. It then knows their settings from every other
     source too (spark-defaults.conf, PYSPARK_SUBMIT_ARGS), so that Skiff's can be added to them.
+    A `master` is this context's alone, whereas the options that start a JVM last as long as it.
     """
     if not JAR.exists():
         raise FileNotFoundError(f"{JAR} is missing. Install Skiff with: pip install ./python")
     given = {key: str(value) for key, value in options.items()}
-    start_jvm(given, keep_warm or os.environ.get("SKIFF_KEEP_WARM") == "1")
+    start_jvm(given, master, keep_warm or os.environ.get("SKIFF_KEEP_WARM") == "1")
     jvm = cast(Any, pyspark.SparkContext._jvm)
     system = getattr(jvm, "java.lang.System")
     # Skiff's launcher has checked a JVM that it started, and Spark 4 starts on no older Java.
@@ -50,7 +53,7 @@ def prepare_jvm(options: Mapping[str, Any], keep_warm: bool) -> dict[str, str]:
 
     settings = dict(pyspark.SparkConf().getAll()) | given
     added = {EXTENSIONS_KEY: appended(settings.get(EXTENSIONS_KEY), EXTENSION)}
-    if not LOCAL_MASTER.fullmatch(settings.get("spark.master", "")):
+    if not LOCAL_MASTER.fullmatch(master or settings.get("spark.master", "")):
         added["spark.jars"] = appended(settings.get("spark.jars"), JAR.as_uri())
         return added
     added[PLUGINS_KEY] = appended(settings.get(PLUGINS_KEY), PLUGIN)

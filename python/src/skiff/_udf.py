@@ -1,10 +1,10 @@
 """Tells what a UDF computes, looking through the wrappers of pyspark.pandas' `apply`."""
 
 import inspect
-import json
 from types import FunctionType
 from typing import Any
 
+from skiff import _json
 from skiff._bytecode import Untranslatable
 from skiff._program import Program
 from skiff._releases import PythonEvalType
@@ -33,16 +33,16 @@ def describe(function: Any, eval_type: int) -> str | None:
     """Returns a program or a refusal as JSON, or None for a function of whole batches."""
     try:
         if eval_type in ROW_BY_ROW:
-            return json.dumps(Program().describe(function) | {"caller": "SPARK"})
+            return _json.dumps(Program().describe(function) | {"caller": "SPARK"})
         if captured := _unwrap(function, SERIES_APPLY):
-            return json.dumps(_apply(captured) | {"caller": "SERIES"})
+            return _json.dumps(_apply(captured) | {"caller": "SERIES"})
         if (captured := _unwrap(function, FRAME_APPLY)) and captured["axis"] == 1:
-            return json.dumps(_apply(captured) | {"caller": "ROW"})
+            return _json.dumps(_apply(captured) | {"caller": "ROW"})
     except Untranslatable as construct:
-        return json.dumps({"refusal": str(construct)})
+        return _json.dumps({"refusal": str(construct)})
     except Exception as error:
         # Users' objects can make anything fail, but the UDF must still work.
-        return json.dumps({"refusal": f"a {type(error).__name__} while reading it"})
+        return _json.dumps({"refusal": f"a {type(error).__name__} while reading it"})
     return None
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from skiff import _json
 from skiff._jvm import entry_points
 
 if TYPE_CHECKING:
@@ -32,6 +32,6 @@ class HistoryWatch:
         """Returns the session's queries that no earlier call returned."""
         session = spark._jsparkSession.sessionUUID()
         after = self._last_ids.get(session, 0)
-        rows = json.loads(entry_points(spark).historyAfter(spark._jsparkSession, after))
+        rows = _json.loads(entry_points(spark).historyAfter(spark._jsparkSession, after))
         self._last_ids[session] = rows[-1]["id"] if rows else after
         return [Query(*(row[column] for column in COLUMNS)) for row in rows]

@@ -1,12 +1,14 @@
 """Makes the Python workers of a local master start and answer sooner."""
 
-import atexit
 import contextlib
+import functools
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+
+from skiff._exit import at_the_end
 
 DAEMON_FOLDER = str(Path(__file__).with_name("_worker"))
 SOCKETS_KEY = "spark.python.unix.domain.socket.enabled"
@@ -40,7 +42,7 @@ def worker_settings(
         # Spark asks these sockets for no secret, so only the owner may reach them.
         if folder is None:
             folder = tempfile.mkdtemp(prefix="sk")
-            atexit.register(shutil.rmtree, folder, ignore_errors=True)
+            at_the_end(functools.partial(shutil.rmtree, folder, ignore_errors=True))
         if len(os.fsencode(folder)) <= LONGEST_SOCKET_FOLDER:
             added |= {SOCKETS_KEY: "true", SOCKET_FOLDER_KEY: folder}
     return added

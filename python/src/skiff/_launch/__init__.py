@@ -10,7 +10,7 @@ from skiff._launch import archive, command, gateway, warm
 from skiff._workers import daemon_on_path
 
 
-def start_jvm(options: Mapping[str, str], keep_warm: bool) -> None:
+def start_jvm(options: Mapping[str, str], master: str | None, keep_warm: bool) -> None:
     """Gives PySpark its gateway. Whatever is in doubt is left to PySpark's own launcher."""
     if pyspark.SparkContext._gateway is not None:
         return
@@ -18,7 +18,7 @@ def start_jvm(options: Mapping[str, str], keep_warm: bool) -> None:
         obstacle = command.obstacle(options)
         if obstacle is None:
             try:
-                _start(options, keep_warm)
+                _start(options, master, keep_warm)
             except (OSError, command.LaunchError) as error:
                 obstacle = str(error)
         if keep_warm and obstacle is not None:
@@ -27,10 +27,10 @@ def start_jvm(options: Mapping[str, str], keep_warm: bool) -> None:
         pyspark.SparkContext._ensure_initialized(conf=conf)
 
 
-def _start(options: Mapping[str, str], keep_warm: bool) -> None:
+def _start(options: Mapping[str, str], master: str | None, keep_warm: bool) -> None:
     if keep_warm:
         try:
-            return warm.hold(options)
+            return warm.hold(options, master)
         except warm.Unavailable as reason:
             _decline(str(reason))
     archive.start_with(command.launch_command(options, dict(os.environ)), gateway.launch)

@@ -1,7 +1,7 @@
 """The class-data archive, from which a JVM maps Spark's classes in place of loading them."""
 
-import atexit
 import contextlib
+import functools
 import os
 import subprocess
 import sys
@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from skiff._exit import at_the_end
 from skiff._jars import JAR
 from skiff._launch import folders
 from skiff._launch.command import Command, LaunchError, conf_folder, launch_command, spark_home
@@ -55,7 +56,7 @@ def applied_to(command: Command) -> Command:
             os.utime(path, ns=(time.time_ns(), path.stat().st_mtime_ns))
             return ordered.preceded_by(f"-XX:SharedArchiveFile={path}", *SILENT)
         if not os.environ.get("CI"):
-            atexit.register(_build_in_background, path, dict(os.environ))
+            at_the_end(functools.partial(_build_in_background, path, dict(os.environ)))
     return command
 
 

@@ -1,7 +1,6 @@
 """The Java command that spark-submit would run, without a JVM to work it out each time."""
 
 import contextlib
-import json
 import os
 import re
 import shlex
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from pyspark.find_spark_home import _find_spark_home
 
+from skiff import _json
 from skiff._jars import JAR, SCALA, require_java
 from skiff._jvm import PRELOADER
 from skiff._launch import folders
@@ -146,7 +146,9 @@ def _ask_launcher(launcher: list[str], arguments: list[str], env: dict[str, str]
         [folders.version(path) for path in (launcher[0], conf_folder(), spark_home() / "jars")],
     )
     with contextlib.suppress(OSError, ValueError):
-        return list(json.loads((folders.private(folders.cache() / "commands") / asked).read_text()))
+        return list(
+            _json.loads((folders.private(folders.cache() / "commands") / asked).read_text())
+        )
     answer = subprocess.run([*launcher, *arguments], env=env, capture_output=True, check=False)
     if answer.returncode != 0:
         raise LaunchError("Spark's launcher failed")
@@ -157,7 +159,7 @@ def _ask_launcher(launcher: list[str], arguments: list[str], env: dict[str, str]
     # The user's options may hold a secret, so only the user may read what is remembered.
     with contextlib.suppress(OSError):
         folder = folders.private(folders.cache() / "commands")
-        folders.write_whole(folder / asked, json.dumps(words))
+        folders.write_whole(folder / asked, _json.dumps(words))
         folders.keep_newest(folder, "*", REMEMBERED_COMMANDS)
     return words
 

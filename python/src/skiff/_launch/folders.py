@@ -2,13 +2,14 @@
 
 import contextlib
 import hashlib
-import json
 import os
 import stat
 from collections.abc import Iterator
 from pathlib import Path
 
 from platformdirs import user_cache_path
+
+from skiff import _json
 
 
 def cache() -> Path:
@@ -26,7 +27,7 @@ def private(folder: Path) -> Path:
 
 
 def digest(*facts: object) -> str:
-    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:20]
+    return hashlib.sha256(_json.dumps(facts).encode()).hexdigest()[:20]
 
 
 def version(path: str | Path) -> object:

@@ -1,7 +1,6 @@
 """One place for a warm JVM: a private folder with its socket, its secret and its locks."""
 
 import contextlib
-import json
 import os
 import secrets
 import signal
@@ -12,6 +11,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from skiff import _json
 from skiff._launch import folders, gateway
 from skiff._launch.command import Command
 
@@ -42,7 +42,7 @@ class Slot:
         """The JVM's process id and identity, or nothing if none is alive here."""
         with contextlib.suppress(OSError, ValueError):
             if self._is_alive():
-                return dict(json.loads((self.folder / "state").read_text()))
+                return dict(_json.loads((self.folder / "state").read_text()))
         return {}
 
     def _is_alive(self) -> bool:
@@ -73,7 +73,7 @@ class Slot:
                 start_new_session=True,
             )
             state = {"pid": process.pid, "identity": identity}
-            folders.write_whole(self.folder / "state", json.dumps(state))
+            folders.write_whole(self.folder / "state", _json.dumps(state))
         gateway.await_file(address, process)
         process.returncode = 0  # It outlives this process, which Python would warn of.
 
@@ -85,14 +85,14 @@ class Slot:
             connection.settimeout(ANSWER_SECONDS)
             connection.connect(str(self.folder / "socket"))
             question = {"secret": secret, "request": request, **details}
-            connection.sendall(json.dumps(question).encode() + b"\n")
+            connection.sendall(_json.dumps(question).encode() + b"\n")
             # Unbuffered, since the JVM's output follows on the same connection.
             with connection.makefile("rb", buffering=0) as answers:
                 line = answers.readline()
             if not line.endswith(b"\n"):
                 raise ConnectionError("the JVM gave no answer")
             connection.settimeout(None)
-            return json.loads(line), connection
+            return _json.loads(line.decode()), connection
         except BaseException:
             connection.close()
             raise

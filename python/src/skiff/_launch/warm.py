@@ -1,6 +1,5 @@
 """Takes a JVM that an earlier process has left running, or starts one to leave for the next."""
 
-import atexit
 import contextlib
 import functools
 import os
@@ -10,6 +9,7 @@ import struct
 import threading
 from collections.abc import Mapping
 
+from skiff._exit import at_the_end
 from skiff._launch import archive, folders, gateway, identity, slot
 from skiff._launch.command import LOCAL_MASTER, LaunchError, launch_command, master_of
 
@@ -22,10 +22,10 @@ class Unavailable(Exception):
     """This process gets a JVM of its own, which ends with it."""
 
 
-def hold(options: Mapping[str, str]) -> None:
+def hold(options: Mapping[str, str], master: str | None) -> None:
     """Connects PySpark to a warm JVM, which is this process's until it ends."""
     try:
-        reason = _hold(options)
+        reason = _hold(options, master)
     except (OSError, LaunchError, Unavailable) as error:
         with contextlib.suppress(OSError):
             _note(f"It had a JVM of its own: {error}.")
@@ -37,11 +37,11 @@ def _note(text: str) -> None:
     folders.write_whole(slot.root() / "last-start", text)
 
 
-def _hold(options: Mapping[str, str]) -> str | None:
+def _hold(options: Mapping[str, str], master: str | None) -> str | None:
     fixed, held = identity.split_options(options)
     variables, varying = identity.split_variables()
     usual = launch_command(fixed, variables)
-    if not LOCAL_MASTER.fullmatch(master_of(options, usual)):
+    if not LOCAL_MASTER.fullmatch(master or master_of(options, usual)):
         raise Unavailable("the master is not local")
     if any("SNAPSHOT" in word for word in usual.arguments):
         raise Unavailable("a snapshot package may change at any time")
@@ -89,14 +89,13 @@ def _attach(
     relay = threading.Thread(target=_relay, args=[connection], name="skiff-output", daemon=True)
     relay.start()
     gateway.connect(answer["port"], answer["secret"])
-    owner, held = os.getpid(), holding.pop_all()
+    held = holding.pop_all()
 
     def release() -> None:
-        if os.getpid() == owner:
-            with contextlib.suppress(OSError), held:
-                connection.shutdown(socket.SHUT_WR)
-                # The JVM closes its end at once, or when it has let go of a metastore.
-                relay.join(RELEASE_SECONDS)
+        with contextlib.suppress(OSError), held:
+            connection.shutdown(socket.SHUT_WR)
+            # The JVM closes its end at once, or when it has let go of a metastore.
+            relay.join(RELEASE_SECONDS)
 
     def leave_to_parent() -> None:
         """A child that outlived this process would keep the JVM held."""
@@ -104,7 +103,7 @@ def _attach(
             for descriptor in (connection.fileno(), lock):
                 os.dup2(nothing.fileno(), descriptor, inheritable=False)
 
-    atexit.register(release)
+    at_the_end(release)
     os.register_at_fork(after_in_child=leave_to_parent)
 
 

@@ -1,83 +1,104 @@
 package dev.skiff.internal.python;
 
+import com.google.common.collect.Iterators;
+import dev.skiff.internal.route.SkiffLocalExec;
 import dev.skiff.internal.sink.ViewSink;
 import dev.skiff.internal.spark.PythonSocket;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.task.Executions;
 import dev.skiff.internal.spark.version.PythonSide;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.classic.Dataset;
-import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
-import scala.util.Try;
 
 /** The stream that {@code toPandas} and {@code toArrow} read: Arrow batches, then their order. */
 final class ArrowStream {
-  private final QueryExecution query;
+  private final Dataset<?> frame;
   private final StructType schema;
   private final SQLConf conf;
   private final boolean uniqueFieldNames;
 
   private ArrowStream(Dataset<?> frame) {
-    query = frame.queryExecution();
+    this.frame = frame;
     schema = frame.schema();
     conf = Sessions.conf(frame.sparkSession());
     uniqueFieldNames = conf.pandasStructHandlingMode().equals("legacy");
   }
 
   /**
-   * Runs the query on the calling thread, where Ctrl-C finds it, and returns nothing if it gives
-   * up. The serving thread throws its error, so that it reaches Python as Spark's does.
+   * As in Spark, the serving thread runs the action and keeps its error. It first tells {@code
+   * started} of itself.
    */
-  static Optional<Object[]> serve(Dataset<?> frame) {
+  static Object[] serve(Dataset<?> frame, Consumer<Thread> started) {
     ArrowStream stream = new ArrowStream(frame);
-    Try<Optional<Iterator<InternalRow>>> rows =
-        Try.apply(
-            () -> PickleStream.localRows(stream.query, "collectAsArrowToPython", new ViewSink()));
-    if (rows.isSuccess() && rows.get().isEmpty()) {
-      return Optional.empty();
-    }
-    // Python keeps the server, and so whatever it refers to, until its own collector runs.
-    AtomicReference<Try<Iterator<InternalRow>>> once =
-        new AtomicReference<>(rows.map(Optional::orElseThrow));
-    return Optional.of(
-        PythonSocket.serve(
-            "serve-Arrow",
-            out ->
-                SQLConf.withExistingConf(
-                    stream.conf,
-                    () -> {
-                      stream.write(once.getAndSet(null), new DataOutputStream(out));
-                      return out;
-                    })));
+    return PythonSocket.serve(
+        "serve-Arrow",
+        out -> {
+          started.accept(Thread.currentThread());
+          Executions.action(
+              frame.queryExecution(),
+              "collectAsArrowToPython",
+              () -> {
+                stream.write(new DataOutputStream(out));
+                return out;
+              });
+        });
   }
 
-  private void write(Try<Iterator<InternalRow>> rows, DataOutputStream out) {
+  private void write(DataOutputStream out) {
     var writer = PythonSide.arrowWriter(schema, out, uniqueFieldNames, conf);
     AtomicInteger written = new AtomicInteger();
+    Consumer<byte[]> send =
+        batch -> {
+          writer.writeBatches(Option.apply(batch).iterator());
+          written.incrementAndGet();
+        };
     try {
-      PythonSide.arrowBatches(
-          Scala.scalaIterator(rows.get()),
-          schema,
-          uniqueFieldNames,
-          conf,
-          batch -> {
-            writer.writeBatches(Option.apply(batch).iterator());
-            written.incrementAndGet();
-          });
+      localRows()
+          .ifPresentOrElse(
+              rows ->
+                  PythonSide.arrowBatches(
+                      Scala.scalaIterator(rows), schema, uniqueFieldNames, conf, send),
+              () -> fromSpark(send));
     } finally {
       // Python reads to the end of the stream before it asks whether the query failed.
       writer.end();
       writeOrder(out, written.get());
+    }
+  }
+
+  /** Runs the query, which was planned for the driver, unless it gives up. */
+  private Optional<Iterator<InternalRow>> localRows() {
+    SparkPlan plan = frame.queryExecution().executedPlan();
+    return plan instanceof SkiffLocalExec local
+        ? local.executeIfLocal(new ViewSink())
+        : Optional.of(Iterators.forArray(plan.executeCollect()));
+  }
+
+  /** Runs as many partitions at a time as there are cores, so that the driver holds no more. */
+  private void fromSpark(Consumer<byte[]> send) {
+    JavaRDD<byte[]> batches =
+        frame.toArrowBatchRdd(frame.queryExecution().executedPlan()).toJavaRDD();
+    int cores = batches.context().defaultParallelism();
+    int partitions = batches.getNumPartitions();
+    for (int first = 0; first < partitions; first += cores) {
+      int[] some = IntStream.range(first, Math.min(partitions, first + cores)).toArray();
+      Stream.of(batches.collectPartitions(some)).flatMap(List::stream).forEach(send);
     }
   }
 

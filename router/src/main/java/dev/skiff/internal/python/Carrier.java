@@ -59,15 +59,24 @@ public final class Carrier {
       if (call != null) {
         Recipe.setOrigin(parts.get(2));
         UserLine.setPython((String) parts.get(3));
-        calls.execute(
-            CallCommand.CALL_COMMAND_NAME,
-            new BufferedReader(new StringReader(call), 256),
-            new BufferedWriter(answer, 256));
+        execute(call, answer);
       }
     } finally {
       Recipe.setOrigin(null);
       UserLine.setPython(null);
     }
     return facts.json() + answer;
+  }
+
+  private void execute(String call, StringWriter answer) throws IOException {
+    try {
+      calls.execute(
+          CallCommand.CALL_COMMAND_NAME,
+          new BufferedReader(new StringReader(call), 256),
+          new BufferedWriter(answer, 256));
+    } catch (RuntimeException unreadable) {
+      // An argument that Py4J cannot read is an error of its own, and none of Spark's.
+      answer.write(Protocol.getOutputErrorCommand(Protocol.getThrowableAsString(unreadable)));
+    }
   }
 }

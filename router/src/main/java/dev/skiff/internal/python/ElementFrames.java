@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.hash.Hashing;
 import dev.skiff.internal.analysis.UserCode;
+import dev.skiff.internal.operator.scan.IndependentColumns;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
@@ -18,12 +19,16 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.MonotonicallyIncreasingID;
 import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
+import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
 import org.apache.spark.sql.catalyst.plans.logical.CollectMetrics;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
@@ -41,6 +46,8 @@ import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DatetimeType;
+import org.apache.spark.sql.types.StringType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +56,8 @@ import org.jspecify.annotations.Nullable;
 final class ElementFrames {
   /** Python looks at each of them on every access. */
   private static final int MOST_FILES = 32;
+
+  private static final Pattern DIGIT = Pattern.compile("\\d");
 
   private static final JsonMapper JSON =
       JsonMapper.builder().enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS).build();
@@ -60,6 +69,9 @@ final class ElementFrames {
    * told.
    */
   static @Nullable String sources(Dataset<?> frame) throws JsonProcessingException {
+    if (Sessions.hasListeners(frame.sparkSession())) {
+      return null; // They hear a query for each element.
+    }
     Set<String> files = new TreeSet<>();
     for (LogicalPlan leaf : Scala.list(frame.queryExecution().analyzed().collectLeaves())) {
       if (leaf instanceof LogicalRelation table
@@ -100,7 +112,30 @@ final class ElementFrames {
                 node instanceof Sample
                     || node instanceof CollectMetrics
                     || UserCode.isIn(node)
-                    || Trees.hasExpression(node, ElementFrames::varies));
+                    || Trees.hasExpression(node, ElementFrames::varies)
+                    || Trees.hasExpression(node, ElementFrames::mayNameTheMoment));
+  }
+
+  /** Whether a read of one column gives the rows and values that a read of all of them does. */
+  static boolean hasIndependentColumns(LogicalPlan analysed) {
+    return !Trees.exists(
+        analysed,
+        node ->
+            node instanceof LogicalRelation table
+                && !(table.relation() instanceof HadoopFsRelation files
+                    && IndependentColumns.areIn(files)));
+  }
+
+  /** The optimizer reads the clock for a constant such as 'now' or 'today'. */
+  private static boolean mayNameTheMoment(Expression node) {
+    if (node instanceof RuntimeReplaceable function) {
+      return Trees.exists(function.replacement(), ElementFrames::mayNameTheMoment);
+    }
+    return node instanceof Cast cast
+        && cast.dataType() instanceof DatetimeType
+        && cast.child().dataType() instanceof StringType
+        && cast.child().references().isEmpty()
+        && !(cast.child() instanceof Literal text && DIGIT.matcher("" + text.value()).lookingAt());
   }
 
   /**

@@ -2,8 +2,6 @@ package dev.skiff.internal.python;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
-import dev.skiff.internal.route.SkiffLocalExec;
-import dev.skiff.internal.sink.Sink;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.task.Executions;
@@ -12,16 +10,13 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.spark.api.python.PythonRDD;
 import org.apache.spark.api.python.SerDeUtil;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.classic.Dataset;
 import org.apache.spark.sql.execution.QueryExecution;
-import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.python.EvaluatePython;
-import scala.Option;
 
 /** The stream that {@code collect} reads in Python: batches of pickled rows. */
 final class PickleStream {
@@ -30,39 +25,32 @@ final class PickleStream {
 
   private PickleStream() {}
 
-  /** Runs a query that was planned for the driver as an action of this name, unless it gives up. */
-  static Optional<Iterator<InternalRow>> localRows(
-      QueryExecution query, String action, Sink<? extends Iterable<InternalRow>> sink) {
-    return SQLExecution.withNewExecutionId(
-        query,
-        Option.apply(action),
-        () ->
-            query.executedPlan() instanceof SkiffLocalExec local
-                ? local.executeIfLocal(sink)
-                : Optional.of(Iterators.forArray(query.executedPlan().executeCollect())));
-  }
-
   /**
-   * Runs any query. Returns a few batches in Base64 with spaces between, and more as the address of
-   * a socket.
+   * Runs any query as an action of this name. Returns a few batches in Base64 with spaces between,
+   * and more as the address of a socket.
    */
-  static Object collect(Dataset<?> frame) {
+  static Object collect(Dataset<?> frame, String action) {
     QueryExecution query = frame.queryExecution();
     InternalRow[] rows =
         Executions.action(
             query,
-            "collectToPython",
+            action,
             () -> {
               query.executedPlan().resetMetrics();
               return query.executedPlan().executeCollect();
             });
     Iterator<byte[]> batches = pickles(frame, Iterators.forArray(rows));
     List<byte[]> first = new ArrayList<>();
-    for (long bytes = 0; batches.hasNext(); bytes += Iterables.getLast(first).length) {
-      first.add(batches.next());
-      if (bytes + Iterables.getLast(first).length > FEW_BYTES) {
-        return serve(Iterators.concat(first.iterator(), batches));
+    try {
+      for (long bytes = 0; batches.hasNext(); bytes += Iterables.getLast(first).length) {
+        first.add(batches.next());
+        if (bytes + Iterables.getLast(first).length > FEW_BYTES) {
+          return serve(Iterators.concat(first.iterator(), batches));
+        }
       }
+    } catch (RuntimeException unsendable) {
+      // Spark meets such a value on the serving thread, so Python gets no error of the JVM's.
+      return serve(pickles(frame, Iterators.forArray(rows)));
     }
     return first.stream().map(Base64.getEncoder()::encodeToString).collect(Collectors.joining(" "));
   }

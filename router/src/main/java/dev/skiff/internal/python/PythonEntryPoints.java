@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.skiff.internal.history.History;
 import dev.skiff.internal.history.Reports;
@@ -22,11 +23,11 @@ import dev.skiff.internal.spark.reach.Reach;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.task.Cancellation;
 import dev.skiff.internal.udf.python.Program;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
@@ -56,6 +57,9 @@ public final class PythonEntryPoints {
   private static final ObjectMapper JSON = new ObjectMapper().registerModule(new JavaTimeModule());
 
   private static volatile @Nullable Thread mainThread;
+
+  /** The thread that serves Arrow batches to Python's main thread, if any does. */
+  private static volatile WeakReference<@Nullable Thread> arrowThread = new WeakReference<>(null);
 
   private PythonEntryPoints() {}
 
@@ -136,7 +140,15 @@ public final class PythonEntryPoints {
 
   /** Stops the local query that Python's main thread has stopped waiting for. */
   public static void abandonMainThread() {
-    Thread thread = mainThread;
+    abandon(mainThread);
+  }
+
+  /** As {@link #abandonMainThread}, if it was reading Arrow batches. */
+  public static void abandonArrow() {
+    abandon(arrowThread.get());
+  }
+
+  private static void abandon(@Nullable Thread thread) {
     if (thread != null) {
       ApplicationScope.active().ifPresent(application -> Cancellation.abandon(application, thread));
     }
@@ -158,25 +170,37 @@ public final class PythonEntryPoints {
   }
 
   /**
-   * Returns the query that Scala's {@code tail} runs, or null if the frame is not sorted. PySpark's
-   * takes the end of the finished plan, which the optimizer never learns of.
+   * Collects the query that Scala's {@code tail} runs, or returns null if the frame is not sorted.
+   * PySpark's takes the end of the finished plan, which the optimizer never learns of.
    */
-  public static @Nullable Dataset<Row> tailIfSorted(Dataset<?> frame, int count) {
+  public static @Nullable Object tailIfSorted(
+      Dataset<?> frame, int count, @Nullable String callSite) {
     LogicalPlan plan = frame.queryExecution().analyzed();
     LogicalPlan last = plan;
     while (last instanceof Project || last instanceof SubqueryAlias) {
       last = Trees.children(last).get(0);
     }
     return isEnabled(frame.sparkSession()) && last instanceof Sort
-        ? org.apache.spark.sql.classic.Dataset.ofRows(
-            Sessions.classic(frame.sparkSession()), new Tail(Nodes.literal(count), plan))
+        ? collect(
+            Dataset.ofRows(
+                Sessions.classic(frame.sparkSession()), new Tail(Nodes.literal(count), plan)),
+            "tailToPython",
+            callSite)
         : null;
   }
 
   /** Does what {@code Dataset.collectAsArrowToPython} does, with no job for a local query. */
   public static Object[] collectAsArrow(Dataset<?> frame) {
-    return (runsInDriver(frame) ? ArrowStream.serve(frame) : Optional.<Object[]>empty())
-        .orElseGet(frame::collectAsArrowToPython);
+    boolean forMain = Thread.currentThread() == mainThread;
+    return runsInDriver(frame)
+        ? ArrowStream.serve(
+            frame,
+            thread -> {
+              if (forMain) {
+                arrowThread = new WeakReference<>(thread);
+              }
+            })
+        : frame.collectAsArrowToPython();
   }
 
   private static boolean runsInDriver(Dataset<?> frame) {
@@ -212,13 +236,17 @@ public final class PythonEntryPoints {
 
   /** Does what {@code Dataset.collectToPython} does. See {@link PickleStream#collect}. */
   public static Object collect(Dataset<?> frame, @Nullable String callSite) {
+    return collect(frame, "collectToPython", callSite);
+  }
+
+  private static Object collect(Dataset<?> frame, String action, @Nullable String callSite) {
     SparkContext context = frame.sparkSession().sparkContext();
     if (callSite == null) {
-      return PickleStream.collect(frame);
+      return PickleStream.collect(frame, action);
     }
     context.setCallSite(callSite);
     try {
-      return PickleStream.collect(frame);
+      return PickleStream.collect(frame, action);
     } finally {
       context.setCallSite((String) null);
     }
@@ -228,12 +256,23 @@ public final class PythonEntryPoints {
     return ElementFrames.sources(frame);
   }
 
-  /** Whether a copy of the rows is cheap to take, and stays true while its sources do. */
-  public static boolean isRepeatable(Dataset<?> frame, Dataset<?> base) {
+  /**
+   * Returns the query for a copy of a frame's first rows, or null unless such a copy is cheap to
+   * take and stays true while its sources do.
+   */
+  public static @Nullable Dataset<Row> rowsToCopy(
+      Dataset<?> base, String order, List<Column> columns, int rows) {
+    Dataset<Row> frame =
+        base.select(
+                Scala.<Column>seq(Lists.asList(new Column(order), columns.toArray(Column[]::new))))
+            .limit(rows);
     LogicalPlan plan = frame.queryExecution().analyzed();
     return ElementFrames.isRepeatable(plan)
-        && ElementFrames.isRowByRow(plan, base.queryExecution().analyzed())
-        && runsInDriver(frame);
+            && ElementFrames.isRowByRow(plan, base.queryExecution().analyzed())
+            && runsInDriver(frame)
+            && ElementFrames.hasIndependentColumns(plan)
+        ? frame
+        : null;
   }
 
   public static Column cases(Column key, String json) throws JsonProcessingException {

@@ -69,6 +69,15 @@ public final class Sessions {
         .exists(function -> function.funcName().equals(name));
   }
 
+  /** Whether anyone but Skiff and Spark's own observations is told of the session's actions. */
+  public static boolean hasListeners(SparkSession session) {
+    return Arrays.stream(session.listenerManager().listListeners())
+        .map(listener -> listener.getClass().getName())
+        .anyMatch(
+            name ->
+                !name.startsWith("dev.skiff.internal.") && !name.contains(".ObservationManager$"));
+  }
+
   /** Registers a listener, unless the session has inherited one of its class. */
   public static void listenOnce(SparkSession session, QueryExecutionListener listener) {
     var manager = session.listenerManager();

@@ -7,6 +7,7 @@ import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.source.CsvSkipping;
+import java.net.URI;
 import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +18,7 @@ import java.util.Set;
 import java.util.TimeZone;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
@@ -122,11 +124,17 @@ record Decoding(
       PartitionedFile file,
       List<StructField> columns,
       Runnable checkpoint) {
+    return forFile(relation, file.pathUri(), columns, checkpoint);
+  }
+
+  Decoding forFile(
+      HadoopFsRelation relation, URI file, List<StructField> columns, Runnable checkpoint) {
     return format == CSVFileFormat.class
             && together.isEmpty()
-            && !FileVersion.of(file.pathUri())
+            && !FileVersion.of(file)
                 .map(
-                    version -> CsvSkipping.isFaithful(relation, file.toPath(), version, checkpoint))
+                    version ->
+                        CsvSkipping.isFaithful(relation, new Path(file), version, checkpoint))
                 .orElse(false)
         ? KNOWN.intern(new Decoding(format, options, settings, zone, today, schema, columns))
         : this;

@@ -36,7 +36,9 @@ public final class LocalFiles {
 
   /** Returns what to run as the context stops. */
   public static Runnable install(SparkContext context) {
-    if (!FileSystems.getDefault().supportedFileAttributeViews().contains("unix")) {
+    if (!FileSystems.getDefault().supportedFileAttributeViews().contains("unix")
+        // A metastore client from other jars cannot see Skiff's classes.
+        || !context.conf().get("spark.sql.hive.metastore.jars", "builtin").equals("builtin")) {
       return () -> {};
     }
     SparkEnv env = context.env();

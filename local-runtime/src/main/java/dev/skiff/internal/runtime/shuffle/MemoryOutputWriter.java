@@ -24,7 +24,9 @@ final class MemoryOutputWriter implements ShuffleMapOutputWriter {
 
   @Override
   public ShufflePartitionWriter getPartitionWriter(int partition) throws IOException {
-    return files == null ? new PartitionWriter(partition) : files.getPartitionWriter(partition);
+    // Spark's own would offer a channel, which must not follow the stream that began its file.
+    return new PartitionWriter(
+        partition, files == null ? data : files.getPartitionWriter(partition).openStream());
   }
 
   @Override
@@ -56,10 +58,11 @@ final class MemoryOutputWriter implements ShuffleMapOutputWriter {
 
   private final class PartitionWriter extends OutputStream implements ShufflePartitionWriter {
     private final int partition;
-    private OutputStream out = data;
+    private OutputStream out;
 
-    PartitionWriter(int partition) {
+    PartitionWriter(int partition, OutputStream out) {
       this.partition = partition;
+      this.out = out;
     }
 
     @Override

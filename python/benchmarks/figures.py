@@ -41,6 +41,7 @@ SECTIONS = {
     "stream": Section("bin/bench stream 1", brief=True),
     "notebooks": Section("bin/python benchmarks/race.py", brief=True),
     "large": Section("bin/bench large", brief=True),
+    "everyday": Section(f"{STEPS}everyday.py --warm-ups 1 --laps 1"),
     "lookup": Section("bin/bench lookup"),
     "udfs": Section("bin/python benchmarks/udfs.py"),
     "cold": Section("bin/bench cold"),

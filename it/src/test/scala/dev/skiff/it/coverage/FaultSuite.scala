@@ -121,14 +121,16 @@ class FaultSuite extends ParitySuite {
       sessions.withSettings(key -> "false")(readUntilCached())
       memory.used - before
     }
-    // The fixture has a file system of its own, which might take credentials from any setting.
-    assert(columnsAfter("job.step") > 0)
+    assert(columnsAfter("job.step") == 0)
+    assert(columnsAfter("spark.sql.optimizer.nestedSchemaPruning.enabled") > 0)
     val hadoop = skiff.sparkContext.hadoopConfiguration
     val fileSystem = hadoop.get("fs.file.impl")
-    hadoop.unset("fs.file.impl")
     try {
+      hadoop.unset("fs.file.impl")
       assert(columnsAfter("job.step") == 0)
-      assert(columnsAfter("spark.sql.optimizer.nestedSchemaPruning.enabled") > 0)
+      // A file system that the user has named might take credentials from any setting.
+      hadoop.set("fs.file.impl", "org.apache.hadoop.fs.LocalFileSystem")
+      assert(columnsAfter("job.step") > 0)
     } finally hadoop.set("fs.file.impl", fileSystem)
   }
 

@@ -10,7 +10,7 @@ import scala.jdk.CollectionConverters._
 import scala.util.Try
 import scala.util.matching.Regex
 
-/** Runs Spark's own suites of DataFrames, files, writes and caches with Skiff on. */
+/** Runs Spark's own suites of DataFrames, files, writes, caches, streams and shuffles with Skiff on. */
 object DataFrameSuites {
   private final case class Excuse(suite: String, reason: String, test: Regex)
 
@@ -28,6 +28,7 @@ object DataFrameSuites {
       // Suites look for PySpark there, and without one cancel their tests of Python UDFs.
       "spark.test.home" -> ".",
       "spark.sql.extensions" -> "dev.skiff.SkiffExtensions",
+      "spark.plugins" -> "dev.skiff.SkiffPlugin",
       "spark.skiff.strict" -> "true",
       "spark.skiff.planning.check" -> "true",
       "spark.skiff.think.enabled" -> "false",
@@ -38,7 +39,7 @@ object DataFrameSuites {
     val report = Paths.get("failures.txt").toAbsolutePath
     for (name <- ListFile.lines("dataframe-suites.txt") if filter.findFirstIn(name).nonEmpty) {
       // A release need not have every suite.
-      Try(Class.forName(s"org.apache.spark.sql.$name"))
+      Try(Class.forName(if (name.startsWith("org.")) name else s"org.apache.spark.sql.$name"))
         .fold(_ => println(s"not in this release: $name"), run)
       // A later suite may end the JVM.
       Files.write(report, failures.asJava)

@@ -1,8 +1,6 @@
 package dev.skiff.internal.runtime.file;
 
-import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.hook.Replacements;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystems;
@@ -55,7 +53,8 @@ public final class LocalFiles {
     }
     return () -> {
       replaceCached(env, QuickRawFileSystem.class, new RawLocalFileSystem());
-      deleteScratchFolders(env);
+      // Spark is about to delete these, and would start `rm` for each.
+      Stream.of(env.blockManager().diskBlockManager().localDirs()).forEach(FileUtil::fullyDelete);
     };
   }
 
@@ -94,13 +93,5 @@ public final class LocalFiles {
     } catch (IOException | RuntimeException none) {
       return Optional.empty();
     }
-  }
-
-  /** Spark is about to delete them, and would start {@code rm} for each. */
-  private static void deleteScratchFolders(SparkEnv env) {
-    Stream.concat(
-            Stream.of(env.blockManager().diskBlockManager().localDirs()),
-            Scala.optional(env.driverTmpDir()).map(File::new).stream())
-        .forEach(FileUtil::fullyDelete);
   }
 }

@@ -1,0 +1,199 @@
+package dev.skiff.it.runtime
+
+import java.net.URLClassLoader
+import java.nio.file.{Files, Path}
+import java.util.concurrent.ConcurrentLinkedQueue
+import javax.tools.ToolProvider
+
+import scala.jdk.CollectionConverters._
+
+import dev.skiff.it.fixture.Sessions
+import org.apache.spark.metrics.source.CodegenMetrics
+import org.apache.spark.rdd.RDD
+import org.apache.spark.scheduler.{SparkListener, SparkListenerTaskEnd}
+import org.apache.spark.sql.catalyst.expressions.codegen.{CodeAndComment, CodeGenerator}
+import org.apache.spark.sql.streaming.Trigger
+import org.apache.spark.sql.{DataFrame, SparkSession}
+import org.apache.spark.{SparkEnv, SparkException}
+import org.scalatest.DoNotDiscover
+import org.scalatest.funsuite.AnyFunSuite
+
+/** Starts contexts of its own, so [[RuntimeSuite]] runs it in another JVM. */
+@DoNotDiscover
+class JobChecks extends AnyFunSuite {
+  import JobChecks._
+
+  private def shuffleFiles(scratch: Path) =
+    Contexts.filesUnder(scratch).count(_.getFileName.toString.matches("shuffle_.*\\.data"))
+
+  /** The rows of each partition in their order, and what each task wrote and read. */
+  private def shuffles(runtime: Boolean, settings: (String, String)*) = {
+    val (scratch, tasks) = (Sessions.newFolder(), new ConcurrentLinkedQueue[String])
+    val common = Seq(
+      "spark.local.dir" -> scratch.toString,
+      "spark.cleaner.referenceTracking" -> "false",
+      "spark.sql.adaptive.coalescePartitions.minPartitionSize" -> "1k",
+      "spark.sql.adaptive.advisoryPartitionSizeInBytes" -> "4k"
+    )
+    val rows = Contexts.run(runtime, common ++ settings) { spark =>
+      spark.sparkContext.addSparkListener(new SparkListener {
+        override def onTaskEnd(end: SparkListenerTaskEnd): Unit = {
+          val (in, out) = (end.taskMetrics.shuffleReadMetrics, end.taskMetrics.shuffleWriteMetrics)
+          val read = Seq(in.localBlocksFetched, in.localBytesRead, in.recordsRead)
+          tasks.add(s"${end.taskInfo.index} $read ${out.bytesWritten} ${out.recordsWritten}")
+        }
+      })
+      val small = smallShuffles(spark).map(partitionsOf)
+      assert((shuffleFiles(scratch) == 0) == runtime)
+      val large = largeShuffles(spark).map(partitionsOf(_).hashCode)
+      assert(shuffleFiles(scratch) > 0)
+      small ++ large
+    }
+    (rows, tasks.asScala.toSeq.sorted)
+  }
+
+  test("shuffles have Spark's partitions, order and sizes, and only large ones have files") {
+    assert(shuffles(runtime = true) == shuffles(runtime = false))
+  }
+
+  test("the same with another serializer, codec and checksums of rows") {
+    val settings = Seq(
+      "spark.serializer" -> "org.apache.spark.serializer.KryoSerializer",
+      "spark.io.compression.codec" -> "zstd",
+      "spark.sql.shuffle.orderIndependentChecksum.enabled" -> "true"
+    )
+    assert(shuffles(runtime = true, settings: _*) == shuffles(runtime = false, settings: _*))
+  }
+
+  test("shuffles in memory are counted, give way to newer ones, and are freed") {
+    val scratch = Sessions.newFolder()
+    val settings = Seq(
+      "spark.local.dir" -> scratch.toString,
+      "spark.cleaner.referenceTracking" -> "false",
+      "spark.shuffle.compress" -> "false",
+      "spark.testing.memory" -> s"${64 << 20}",
+      "spark.testing.reservedMemory" -> "0"
+    )
+    Contexts.run(runtime = true, settings) { spark =>
+      def used = SparkEnv.get.memoryManager.storageMemoryUsed
+      val shuffled = Seq.fill(8)(
+        spark.sparkContext.parallelize(0 until 100, 1).map(n => (n, new Array[Byte](2000))).groupByKey(3))
+      def readAll() = for (each <- shuffled) assert(each.keys.collect().sorted.toSeq == (0 until 100))
+      readAll()
+      val inMemory = shuffled.size - shuffleFiles(scratch)
+      assert(inMemory > 0 && inMemory < shuffled.size)
+      readAll()
+      val before = used
+      shuffled.indices.foreach(SparkEnv.get.shuffleManager.unregisterShuffle)
+      assert((before - used) / 200000 == inMemory)
+      assert(shuffleFiles(scratch) == 0)
+    }
+  }
+
+  test("writes and streams leave Hadoop's files and permissions, and start no process") {
+    def files(runtime: Boolean) = {
+      val folder = Sessions.newFolder()
+      val settings =
+        Seq("spark.sql.shuffle.partitions" -> "2", "spark.hadoop.fs.permissions.umask-mode" -> "027")
+      val started = Contexts.processesOf(Contexts.run(runtime, settings) { spark =>
+        numbers(spark, 20).write.partitionBy("key").json(s"$folder/table")
+        assert(spark.sparkContext.textFile(s"$folder/table/*/part*").count() == 20)
+        spark.readStream
+          .schema("id LONG, key LONG")
+          .json(s"$folder/table")
+          .dropDuplicates("key")
+          .writeStream
+          .option("checkpointLocation", s"$folder/checkpoint")
+          .trigger(Trigger.AvailableNow())
+          .start(s"$folder/sink")
+          .awaitTermination()
+      })
+      (Contexts.listing(folder), started.map(_.split(' ').head).toSet & Set("chmod", "readlink", "ls"))
+    }
+    val (stock, quick) = (files(runtime = false), files(runtime = true))
+    assert(quick == ((stock._1, Set())))
+    assert(stock._2.nonEmpty)
+  }
+
+  test("tasks see Hadoop's settings, and fail to serialise, as in Spark") {
+    def outcome(runtime: Boolean) = Contexts.run(runtime) { spark =>
+      val file = Files.writeString(Sessions.newFolder().resolve("text"), "a;b\nc")
+      val lines = spark.sparkContext.textFile(file.toString, 1)
+      spark.sparkContext.hadoopConfiguration.set("textinputformat.record.delimiter", ";")
+      val error = intercept[SparkException](capturing(lines, new Object)).getCause
+      (lines.collect().toSeq, error.getMessage.replaceAll("[@/$]\\w+", ""))
+    }
+    assert(outcome(runtime = true) == outcome(runtime = false))
+  }
+
+  test("code is compiled once for all sessions, unless it names a class of the user's") {
+    Contexts.run(runtime = true) { spark =>
+      def compilations(session: SparkSession) = {
+        val before = CodegenMetrics.METRIC_COMPILATION_TIME.getCount
+        assert(session.range(3).selectExpr("id * 4711").collect().last.getLong(0) == 9422)
+        CodegenMetrics.METRIC_COMPILATION_TIME.getCount - before
+      }
+      assert(compilations(spark) > 0)
+      assert(compilations(spark.newSession()) == 0)
+
+      val code = "public Object generate(Object[] references) { return Mine.name(); }"
+      def nameUnder(loader: ClassLoader) = {
+        val (thread, before) = (Thread.currentThread, Thread.currentThread.getContextClassLoader)
+        thread.setContextClassLoader(loader)
+        try CodeGenerator.compile(new CodeAndComment(code, Map.empty))._1.generate(Array.empty)
+        finally thread.setContextClassLoader(before)
+      }
+      intercept[Exception](nameUnder(getClass.getClassLoader))
+      for (name <- Seq("first", "second")) assert(nameUnder(loaderOfClassThatSays(name)) == name)
+    }
+  }
+}
+
+object JobChecks {
+  private def numbers(spark: SparkSession, count: Int): DataFrame =
+    spark.range(0, count, 1, 3).selectExpr("id", "id * id % 7 AS key")
+
+  private def pairs(spark: SparkSession, count: Int) =
+    spark.sparkContext.parallelize(0 until count, 2).map(n => (n * 31 % 1009, n.toLong * n))
+
+  private def smallShuffles(spark: SparkSession): Seq[RDD[_]] = {
+    val few = numbers(spark, 2000)
+    Seq(
+      few.repartition(few("id")).rdd,
+      few.repartition(5).rdd,
+      few.groupBy("key").count().rdd,
+      few.orderBy("key").rdd,
+      few.where("id * key < 0").repartition(3).rdd,
+      few.hint("merge").join(few.selectExpr("id * 2 AS id"), "id").rdd,
+      pairs(spark, 2000).reduceByKey(_ + _, 3),
+      pairs(spark, 2000).groupByKey(3),
+      pairs(spark, 2000).sortByKey(numPartitions = 2)
+    )
+  }
+
+  /** Each of Spark's three writers, with more than a task may keep. */
+  private def largeShuffles(spark: SparkSession): Seq[RDD[_]] = {
+    val many = numbers(spark, 60000)
+    def noise(seed: Long) = new scala.util.Random(seed).nextString(2000)
+    val wide = pairs(spark, 1500).mapValues(noise)
+    Seq(
+      many.repartition(4, many("key")).rdd,
+      many.limit(10).repartition(201, many("key")).rdd.coalesce(2),
+      wide.reduceByKey(_ + _, 3),
+      wide.groupByKey(3)
+    )
+  }
+
+  private def partitionsOf(rows: RDD[_]): Seq[Seq[String]] =
+    rows.map(_.toString).glom().collect().map(_.toSeq).toSeq
+
+  private def capturing(lines: RDD[String], value: AnyRef) = lines.map(_ + value)
+
+  private def loaderOfClassThatSays(name: String) = {
+    val folder = Sessions.newFolder()
+    val source = s"""public class Mine { public static String name() { return "$name"; } }"""
+    val file = Files.writeString(folder.resolve("Mine.java"), source)
+    assert(ToolProvider.getSystemJavaCompiler.run(null, null, null, file.toString) == 0)
+    new URLClassLoader(Array(folder.toUri.toURL), getClass.getClassLoader)
+  }
+}

@@ -1,0 +1,86 @@
+package dev.skiff.it.runtime
+
+import java.nio.file.Files
+
+import dev.skiff.it.fixture.Sessions
+import org.apache.hadoop.fs.{FileSystem, Path, RawLocalFileSystem}
+import org.apache.spark.SparkEnv
+import org.apache.spark.sql.SparkSession
+import org.scalatest.DoNotDiscover
+import org.scalatest.funsuite.AnyFunSuite
+
+/** Starts contexts of its own, so [[RuntimeSuite]] runs it in another JVM. */
+@DoNotDiscover
+class SetUpChecks extends AnyFunSuite {
+  private def files(spark: SparkSession) =
+    new Path("file:///").getFileSystem(spark.sparkContext.hadoopConfiguration)
+
+  /** The parts of the context that are Skiff's. */
+  private def parts(runtime: Boolean, settings: (String, String)*) =
+    Contexts.run(runtime, settings) { spark =>
+      val hadoop = spark.sparkContext.hadoopConfiguration
+      assert(spark.sparkContext.parallelize(1 to 4).repartition(2).sum() == 10)
+      val folder = new Path(Sessions.newFolder().toString, "new")
+      val classes = Map(
+        "checkpoints" -> hadoop.get("fs.AbstractFileSystem.file.impl"),
+        "shuffles" -> SparkEnv.get.shuffleManager.getClass.getName,
+        "tasks" -> SparkEnv.get.closureSerializer.getClass.getName
+      )
+      classes.filter(_._2.startsWith("dev.skiff.internal")).keySet ++
+        Set("files").filter(_ => Contexts.processesOf(files(spark).mkdirs(folder)).isEmpty)
+    }
+
+  private val all = Set("files", "checkpoints", "shuffles", "tasks")
+
+  test("a file system that is named after the context has started is used") {
+    Contexts.run(runtime = true) { spark =>
+      spark.sparkContext.hadoopConfiguration.set("fs.file.impl", classOf[RawLocalFileSystem].getName)
+      assert(files(spark).getClass == classOf[RawLocalFileSystem])
+    }
+    FileSystem.closeAll()
+  }
+
+  test("the runtime ends with its context, whichever came first") {
+    for (order <- Seq(Seq(true, false, true), Seq(false, true, false))) {
+      for (runtime <- order) assert(parts(runtime) == (if (runtime) all else Set()))
+      FileSystem.closeAll()
+    }
+  }
+
+  test("the settings of a context do not carry the runtime to the next") {
+    val settings = Contexts.run(runtime = true)(_.sparkContext.getConf.getAll.toMap)
+    assert(settings.filter(_._2.contains("dev.skiff")).keySet == Set("spark.plugins"))
+  }
+
+  test("what is marked for deletion on exit outlives a context") {
+    val file = Files.createFile(Sessions.newFolder().resolve("marked"))
+    Contexts.run(runtime = false)(files(_).deleteOnExit(new Path(file.toString)))
+    assert(parts(runtime = true) == all)
+    assert(Files.exists(file))
+  }
+
+  test("the folders of blocks are deleted without a process") {
+    val scratch = Sessions.newFolder()
+    val settings = Seq("spark.local.dir" -> scratch.toString)
+    val started = Contexts.processesOf(Contexts.run(runtime = true, settings)(_ => ()))
+    assert(!started.exists(_.contains("blockmgr")))
+    assert(!Contexts.filesUnder(scratch).exists(_.toString.contains("blockmgr")))
+  }
+
+  test("the switches") {
+    assert(parts(runtime = true, "spark.skiff.runtime.enabled" -> "false") == Set())
+    assert(parts(runtime = true, "spark.skiff.enabled" -> "false") == Set())
+    val closed = "local_files, shuffle_manager, task_serializer, broadcasts, code_cache"
+    assert(parts(runtime = true, "spark.skiff.reaches.disabled" -> closed) == Set("checkpoints"))
+  }
+
+  test("the user's own file systems, shuffle manager and classes win") {
+    val own = Seq(
+      "spark.hadoop.fs.file.impl" -> "org.apache.hadoop.fs.LocalFileSystem",
+      "spark.hadoop.fs.AbstractFileSystem.file.impl" -> "org.apache.hadoop.fs.local.RawLocalFs",
+      "spark.shuffle.manager" -> "org.apache.spark.shuffle.sort.SortShuffleManager",
+      "spark.executor.userClassPathFirst" -> "true"
+    )
+    assert(parts(runtime = true, own: _*) == Set())
+  }
+}

@@ -19,7 +19,10 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.fs.FileStatus;
@@ -43,6 +46,7 @@ import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.execution.datasources.TextBasedFileFormat;
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
 import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
 import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
@@ -230,6 +234,8 @@ public final class FileSource {
     boolean batches = relation.fileFormat().supportBatch(session, columns);
     Map<String, String> options = new HashMap<>(Scala.map(relation.options()));
     options.put(FileFormat.OPTION_RETURNING_BATCH(), String.valueOf(batches));
+    QuickConfiguration hadoop =
+        new QuickConfiguration(session.sessionState().newHadoopConfWithOptions(relation.options()));
     Function1<PartitionedFile, scala.collection.Iterator<InternalRow>> read =
         relation
             .fileFormat()
@@ -240,24 +246,28 @@ public final class FileSource {
                 columns,
                 Scala.seq(filters),
                 Scala.immutableMap(options),
-                new QuickConfiguration(
-                    session.sessionState().newHadoopConfWithOptions(relation.options())));
-    // The function holds a row buffer, so each task needs its own copy.
+                relation.fileFormat() instanceof TextBasedFileFormat
+                    ? new SharedConfiguration(hadoop)
+                    : hadoop);
+    // The function holds a row buffer, so each task needs its own copy. A later task may have it
+    // again, which saves generating the buffer's code for every file.
     var copies = environment.ship(read);
+    Queue<Function1<PartitionedFile, scala.collection.Iterator<InternalRow>>> idle =
+        new ConcurrentLinkedQueue<>();
     return file -> {
+      var copy = Objects.requireNonNullElseGet(idle.poll(), copies::get);
+      TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> idle.add(copy));
       var rows =
-          copies
-              .get()
-              .apply(
-                  new PartitionedFile(
-                      InternalRow.empty(),
-                      file.filePath(),
-                      file.start(),
-                      file.length(),
-                      file.locations(),
-                      file.modificationTime(),
-                      file.fileSize(),
-                      file.otherConstantMetadataColumnValues()));
+          copy.apply(
+              new PartitionedFile(
+                  InternalRow.empty(),
+                  file.filePath(),
+                  file.start(),
+                  file.length(),
+                  file.locations(),
+                  file.modificationTime(),
+                  file.fileSize(),
+                  file.otherConstantMetadataColumnValues()));
       if (rows instanceof Closeable open) {
         TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> close(open));
       }

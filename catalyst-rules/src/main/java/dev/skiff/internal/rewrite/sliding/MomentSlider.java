@@ -69,7 +69,7 @@ final class MomentSlider extends OrderedSlider {
   void update(int row, int from, int to) {
     double x = values[0][row];
     if (moment.arity == 1) {
-      addToVariance(x, from, to);
+      addToVariance(x, counts, meansX, products, from, to);
       return;
     }
     double y = values[1][row];
@@ -83,12 +83,18 @@ final class MomentSlider extends OrderedSlider {
     }
   }
 
-  private void addToVariance(double value, int from, int to) {
+  /** It reads all before it writes anything, or the JIT would not vectorise it. */
+  private static void addToVariance(
+      double value, double[] counts, double[] means, double[] squares, int from, int to) {
     for (int i = from; i < to; i++) {
-      double distance = value - meansX[i];
-      double step = distance / ++counts[i];
-      meansX[i] += step;
-      products[i] += distance * (distance - step);
+      double count = counts[i] + 1;
+      double mean = means[i];
+      double sum = squares[i];
+      double distance = value - mean;
+      double step = distance / count;
+      counts[i] = count;
+      means[i] = mean + step;
+      squares[i] = sum + distance * (distance - step);
     }
   }
 
@@ -100,9 +106,10 @@ final class MomentSlider extends OrderedSlider {
 
   private void addToMean(double value, double[] means, double[] distances, int from, int to) {
     for (int i = from; i < to; i++) {
-      double distance = value - means[i];
+      double mean = means[i];
+      double distance = value - mean;
+      means[i] = mean + distance / counts[i];
       distances[i] = distance;
-      means[i] += distance / counts[i];
     }
   }
 

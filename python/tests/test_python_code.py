@@ -1,4 +1,4 @@
-"""Users' Python code runs in Spark's workers, with no job."""
+"""Users' Python code runs in Spark's workers, and in one pass over one source with no job."""
 
 import os
 import zipfile
@@ -31,12 +31,19 @@ def unordered(frame):
     return sorted(frame.collect(), key=repr)
 
 
+def runs_on_spark(parity, action):
+    with parity.stock():
+        expected = action()
+    assert action() == expected
+    assert skiff.history(parity.spark).tail(1)[0].reason.startswith("user_code:")
+
+
 @pytest.mark.parametrize("arrow", [False, True])
 def test_udf(parity, numbers, arrow):
     text = F.udf(lambda value: f"<{value}>", "string", useArrow=arrow)
     parity.runs_locally(lambda: numbers().select(text(text("k")), text("id")).collect())
-    parity.runs_locally(lambda: numbers().where(text("k") == "<1>").take(2))
-    parity.runs_locally(lambda: unordered(numbers().groupBy(text("k")).count()))
+    runs_on_spark(parity, lambda: numbers().where(text("k") == "<1>").take(2))
+    runs_on_spark(parity, lambda: unordered(numbers().groupBy(text("k")).count()))
 
 
 def test_pandas_udfs(parity, numbers):
@@ -53,10 +60,9 @@ def test_pandas_udfs(parity, numbers):
         return values.median()
 
     parity.runs_locally(lambda: numbers().select(batch_total("id"), doubled("id")).collect())
-    parity.runs_locally(lambda: unordered(numbers().groupBy("k").agg(middle("id"))))
-    parity.runs_locally(lambda: numbers().agg(middle("id")).collect())
+    runs_on_spark(parity, lambda: unordered(numbers().groupBy("k").agg(middle("id"))))
     window = Window.partitionBy("k").orderBy("id").rowsBetween(-1, 0)
-    parity.runs_locally(lambda: unordered(numbers().select("id", middle("id").over(window))))
+    runs_on_spark(parity, lambda: unordered(numbers().select("id", middle("id").over(window))))
 
 
 def test_map_in_pandas_and_arrow_see_each_partition(parity, numbers):
@@ -81,9 +87,10 @@ def test_groups_in_pandas(parity, numbers):
         both = numbers().groupBy("k").cogroup(numbers().where("id > 6").groupBy("k"))
         return unordered(both.applyInPandas(sizes, "l long, r long"))
 
-    parity.runs_locally(lambda: unordered(numbers().groupBy("k").applyInPandas(ids, "ids string")))
-    parity.runs_locally(lambda: numbers().groupBy().applyInPandas(ids, "ids string").collect())
-    parity.runs_locally(cogrouped)
+    runs_on_spark(
+        parity, lambda: unordered(numbers().groupBy("k").applyInPandas(ids, "ids string"))
+    )
+    runs_on_spark(parity, cogrouped)
 
 
 @pytest.mark.spark4("lateralJoin")
@@ -99,6 +106,23 @@ def test_table_function(spark, parity, numbers):
 def test_narrow_rdd(spark, parity):
     rdd = spark.sparkContext.parallelize(range(5), 2).map(lambda n: (n, n * n))
     parity.runs_locally(lambda: rdd.toDF("n int, square int").collect())
+
+
+def test_a_list_that_pyspark_has_parallelized_has_no_code_of_the_users(spark, parity):
+    with parity.stock():
+        listed = spark.createDataFrame([(n, n % 2) for n in range(6)], "n int, k int")
+    parity.runs_locally(lambda: unordered(listed.groupBy("k").count()))
+    mapped = spark.sparkContext.parallelize(range(6), 2).map(lambda n: (n % 2,)).toDF("k int")
+    runs_on_spark(parity, lambda: unordered(mapped.groupBy("k").count()))
+
+
+def test_partition_ids_above_a_translated_udf(spark, parity):
+    def ids():
+        once = spark.range(0, 2, 1, 1).select(F.udf(lambda n: n + 1, "long")("id"))
+        return [row[1] for row in once.union(once).select("*", F.spark_partition_id()).collect()]
+
+    with parity.setting("spark.skiff.udf.enabled", True):
+        assert ids() == [0, 0, 1, 1]
 
 
 def test_accumulators_and_broadcasts(spark, parity, numbers):
@@ -117,7 +141,7 @@ def test_accumulators_and_broadcasts(spark, parity, numbers):
     assert parity.runs_locally(run)[1] == 9
 
 
-def test_a_fallback_counts_each_row_once(spark, parity, numbers):
+def test_no_budget_repeats_a_call(spark, parity, numbers):
     calls = spark.sparkContext.accumulator(0)
 
     @F.udf("long")
@@ -126,10 +150,10 @@ def test_a_fallback_counts_each_row_once(spark, parity, numbers):
         return value
 
     # The router cannot foresee how long these arrays are.
-    frame = numbers().select(F.explode(F.sequence(counted("id"), F.lit(400_000))))
+    frame = numbers().select(F.explode(F.sequence(counted("id"), F.lit(400_000))).alias("n"))
     with parity.setting("spark.skiff.local.maxBytes", "1m"):
-        frame.count()
-    assert skiff.history(spark).tail(1)[0].route == "fallback"
+        assert len(frame.where("n = 10").collect()) == 9
+    assert parity.last_route() == "local"
     assert calls.value == 9
 
 
@@ -152,7 +176,10 @@ def test_errors(parity, numbers):
     assert str(actual) == str(expected)
 
 
-def test_workers_are_reused_even_under_a_limit(numbers):
+def test_workers_are_reused_even_under_a_limit(spark):
+    def numbers():
+        return spark.range(0, 9, 1, 1)
+
     def pids(batches):
         return (pd.DataFrame({"pid": [os.getpid()] * 5}) for _ in batches)
 
@@ -167,18 +194,20 @@ def test_workers_are_reused_even_under_a_limit(numbers):
         assert os.getpid() not in seen
 
 
-def test_a_limit_ends_endless_output(parity, numbers):
+def test_a_limit_ends_endless_output(spark, parity):
     def endless(_):
         while True:
             yield pd.DataFrame({"n": range(1000)})
 
-    parity.runs_locally(lambda: numbers().mapInPandas(endless, "n long").take(2))
+    parity.runs_locally(lambda: spark.range(0, 9, 1, 1).mapInPandas(endless, "n long").take(2))
 
 
-def test_a_limit_drops_accumulator_updates_as_spark_does(spark, parity, numbers):
+def test_a_limit_drops_accumulator_updates_as_spark_does(spark, parity):
     def run():
         calls = spark.sparkContext.accumulator(0)
-        return numbers().select(F.udf(lambda _: calls.add(1))("id")).take(2), calls.value
+        return spark.range(0, 9, 1, 1).select(F.udf(lambda _: calls.add(1))("id")).take(
+            2
+        ), calls.value
 
     parity.runs_locally(run)
 

@@ -41,8 +41,6 @@ def exactly(table):
         pytest.param(lambda frame: frame.take(4), id="take"),
         pytest.param(lambda frame: frame.tail(2), id="tail"),
         pytest.param(lambda frame: frame._show_string(5), id="show"),
-        pytest.param(lambda frame: list(frame.toLocalIterator()), id="toLocalIterator"),
-        pytest.param(lambda frame: next(frame.toLocalIterator(True)), id="one of an iterator"),
         pytest.param(lambda frame: frame.toArrow().combine_chunks(), id="toArrow"),
         pytest.param(lambda frame: frame.where("id > 9").toArrow().schema, id="empty toArrow"),
     ],
@@ -88,7 +86,6 @@ def test_an_empty_tail(spark):
 
 def test_literal_rows_need_no_job_either(spark, parity):
     parity.runs_locally(lambda: spark.sql("VALUES (1), (2)").toArrow().to_pydict())
-    parity.runs_locally(lambda: list(spark.sql("VALUES (1), (2)").toLocalIterator()))
 
 
 def test_each_action_is_one_row_of_history(spark, mixed):
@@ -96,7 +93,7 @@ def test_each_action_is_one_row_of_history(spark, mixed):
     mixed().toArrow()
     list(mixed().toLocalIterator())
     added = skiff.history(spark).where(F.col("id") > (before[0].id if before else -1))
-    assert [row.route for row in added.collect()] == ["local", "local"]
+    assert [row.route for row in added.collect()] == ["local", "spark"]
 
 
 def test_large_results_come_from_spark(parity, mixed):

@@ -9,6 +9,7 @@ import org.apache.spark.sql.catalyst.plans.logical.ArrowEvalPythonUDTF;
 import org.apache.spark.sql.catalyst.plans.logical.AttachDistributedSequence;
 import org.apache.spark.sql.catalyst.plans.logical.BatchEvalPython;
 import org.apache.spark.sql.catalyst.plans.logical.BatchEvalPythonUDTF;
+import org.apache.spark.sql.catalyst.plans.logical.CollectMetrics;
 import org.apache.spark.sql.catalyst.plans.logical.DeserializeToObject;
 import org.apache.spark.sql.catalyst.plans.logical.Expand;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
@@ -45,6 +46,7 @@ public final class InputOrder {
           Project.class,
           Filter.class,
           TypedFilter.class,
+          CollectMetrics.class,
           Generate.class,
           Expand.class,
           Sample.class,

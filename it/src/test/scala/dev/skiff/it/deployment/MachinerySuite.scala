@@ -50,7 +50,7 @@ class MachinerySuite extends ParitySuite {
   }
 
   test("a checkpoint keeps Spark's rows and partitions") {
-    agrees("local") { spark =>
+    agrees("spark/rdd_requested", "local") { spark =>
       val orders = spark.table("orders")
       val saved = orders.filter("id < 9").union(orders.filter("id > 99")).localCheckpoint()
       sorted(saved.selectExpr("id", "spark_partition_id()"))
@@ -59,7 +59,7 @@ class MachinerySuite extends ParitySuite {
 
   test("a write of a small, rewritten query gives the same rows in as many files") {
     val label = (0 until 10).map(i => s"WHEN id % 10 = $i THEN 'v$i'").mkString(" ")
-    agrees("local") { spark =>
+    agrees("spark/partition_dependent", "local") { spark =>
       val folder = Sessions.newFolder().resolve("out").toString
       val part = s"SELECT id, CASE $label END label, id % 2 p FROM orders WHERE id"
       spark.sql(s"$part < 9 UNION ALL $part > 99").write.partitionBy("p").parquet(folder)

@@ -114,6 +114,18 @@ class RddSuite extends ParitySuite {
     }
   }
 
+  test("a second action sees no change to the files below a shuffle, and sees any other") {
+    for (shape <- Seq[DataFrame => DataFrame](_.distinct(), identity)) agrees { spark =>
+      val file = DataFiles.saved("twice.csv", "1\n")
+      val rows = shape(spark.read.schema("n INT").csv(file.toString))
+      val first = rows.collect().toSeq
+      Files.writeString(file, "2\n")
+      val second = rows.collect().toSeq
+      Files.delete(file)
+      (first, second, Try(rows.collect().toSeq).toOption)
+    }
+  }
+
   test("a cache whose build has failed is built by the next query") {
     agrees { spark =>
       val file = DataFiles.saved("away.csv", "1\n1\n")

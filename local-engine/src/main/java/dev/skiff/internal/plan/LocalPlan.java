@@ -2,6 +2,7 @@ package dev.skiff.internal.plan;
 
 import dev.skiff.internal.analysis.Unknown;
 import dev.skiff.internal.analysis.UserCode;
+import dev.skiff.internal.operator.ObserveOperator;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Launch;
 import dev.skiff.internal.run.Limits;
@@ -12,13 +13,17 @@ import dev.skiff.internal.sink.Sink;
 import dev.skiff.internal.spark.PlanTag;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.node.ObservedMetrics;
 import dev.skiff.internal.spark.source.CachedTable;
 import dev.skiff.internal.spark.task.Cancellation;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.CollectMetrics;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +40,9 @@ public final class LocalPlan {
   private final boolean streams;
   private final boolean callsUserCode;
   private volatile @Nullable Ran latest;
+
+  private final Map<CollectMetrics, ObserveOperator> observers;
+  private volatile List<SparkPlan> metrics = List.of();
 
   private record Ran(Operator root, Profile profile) {}
 
@@ -62,6 +70,10 @@ public final class LocalPlan {
       throw Refusal.userCode();
     }
     unbuilt = planner.unbuilt;
+    observers = planner.observers;
+    if (callsUserCode && observes()) {
+      throw Refusal.userCode();
+    }
     Unknown.in(optimized)
         .ifPresent(
             what -> {
@@ -76,12 +88,8 @@ public final class LocalPlan {
    * held whole.
    */
   public static boolean mayStream(LogicalPlan plan) {
-    return !Blocking.isIn(plan, false) && !Trees.exists(plan, node -> !node.deterministic());
-  }
-
-  /** Whether a plan gives JVM objects, which only Spark's operators can pass on. */
-  public static boolean givesObjects(LogicalPlan plan) {
-    return BorrowPlanner.holdsObjects(plan);
+    return !Blocking.isIn(plan, false)
+        && !Trees.exists(plan, node -> !node.deterministic() || node instanceof CollectMetrics);
   }
 
   public boolean callsUserCode() {
@@ -91,6 +99,15 @@ public final class LocalPlan {
   /** Whether it was admitted by what it holds, since it reads too much. */
   public boolean streams() {
     return streams;
+  }
+
+  public boolean observes() {
+    return !observers.isEmpty();
+  }
+
+  /** Returns operators that report the metrics which the latest run has observed. */
+  public List<SparkPlan> metrics() {
+    return metrics;
   }
 
   public boolean readsUnbuiltCache() {
@@ -112,7 +129,15 @@ public final class LocalPlan {
     Run run = new Run(session, callsUserCode ? limits.unenforced() : limits, ready.streams);
     Operator result = ready.root.operator();
     latest = new Ran(result, run.profile());
-    Supplier<T> query = () -> run.profile().whole(result, () -> sink.take(run, result));
+    Supplier<T> query =
+        () -> {
+          T rows = run.profile().whole(result, () -> sink.take(run, result));
+          metrics =
+              ready.observers.entrySet().stream()
+                  .map(each -> ObservedMetrics.of(each.getKey(), each.getValue().values(run)))
+                  .toList();
+          return rows;
+        };
     return ready.mayBlock
         ? Launch.detached(run, cancellation, query)
         : Launch.inline(run, cancellation, query);

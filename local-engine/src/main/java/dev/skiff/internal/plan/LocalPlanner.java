@@ -6,6 +6,7 @@ import dev.skiff.internal.operator.ExpandOperator;
 import dev.skiff.internal.operator.ExplodeOperator;
 import dev.skiff.internal.operator.FilterOperator;
 import dev.skiff.internal.operator.GenerateOperator;
+import dev.skiff.internal.operator.ObserveOperator;
 import dev.skiff.internal.operator.ProjectOperator;
 import dev.skiff.internal.operator.RepairOperator;
 import dev.skiff.internal.operator.SequenceOperator;
@@ -16,6 +17,7 @@ import dev.skiff.internal.rewrite.topn.GroupTopK;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
@@ -26,6 +28,7 @@ import dev.skiff.internal.udf.python.guard.PythonGuard;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntSupplier;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.CsvToStructs;
@@ -61,9 +64,12 @@ final class LocalPlanner {
 
   final List<InMemoryRelation> unbuilt = new ArrayList<>();
 
+  final Map<CollectMetrics, ObserveOperator> observers = new IdentityHashMap<>();
+
   /** Counts the partitions of the source that was planned last. */
   IntSupplier sourcePartitions = () -> Integer.MAX_VALUE;
 
+  private final LogicalPlan root;
   private final Repeats repeats;
 
   private final IdentityHashMap<LogicalPlan, Planned> shared = new IdentityHashMap<>();
@@ -71,6 +77,7 @@ final class LocalPlanner {
   LocalPlanner(SparkSession session, LogicalPlan root, Estimate estimate) {
     this.session = session;
     this.estimate = estimate;
+    this.root = root;
     repeats = new Repeats(root);
   }
 
@@ -80,7 +87,7 @@ final class LocalPlanner {
 
   Planned plan(LogicalPlan node, Demand demand) {
 
-    LogicalPlan original = repeats.original(node);
+    LogicalPlan original = shared.containsKey(node) ? node : repeats.original(node);
     if (original == null) {
       return planOnce(node, demand);
     }
@@ -164,12 +171,24 @@ final class LocalPlanner {
       return child.with(new SequenceOperator(child.operator(), Plans.output(node)));
     } else if (node instanceof UnionLoop loop) {
       return RecursionPlanner.plan(this, loop);
-    } else if (node instanceof CollectMetrics) {
-      throw Refusal.observed();
+    } else if (node instanceof CollectMetrics observer) {
+      return observe(observer);
     }
     return OrderPlanner.plan(this, node, demand)
         .or(() -> PartitionPlanner.plan(this, node, demand))
         .orElseThrow(() -> Refusal.unsupported(node.nodeName()));
+  }
+
+  private Planned observe(CollectMetrics observer) {
+    Observers.checkMetrics(root, observer);
+    LogicalPlan input = observer.child();
+    shared.put(input, plan(input));
+    Planned rows = plan(input);
+    Aggregate metrics = Nodes.aggregate(List.of(), Expressions.upcast(observer.metrics()), input);
+    ObserveOperator operator =
+        new ObserveOperator(rows.operator(), AggregatePlanner.plan(this, metrics).operator());
+    observers.put(observer, operator);
+    return rows.with(operator);
   }
 
   private Planned filter(LogicalPlan input, Expression condition, Demand demand) {

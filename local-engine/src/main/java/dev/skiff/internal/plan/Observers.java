@@ -4,15 +4,20 @@ import dev.skiff.internal.analysis.InputOrder;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.node.RowPlan;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionWithRandomSeed;
 import org.apache.spark.sql.catalyst.expressions.MonotonicallyIncreasingID;
 import org.apache.spark.sql.catalyst.expressions.SparkPartitionID;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.CollectMetrics;
 import org.apache.spark.sql.catalyst.plans.logical.Expand;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 import org.apache.spark.sql.catalyst.plans.logical.Sample;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.TypedFilter;
@@ -66,6 +71,29 @@ final class Observers {
         || Sessions.maxResultSize() < DEFAULT_MAX_RESULT_SIZE) {
       throw Refusal.userCode();
     }
+  }
+
+  /**
+   * Metrics are computed locally only if Spark passes each row through their operator exactly once.
+   * A limit stops early, a sort samples its input, and adaptive execution drops an empty stage.
+   */
+  static void checkMetrics(LogicalPlan above, CollectMetrics observer) {
+    if (above == observer) {
+      return;
+    }
+    boolean readsAllOnce =
+        above instanceof Project
+            || above instanceof Filter
+            || above instanceof Generate
+            || above instanceof RowPlan
+            || above instanceof CollectMetrics
+            || (above instanceof Sort sort && !sort.global())
+            || (above instanceof Repartition merge && !merge.shuffle())
+            || (above instanceof Aggregate aggregate && aggregate.groupingExpressions().isEmpty());
+    if (!readsAllOnce) {
+      throw Refusal.observed();
+    }
+    checkMetrics(above.children().head(), observer);
   }
 
   private static boolean changesRowCount(LogicalPlan node) {

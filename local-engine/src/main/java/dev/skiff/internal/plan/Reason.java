@@ -14,7 +14,8 @@ public record Reason(Code code, String detail) {
     STREAMING("It is a streaming query."),
     RDD_REQUESTED(
         "The caller sees the partitions, or when they are computed, as `rdd`, `checkpoint`, `cache()` and `toLocalIterator` do."),
-    OBSERVED("`observe` counts what Spark's own operators see."),
+    OBSERVED(
+        "`observe` stands below a limit, a sort, a join or a grouping, where Spark's plan decides which rows it sees."),
     UNSUPPORTED("It has a source, an operator, a field or a type that cannot run locally."),
     PARTITION_DEPENDENT(
         "Randomness, sampling, a generated id or a sort within partitions depends on partitions that Spark plans, or `input_file_name()` is not directly over its scan."),

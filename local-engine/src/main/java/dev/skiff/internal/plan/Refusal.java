@@ -13,10 +13,10 @@ public final class Refusal extends RuntimeException {
     return new Refusal(Reason.Code.UNSUPPORTED, what + " cannot run in the driver");
   }
 
-  static Refusal observed() {
+  public static Refusal observed() {
     return new Refusal(
         Reason.Code.OBSERVED,
-        "observe() reports what Spark's own operators see; an aggregate of its own would run locally");
+        "which rows observe() sees here depends on Spark's plan; apply it after any limit, sort, join or grouping");
   }
 
   public static Refusal userCode() {

@@ -1,8 +1,8 @@
 package dev.skiff.internal.route;
 
 import com.google.common.collect.Lists;
+import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Sessions;
-import dev.skiff.internal.spark.hook.StockPlan;
 import dev.skiff.internal.spark.version.Phases;
 import java.util.Iterator;
 import java.util.Optional;
@@ -34,6 +34,6 @@ public final class ConnectResult {
     // query that falls back.
     SQLExecution.withNewExecutionId(
         Phases.planned(session, optimized, local), Option.apply("collectArrow"), () -> local);
-    return Optional.of(StockPlan.literal(local.output(), Lists.newArrayList(rows.get())));
+    return Optional.of(Nodes.literalScan(local.output(), Lists.newArrayList(rows.get())));
   }
 }

@@ -45,7 +45,7 @@ final class OpenParts {
         OpenChoice.isMadeBy(node)
             ? Decision.of(session, whole, node.clone(), Caller.ACTION)
                 .local()
-                .filter(query -> !query.callsUserCode())
+                .filter(query -> !query.local().callsUserCode() && !query.local().observes())
                 .flatMap(query -> arranged(session, node, query))
             : Optional.empty();
     served.ifPresentOrElse(

@@ -3,6 +3,7 @@ package dev.skiff.internal.route;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Iterables;
+import dev.skiff.internal.analysis.InputOrder;
 import dev.skiff.internal.analysis.OpenChoice;
 import dev.skiff.internal.history.Entry;
 import dev.skiff.internal.history.History;
@@ -31,6 +32,8 @@ import dev.skiff.internal.spark.task.Executions;
 import dev.skiff.internal.spark.ui.ShownOperator;
 import dev.skiff.internal.spark.ui.SqlTab;
 import dev.skiff.internal.verify.Verifier;
+import java.lang.ref.SoftReference;
+import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -59,6 +62,11 @@ final class RoutedQuery {
   private final Supplier<SparkPlan> stock;
   private final Supplier<SparkPlan> sparks;
   private volatile boolean hasRun;
+  private volatile @Nullable EarlierRows earlier;
+
+  /** The plan of Spark's that has taken the engine's place in the latest action, if one has. */
+  private volatile @Nullable SparkPlan substitute;
+
   private volatile @Nullable ShownOperator explained;
 
   RoutedQuery(SparkSession session, LogicalPlan plan, LocalPlan local, Query query) {
@@ -80,16 +88,21 @@ final class RoutedQuery {
       SparkPlan node,
       Sink<? extends Iterable<InternalRow>> sink,
       Function<SparkPlan, Iterator<InternalRow>> onSpark) {
-    if (local.callsUserCode() && sink instanceof RowSink part && !part.equals(RowSink.ALL)) {
+    boolean whole = !(sink instanceof RowSink some) || some.equals(RowSink.ALL);
+    if (!whole && (local.callsUserCode() || local.observes())) {
       // Spark reads some partitions further than it needs to.
-      return leftToSpark(Refusal.userCode().reason(), entry -> onSpark.apply(stock.get()));
+      Refusal why = local.observes() ? Refusal.observed() : Refusal.userCode();
+      return leftToSpark(why.reason(), entry -> onSpark.apply(instead(stock)));
     }
     boolean verify = query.isRecorded() && Verifier.isOn(session);
     // A difference is thrown outside the run, where it would be taken for a reason to fall back.
     Supplier<Iterator<InternalRow>> result =
         run(
             (limits, cancellation) -> {
-              Iterable<InternalRow> rows = local.run(limits, sink, cancellation);
+              Iterable<InternalRow> rows =
+                  whole
+                      ? allRows(() -> local.run(limits, sink, cancellation))
+                      : local.run(limits, sink, cancellation);
               return () -> {
                 SqlTab.show(session, node, ShownPlan.of(session, local.outline()));
                 if (verify) {
@@ -99,8 +112,36 @@ final class RoutedQuery {
                 return rows.iterator();
               };
             },
-            () -> Suppliers.ofInstance(SqlTab.showing(node, stock.get(), onSpark)));
+            () -> Suppliers.ofInstance(SqlTab.showing(node, instead(stock), onSpark)));
     return result.get();
+  }
+
+  private Iterable<InternalRow> allRows(Supplier<? extends Iterable<InternalRow>> compute) {
+    EarlierRows first = earlier;
+    if (first != null) {
+      return first
+          .ifFilesHaveChanged(plan)
+          .filter(rows -> !lastStage().readsSource())
+          .orElseGet(compute);
+    }
+    Instant read = Instant.now();
+    Iterable<InternalRow> rows = compute.get();
+    if (!InputOrder.isFixed(plan)) {
+      earlier = new EarlierRows(read, new SoftReference<>(rows));
+    }
+    return rows;
+  }
+
+  private SparkPlan instead(Supplier<SparkPlan> sparksOwn) {
+    SparkPlan taken = sparksOwn.get();
+    substitute = taken;
+    return taken;
+  }
+
+  /** Returns the plans that hold what {@code observe} has seen in the latest action. */
+  List<SparkPlan> metrics() {
+    SparkPlan taken = substitute;
+    return taken != null && local.observes() ? List.of(taken) : local.metrics();
   }
 
   Outline outline() {
@@ -129,16 +170,8 @@ final class RoutedQuery {
     return query.estimatedBytes();
   }
 
-  boolean callsUserCode() {
-    return local.callsUserCode();
-  }
-
-  boolean streams() {
-    return local.streams();
-  }
-
-  boolean readsUnbuiltCache() {
-    return local.readsUnbuiltCache();
+  LocalPlan local() {
+    return local;
   }
 
   LastStage lastStage() {
@@ -147,7 +180,7 @@ final class RoutedQuery {
 
   /** Returns the plan for a caller that sees the partitions. */
   SparkPlan sparksPlan() {
-    return sparks.get();
+    return instead(sparks);
   }
 
   RDD<InternalRow> sparksRdd() {
@@ -173,7 +206,7 @@ final class RoutedQuery {
   RDD<InternalRow> rdd(PartitionSink sink) {
     return run(
         (limits, cancellation) -> local.run(limits, sink, cancellation),
-        () -> stock.get().execute());
+        () -> instead(stock).execute());
   }
 
   /** Computes the rows now, unless the run gives up. */
@@ -201,6 +234,7 @@ final class RoutedQuery {
       } else {
         // A failure here is Spark's own, and another attempt might hide it.
         local.buildCaches();
+        substitute = null;
         try (Cancellation cancellation = Cancellation.watch(session)) {
           try {
             return Foreground.of(ApplicationScope.of(session))

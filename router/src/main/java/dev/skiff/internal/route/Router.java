@@ -4,6 +4,7 @@ import dev.skiff.internal.history.Explanation;
 import dev.skiff.internal.optimizer.Rewrites;
 import dev.skiff.internal.plan.LocalPlan;
 import dev.skiff.internal.plan.Reason;
+import dev.skiff.internal.plan.Refusal;
 import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.PlanTag;
 import dev.skiff.internal.spark.Plans;
@@ -60,12 +61,16 @@ public final class Router {
     if (query == null) {
       return leaveToSpark(session, plan, decision, decision.reason());
     } else if (caller == Caller.CACHE) {
-      if (!query.callsUserCode()) {
+      if (!query.local().callsUserCode() && !query.local().observes()) {
         LocalPlan.CACHE_INPUT_BYTES.set(plan, query.estimatedBytes());
       }
       return leaveToSpark(session, plan, decision, Refusals.seesPartitions("a cache"));
     } else if (rows != plan) {
       return leaveToSpark(session, plan, decision, Refusals.seesPartitions("an RDD"));
+    }
+    if (caller == Caller.CONNECT && query.local().observes()) {
+      // The server would look for the metrics in the plan of literal rows that it gets.
+      return leaveToSpark(session, plan, decision, Refusal.observed().reason());
     }
     Explanation.attach(plan, decision.query().local(session));
     SkiffLocalExec local = new SkiffLocalExec(plan.output(), query);

@@ -32,6 +32,16 @@ abstract class SkiffLeaf extends JavaExec implements LeafExecNode {
     return Scala.seq(shown());
   }
 
+  /** Spark looks among a plan's subqueries too for the metrics of {@code observe}. */
+  @Override
+  public final Seq<SparkPlan> subqueries() {
+    return Scala.seq(observers());
+  }
+
+  List<SparkPlan> observers() {
+    return List.of();
+  }
+
   @Override
   public final Seq<Attribute> output() {
     return output;

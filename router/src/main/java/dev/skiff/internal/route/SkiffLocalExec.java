@@ -128,6 +128,11 @@ public final class SkiffLocalExec extends WholeQueryExec implements RunsInDriver
   }
 
   @Override
+  List<SparkPlan> observers() {
+    return query == null ? List.of() : query.metrics();
+  }
+
+  @Override
   List<ShownOperator> shown() {
     return query == null ? List.of() : query.explained();
   }

@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
+import org.apache.spark.sql.execution.SparkPlan;
 import scala.collection.immutable.Seq;
 
 /** Gives Spark's operators the rows of a part of their plan, which the engine computes. */
@@ -38,6 +39,11 @@ public final class SkiffPartExec extends SkiffLeaf {
   @Override
   public Partitioning outputPartitioning() {
     return single ? Plans.SINGLE_PARTITION : new UnknownPartitioning(0);
+  }
+
+  @Override
+  List<SparkPlan> observers() {
+    return query == null ? List.of() : query.metrics();
   }
 
   @Override

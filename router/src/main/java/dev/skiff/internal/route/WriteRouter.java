@@ -5,6 +5,7 @@ import dev.skiff.internal.history.Entry;
 import dev.skiff.internal.history.Explanation;
 import dev.skiff.internal.history.History;
 import dev.skiff.internal.history.Timekeeper;
+import dev.skiff.internal.plan.LocalPlan;
 import dev.skiff.internal.plan.Reason;
 import dev.skiff.internal.sink.PartitionSink;
 import dev.skiff.internal.spark.Scala;
@@ -88,7 +89,7 @@ final class WriteRouter {
   /** Returns how to give a query's rows to a writer of files, if the engine can. */
   static Optional<PartitionSink> sinkFor(RoutedQuery query) {
     boolean small = query.estimatedBytes() <= HELD_BYTES;
-    if (query.callsUserCode()) {
+    if (query.local().callsUserCode()) {
       return Optional.empty();
     } else if (InputOrder.hasSourcePartitions(query.plan())) {
       return Optional.of(PartitionSink.AS_COMPUTED).filter(sink -> small);
@@ -104,7 +105,11 @@ final class WriteRouter {
 
   /** Whether Spark's operators can give the rows within the writer's tasks, in the driver. */
   private static boolean runsAsOneJob(RoutedQuery query) {
-    return !query.streams() && !query.readsUnbuiltCache() && query.lastStage().isWholePlan();
+    LocalPlan local = query.local();
+    return !local.streams()
+        && !local.readsUnbuiltCache()
+        && !local.observes()
+        && query.lastStage().isWholePlan();
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.skiff.internal.spark;
 
+import dev.skiff.internal.spark.version.Defaults;
 import dev.skiff.internal.spark.version.Line;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +41,9 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
+import org.apache.spark.sql.execution.LocalTableScanExec;
 import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.LogicalRelation$;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.types.DataTypes;
@@ -201,5 +204,10 @@ public final class Nodes {
 
   private static Seq<NamedExpression> named(List<? extends Expression> columns) {
     return Scala.seq(columns.stream().map(NamedExpression.class::cast).toList());
+  }
+
+  /** Returns Spark's operator for rows that the driver holds. */
+  public static SparkPlan literalScan(Seq<Attribute> output, List<InternalRow> rows) {
+    return Defaults.construct(LocalTableScanExec.class, output, Scala.seq(rows), Option.empty());
   }
 }

@@ -1,17 +1,9 @@
 package dev.skiff.internal.spark.hook;
 
-import dev.skiff.internal.spark.Scala;
-import dev.skiff.internal.spark.version.Defaults;
 import dev.skiff.internal.spark.version.Phases;
-import java.util.List;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.execution.LocalTableScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import scala.Option;
-import scala.collection.immutable.Seq;
 
 /** Plans an optimised query as Spark would without the router. */
 public final class StockPlan {
@@ -32,10 +24,5 @@ public final class StockPlan {
     } finally {
       PLANNING.set(nested);
     }
-  }
-
-  /** Returns Spark's operator for rows that the driver holds. */
-  public static SparkPlan literal(Seq<Attribute> output, List<InternalRow> rows) {
-    return Defaults.construct(LocalTableScanExec.class, output, Scala.seq(rows), Option.empty());
   }
 }

@@ -1,12 +1,22 @@
 package dev.skiff.internal.spark.source;
 
 import dev.skiff.internal.spark.Scala;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 
 /** What a relation already knows about its files, without asking a store or a catalog. */
 public final class FileListing {
+  /** Files are stamped by a clock that lags by up to this. */
+  private static final Duration CLOCK_TICK = Duration.ofMillis(10);
+
   private FileListing() {}
 
   /** A partitioned table of the catalog is listed on demand, which can start a job. */
@@ -16,6 +26,26 @@ public final class FileListing {
 
   public static boolean isLocal(HadoopFsRelation relation) {
     return relation.location().rootPaths().forall(root -> "file".equals(root.toUri().getScheme()));
+  }
+
+  /**
+   * Whether a listed file is gone, or has been written since a moment. Only a local one can tell.
+   */
+  public static boolean mayHaveChangedSince(HadoopFsRelation relation, Instant moment) {
+    try {
+      for (String name : relation.location().inputFiles()) {
+        URI file = URI.create(name);
+        if (!"file".equals(file.getScheme())
+            || ((FileTime) Files.getAttribute(Path.of(file.getPath()), "unix:ctime"))
+                .toInstant()
+                .isAfter(moment.minus(CLOCK_TICK))) {
+          return true;
+        }
+      }
+      return false;
+    } catch (IOException | UnsupportedOperationException e) {
+      return true;
+    }
   }
 
   /** Returns a hash of the sizes and times of the files of a listing that is in memory. */

@@ -42,26 +42,23 @@ def spark(folder, user_jar):
         yield spark
 
 
-@pytest.mark.parametrize(
-    ("storage", "route"),
-    [("TEXTFILE", "spark/unsupported"), ("PARQUET", "local"), ("ORC", "local")],
-)
-def test_hive_tables(spark, storage, route):
+@pytest.mark.parametrize("storage", ["TEXTFILE", "PARQUET", "ORC"])
+def test_hive_tables(spark, storage):
     table = f"hive_{storage}"
     spark.conf.set("hive.exec.dynamic.partition.mode", "nonstrict")
     spark.sql(f"CREATE TABLE {table} STORED AS {storage} PARTITIONED BY (part) AS TABLE items")
     query = f"SELECT {LABEL} label, count(x) FROM {table} WHERE part > 0 AND part > -1 GROUP BY 1"
-    assert "ReplaceCaseWithLookup" in agrees(spark, query, route).rewrites
+    assert "ReplaceCaseWithLookup" in agrees(spark, query, "local").rewrites
     spark.sql(f"INSERT OVERWRITE {table} PARTITION (part = 1) VALUES (7, 'z', 1)")
     spark.sql(f"ALTER TABLE {table} DROP PARTITION (part = 2)")
-    agrees(spark, query, route)
+    agrees(spark, query, "local")
 
 
 def test_hive_functions(spark):
     package = "org.apache.hadoop.hive.ql.udf.generic"
     for name, kind in ("up", "UDFUpper"), ("most", "UDAFMax"), ("each", "UDTFExplode"):
         spark.sql(f"CREATE TEMPORARY FUNCTION hive_{name} AS '{package}.Generic{kind}'")
-    agrees(spark, "SELECT hive_up(name), hive_most(id) FROM items GROUP BY 1", "local")
+    agrees(spark, "SELECT hive_up(name), hive_most(id) FROM items GROUP BY 1", "spark/user_code")
     agrees(spark, "SELECT hive_each(array(id, part)) FROM items", "local")
 
 
@@ -71,10 +68,10 @@ def test_a_database_is_given_the_filters_that_stock_spark_gives_it(spark):
     writer = rows.write.option("createTableColumnTypes", "NAME VARCHAR(9)")
     writer.jdbc(DERBY, "ITEMS")
     spark.read.jdbc(DERBY, "ITEMS").createTempView("remote")
-    for table in "remote", "derby.APP.ITEMS":
+    for table, route in ("remote", "local"), ("derby.APP.ITEMS", "spark/unsupported"):
         for condition in "is_a(name)", "name RLIKE '^a$'", "name = 'a' AND id > 5 AND id > 9":
             query = f"SELECT {LABEL}, name FROM {table} WHERE {condition}"
-            assert "ReplaceCaseWithLookup" in agrees(spark, query, "spark/unsupported").rewrites
+            assert "ReplaceCaseWithLookup" in agrees(spark, query, route).rewrites
 
 
 def test_foreach_batch_with_state_metrics_and_a_restart(spark, folder):

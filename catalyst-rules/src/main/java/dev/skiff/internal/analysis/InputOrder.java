@@ -115,8 +115,7 @@ public final class InputOrder {
    */
   private static boolean isSplitAsListed(LogicalPlan plan) {
     if (plan instanceof LogicalRelation table) {
-      return table.relation() instanceof HadoopFsRelation files
-          && files.bucketSpec().isEmpty()
+      return !(table.relation() instanceof HadoopFsRelation files && files.bucketSpec().isDefined())
           && !Shim.RUNNING.isSingleTask(table);
     } else if (plan instanceof DataSourceV2ScanRelation table) {
       return table.scan() instanceof LocalScan;

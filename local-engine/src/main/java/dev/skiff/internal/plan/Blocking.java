@@ -21,6 +21,7 @@ import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.streaming.sources.MemoryPlan;
 
 /** Recognises plans whose run may go for long without a checkpoint, and so must be detached. */
 final class Blocking {
@@ -63,6 +64,7 @@ final class Blocking {
     }
     return leaf instanceof LocalRelation
         || leaf instanceof CommandResult
+        || leaf instanceof MemoryPlan
         || leaf instanceof OneRowRelation
         || leaf instanceof Report
         || leaf instanceof Range

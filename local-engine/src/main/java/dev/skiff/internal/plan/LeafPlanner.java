@@ -30,6 +30,7 @@ import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.apache.spark.sql.execution.streaming.sources.MemoryPlan;
 
 /** Plans the sources that are not files. */
 final class LeafPlanner {
@@ -52,6 +53,8 @@ final class LeafPlanner {
           : rows;
     } else if (leaf instanceof CommandResult result) {
       return rows(planner, output, Scala.list(result.rows()), demand);
+    } else if (leaf instanceof MemoryPlan sink) {
+      return rows(planner, output, Plans.rows(planner.session, sink), demand);
     } else if (leaf instanceof Report report) {
       return rows(planner, output, Scala.list(report.snapshot().data()), demand);
     } else if (leaf instanceof OneRowRelation) {

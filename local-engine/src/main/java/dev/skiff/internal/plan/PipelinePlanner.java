@@ -80,6 +80,8 @@ final class PipelinePlanner {
         return borrowed(demand);
       }
       planned = scan.plan(namesFile());
+    } else if (TableFormatPlanner.admitsExternal(planner, top, source)) {
+      return borrowed(demand);
     } else {
       planned =
           source.children().isEmpty()

@@ -4,16 +4,21 @@ import dev.skiff.internal.operator.BorrowedOperator;
 import dev.skiff.internal.operator.scan.FileCost;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.source.ExternalTables;
 import dev.skiff.internal.spark.source.TableFormats;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.connector.read.LocalScan;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /**
- * Plans small reads of Delta Lake and Iceberg. Only their own scans know which rows are deleted, so
- * those are borrowed, and nothing that they read is cached.
+ * Plans small reads of Delta Lake, Iceberg, Hive's text tables and JDBC. Only their own scans know
+ * their rows, so those are borrowed, and nothing that they read is cached.
  */
 final class TableFormatPlanner {
   private TableFormatPlanner() {}
@@ -29,6 +34,26 @@ final class TableFormatPlanner {
     planner.estimate.add(FileCost.of(0, relation.location().inputFiles().length).total());
   }
 
+  /**
+   * Whether a source is a table of Hive's or of a database, which it then counts. It must be
+   * borrowed together with its filters, so that Spark offers it the same ones.
+   */
+  static boolean admitsExternal(LocalPlanner planner, LogicalPlan top, LogicalPlan source) {
+    if (!Sessions.isLocal(planner.session)) {
+      return false;
+    } else if (ExternalTables.isJdbc(source)) {
+      // The engine would hand the database a subquery's value, which Spark keeps to itself.
+      return !top.containsPattern(TreePattern.PLAN_EXPRESSION());
+    }
+    Optional<TableFormats.Extent> files = ExternalTables.ofHiveText(planner.session, source);
+    files.ifPresent(extent -> count(planner, extent));
+    return files.isPresent();
+  }
+
+  private static void count(LocalPlanner planner, TableFormats.Extent extent) {
+    planner.estimate.add(FileCost.of((double) extent.bytes(), extent.files()).total());
+  }
+
   /** Plans a DataSource V2 scan, which has already taken the filters and columns that it wants. */
   static Planned plan(LocalPlanner planner, DataSourceV2ScanRelation table, Demand demand) {
     List<Attribute> output = Plans.output(table);
@@ -39,7 +64,7 @@ final class TableFormatPlanner {
         TableFormats.ofIceberg(table)
             .orElseThrow(
                 () -> Refusal.unsupported("the source " + table.scan().getClass().getSimpleName()));
-    planner.estimate.add(FileCost.of((double) extent.bytes(), extent.files()).total());
+    count(planner, extent);
 
     return new Planned(
         new BorrowedOperator(table, List.of(), List.of(), output, demand),

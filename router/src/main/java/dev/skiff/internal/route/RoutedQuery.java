@@ -120,7 +120,7 @@ final class RoutedQuery {
     EarlierRows first = earlier;
     if (first != null) {
       return first
-          .ifFilesHaveChanged(plan)
+          .ifSourcesMayHaveChanged(plan)
           .filter(rows -> !lastStage().readsSource())
           .orElseGet(compute);
     }

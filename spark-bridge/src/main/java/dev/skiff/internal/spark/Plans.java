@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
@@ -36,10 +38,13 @@ import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.execution.LocalTableScanExec;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.command.DataWritingCommand;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
+import org.apache.spark.sql.execution.streaming.sources.MemoryPlan;
 import scala.Option;
 import scala.math.BigInt;
 
@@ -207,6 +212,12 @@ public final class Plans {
     return QueryPlan.normalizeExpressions(
         expression,
         org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(input.output()));
+  }
+
+  /** Returns the rows that a stream's memory sink holds now. */
+  public static List<InternalRow> rows(SparkSession session, MemoryPlan sink) {
+    SparkPlan scan = Sessions.classic(session).sessionState().planner().plan(sink).next();
+    return Scala.list(((LocalTableScanExec) scan).rows());
   }
 
   public static BigInteger size(Range range) {

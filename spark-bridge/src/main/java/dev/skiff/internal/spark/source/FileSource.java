@@ -72,6 +72,12 @@ public final class FileSource {
   private static final Set<Class<?>> SPARKS_INDEXES =
       Set.of(InMemoryFileIndex.class, CatalogFileIndex.class);
 
+  /** The files that a stream's sink has committed. Spark 4.1 moved the class. */
+  private static final Set<String> SINK_INDEXES =
+      Set.of(
+          "org.apache.spark.sql.execution.streaming.MetadataLogFileIndex",
+          "org.apache.spark.sql.execution.streaming.runtime.MetadataLogFileIndex");
+
   /** Saves each lookup splitting its file again. An index keeps its statuses until a refresh. */
   private static final Map<FileStatus, List<List<PartitionedFile>>> LONE_FILES =
       new MapMaker().weakKeys().makeMap();
@@ -114,6 +120,7 @@ public final class FileSource {
 
   private static boolean isPlainList(HadoopFsRelation relation) {
     return SPARKS_INDEXES.contains(relation.location().getClass())
+        || SINK_INDEXES.contains(relation.location().getClass().getName())
         || TableFormats.isDeltaLog(relation);
   }
 

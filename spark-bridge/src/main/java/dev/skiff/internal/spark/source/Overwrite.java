@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
 import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
@@ -49,7 +50,7 @@ public final class Overwrite {
       return CachedTable.ifBuilt(cached).isPresent();
     }
     // The engine admits an RDD only if it starts from collections or stored blocks.
-    return !(source instanceof DataSourceV2ScanRelation);
+    return !(source instanceof DataSourceV2ScanRelation || source instanceof HiveTableRelation);
   }
 
   private static boolean isOutside(Path file, java.nio.file.Path folder) {

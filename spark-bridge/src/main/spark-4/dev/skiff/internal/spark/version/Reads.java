@@ -1,20 +1,28 @@
 package dev.skiff.internal.spark.version;
 
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.analysis.ResolveDataSource;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.plans.logical.AnalysisHelper$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedDataSource;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap$;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
+import scala.collection.immutable.Seq;
 
-/** Lets Skiff resolve a {@code spark.read} before Spark does. */
+/** Lets Skiff resolve a {@code spark.read}, or a path that is named in SQL, before Spark does. */
 public final class Reads {
   public static final boolean ARE_INTERCEPTED = true;
 
@@ -29,16 +37,56 @@ public final class Reads {
             new Rule<LogicalPlan>() {
               @Override
               public LogicalPlan apply(LogicalPlan plan) {
-                if (!(plan instanceof UnresolvedDataSource read)
-                    || read.isStreaming()
-                    || read.userSpecifiedSchema().isDefined()) {
-                  return plan;
+                if (plan instanceof UnresolvedDataSource read) {
+                  return read.isStreaming() || read.userSpecifiedSchema().isDefined()
+                      ? plan
+                      // Resolving a source can run queries, as it does under resolveOperators.
+                      : AnalysisHelper$.MODULE$.allowInvokingTransformsInAnalyzer(
+                          () -> resolve.apply(session, new Read(session, read)).orElse(plan));
                 }
-                // Resolving a source can run queries, as it does under resolveOperators.
-                return AnalysisHelper$.MODULE$.allowInvokingTransformsInAnalyzer(
-                    () -> resolve.apply(session, new Read(session, read)).orElse(plan));
+                return Trees.rewriteUp(
+                    plan,
+                    node -> node.containsPattern(TreePattern.UNRESOLVED_RELATION()),
+                    node -> resolvePath(session, node, resolve));
               }
             });
+  }
+
+  /** Spark words every error, so it gets whatever fails here. */
+  private static LogicalPlan resolvePath(
+      SparkSession session,
+      LogicalPlan node,
+      BiFunction<SparkSession, PendingRead, Optional<LogicalPlan>> resolve) {
+    if (!(node instanceof UnresolvedRelation table) || !namesPath(session, table)) {
+      return node;
+    }
+    UnresolvedDataSource read =
+        new UnresolvedDataSource(
+            table.multipartIdentifier().head(),
+            Option.empty(),
+            CaseInsensitiveMap$.MODULE$.apply(Scala.emptyMap()),
+            false,
+            Scala.seq(List.of(table.multipartIdentifier().last())));
+    return AnalysisHelper$.MODULE$.allowInvokingTransformsInAnalyzer(
+        () ->
+            Scala.attempt(() -> resolve.apply(session, new Read(session, read)))
+                .flatMap(found -> found)
+                .orElse(node));
+  }
+
+  /** No table of Spark's own catalog has a slash in its name, but another catalog's may. */
+  private static boolean namesPath(SparkSession session, UnresolvedRelation table) {
+    Seq<String> parts = table.multipartIdentifier();
+    if (parts.size() != 2
+        || !parts.last().contains("/")
+        || table.isStreaming()
+        || !table.options().isEmpty()) {
+      return false;
+    }
+    SQLConf conf = SQLConf.get();
+    return conf.runSQLonFile()
+        && !conf.contains("spark.sql.catalog." + parts.head())
+        && session.catalog().currentCatalog().equals("spark_catalog");
   }
 
   private record Read(SparkSession session, UnresolvedDataSource read) implements PendingRead {

@@ -1,0 +1,59 @@
+package dev.skiff.it.scan
+
+import dev.skiff.internal.spark.version.SparkRelease.V4_0
+import dev.skiff.it.fixture.{DataFiles, Jobs, ParitySuite, Sessions}
+import java.nio.file.Files
+import java.sql.DriverManager
+import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.streaming.Trigger
+import scala.util.Try
+
+/** What streams have written, paths in SQL, and databases. */
+class OtherSourcesSuite extends ParitySuite {
+  private def numbers(spark: SparkSession) = spark.readStream
+    .schema("n INT")
+    .csv(DataFiles.saved("numbers.csv", "1\n2\n2\n").getParent.toString)
+    .writeStream
+    .trigger(Trigger.AvailableNow())
+    .option("checkpointLocation", Sessions.newFolder().toString)
+
+  test("a memory sink") {
+    sessions.foreach(numbers(_).format("memory").queryName("sunk").start().awaitTermination())
+    query("SELECT n, count(*), spark_partition_id() FROM sunk GROUP BY n").runsOnSpark("partition_dependent")
+    query("SELECT n, spark_partition_id() FROM sunk").ordered.runsLocally()
+  }
+
+  test("a file sink, without the files that it has not committed") {
+    val folder = Sessions.newFolder()
+    numbers(sessions.stock).format("csv").start(folder.toString).awaitTermination()
+    Files.writeString(folder.resolve("part-stray.csv"), "9\n")
+    frame(_.read.schema("n INT").csv(folder.toString).groupBy("n").count()).runsLocally()
+  }
+
+  since(V4_0)("a path in SQL is read without a job, and fails as in Spark") {
+    val folder = Sessions.newFolder().resolve("out")
+    sessions.stock.table("orders").write.partitionBy("status").parquet(folder.toString)
+    val sql = s"""WITH paid AS (SELECT * FROM parquet.`$folder` o WHERE o.id > 9)
+                  SELECT status, count(*) FROM paid
+                  WHERE id < (SELECT max(id) FROM PARQUET.`$folder`) GROUP BY 1"""
+    assert(Jobs.startedBy(skiff)(skiff.sql(sql).collect())._2 == 0)
+    query(sql).runsLocally()
+    for (path <- Seq(folder.resolve("missing"), DataFiles.saved("not.parquet", "text"))) {
+      def error(spark: SparkSession) =
+        Try(spark.sql(s"TABLE parquet.`$path`")).failed.get.getMessage.takeWhile(_ != ']')
+      assert(error(skiff) == error(sessions.stock))
+    }
+  }
+
+  test("a database") {
+    val url = s"jdbc:duckdb:${Sessions.newFolder()}/shop.db"
+    val connection = DriverManager.getConnection(url)
+    try {
+      connection.createStatement().execute("CREATE TABLE items AS SELECT range AS id FROM range(50)")
+      sessions.foreach(
+        _.read.format("jdbc").option("url", url).option("dbtable", "items").load().createTempView("items"))
+      query("SELECT status, count(*) FROM items JOIN orders USING (id) WHERE id > 9 GROUP BY 1").runsLocally()
+      query("SELECT * FROM items WHERE id > (SELECT min(id) FROM orders)").runsOnSpark("unsupported")
+    } finally connection.close()
+  }
+}

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The numbers drawn for one part of a query, and the trees of the parts inside it. */
-record ChoiceTree(String kind, List<Integer> draws, List<ChoiceTree> children) {
+public record ChoiceTree(String kind, List<Integer> draws, List<ChoiceTree> children) {
   static ChoiceTree empty(String kind) {
     return new ChoiceTree(kind, List.of(), List.of());
   }
@@ -23,7 +23,7 @@ record ChoiceTree(String kind, List<Integer> draws, List<ChoiceTree> children) {
   }
 
   /** Every tree that is one edit simpler. */
-  List<ChoiceTree> simpler() {
+  public List<ChoiceTree> simpler() {
     List<ChoiceTree> trees = new ArrayList<>(List.of(empty(kind)));
     nearest(kind).forEach(trees::add);
     for (int i = 0; i < draws.size(); i++) {

@@ -2,6 +2,7 @@ package dev.skiff.it.fuzz;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import com.google.common.hash.Hashing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -12,7 +13,7 @@ import java.util.stream.Stream;
  * The source of a generator's decisions, which it records as a tree and can replay. A decision that
  * a replayed tree lacks is 0, so generators put their simplest option first.
  */
-final class Choices {
+public final class Choices {
   /** Null while replaying. */
   private final SplittableRandom random;
 
@@ -25,38 +26,40 @@ final class Choices {
     this.replayed = replayed;
   }
 
-  static Choices random(long seed) {
-    return new Choices(new SplittableRandom(seed), ChoiceTree.empty("root"));
+  /** Each purpose and number has a sequence of its own. */
+  public static Choices random(int seed, char purpose, int number) {
+    var hasher = Hashing.murmur3_128().newHasher().putInt(seed).putChar(purpose).putInt(number);
+    return new Choices(new SplittableRandom(hasher.hash().asLong()), ChoiceTree.empty("root"));
   }
 
-  static Choices replay(ChoiceTree tree) {
+  public static Choices replay(ChoiceTree tree) {
     return new Choices(null, tree);
   }
 
-  ChoiceTree recorded() {
+  public ChoiceTree recorded() {
     return recorded;
   }
 
-  int below(int bound) {
+  public int below(int bound) {
     int position = recorded.draws().size();
     int value = random != null ? random.nextInt(bound) : replayed.draw(position) % bound;
     recorded.draws().add(value);
     return value;
   }
 
-  int between(int least, int most) {
+  public int between(int least, int most) {
     return least + below(most - least + 1);
   }
 
-  boolean percent(int chance) {
+  public boolean percent(int chance) {
     return below(100) >= 100 - chance;
   }
 
-  <T> T oneOf(List<T> options) {
+  public <T> T oneOf(List<T> options) {
     return options.get(below(options.size()));
   }
 
-  String oneOf(String... options) {
+  public String oneOf(String... options) {
     return oneOf(List.of(options));
   }
 
@@ -70,7 +73,7 @@ final class Choices {
   }
 
   /** Keeps a part's decisions in a subtree, so that shrinking it leaves its siblings alone. */
-  <T> T nested(String kind, Supplier<T> part) {
+  public <T> T nested(String kind, Supplier<T> part) {
     ChoiceTree outerReplayed = replayed;
     ChoiceTree outerRecorded = recorded;
     Multiset<String> outerKinds = kindsSeen;

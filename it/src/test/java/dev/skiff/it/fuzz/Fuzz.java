@@ -2,11 +2,9 @@ package dev.skiff.it.fuzz;
 
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
-import com.google.common.hash.Hashing;
 import dev.skiff.bench.race.Command;
 import dev.skiff.bench.race.DataFolder;
 import dev.skiff.bench.race.Sessions;
-import dev.skiff.bench.race.UsageException;
 import dev.skiff.it.fuzz.Trial.Verdict;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -42,22 +40,15 @@ public final class Fuzz {
   public static void main(String[] arguments) {
     Command.exitAfter(
         () -> {
-          if (arguments.length > 3) {
-            throw new UsageException("Usage: bin/fuzz [QUERIES [SEED [FIRST]]]");
-          }
-          int queries = argument(arguments, 0, "a number of queries", 1, 20_000);
-          int seed = argument(arguments, 1, "a seed", 0, 1);
-          int first = argument(arguments, 2, "the first query's number", 0, 0);
+          Batch batch = Batch.parse(arguments, 20_000);
           try (Sessions sessions = Sessions.start(SetUp.LOW_OVERHEAD)) {
-            Tally tally = new Fuzz(sessions, seed, System.out::println).run(first, queries);
+            Tally tally =
+                new Fuzz(sessions, batch.seed(), System.out::println)
+                    .run(batch.first(), batch.count());
             System.out.println(tally);
             return tally.failures() == 0;
           }
         });
-  }
-
-  private static int argument(String[] all, int index, String meaning, int least, int otherwise) {
-    return index < all.length ? Command.integer(all[index], meaning, least, 1 << 29) : otherwise;
   }
 
   Tally run(int first, int queries) {
@@ -97,7 +88,7 @@ public final class Fuzz {
       Referee referee = new Referee(sessions, folder);
       for (int number = first; number < end; number++) {
         Case example = generate(seed, number);
-        SetUp setUp = setUp(example, choices(seed, 'S', number));
+        SetUp setUp = setUp(example, Choices.random(seed, 'S', number));
         Trial trial = referee.trial(example, setUp);
         Verdict verdict = referee.judge(example, trial);
         count(trial, verdict, start, queries);
@@ -114,15 +105,13 @@ public final class Fuzz {
   }
 
   static Case generate(int seed, int number) {
-    List<Table> tables = TableGenerator.tables(choices(seed, 'T', number / QUERIES_PER_SCHEMA));
-    FuzzQuery query = QueryGenerator.query(choices(seed, 'Q', number), tables);
-    String zone = choices(seed, 'Z', number).oneOf("UTC", "America/Los_Angeles", "Asia/Kolkata");
-    return new Case(tables, query, number % 2 == 0, zone, Action.of(choices(seed, 'A', number)));
-  }
-
-  private static Choices choices(int seed, char purpose, int number) {
-    var hasher = Hashing.murmur3_128().newHasher().putInt(seed).putChar(purpose).putInt(number);
-    return Choices.random(hasher.hash().asLong());
+    List<Table> tables =
+        TableGenerator.tables(Choices.random(seed, 'T', number / QUERIES_PER_SCHEMA));
+    FuzzQuery query = QueryGenerator.query(Choices.random(seed, 'Q', number), tables);
+    String zone =
+        Choices.random(seed, 'Z', number).oneOf("UTC", "America/Los_Angeles", "Asia/Kolkata");
+    return new Case(
+        tables, query, number % 2 == 0, zone, Action.of(Choices.random(seed, 'A', number)));
   }
 
   private static SetUp setUp(Case example, Choices choices) {

@@ -2,20 +2,16 @@ package dev.skiff.it.fuzz;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Throwables;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.skiff.internal.spark.Scala;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.StringEscapeUtils;
-import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -54,13 +50,7 @@ sealed interface Outcome {
       }
       return new Rows(frame.schema(), rows);
     } catch (Exception | AssertionError | StackOverflowError e) {
-      String errorClass =
-          Throwables.getCausalChain(e).stream()
-              .map(cause -> cause instanceof SparkThrowable known ? known.getCondition() : null)
-              .filter(Objects::nonNull)
-              .reduce((outer, inner) -> inner)
-              .orElse(Throwables.getRootCause(e).getClass().getName());
-      return new Failure(errorClass, e);
+      return new Failure(Errors.classOf(e), e);
     }
   }
 
@@ -76,13 +66,7 @@ sealed interface Outcome {
   /** A few lines on where this outcome departs from the other. */
   default String describeAgainst(Outcome other) {
     if (this instanceof Failure failure) {
-      Throwable root = Throwables.getRootCause(failure.cause());
-      return StringUtils.abbreviate(StringUtils.substringBefore(root.toString(), "\n"), 300)
-          + Arrays.stream(root.getStackTrace())
-              .filter(frame -> frame.getClassName().matches("dev\\.skiff\\.(?!it\\.).*"))
-              .limit(4)
-              .map(frame -> "\n    at " + frame)
-              .collect(joining());
+      return Errors.describe(failure.cause());
     }
     Rows mine = (Rows) this;
     String count = mine.rows().size() + " rows";

@@ -5,7 +5,7 @@ import java.util.List;
 import org.apache.spark.sql.SparkSession;
 
 /** Settings of Spark under which a case runs. */
-enum SetUp {
+public enum SetUp {
   DEFAULT(),
   /** The cheapest for stock Spark: one task after a shuffle, and nothing compiled. */
   INTERPRETED(
@@ -28,7 +28,7 @@ enum SetUp {
    * Settings for all set-ups, which change no plan or answer. They make a tiny job cheaper, and let
    * Spark 3.5 write ancient dates.
    */
-  static final ImmutableMap<String, Object> LOW_OVERHEAD =
+  public static final ImmutableMap<String, Object> LOW_OVERHEAD =
       ImmutableMap.<String, Object>builder()
           .put("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED")
           .put("spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED")

@@ -47,7 +47,9 @@ enum Mode {
     if (!Switches.enabled(conf) || !ENABLED.isOn(conf) || !Reach.PLANNERS.isOpen(conf)) {
       return SPARK;
     }
-    return needsSparksLoop(conf) ? SPARK : CHECK.isOn(conf) ? CHECKING : QUICK;
+    return needsSparksLoop(conf)
+        ? SPARK
+        : Switches.verify(conf) || CHECK.isOn(conf) ? CHECKING : QUICK;
   }
 
   /** SET must be planned even while a setting is invalid. */

@@ -1,5 +1,7 @@
 package dev.skiff.internal.planning;
 
+import dev.skiff.internal.setting.Switches;
+import dev.skiff.internal.spark.Interrupts;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.hook.AnalyzerCopy;
 import dev.skiff.internal.spark.hook.SessionPlanners;
@@ -56,6 +58,34 @@ public final class QuickAnalyzer extends AnalyzerCopy {
     if (mode == Mode.SPARK || !new PlanContents(plan, Phase.ANALYZER).isCommon()) {
       return original().executeAndCheck(plan, tracker);
     }
+    return mode == Mode.CHECKING && Switches.verify(sessionSettings)
+        ? verified(plan, tracker)
+        : quickly(plan, tracker, mode);
+  }
+
+  /**
+   * Returns Spark's own plan, which the quick one must match. Analysis marks what it is given, so
+   * each gets a copy.
+   */
+  private LogicalPlan verified(LogicalPlan plan, QueryPlanningTracker tracker) {
+    LogicalPlan quick = quickly(plan.clone(), tracker, Mode.CHECKING);
+    LogicalPlan sparks;
+    try {
+      sparks = original().executeAndCheck(plan.clone(), tracker);
+    } catch (Exception e) {
+      Interrupts.throwIfInterrupted();
+      throw new RuleLoop.Difference("Quick planning would accept\n" + plan, e);
+    }
+    // Spark's plans differ from each other where it draws seeds, or loads a table anew.
+    if (!quick.schema().equals(sparks.schema())
+        || (!quick.sameResult(sparks)
+            && sparks.sameResult(original().executeAndCheck(plan.clone(), tracker)))) {
+      throw RuleLoop.Difference.between(quick, sparks);
+    }
+    return sparks;
+  }
+
+  private LogicalPlan quickly(LogicalPlan plan, QueryPlanningTracker tracker, Mode mode) {
     try {
       return SessionPlanners.inAnalyzer(
           () ->

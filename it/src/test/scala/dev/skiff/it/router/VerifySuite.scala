@@ -1,9 +1,17 @@
 package dev.skiff.it.router
 
+import dev.skiff.SkiffExtensions
 import dev.skiff.internal.history.Tally
+import dev.skiff.internal.spark.version.SparkRelease.V4_0
 import dev.skiff.internal.verify.Side
-import dev.skiff.it.fixture.{Jobs, ParitySuite, Sessions}
-
+import dev.skiff.it.fixture.{DataFiles, Jobs, ParitySuite, Sessions}
+import org.apache.commons.lang3.exception.ExceptionUtils
+import org.apache.spark.TaskContext
+import org.apache.spark.sql.catalyst.expressions.{IntegerLiteral, Literal}
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
+import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.functions.udf
+import org.apache.spark.sql.{DataFrame, SparkSession}
 
 /** `spark.skiff.verify`, which must catch a wrong answer and accept what Spark leaves open. */
 class VerifySuite extends ParitySuite {
@@ -84,6 +92,71 @@ class VerifySuite extends ParitySuite {
       skiff.sql(sql).tail(2)
     })._2
     assert(counts.verified + counts.open == 2 * queries.size && counts.verified >= 4)
+  }
+
+  test("a query on Spark is compared if a rewrite has changed it") {
+    val switch = "spark.skiff.enabled"
+    // It stands for a wrong rewrite: its value depends on whether Skiff is on.
+    skiff.udf.register("skiff_is", udf(() => TaskContext.get().getLocalProperty(switch)))
+    val field = "split(id || ',x', ',')[0]"
+    sessions.withSettings("spark.skiff.local.enabled" -> "false", switch -> "true") {
+      val actions = Seq[DataFrame => Any](_.collect(), _.take(2), _.tail(2))
+      for (action <- actions) {
+        val wrong = skiff.sql(s"SELECT $field, skiff_is() FROM range(3)")
+        val error = intercept[IllegalStateException](verifying(action(wrong)))
+        assert(error.getMessage.startsWith("Skiff and Spark disagree"))
+        assert(verifying(action(skiff.sql(s"SELECT $field FROM range(3)")))._2.verified == 1)
+      }
+      assert(verifying(skiff.sql("SELECT skiff_is() FROM range(3)").collect())._2.verified == 0)
+      val (partitions, counts) =
+        verifying(skiff.sql(s"SELECT $field FROM range(0, 3, 1, 3)").rdd.glom().count())
+      assert(partitions == 3 && counts.verified == 0)
+    }
+  }
+
+  test("a rewritten query that falls back is compared") {
+    sessions.withSettings("spark.skiff.memory.maxBytes" -> "1m") {
+      val rows = skiff.sql("SELECT split(repeat(id, 999), ',')[0] n FROM range(3000) ORDER BY n")
+      val (verdicts, counts) = verifying(verdictsOf(rows.collect()))
+      assert(verdicts.exists(_.startsWith("fallback/")) && counts.verified == 1, verdicts)
+    }
+  }
+
+  test("a plan that quick analysis gets wrong fails, where its rows alone would agree") {
+    val faulty = new Rule[LogicalPlan] {
+      override def apply(plan: LogicalPlan): LogicalPlan =
+        if (!new Throwable().getStackTrace.exists(_.getClassName.endsWith(".RuleLoop"))) plan
+        else plan.resolveExpressions { case IntegerLiteral(7) => Literal(8) }
+    }
+    val builder = SparkSession
+      .builder()
+      .withExtensions(new SkiffExtensions)
+      .withExtensions(_.injectPostHocResolutionRule(_ => faulty))
+    val spark = dev.skiff.bench.race.Sessions.create(builder)
+    try {
+      val rows = spark.range(1)
+      assert(rows.selectExpr("7 AS n").head().getInt(0) == 8)
+      spark.conf.set("spark.skiff.verify", "true")
+      val failure = intercept[Throwable](rows.selectExpr("7 AS n"))
+      assert(ExceptionUtils.getStackTrace(failure).contains("Quick planning makes"))
+      assert(rows.selectExpr("6 AS n").head().getInt(0) == 6)
+    } finally SparkSession.setActiveSession(skiff)
+  }
+
+  test("plans that differ from one analysis to the next are accepted") {
+    val (_, counts) = verifying {
+      skiff.sql("WITH t AS (SELECT rand() r FROM range(2)) SELECT count(*) FROM t, t u").collect()
+      skiff.sql("SELECT transform(array(id), x -> nullif(x, 1)) FROM range(2)").collect()
+      val orders = skiff.table("orders")
+      orders.join(orders.as("o"), "id").where(orders("id") > 3).count()
+    }
+    assert(counts.verified == 2)
+  }
+
+  since(V4_0)("an inferred schema is compared with that of Spark's jobs") {
+    val file = DataFiles.saved("typed.csv", "1,a\n2.5,b\n").toString
+    def jobs = Jobs.startedBy(skiff)(skiff.read.option("inferSchema", "true").csv(file))._2
+    assert(jobs == 0 && verifying(jobs)._1 > 0)
   }
 
   test("what is not deterministic, and a write, run once") {

@@ -23,6 +23,7 @@ import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
 import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.Utils;
 
 /**
@@ -64,6 +65,9 @@ public final class SchemaInference {
       return Optional.empty();
     }
     HadoopFsRelation files = read.resolveAs(format.standIn());
+    if (Switches.verify(conf)) {
+      requireSame(session, files.schema(), read.resolveAs(format.own().get().getClass()).schema());
+    }
     return Optional.of(
         Nodes.table(
             new HadoopFsRelation(
@@ -74,6 +78,16 @@ public final class SchemaInference {
                 format.own().get(),
                 files.options(),
                 files.sparkSession())));
+  }
+
+  private static void requireSame(SparkSession session, StructType own, StructType stock) {
+    if (!own.equals(stock)) {
+      throw new IllegalStateException(
+          Sessions.redact(
+              session,
+              "Skiff and Spark disagree on a schema\nSkiff infers %s\nSpark infers %s"
+                  .formatted(own.toDDL(), stock.toDDL())));
+    }
   }
 
   private static boolean isPlain(PendingRead read, SQLConf conf) {

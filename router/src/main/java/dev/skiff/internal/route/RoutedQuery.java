@@ -83,6 +83,10 @@ final class RoutedQuery {
                     : stock.get());
   }
 
+  RewriteCheck rewriteCheck() {
+    return new RewriteCheck(session, plan, query);
+  }
+
   /** Returns the rows, or else what {@code onSpark} makes of the stock plan. */
   Iterator<InternalRow> rows(
       SparkPlan node,

@@ -59,18 +59,18 @@ public final class Router {
     Decision decision = Decision.of(session, plan, rows, caller);
     RoutedQuery query = decision.local().orElse(null);
     if (query == null) {
-      return leaveToSpark(session, plan, decision, decision.reason());
+      return leaveToSpark(session, plan, caller, decision, decision.reason());
     } else if (caller == Caller.CACHE) {
       if (!query.local().callsUserCode() && !query.local().observes()) {
         LocalPlan.CACHE_INPUT_BYTES.set(plan, query.estimatedBytes());
       }
-      return leaveToSpark(session, plan, decision, Refusals.seesPartitions("a cache"));
+      return leaveToSpark(session, plan, caller, decision, Refusals.seesPartitions("a cache"));
     } else if (rows != plan) {
-      return leaveToSpark(session, plan, decision, Refusals.seesPartitions("an RDD"));
+      return leaveToSpark(session, plan, caller, decision, Refusals.seesPartitions("an RDD"));
     }
     if (caller == Caller.CONNECT && query.local().observes()) {
       // The server would look for the metrics in the plan of literal rows that it gets.
-      return leaveToSpark(session, plan, decision, Refusal.observed().reason());
+      return leaveToSpark(session, plan, caller, decision, Refusal.observed().reason());
     }
     Explanation.attach(plan, decision.query().local(session));
     SkiffLocalExec local = new SkiffLocalExec(plan.output(), query);
@@ -85,11 +85,18 @@ public final class Router {
   }
 
   private static Optional<SparkPlan> leaveToSpark(
-      SparkSession session, LogicalPlan plan, Decision decision, Reason reason) {
+      SparkSession session, LogicalPlan plan, Caller caller, Decision decision, Reason reason) {
+    boolean verified =
+        caller == Caller.ACTION
+            && !(plan instanceof DeserializeToObject)
+            && new RewriteCheck(session, plan, decision.query()).isOn();
     // What follows changes the plan's tags.
     Optional<SparkPlan> rewritten =
-        Rewrites.beforeRowsMoved(plan)
-            .map(before -> SkiffRewrittenExec.of(session, plan.clone(), decision.isSmall()));
+        verified || Rewrites.beforeRowsMoved(plan).isPresent()
+            ? Optional.of(
+                SkiffRewrittenExec.of(
+                    new RewriteCheck(session, plan.clone(), decision.query()), decision.isSmall()))
+            : Optional.empty();
     decision.recordOnSpark(session, plan, reason);
     if (rewritten.isEmpty() && decision.isSmall()) {
       OpenParts.serve(session, plan);

@@ -39,24 +39,26 @@ public final class SkiffLocalExec extends WholeQueryExec implements RunsInDriver
 
   @Override
   public InternalRow[] executeCollect() {
-    return array(
-        query.rows(this, RowSink.ALL, stock -> Iterators.forArray(stock.executeCollect())));
+    return rows(RowSink.ALL, SparkPlan::executeCollect);
   }
 
   @Override
   public InternalRow[] executeTake(int count) {
-    return array(
-        query.rows(
-            this,
-            new RowSink(count, false),
-            stock -> Iterators.forArray(stock.executeTake(count))));
+    return rows(new RowSink(count, false), stock -> stock.executeTake(count));
   }
 
   @Override
   public InternalRow[] executeTail(int count) {
+    return rows(new RowSink(count, true), stock -> stock.executeTail(count));
+  }
+
+  private InternalRow[] rows(RowSink part, Function<SparkPlan, InternalRow[]> onSpark) {
     return array(
         query.rows(
-            this, new RowSink(count, true), stock -> Iterators.forArray(stock.executeTail(count))));
+            this,
+            part,
+            stock ->
+                Iterators.forArray(query.rewriteCheck().passed(this, part, onSpark.apply(stock)))));
   }
 
   /** Returns all rows, or nothing where {@link #executeCollect} would turn to the stock plan. */

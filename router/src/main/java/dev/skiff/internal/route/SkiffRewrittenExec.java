@@ -1,12 +1,14 @@
 package dev.skiff.internal.route;
 
 import com.google.common.base.Suppliers;
+import dev.skiff.internal.sink.RowSink;
 import dev.skiff.internal.spark.hook.Reader;
 import dev.skiff.internal.spark.hook.StockPlan;
 import dev.skiff.internal.spark.ui.SqlTab;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
@@ -17,12 +19,13 @@ import org.apache.spark.sql.execution.SparkPlan;
 import scala.collection.immutable.Seq;
 
 /**
- * A query on Spark whose rewrites have moved rows between partitions. Only the actions that return
- * rows run the rewritten plan.
+ * A query on Spark whose rewrites have moved rows between partitions, or are to be verified. Only
+ * the actions that return rows run the rewritten plan.
  */
 public final class SkiffRewrittenExec extends WholeQueryExec {
   /** The two plans, each made when it is first needed. */
-  public record Choice(Supplier<SparkPlan> rewritten, Supplier<SparkPlan> sparks) {}
+  public record Choice(
+      Supplier<SparkPlan> rewritten, Supplier<SparkPlan> sparks, RewriteCheck check) {}
 
   private final transient Choice plans;
 
@@ -31,7 +34,9 @@ public final class SkiffRewrittenExec extends WholeQueryExec {
     this.plans = plans;
   }
 
-  static SparkPlan of(SparkSession session, LogicalPlan optimized, boolean servesOpenParts) {
+  static SparkPlan of(RewriteCheck check, boolean servesOpenParts) {
+    SparkSession session = check.session();
+    LogicalPlan optimized = check.optimized();
     return new SkiffRewrittenExec(
         optimized.output(),
         new Choice(
@@ -43,22 +48,27 @@ public final class SkiffRewrittenExec extends WholeQueryExec {
                   }
                   return StockPlan.of(session, plan);
                 }),
-            Suppliers.memoize(() -> OpenParts.sparksPlan(session, optimized, servesOpenParts))));
+            Suppliers.memoize(() -> OpenParts.sparksPlan(session, optimized, servesOpenParts)),
+            check));
   }
 
   @Override
   public InternalRow[] executeCollect() {
-    return SqlTab.showing(this, plans.rewritten().get(), SparkPlan::executeCollect);
+    return rows(RowSink.ALL, SparkPlan::executeCollect);
   }
 
   @Override
   public InternalRow[] executeTake(int count) {
-    return SqlTab.showing(this, plans.rewritten().get(), plan -> plan.executeTake(count));
+    return rows(new RowSink(count, false), plan -> plan.executeTake(count));
   }
 
   @Override
   public InternalRow[] executeTail(int count) {
-    return SqlTab.showing(this, plans.rewritten().get(), plan -> plan.executeTail(count));
+    return rows(new RowSink(count, true), plan -> plan.executeTail(count));
+  }
+
+  private InternalRow[] rows(RowSink part, Function<SparkPlan, InternalRow[]> action) {
+    return plans.check().passed(this, part, SqlTab.showing(this, plans.rewritten().get(), action));
   }
 
   @Override
@@ -68,9 +78,13 @@ public final class SkiffRewrittenExec extends WholeQueryExec {
 
   @Override
   Optional<RDD<InternalRow>> quickRdd(Reader reader) {
-    return reader == Reader.ARROW_COLLECT
-        ? Optional.of(plans.rewritten().get().execute())
-        : Optional.empty();
+    if (reader != Reader.ARROW_COLLECT) {
+      return Optional.empty();
+    } else if (plans.check().isOn()) {
+      // Arrow's batches are made in tasks, so the rows are checked in a run of their own.
+      executeCollect();
+    }
+    return Optional.of(plans.rewritten().get().execute());
   }
 
   @Override

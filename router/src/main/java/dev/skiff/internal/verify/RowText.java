@@ -21,7 +21,7 @@ record RowText(String text, String shape, double[] numbers) {
   private static final double TOLERANCE = 1e-9;
 
   /** {@code show} has made text of its numbers. */
-  private static final Pattern FRACTION = Pattern.compile("-?\\d+\\.\\d+(E-?\\d+)?");
+  private static final Pattern FRACTION = Pattern.compile("-?(?<!\\d)\\d++\\.\\d+(E-?\\d+)?");
 
   static final Comparator<RowText> ORDER =
       Comparator.comparing(RowText::shape).thenComparing(RowText::numbers, Arrays::compare);

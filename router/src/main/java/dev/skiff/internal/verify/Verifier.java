@@ -3,7 +3,7 @@ package dev.skiff.internal.verify;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.skiff.internal.history.Tally;
-import dev.skiff.internal.setting.Setting;
+import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.sink.RowSink;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
@@ -39,14 +39,8 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StringType;
 import scala.Option;
 
-/** Runs a local query on stock Spark too, and fails if the two results differ. */
+/** Runs a local or rewritten query on stock Spark too, and fails if the two results differ. */
 public final class Verifier {
-  private static final Setting.Flag VERIFY =
-      Setting.flag(
-          "spark.skiff.verify",
-          false,
-          "whether each local query runs on stock Spark too, and [fails if the results differ](diagnosing.md#checking-the-answers)");
-
   private static final int SHOWN_ROWS = 20;
 
   private final SparkSession session;
@@ -60,12 +54,12 @@ public final class Verifier {
   }
 
   public static boolean isOn(SparkSession session) {
-    return VERIFY.isOn(Sessions.conf(session));
+    return Switches.verify(Sessions.conf(session));
   }
 
   /** {@code part} says which of the plan's rows the action has asked for. */
   public void check(SparkPlan node, Iterable<InternalRow> rows, RowSink part) {
-    // The analysed plan is the last one that Skiff's rewrites have not touched.
+    // While this is on, a Dataset has the plan that Spark's own analyzer has made.
     LogicalPlan original =
         Executions.current(session)
             .filter(action -> action.executedPlan() == node)

@@ -16,6 +16,12 @@ public final class Switches {
           false,
           "for tests: a fault inside Skiff is thrown, where it would fall back. Data errors and exceeded budgets still fall back.");
 
+  private static final Setting.Flag VERIFY =
+      Setting.flag(
+          "spark.skiff.verify",
+          false,
+          "whether what Skiff plans, rewrites or computes is done by stock Spark too, and [fails if the results differ](diagnosing.md#checking-the-answers)");
+
   private Switches() {}
 
   public static boolean enabled(SQLConf conf) {
@@ -24,6 +30,11 @@ public final class Switches {
 
   public static boolean enabled(SparkConf conf) {
     return ENABLED.isOn(conf);
+  }
+
+  /** Whether stock Spark does Skiff's work again, for comparison. */
+  public static boolean verify(SQLConf conf) {
+    return VERIFY.isOn(conf);
   }
 
   /** Whether a fault inside Skiff is thrown, and not absorbed by running the stock plan. */

@@ -90,6 +90,18 @@ class CacheKeySuite extends ParitySuite {
     finally hadoop.unset("orc.force.positional.evolution")
   }
 
+  test("any key of the Hadoop configuration counts") {
+    val folder = DataFiles.written(sessions.stock, "SELECT id FROM range(0, 9, 1, 1)")(_.format("csv"))
+    val rows = frame(_.read.schema("n INT").csv(folder)).keepingCache.onlyWithAnsi(true)
+    val hadoop = skiff.sparkContext.hadoopConfiguration
+    def entries = skiff.sql("SELECT * FROM skiff_cache()").where(s"source LIKE '%$folder%'").count()
+    rows.runsLocally()
+    hadoop.set("unknown.to.skiff", "true")
+    try rows.runsLocally()
+    finally hadoop.unset("unknown.to.skiff")
+    assert(entries == 2)
+  }
+
   test("one relation that two sessions read under different settings") {
     val file = saved("2020-1-1 junk\n")
     def dates(owner: SparkSession) = {

@@ -17,7 +17,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TimeZone;
 import java.util.regex.Pattern;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
@@ -43,6 +42,7 @@ record Decoding(
     Class<?> format,
     Map<String, String> options,
     Map<String, String> settings,
+    Map<String, String> hadoop,
     String zone,
     @Nullable LocalDate today,
     @Nullable StructType schema,
@@ -64,38 +64,22 @@ record Decoding(
   private record Range(long start, long length, Decoding decoding) {}
 
   /**
-   * Hadoop's settings that change what a reader gives. Listing all of its thousand for each query
-   * would cost too much.
-   */
-  private static final List<String> HADOOP_KEYS =
-      List.of(
-          "io.compression.codecs",
-          "mapreduce.input.linerecordreader.line.maxlength",
-          "orc.force.positional.evolution",
-          "orc.force.positional.evolution.level",
-          "orc.proleptic.gregorian.default",
-          "orc.skip.corrupt.data",
-          "orc.tolerate.missing.schema",
-          "textinputformat.record.delimiter");
-
-  /**
    * The session that runs the query need not be the one that made the relation, and readers consult
    * both.
    */
   static Decoding of(SparkSession running, HadoopFsRelation relation, List<StructField> columns) {
     SQLConf conf = Sessions.conf(relation.sparkSession());
     Map<String, String> settings = new HashMap<>();
-    Configuration hadoop = running.sparkContext().hadoopConfiguration();
+    Map<String, String> hadoop = HadoopSettings.of(running);
     // Another file system than Hadoop's or Skiff's may take its credentials from any setting.
     boolean all =
         relation.options().contains(FILE_SYSTEM)
             || conf.contains(FILE_SYSTEM)
-            || !hadoop.get(FILE_SYSTEM, OWN_CLASSES).startsWith(OWN_CLASSES);
+            || !hadoop.getOrDefault(FILE_SYSTEM, OWN_CLASSES).startsWith(OWN_CLASSES);
     addRelevant(settings, "", conf, all);
     if (running != relation.sparkSession()) {
       addRelevant(settings, "running:", Sessions.conf(running), all);
     }
-    HADOOP_KEYS.forEach(key -> settings.put("hadoop:" + key, hadoop.getRaw(key)));
     Map<String, String> options = new HashMap<>();
     Scala.map(relation.options())
         .forEach((key, value) -> options.put(key.toLowerCase(Locale.ROOT), value));
@@ -112,6 +96,7 @@ record Decoding(
             relation.fileFormat().getClass(),
             options,
             settings,
+            hadoop,
             TimeZone.getDefault().getID(),
             parsesTimes ? GiveUp.onError(() -> LocalDate.now(DateTimeUtils.getZoneId(zone))) : null,
             csv || relation.fileFormat() instanceof OrcFileFormat ? relation.dataSchema() : null,
@@ -136,7 +121,8 @@ record Decoding(
                     version ->
                         CsvSkipping.isFaithful(relation, new Path(file), version, checkpoint))
                 .orElse(false)
-        ? KNOWN.intern(new Decoding(format, options, settings, zone, today, schema, columns))
+        ? KNOWN.intern(
+            new Decoding(format, options, settings, hadoop, zone, today, schema, columns))
         : this;
   }
 
@@ -200,6 +186,7 @@ record Decoding(
         && format == that.format
         && options.equals(that.options)
         && settings.equals(that.settings)
+        && hadoop.equals(that.hadoop)
         && zone.equals(that.zone)
         && Objects.equals(today, that.today)
         && Objects.equals(schema, that.schema)

@@ -1,8 +1,9 @@
 package dev.skiff.it.rewrite
 
-import org.apache.spark.sql.functions.expr
+import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.functions.{col, expr, when}
 
-import dev.skiff.it.fixture.EdgeValues
+import dev.skiff.it.fixture.{CountedUdf, EdgeValues}
 
 class CaseRewriteSuite extends RewriteSuite {
   test("a subject that can fail is still computed where its CASE is not reached") {
@@ -11,6 +12,20 @@ class CaseRewriteSuite extends RewriteSuite {
       .setting("spark.skiff.local.enabled", "false")
       .via(rows => Seq(scala.util.Try(rows.collect()).isFailure))
       .runsOnSpark("disabled")
+  }
+
+  test("a UDF in the subject is called for each WHEN") {
+    def calls(spark: SparkSession) = {
+      val counted = new CountedUdf(spark)
+      val subject = counted(col("id"))
+      val label = (1 until 30).foldLeft(when(subject === 0, 0))((all, i) => all.when(subject === i, i))
+      val listed = (0 until 3).map(i => subject.isin(10 * i until 10 * i + 10: _*)).reduce(_ || _)
+      spark.range(0, 50, 1, 1).where(listed).select(label).collect()
+      counted.calls
+    }
+    sessions.withSettings("spark.skiff.local.enabled" -> "false") {
+      assert(calls(skiff) == calls(sessions.stock))
+    }
   }
 
   test("na.replace in a loop, on a bigint") {

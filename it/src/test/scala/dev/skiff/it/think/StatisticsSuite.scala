@@ -76,18 +76,22 @@ class StatisticsSuite extends ThinkSuite {
   }
 
   studied("the most selective join comes first, where the order is free") {
-    val sql = s"SELECT * $joins"
+    val sql = s"SELECT * $joins ORDER BY id"
     val innermost = plan(sql).collect { case join: Join => join }.last
     assert(innermost.condition.get.references.map(_.name).toSet == Set("shop"))
-    agrees(sql + " AND age > price")
+    agrees(s"SELECT * $joins AND age > price ORDER BY id")
     for (fixed <- Seq(
-        s"SELECT rand(1) $joins",
+        s"SELECT * $joins",
+        s"SELECT sum(id) FROM (SELECT id, age, price $joins LIMIT 5)",
+        s"SELECT first(age), sum(price) $joins",
+        s"SELECT rand(1) $joins ORDER BY id",
         s"SELECT * FROM ($sql) TABLESAMPLE (10 PERCENT) REPEATABLE (1)",
-        s"SELECT /*+ MERGE(goods) */ * $joins",
-        s"$sql AND 1 / (age - town) > 0",
+        s"SELECT /*+ MERGE(goods) */ * $joins ORDER BY id",
+        s"SELECT * $joins AND 1 / (age - town) > 0 ORDER BY id",
         sql.replace("FROM facts", "FROM (SELECT *, 1 / id FROM facts)"),
         sql.replace("JOIN goods", "LEFT JOIN goods"),
-        "SELECT * FROM facts JOIN shops USING (shop) JOIN goods USING (item) WHERE town = 7"
+        "SELECT * FROM facts JOIN shops USING (shop) JOIN goods USING (item) WHERE town = 7 " +
+          "ORDER BY id"
       )) {
       assert(!fires("OrderJoins", fixed), fixed)
     }
@@ -102,7 +106,8 @@ class StatisticsSuite extends ThinkSuite {
   }
 
   studied("a filtered input is broadcast only if all of it would be bearable") {
-    val sql = "SELECT a.id, b.id FROM facts a JOIN facts b ON a.buyer = b.id WHERE b.shop = 3"
+    val sql =
+      "SELECT a.id, b.id FROM facts a JOIN facts b ON a.buyer = b.id WHERE b.shop = 3 ORDER BY 1"
     val size = plan("SELECT id FROM facts").stats.sizeInBytes
     def broadcasts(threshold: BigInt, sql: String) =
       sessions.withSettings("spark.sql.autoBroadcastJoinThreshold" -> threshold.toString) {

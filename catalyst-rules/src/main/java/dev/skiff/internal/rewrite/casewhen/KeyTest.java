@@ -1,6 +1,7 @@
 package dev.skiff.internal.rewrite.casewhen;
 
 import com.google.common.collect.Lists;
+import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.spark.ConstantComparison;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
@@ -52,9 +53,11 @@ public record KeyTest(Expression subject, Keys keys) {
     return subject.semanticEquals(other.subject);
   }
 
-  /** A subject such as {@code rand()} is drawn again for each condition. */
+  /** Spark draws {@code rand()}, or calls a UDF, again for each condition. */
   private static boolean hasKeys(Expression subject) {
-    return subject.deterministic() && KeyType.of(subject.dataType()) != null;
+    return subject.deterministic()
+        && !UserCode.isIn(subject)
+        && KeyType.of(subject.dataType()) != null;
   }
 
   private static @Nullable KeyTest membership(Expression subject, List<Object> members) {

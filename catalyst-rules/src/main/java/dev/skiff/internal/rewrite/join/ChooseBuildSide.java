@@ -1,9 +1,9 @@
 package dev.skiff.internal.rewrite.join;
 
 import dev.skiff.internal.rewrite.Rewrite;
+import dev.skiff.internal.rewrite.union.LayoutSensitivity;
 import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Plans;
-import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.statistics.Cardinality;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -25,7 +25,7 @@ public final class ChooseBuildSide implements Rewrite {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    return JoinFreedom.existsIn(plan) ? choose(plan) : plan;
+    return JoinFreedom.existsIn(plan) ? choose(plan, LayoutSensitivity.RESULT) : plan;
   }
 
   @Override
@@ -33,11 +33,13 @@ public final class ChooseBuildSide implements Rewrite {
     return true;
   }
 
-  private static LogicalPlan choose(LogicalPlan plan) {
-    return Trees.rewriteUp(
-        plan,
-        node -> node.containsPattern(TreePattern.INNER_LIKE_JOIN()),
-        node -> JoinFreedom.isUnhintedInner(node) ? choose((Join) node) : node);
+  private static LogicalPlan choose(LogicalPlan plan, LayoutSensitivity above) {
+    if (!plan.containsPattern(TreePattern.INNER_LIKE_JOIN())) {
+      return plan;
+    }
+    LayoutSensitivity below = above.below(plan);
+    LogicalPlan node = plan.mapChildren(child -> choose(child, below));
+    return !above.seesOrder() && JoinFreedom.isUnhintedInner(node) ? choose((Join) node) : node;
   }
 
   private static Join choose(Join join) {

@@ -1,6 +1,7 @@
 package dev.skiff.internal.rewrite.join;
 
 import dev.skiff.internal.rewrite.Rewrite;
+import dev.skiff.internal.rewrite.union.LayoutSensitivity;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 
@@ -11,8 +12,8 @@ import org.apache.spark.sql.catalyst.trees.TreePattern;
  * sales JOIN days JOIN (shops WHERE id = 7)   →   sales JOIN (shops WHERE id = 7) JOIN days
  * </pre>
  *
- * <p>Inner joins give the same rows in any order. It would be wrong for a condition that can fail,
- * since the order decides which pairs it sees.
+ * <p>Inner joins give the same rows in any order. It would be wrong below a LIMIT, whose rows would
+ * then depend on the statistics, or for a condition that can fail.
  */
 public final class OrderJoins implements Rewrite {
   private static final int MOST_INPUTS = 12;
@@ -22,7 +23,7 @@ public final class OrderJoins implements Rewrite {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    return JoinFreedom.existsIn(plan) ? order(plan) : plan;
+    return JoinFreedom.existsIn(plan) ? order(plan, LayoutSensitivity.RESULT) : plan;
   }
 
   @Override
@@ -30,11 +31,11 @@ public final class OrderJoins implements Rewrite {
     return true;
   }
 
-  private static LogicalPlan order(LogicalPlan node) {
+  private static LogicalPlan order(LogicalPlan node, LayoutSensitivity above) {
     if (!node.containsPattern(TreePattern.INNER_LIKE_JOIN())) {
       return node;
     }
-    if (JoinFreedom.isUnhintedInner(node) && JoinFreedom.isHarmless(node)) {
+    if (!above.seesOrder() && JoinFreedom.isUnhintedInner(node) && JoinFreedom.isHarmless(node)) {
       JoinGraph graph = JoinGraph.of(node).orElse(null);
       if (graph != null) {
         return graph.size() < 3
@@ -44,6 +45,7 @@ public final class OrderJoins implements Rewrite {
             : graph.cheaperBy(LEAST_GAIN).orElse(node);
       }
     }
-    return node.mapChildren(OrderJoins::order);
+    LayoutSensitivity below = above.below(node);
+    return node.mapChildren(child -> order(child, below));
   }
 }

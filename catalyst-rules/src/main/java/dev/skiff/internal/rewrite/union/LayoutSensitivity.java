@@ -39,9 +39,9 @@ import org.apache.spark.sql.types.DataType;
  * @param limited whether they may stop before the last row
  * @param joined whether the choice of a join rests on the plan's estimated size
  */
-record LayoutSensitivity(Level level, boolean limited, boolean joined) {
+public record LayoutSensitivity(Level level, boolean limited, boolean joined) {
   /** From least to most. Each sees all that the one before it sees. */
-  enum Level {
+  public enum Level {
     ROWS,
     ORDER,
     PARTITIONS,
@@ -50,9 +50,9 @@ record LayoutSensitivity(Level level, boolean limited, boolean joined) {
   }
 
   /** What an action sees. */
-  static final LayoutSensitivity RESULT = new LayoutSensitivity(Level.ORDER, false, false);
+  public static final LayoutSensitivity RESULT = new LayoutSensitivity(Level.ORDER, false, false);
 
-  boolean seesOrder() {
+  public boolean seesOrder() {
     return level != Level.ROWS;
   }
 
@@ -61,7 +61,7 @@ record LayoutSensitivity(Level level, boolean limited, boolean joined) {
   }
 
   /** Returns what can be seen of the children of a node, given what can be seen of the node. */
-  LayoutSensitivity below(LogicalPlan node) {
+  public LayoutSensitivity below(LogicalPlan node) {
     boolean readsAll = node instanceof Aggregate || (node instanceof Sort sort && sort.global());
     return new LayoutSensitivity(
         levelBelow(node), isLimit(node) || (limited && !readsAll), joined || node instanceof Join);

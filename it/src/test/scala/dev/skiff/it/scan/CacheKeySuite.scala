@@ -94,12 +94,12 @@ class CacheKeySuite extends ParitySuite {
     val folder = DataFiles.written(sessions.stock, "SELECT id FROM range(0, 9, 1, 1)")(_.format("csv"))
     val rows = frame(_.read.schema("n INT").csv(folder)).keepingCache.onlyWithAnsi(true)
     val hadoop = skiff.sparkContext.hadoopConfiguration
-    def entries = skiff.sql("SELECT * FROM skiff_cache()").where(s"source LIKE '%$folder%'").count()
+    def cached = skiff.sql(s"SELECT sum(rows) FROM skiff_cache() WHERE source LIKE '%$folder%'")
     rows.runsLocally()
     hadoop.set("unknown.to.skiff", "true")
     try rows.runsLocally()
     finally hadoop.unset("unknown.to.skiff")
-    assert(entries == 2)
+    assert(cached.head().getLong(0) == 2 * 9)
   }
 
   test("one relation that two sessions read under different settings") {

@@ -19,6 +19,14 @@ class LookupSuite extends ParitySuite {
     "keyed"
   }
 
+  /** Parquet's reader decides filters on NaN and -0.0 itself, so that no index serves them. */
+  private lazy val text = {
+    val folder = DataFiles.written(sessions.stock, s"SELECT * FROM $table")(_.format("csv"))
+    val schema = sessions.stock.table(table).schema
+    sessions.foreach(_.read.schema(schema).csv(folder).createTempView("keyed_text"))
+    "keyed_text"
+  }
+
   private def held() = skiff.sql("SELECT sum(bytes) FROM skiff_cache()").head().getLong(0)
 
   /** Repeats a query from an empty cache, and says whether that built an index. */
@@ -46,7 +54,8 @@ class LookupSuite extends ParitySuite {
       "day BETWEEN DATE '2001-01-01' AND DATE '2001-01-05' AND id % 2 = 0"
     )) {
     test(s"an index answers $condition, in row order") {
-      val sql = s"SELECT id, name FROM $table WHERE $condition"
+      val source = if (condition.startsWith("measure")) text else table
+      val sql = s"SELECT id, name FROM $source WHERE $condition"
       assert(indexes(sql))
       query(sql).ordered.keepingCache.onlyWithAnsi(true).runsLocally()
     }

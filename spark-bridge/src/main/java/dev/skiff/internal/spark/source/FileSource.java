@@ -262,7 +262,7 @@ public final class FileSource {
     Queue<Function1<PartitionedFile, scala.collection.Iterator<InternalRow>>> idle =
         new ConcurrentLinkedQueue<>();
     return file -> {
-      var copy = Objects.requireNonNullElseGet(idle.poll(), copies::get);
+      var copy = Objects.requireNonNullElseGet(idle.poll(), copies);
       TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> idle.add(copy));
       var rows =
           copy.apply(

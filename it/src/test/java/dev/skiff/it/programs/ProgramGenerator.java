@@ -31,7 +31,8 @@ final class ProgramGenerator {
             .add(56, transformations::add)
             .add(14, transformations::store)
             .add(5, sources::add)
-            .add(6, sources::change)
+            .add(3, sources::change)
+            .add(6, () -> changeAfterAnAction(sources, actions))
             .add(5, actions::add)
             .add(4, actions::open)
             .add(2, draft::resume)
@@ -81,6 +82,14 @@ final class ProgramGenerator {
     }
     if (choices.percent(88)) {
       draft.set("spark.sql.codegen.wholeStage", false);
+    }
+  }
+
+  /** Shows what an action computes early, and what it keeps for the next one. */
+  private void changeAfterAnAction(Sources sources, Actions actions) {
+    if (sources.canChange()) {
+      new Menu().add(1, actions::add).add(1, actions::open).runOne(choices);
+      sources.change();
     }
   }
 

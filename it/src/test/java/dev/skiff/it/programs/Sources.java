@@ -35,10 +35,10 @@ final class Sources {
 
   void add() {
     new Menu()
-        .add(90, () -> range(choices.oneOf(List.of(12, 12, 12, 30, 30, 30, 1, 0))))
+        .add(70, () -> range(choices.oneOf(List.of(12, 12, 12, 30, 30, 30, 1, 0))))
         .add(30, this::literals)
         .add(40, this::table)
-        .add(39, this::csv)
+        .add(59, this::csv)
         .add(1, () -> range(40_000))
         .runOne(choices);
   }
@@ -84,6 +84,10 @@ final class Sources {
         "spark.read.schema(schema).csv(\"%s\")".formatted(CSV),
         Known.ALL,
         run -> run.spark().read().schema(Frame.SCHEMA).csv(run.path(CSV).toString()));
+  }
+
+  boolean canChange() {
+    return hasCsv;
   }
 
   void change() {

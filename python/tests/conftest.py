@@ -64,11 +64,15 @@ class Parity:
 
     @contextlib.contextmanager
     def setting(self, key, value):
+        before = self.spark.conf.get(key, None)
         self.spark.conf.set(key, value)
         try:
             yield
         finally:
-            self.spark.conf.unset(key)
+            if before is None:
+                self.spark.conf.unset(key)
+            else:
+                self.spark.conf.set(key, before)
 
     def stock(self):
         return self.setting("spark.skiff.enabled", False)
@@ -107,6 +111,13 @@ class Parity:
         assert jobs == 0, skiff.history(self.spark).tail(3)
         return actual
 
+    def same(self, action):
+        """For a program of several queries, whichever routes they take."""
+        with self.stock():
+            expected = action()
+        assert action() == expected
+        return expected
+
     def fails(self, action, error_type):
         with self.stock(), pytest.raises(error_type) as expected:
             action()
@@ -119,6 +130,14 @@ class Parity:
 @pytest.fixture
 def parity(spark):
     return Parity(spark)
+
+
+@pytest.fixture
+def forty_rows(spark, tmp_path):
+    """Ten ids for each of four keys, in two Parquet files of the folder `forty`."""
+    folder = str(tmp_path / "forty")
+    spark.range(0, 40, 1, 2).selectExpr("id", "int(id % 4) k").write.parquet(folder)
+    return spark.read.parquet(folder)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 package dev.skiff.internal.rewrite.sliding;
 
+import com.google.common.base.Verify;
 import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
@@ -121,7 +122,7 @@ final class SlidingRows implements Iterator<InternalRow> {
     select = UnsafeProjection.create(Scala.seq(selected), Scala.seq(all));
     if (input.hasNext()) {
       waiting = input.next();
-      startsPartition.test(waiting);
+      Verify.verify(startsPartition.test(waiting));
     }
   }
 

@@ -115,12 +115,17 @@ class RddSuite extends ParitySuite {
   }
 
   test("a second action sees no change to the files below a shuffle, and sees any other") {
-    for (shape <- Seq[DataFrame => DataFrame](_.distinct(), identity)) agrees { spark =>
+    val shapes = Seq[DataFrame => DataFrame](
+      _.distinct(),
+      identity,
+      rows => rows.sparkSession.table("orders").select(col("id").as("n")).join(rows, "n"))
+    val actions = Seq[DataFrame => Seq[Any]](_.collect().toSeq, _.localCheckpoint().collect().toSeq)
+    for (shape <- shapes; before <- actions; after <- actions) agrees { spark =>
       val file = DataFiles.saved("twice.csv", "1\n")
       val rows = shape(spark.read.schema("n INT").csv(file.toString))
-      val first = rows.collect().toSeq
+      val first = before(rows)
       Files.writeString(file, "2\n")
-      val second = rows.collect().toSeq
+      val second = after(rows)
       Files.delete(file)
       (first, second, Try(rows.collect().toSeq).toOption)
     }

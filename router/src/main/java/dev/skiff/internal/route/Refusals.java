@@ -19,6 +19,12 @@ final class Refusals {
     return new Reason(Reason.Code.RDD_REQUESTED, what + " has the partitions of Spark's own plan");
   }
 
+  static Reason sourcesChanged() {
+    return new Reason(
+        Reason.Code.SOURCES_CHANGED,
+        "as in Spark, this DataFrame keeps what its first action has shuffled; build it again to see the change");
+  }
+
   static Refusal gaveUpBefore() {
     return new Refusal(
         Reason.Code.GAVE_UP_BEFORE,

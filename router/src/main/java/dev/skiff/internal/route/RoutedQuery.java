@@ -3,7 +3,6 @@ package dev.skiff.internal.route;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Iterables;
-import dev.skiff.internal.analysis.InputOrder;
 import dev.skiff.internal.analysis.OpenChoice;
 import dev.skiff.internal.history.Entry;
 import dev.skiff.internal.history.History;
@@ -32,7 +31,6 @@ import dev.skiff.internal.spark.task.Executions;
 import dev.skiff.internal.spark.ui.ShownOperator;
 import dev.skiff.internal.spark.ui.SqlTab;
 import dev.skiff.internal.verify.Verifier;
-import java.lang.ref.SoftReference;
 import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
@@ -62,7 +60,7 @@ final class RoutedQuery {
   private final Supplier<SparkPlan> stock;
   private final Supplier<SparkPlan> sparks;
   private volatile boolean hasRun;
-  private volatile @Nullable EarlierRows earlier;
+  private final FirstAction first;
 
   /** The plan of Spark's that has taken the engine's place in the latest action, if one has. */
   private volatile @Nullable SparkPlan substitute;
@@ -74,13 +72,15 @@ final class RoutedQuery {
     this.plan = plan;
     this.local = local;
     this.query = query;
+    first = new FirstAction(plan, this::lastStage);
     stock = Suppliers.memoize(() -> StockPlan.of(session, plan));
-    sparks =
-        Suppliers.memoize(
-            () ->
-                Rewrites.beforeRowsMoved(plan).isPresent() || plan.exists(OpenChoice::isMadeBy)
-                    ? OpenParts.sparksPlan(session, plan, true)
-                    : stock.get());
+    sparks = Suppliers.memoize(() -> first.replay().orElseGet(this::planForPartitions));
+  }
+
+  private SparkPlan planForPartitions() {
+    return Rewrites.beforeRowsMoved(plan).isPresent() || plan.exists(OpenChoice::isMadeBy)
+        ? OpenParts.sparksPlan(session, plan, true)
+        : stock.get();
   }
 
   RewriteCheck rewriteCheck() {
@@ -96,17 +96,18 @@ final class RoutedQuery {
     if (!whole && (local.callsUserCode() || local.observes())) {
       // Spark reads some partitions further than it needs to.
       Refusal why = local.observes() ? Refusal.observed() : Refusal.userCode();
-      return leftToSpark(why.reason(), entry -> onSpark.apply(instead(stock)));
+      return leftToSpark(why.reason(), entry -> onSpark.apply(fallback()));
     }
     boolean verify = query.isRecorded() && Verifier.isOn(session);
     // A difference is thrown outside the run, where it would be taken for a reason to fall back.
     Supplier<Iterator<InternalRow>> result =
         run(
             (limits, cancellation) -> {
-              Iterable<InternalRow> rows =
-                  whole
-                      ? allRows(() -> local.run(limits, sink, cancellation))
-                      : local.run(limits, sink, cancellation);
+              Instant started = Instant.now();
+              Iterable<InternalRow> rows = local.run(limits, sink, cancellation);
+              if (whole) {
+                first.computed(started, rows);
+              }
               return () -> {
                 SqlTab.show(session, node, ShownPlan.of(session, local.outline()));
                 if (verify) {
@@ -116,30 +117,19 @@ final class RoutedQuery {
                 return rows.iterator();
               };
             },
-            () -> Suppliers.ofInstance(SqlTab.showing(node, instead(stock), onSpark)));
+            () -> Suppliers.ofInstance(SqlTab.showing(node, fallback(), onSpark)));
     return result.get();
   }
 
-  private Iterable<InternalRow> allRows(Supplier<? extends Iterable<InternalRow>> compute) {
-    EarlierRows first = earlier;
-    if (first != null) {
-      return first
-          .ifSourcesMayHaveChanged(plan)
-          .filter(rows -> !lastStage().readsSource())
-          .orElseGet(compute);
-    }
-    Instant read = Instant.now();
-    Iterable<InternalRow> rows = compute.get();
-    if (!InputOrder.isFixed(plan)) {
-      earlier = new EarlierRows(read, new SoftReference<>(rows));
-    }
-    return rows;
+  /** Returns the plan that is about to run in the engine's place. */
+  private SparkPlan fallback() {
+    return taking(first.replay().orElseGet(stock));
   }
 
-  private SparkPlan instead(Supplier<SparkPlan> sparksOwn) {
-    SparkPlan taken = sparksOwn.get();
-    substitute = taken;
-    return taken;
+  private SparkPlan taking(SparkPlan sparksOwn) {
+    substitute = sparksOwn;
+    first.runs(sparksOwn);
+    return sparksOwn;
   }
 
   /** Returns the plans that hold what {@code observe} has seen in the latest action. */
@@ -184,13 +174,13 @@ final class RoutedQuery {
 
   /** Returns the plan for a caller that sees the partitions. */
   SparkPlan sparksPlan() {
-    return instead(sparks);
+    return sparks.get();
   }
 
   RDD<InternalRow> sparksRdd() {
     return leftToSpark(
         Refusals.seesPartitions("an RDD"),
-        entry -> Timekeeper.of(session).follow(sparksPlan().execute(), entry));
+        entry -> Timekeeper.of(session).follow(taking(sparksPlan()).execute(), entry));
   }
 
   private <T> T leftToSpark(Reason reason, Function<Entry, T> work) {
@@ -210,7 +200,7 @@ final class RoutedQuery {
   RDD<InternalRow> rdd(PartitionSink sink) {
     return run(
         (limits, cancellation) -> local.run(limits, sink, cancellation),
-        () -> instead(stock).execute());
+        () -> fallback().execute());
   }
 
   /** Computes the rows now, unless the run gives up. */
@@ -233,6 +223,8 @@ final class RoutedQuery {
     try {
       if (!LocalSettings.enabled(session)) {
         entry = query.onSpark(session, Refusals.engineIsOff().reason());
+      } else if (first.replay().isPresent()) {
+        entry = query.onSpark(session, Refusals.sourcesChanged());
       } else if (OverBudgetPlans.of(session).contains(plan, limits)) {
         entry = query.onSpark(session, Refusals.gaveUpBefore().reason());
       } else {

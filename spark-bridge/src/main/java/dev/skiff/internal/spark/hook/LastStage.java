@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.PartitioningCollection;
@@ -62,7 +63,16 @@ public final class LastStage {
                         || operator.subqueries().nonEmpty());
   }
 
-  public boolean readsSource() {
+  /** Returns the sources that it reads itself. */
+  public List<LogicalPlan> sources() {
+    return operators.stream()
+        .filter(operator -> operator.children().isEmpty())
+        .flatMap(scan -> Scala.optional(scan.logicalLink()).stream())
+        .flatMap(link -> Scala.list(link.collectLeaves()).stream())
+        .toList();
+  }
+
+  private boolean readsSource() {
     return operators.stream().anyMatch(operator -> operator.children().isEmpty());
   }
 

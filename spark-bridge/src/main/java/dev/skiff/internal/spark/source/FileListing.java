@@ -2,11 +2,9 @@ package dev.skiff.internal.spark.source;
 
 import dev.skiff.internal.spark.Scala;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
-import java.time.Duration;
 import java.time.Instant;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
@@ -14,8 +12,6 @@ import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 
 /** What a relation already knows about its files, without asking a store or a catalog. */
 public final class FileListing {
-  /** Files are stamped by a clock that lags by up to this. */
-  private static final Duration CLOCK_TICK = Duration.ofMillis(10);
 
   private FileListing() {}
 
@@ -29,16 +25,18 @@ public final class FileListing {
   }
 
   /**
-   * Whether a listed file is gone, or has been written since a moment. Only a local one can tell.
+   * Whether a listed file is gone, or has been written since it was listed or since a moment. Only
+   * local files whose listing is in memory can tell that they have not.
    */
   public static boolean mayHaveChangedSince(HadoopFsRelation relation, Instant moment) {
+    if (!isInMemory(relation) || !isLocal(relation)) {
+      return true;
+    }
     try {
-      for (String name : relation.location().inputFiles()) {
-        URI file = URI.create(name);
-        if (!"file".equals(file.getScheme())
-            || ((FileTime) Files.getAttribute(Path.of(file.getPath()), "unix:ctime"))
-                .toInstant()
-                .isAfter(moment.minus(CLOCK_TICK))) {
+      for (FileStatus listed : Scala.list(((InMemoryFileIndex) relation.location()).allFiles())) {
+        Path file = Path.of(listed.getPath().toUri().getPath());
+        if (Files.getLastModifiedTime(file).toMillis() != listed.getModificationTime()
+            || ((FileTime) Files.getAttribute(file, "unix:ctime")).toInstant().isAfter(moment)) {
           return true;
         }
       }

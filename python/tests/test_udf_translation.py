@@ -135,6 +135,13 @@ def test_more_rows_than_the_guard_may_hold(spark, parity, generated, share):
     assert rows == [(n, f"{n}{'A' if n % share else 'É'}-") for n in range(10_000, 30_000)]
 
 
+def test_spark_runs_a_query_in_which_most_rows_fail_the_guard(spark, parity):
+    huge = F.udf(lambda n: (n + 4) * 2**61 % 7 or None, "int", useArrow=False)
+    rows = spark.range(0, 20_000, 1, 1).select(huge("id")).collect()
+    assert rows == [(huge.func(n),) for n in range(20_000)]
+    assert parity.last_route() == "fallback"
+
+
 def test_captured_values_are_those_that_were_pickled(spark, translated):
     rates = {1: 10}
     rate = F.udf(lambda n: rates.get(n, -1), "int")

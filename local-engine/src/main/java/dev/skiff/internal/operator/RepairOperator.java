@@ -40,10 +40,13 @@ public record RepairOperator(Operator child, PythonGuard guard) implements RowOp
             input.flatMap(
                 batch -> {
                   Batches one = Batches.of(List.of(batch));
-                  if (!anyTrue((LongVector) batch.column(failed), batch.size)) {
+                  if (failures(batch, failed) == 0) {
                     return one;
                   } else if (!Sessions.isLocal(run.session())) {
                     throw GiveUp.dataError("a row needs a Python worker");
+                  } else if (failures(batch, failed) > Batch.ROWS / 2) {
+                    // Spark's generated code feeds a worker faster than rows from batches do.
+                    throw GiveUp.dataError("most rows need a Python worker");
                   }
                   GuardPlan repair = repairs.get();
                   Batches rest = Batches.concat(List.of(one, input), Function.identity());
@@ -67,7 +70,7 @@ public record RepairOperator(Operator child, PythonGuard guard) implements RowOp
         Batch batch = input.next();
         if (batch == null) {
           break;
-        } else if (anyTrue((LongVector) batch.column(failed), batch.size)) {
+        } else if (failures(batch, failed) > 0) {
           throw GiveUp.dataError("a row needs a Python worker, with the rest of its batch");
         }
         checked.add(batch);
@@ -79,11 +82,12 @@ public record RepairOperator(Operator child, PythonGuard guard) implements RowOp
     };
   }
 
-  private static boolean anyTrue(LongVector flags, int size) {
-    long any = 0;
-    for (int i = 0; i < size; i++) {
-      any |= flags.values[i];
+  private static long failures(Batch batch, int failed) {
+    long[] flags = ((LongVector) batch.column(failed)).values;
+    long count = 0;
+    for (int i = 0; i < batch.size; i++) {
+      count += flags[i];
     }
-    return any != 0;
+    return count;
   }
 }

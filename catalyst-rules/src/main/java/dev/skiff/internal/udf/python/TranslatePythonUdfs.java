@@ -139,7 +139,7 @@ public final class TranslatePythonUdfs extends UdfRewrite {
         flag.toAttribute(),
         wholeBatches ? List.copyOf(inputs) : readOnly(inputs, translations, child),
         answered,
-        PythonStep.of(original, udfs, inputs, answered, wholeBatches),
+        PythonStep.of(original, udfs, inputs, wholeBatches),
         bindings.compute(columns, child));
   }
 

@@ -55,7 +55,7 @@ final class BatchRepair extends AbstractIterator<InternalRow> {
 
   /** The answers have every column that is read above, so any row can supply the others. */
   private Iterator<InternalRow> fromPython() {
-    InternalRow any = batch.cursor().next();
+    InternalRow any = batch.cursor().next().copy();
     BinaryOperator<InternalRow> merger = plan.merger();
     return Iterators.transform(
         plan.ask(Iterators.<InternalRow>concat(batch.cursor(), input)),

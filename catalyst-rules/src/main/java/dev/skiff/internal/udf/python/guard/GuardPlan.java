@@ -4,14 +4,18 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import dev.skiff.internal.spark.Evaluation;
+import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.task.PythonCall;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -19,6 +23,7 @@ import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
 import scala.collection.immutable.Seq;
 
@@ -47,10 +52,11 @@ public record GuardPlan(
       PythonStep original,
       Seq<Attribute> columns) {
     List<Attribute> row = Scala.list(columns);
-    List<ExprId> answer = Lists.transform(Scala.list(results), Attribute::exprId);
+    List<ExprId> answer = Lists.transform(Plans.output(original.plan()), Attribute::exprId);
+    Set<ExprId> replaced = Trees.ids(Scala.list(results));
     List<Expression> outputs = new ArrayList<>();
     for (Attribute column : row) {
-      int answered = answer.indexOf(column.exprId());
+      int answered = replaced.contains(column.exprId()) ? answer.indexOf(column.exprId()) : -1;
       int source = answered < 0 ? outputs.size() : row.size() + answered;
       outputs.add(new BoundReference(source, column.dataType(), true));
     }
@@ -80,10 +86,30 @@ public record GuardPlan(
     return call.start(Iterators.transform(rows, Evaluation.compile(inputs)::apply));
   }
 
-  /** Returns what makes the repaired row of a row and its answer. It reuses its result. */
+  /** Returns what makes the repaired row of a held row, which it may change, and its answer. */
   BinaryOperator<InternalRow> merger() {
+    int[] changed =
+        IntStream.range(0, types.size()).filter(column -> source(column) >= 0).toArray();
+    if (changed.length == 1 && UnsafeRow.isFixedLength(types.get(changed[0]))) {
+      // The usual case: one number, whose eight bytes are copied into place.
+      int column = changed[0];
+      int source = source(column);
+      return (row, answer) -> {
+        if (answer.isNullAt(source)) {
+          row.setNullAt(column);
+        } else {
+          row.setLong(column, ((UnsafeRow) answer).getLong(source));
+        }
+        return row;
+      };
+    }
     UnaryOperator<InternalRow> projection = Evaluation.compile(outputs);
     JoinedRow both = new JoinedRow();
     return (row, answer) -> projection.apply(both.apply(row, answer));
+  }
+
+  /** Returns where the answer has a column. It is negative if the row keeps its own. */
+  private int source(int column) {
+    return ((BoundReference) outputs.get(column)).ordinal() - types.size();
   }
 }

@@ -23,11 +23,10 @@ import org.apache.spark.sql.internal.SQLConf;
 /**
  * A logical node that calls Python and gives a row for each of its input's, taken out of its query.
  *
- * @param plan the node over a stand-in for its input, under a projection of its results
+ * @param plan the node over a stand-in for its input
  * @param batchRows how many rows Spark would send at once, so that an error in one fails them all
  * @param batchBytes how large a batch may be before Spark might end it sooner
- * @param wholeBatches whether a row's outcome may depend on the others in its batch. The step then
- *     gives all of the node's columns.
+ * @param wholeBatches whether a row's outcome may depend on the others in its batch.
  */
 public record PythonStep(
     String names, LogicalPlan plan, int batchRows, long batchBytes, boolean wholeBatches)
@@ -38,11 +37,7 @@ public record PythonStep(
   private static final int MARGIN = 4;
 
   public static PythonStep of(
-      LogicalPlan node,
-      List<PythonUDF> udfs,
-      List<Attribute> inputs,
-      List<Attribute> results,
-      boolean wholeBatches) {
+      LogicalPlan node, List<PythonUDF> udfs, List<Attribute> inputs, boolean wholeBatches) {
     SQLConf conf = SQLConf.get();
     int rows =
         node instanceof BatchEvalPython
@@ -51,7 +46,7 @@ public record PythonStep(
     LogicalPlan detached = Trees.withChild(node, Nodes.relation(inputs, List.of()));
     return new PythonStep(
         udfs.stream().map(PythonUDF::name).collect(Collectors.joining(", ")),
-        Nodes.project(results, detached),
+        detached,
         rows > 0 ? rows : Integer.MAX_VALUE,
         JavaUtils.byteStringAsBytes(conf.getConfString(ARROW_BYTES, "64MB")) / MARGIN,
         wholeBatches);

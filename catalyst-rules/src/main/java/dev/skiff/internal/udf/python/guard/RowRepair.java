@@ -89,10 +89,9 @@ public final class RowRepair {
       }
       leaving = held.getFirst().cursor();
     }
-    InternalRow row = leaving.next();
-    if (row.getBoolean(plan.failed())) {
-      row = merger.get().apply(row, answer(leaving));
-    }
+    UnsafeRow next = leaving.next();
+    InternalRow row =
+        next.getBoolean(plan.failed()) ? merger.get().apply(next, answer(leaving)) : next;
     rowsGiven++;
     return row;
   }

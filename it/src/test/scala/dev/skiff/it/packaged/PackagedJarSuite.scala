@@ -99,11 +99,18 @@ class PackagedJarSuite extends Sampled {
         Files.createDirectories(target.getParent)
         Files.write(target, changed)
       }
-      val classPath = Seq(patches.toString, spark.replace(catalyst, copy.toString), skiffJar, appJar)
+      val classPath =
+        Seq(patches.toString, spark.replace(catalyst, copy.toString), skiffJar, appJar)
       val output = JavaProcess
-        .run(JavaProcess.sparkFlags, classPath.mkString(File.pathSeparator), app, data, "withExtensions")
+        .run(
+          JavaProcess.sparkFlags,
+          classPath.mkString(File.pathSeparator),
+          app,
+          data,
+          "withExtensions")
       assertAnswers(output, "local null")
-      assert(output.count(_.matches(".*WARN.*not checked against \\d+ of this Spark's rules.*")) == 1)
+      assert(
+        output.count(_.matches(".*WARN.*not checked against \\d+ of this Spark's rules.*")) == 1)
       assert(output.exists(_.startsWith("Sort [name")))
     }
   }

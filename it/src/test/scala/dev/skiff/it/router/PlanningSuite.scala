@@ -213,11 +213,13 @@ class PlanningSuite extends ParitySuite {
       }
     }
     skiff.experimental.extraOptimizations = Seq(failing)
-    try quickly {
-      val failure = Try(skiff.range(3).collect()).failed.get
-      assert(ExceptionUtils.getStackTrace(failure).contains("Only quick planning fails"))
-      sessions.withSettings("spark.skiff.strict" -> "false")(assert(skiff.range(3).count() == 3))
-    } finally skiff.experimental.extraOptimizations = Nil
+    try
+      quickly {
+        val failure = Try(skiff.range(3).collect()).failed.get
+        assert(ExceptionUtils.getStackTrace(failure).contains("Only quick planning fails"))
+        sessions.withSettings("spark.skiff.strict" -> "false")(assert(skiff.range(3).count() == 3))
+      }
+    finally skiff.experimental.extraOptimizations = Nil
   }
 
   test("the switches bring back every rule") {

@@ -129,11 +129,11 @@ final class SlidingFrame {
   }
 
   /** Starts on a partition. */
-  SlidingRows.Frame over(ExternalAppendOnlyUnsafeRowArray partition) {
+  SlidingRows.Frame over(ExternalAppendOnlyUnsafeRowArray partition, int length) {
     for (Call call : calls) {
       call.slider.dropBefore(Long.MAX_VALUE);
     }
-    return new Pass(partition);
+    return new Pass(partition, length);
   }
 
   private final class Pass implements SlidingRows.Frame {
@@ -145,9 +145,9 @@ final class SlidingFrame {
     private int blockStart;
     private boolean onSpark;
 
-    Pass(ExternalAppendOnlyUnsafeRowArray partition) {
+    Pass(ExternalAppendOnlyUnsafeRowArray partition, int length) {
       this.partition = partition;
-      length = partition.length();
+      this.length = length;
       current = new Cursor(partition, byValue);
       start = new Cursor(partition, byValue);
       end = new Cursor(partition, true);

@@ -82,6 +82,9 @@ final class SlidingRows implements Iterator<InternalRow> {
   private scala.collection.Iterator<UnsafeRow> rows = partition.generateIterator();
   private int index;
 
+  /** Counted here, since the type of the buffer's own count differs between releases. */
+  private int length;
+
   private SlidingRows(Task task, Iterator<InternalRow> input) {
     this.input = input;
     spilled = task.spilled;
@@ -98,7 +101,7 @@ final class SlidingRows implements Iterator<InternalRow> {
       if (task.sliding.containsAll(own)) {
         SlidingFrame frame =
             new SlidingFrame(own, task.input, results, ordinal, () -> factory._2().apply(results));
-        starts.add(() -> frame.over(partition));
+        starts.add(() -> frame.over(partition, length));
       } else {
         WindowFunctionFrame frame = factory._2().apply(results);
         starts.add(
@@ -178,7 +181,9 @@ final class SlidingRows implements Iterator<InternalRow> {
       throw new NoSuchElementException();
     }
     partition.clear();
+    length = 0;
     do {
+      length = Math.incrementExact(length);
       partition.add((UnsafeRow) waiting);
       waiting = input.hasNext() ? input.next() : null;
     } while (waiting != null && !startsPartition.test(waiting));

@@ -24,7 +24,16 @@ import org.apache.spark.sql.catalyst.plans.logical.Window;
 public final class OpenChoice {
   /** By name, since not every release has each. */
   private static final Set<String> FOLLOW_ORDER =
-      Set.of("first", "last", "collect_list", "listagg", "max_by", "min_by", "mode");
+      Set.of(
+          "first",
+          "last",
+          "collect_list",
+          "listagg",
+          "max_by",
+          "min_by",
+          "mode",
+          "percentile_approx",
+          "approx_percentile");
 
   private OpenChoice() {}
 

@@ -44,9 +44,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.CollectMetrics;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.ObjectProducer;
+import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Subquery;
 import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
@@ -186,7 +189,22 @@ public final class Rewrites {
     return !(plan instanceof Subquery)
         && !Plans.isAdministrative(plan)
         && !plan.isStreaming()
+        && !isSpreadByExpression(plan)
         && !(rewrite.reshapes() && plan.containsPattern(TreePattern.DYNAMIC_PRUNING_SUBQUERY()));
+  }
+
+  /** Spark spares a later shuffle only where it finds the very same expression again. */
+  private static boolean isSpreadByExpression(LogicalPlan plan) {
+    return plan.containsPattern(TreePattern.REPARTITION_OPERATION())
+        && plan.exists(
+            node ->
+                node instanceof RepartitionByExpression spread
+                    && !spread
+                        .partitionExpressions()
+                        .forall(
+                            key ->
+                                (key instanceof SortOrder order ? order.child() : key)
+                                    instanceof Attribute));
   }
 
   /** Returns the highest node that outlives Spark's inlining of common table expressions. */

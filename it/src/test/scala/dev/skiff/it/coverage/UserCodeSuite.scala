@@ -1,7 +1,8 @@
 package dev.skiff.it.coverage
 
-import dev.skiff.it.fixture.{CountedUdf, ParitySuite}
-import org.apache.spark.TaskContext
+import dev.skiff.it.fixture.{CountedUdf, ParitySuite, Sessions}
+import java.io.File
+import org.apache.spark.{SparkException, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.{DataFrame, Row, Encoder, Encoders, SparkSession}
 import org.apache.spark.sql.api.java.UDF1
@@ -61,6 +62,13 @@ class UserCodeSuite extends ParitySuite {
       assert(verdictsOf(assert(rows.collect().length == 9000)) == Seq("local"))
     }
     assert(counted.calls == 9000)
+  }
+
+  test("a UDF that fails only once fails the query") {
+    val marker = Sessions.newFolder().resolve("failed").toString
+    val flaky = udf((id: Long) => if (new File(marker).createNewFile()) sys.error("once") else id)
+    val error = taskError[SparkException](skiff.range(0, 3, 1, 1).select(flaky(col("id"))).collect())
+    assert(error.getCondition == "FAILED_EXECUTE_UDF")
   }
 
   test("a UDF that throws an Error") {

@@ -52,7 +52,8 @@ class OtherSourcesSuite extends ParitySuite {
       connection.createStatement().execute("CREATE TABLE items AS SELECT range AS id FROM range(50)")
       sessions.foreach(
         _.read.format("jdbc").option("url", url).option("dbtable", "items").load().createTempView("items"))
-      query("SELECT status, count(*) FROM items JOIN orders USING (id) WHERE id > 9 GROUP BY 1").runsLocally()
+      query("SELECT id % 3, count(*) FROM items WHERE id > 9 GROUP BY 1").runsLocally()
+      query("SELECT status FROM items JOIN orders USING (id)").runsOnSpark("unsupported")
       query("SELECT * FROM items WHERE id > (SELECT min(id) FROM orders)").runsOnSpark("unsupported")
     } finally connection.close()
   }

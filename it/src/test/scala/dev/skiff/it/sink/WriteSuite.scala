@@ -131,6 +131,12 @@ class WriteSuite extends ParitySuite {
   for ((name, shape) <- Seq[(String, DataFrame => DataFrame)](
       "a scan" -> identity,
       "a top-N" -> (_.orderBy("id").limit(2)),
+      "a subquery" -> (rows => {
+        rows.createOrReplaceTempView("own")
+        rows.distinct().selectExpr("id", "(SELECT max(id) FROM own) most")
+      }),
+      "a limit above a join, which is shuffled as is an aggregate" ->
+        (rows => rows.join(rows.sparkSession.range(9), "id").limit(30)),
       "an aggregate" -> (_.distinct()),
       "a limit above an aggregate" -> (_.distinct().limit(9).repartition(2))
     )) test(s"an overwrite of its own source ends as in Spark, for $name") {
@@ -144,6 +150,13 @@ class WriteSuite extends ParitySuite {
     }
     val (expected, actual) = sessions.sideBySide(outcome, outcome)
     assert(actual == expected && expected.isDefined == name.endsWith("aggregate"))
+  }
+
+  test("rows in ranges are not cut between equal keys") {
+    val folder = Sessions.newFolder().resolve("out").toString
+    val rows = skiff.table("sales").select("id", "region").repartitionByRange(col("region"))
+    assert(verdictsOf(rows.write.parquet(folder)) == Seq("local"))
+    assert(sessions.stock.read.parquet(folder).inputFiles.length == 1)
   }
 
   test("appends from several threads lose nothing") {

@@ -60,7 +60,7 @@ public final class LocalPlan {
     callsUserCode = UserCode.mayHaveEffectsIn(optimized);
     if (callsUserCode) {
       planner.requireLocalMaster();
-      Observers.checkUserCode(optimized);
+      Observers.checkUserCode(session, optimized);
     }
     root = planner.plan(optimized);
     // Under a limit, Spark reads further partitions several at a time.

@@ -26,6 +26,7 @@ import dev.skiff.internal.spark.version.Shim;
 import dev.skiff.internal.udf.jvm.FixedFilter;
 import dev.skiff.internal.udf.python.guard.PythonGuard;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,12 +65,12 @@ final class LocalPlanner {
 
   final List<InMemoryRelation> unbuilt = new ArrayList<>();
 
-  final Map<CollectMetrics, ObserveOperator> observers = new IdentityHashMap<>();
+  final Map<CollectMetrics, ObserveOperator> observers = new HashMap<>();
 
   /** Counts the partitions of the source that was planned last. */
   IntSupplier sourcePartitions = () -> Integer.MAX_VALUE;
 
-  private final LogicalPlan root;
+  final LogicalPlan root;
   private final Repeats repeats;
 
   private final IdentityHashMap<LogicalPlan, Planned> shared = new IdentityHashMap<>();

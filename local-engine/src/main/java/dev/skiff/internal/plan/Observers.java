@@ -5,6 +5,7 @@ import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.node.RowPlan;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionWithRandomSeed;
 import org.apache.spark.sql.catalyst.expressions.MonotonicallyIncreasingID;
@@ -62,12 +63,13 @@ final class Observers {
    * each action call it once for each row, in that row's partition. Such a plan also holds nothing
    * but its result, and so never has to give up once the code has run.
    */
-  static void checkUserCode(LogicalPlan plan) {
+  static void checkUserCode(SparkSession session, LogicalPlan plan) {
     boolean limited = plan instanceof GlobalLimit;
     LogicalPlan stage = limited ? plan.children().head() : plan;
     if (!InputOrder.hasSourcePartitions(stage)
         || Trees.exists(stage, node -> node instanceof Sort || !Plans.subqueryPlans(node).isEmpty())
         || (limited && Trees.exists(stage, Observers::changesRowCount))
+        || Sessions.retriesTasks(session)
         || Sessions.maxResultSize() < DEFAULT_MAX_RESULT_SIZE) {
       throw Refusal.userCode();
     }

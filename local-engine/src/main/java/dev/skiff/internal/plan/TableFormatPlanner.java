@@ -10,7 +10,12 @@ import dev.skiff.internal.spark.source.TableFormats;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.connector.read.LocalScan;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
@@ -38,16 +43,32 @@ final class TableFormatPlanner {
    * Whether a source is a table of Hive's or of a database, which it then counts. It must be
    * borrowed together with its filters, so that Spark offers it the same ones.
    */
-  static boolean admitsExternal(LocalPlanner planner, LogicalPlan top, LogicalPlan source) {
+  static boolean admitsExternal(LocalPlanner planner, LogicalPlan source) {
     if (!Sessions.isLocal(planner.session)) {
       return false;
     } else if (ExternalTables.isJdbc(source)) {
-      // The engine would hand the database a subquery's value, which Spark keeps to itself.
-      return !top.containsPattern(TreePattern.PLAN_EXPRESSION());
+      return holdsLittle(planner.root);
     }
     Optional<TableFormats.Extent> files = ExternalTables.ofHiveText(planner.session, source);
     files.ifPresent(extent -> count(planner, extent));
     return files.isPresent();
+  }
+
+  /**
+   * A database does not say how much it has, and a run that gave up would query it twice. Nor may
+   * it be handed a subquery's value, which Spark keeps to itself.
+   */
+  private static boolean holdsLittle(LogicalPlan plan) {
+    return !plan.containsPattern(TreePattern.PLAN_EXPRESSION())
+        && plan.find(
+                node ->
+                    !(node.children().isEmpty()
+                        || node instanceof Project
+                        || node instanceof Filter
+                        || node instanceof Aggregate
+                        || node instanceof GlobalLimit
+                        || node instanceof LocalLimit))
+            .isEmpty();
   }
 
   private static void count(LocalPlanner planner, TableFormats.Extent extent) {

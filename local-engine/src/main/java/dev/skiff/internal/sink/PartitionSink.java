@@ -14,6 +14,7 @@ import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.spark.task.ResultRDD;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.rdd.RDD;
@@ -25,19 +26,12 @@ import org.apache.spark.sql.types.DataType;
 /**
  * Packs the rows in Spark's binary form, as a {@link ResultRDD} of at least one partition.
  *
- * @param keys with {@link Spread#BY_SIZE}, rows that agree on these stay together
+ * @param keys if present, many rows are dealt by their hash to up to one partition for each core.
+ *     Few rows, or any with no keys, make one partition.
  */
-public record PartitionSink(Spread spread, List<Expression> keys)
-    implements Sink<RDD<InternalRow>> {
-  public static final PartitionSink AS_COMPUTED = new PartitionSink(Spread.AS_COMPUTED, List.of());
-  public static final PartitionSink SINGLE = new PartitionSink(Spread.SINGLE, List.of());
-
-  public enum Spread {
-    AS_COMPUTED,
-    SINGLE,
-    /** One partition, or for many rows up to one for each core. */
-    BY_SIZE
-  }
+public record PartitionSink(Optional<List<Expression>> keys) implements Sink<RDD<InternalRow>> {
+  public static final PartitionSink AS_COMPUTED = new PartitionSink(Optional.empty());
+  public static final PartitionSink SINGLE = new PartitionSink(Optional.of(List.of()));
 
   /** From this many rows on, generating a class to pack them pays. */
   private static final int COMPILED_ROWS = 4 * Batch.ROWS;
@@ -102,15 +96,12 @@ public record PartitionSink(Spread spread, List<Expression> keys)
 
   private Flow arrange(Run run, Operator result) {
     Flow flow = run.open(result);
-    if (spread != Spread.BY_SIZE) {
-      return spread == Spread.SINGLE ? flow.renumber(1, partition -> 0) : flow;
+    if (keys.isEmpty() || keys.get().isEmpty()) {
+      return keys.isEmpty() ? flow : flow.renumber(1, partition -> 0);
     }
     List<Batch> batches = run.collect(flow);
-    Flow whole = Flow.of(batches);
-    int count = run.partitionsFor(Batch.rows(batches));
-    if (keys.isEmpty() && count > 1) {
-      return Flow.ofPartitions(whole.cut(count).stream().map(run::collect).toList());
-    }
-    return RepartitionOperator.byHash(new Opened(whole, result.output()), keys, count).open(run);
+    Operator whole = new Opened(Flow.of(batches), result.output());
+    return RepartitionOperator.byHash(whole, keys.get(), run.partitionsFor(Batch.rows(batches)))
+        .open(run);
   }
 }

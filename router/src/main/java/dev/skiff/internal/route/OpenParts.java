@@ -3,6 +3,7 @@ package dev.skiff.internal.route;
 import dev.skiff.internal.analysis.OpenChoice;
 import dev.skiff.internal.optimizer.Rewrites;
 import dev.skiff.internal.sink.PartitionSink;
+import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.hook.Caller;
 import dev.skiff.internal.spark.hook.StockPlan;
@@ -13,6 +14,7 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.SparkPlan;
 
 /**
@@ -25,7 +27,7 @@ final class OpenParts {
   /** Tags the highest such parts that the engine can compute. */
   static void serve(SparkSession session, LogicalPlan plan) {
     if (!ExecutorClassPath.lacksSkiff()) {
-      visit(session, plan, plan);
+      visit(session, plan, plan, true);
     }
   }
 
@@ -40,25 +42,31 @@ final class OpenParts {
     return StockPlan.of(session, plan);
   }
 
-  private static void visit(SparkSession session, LogicalPlan whole, LogicalPlan node) {
+  private static void visit(
+      SparkSession session, LogicalPlan whole, LogicalPlan node, boolean isResult) {
     Optional<SparkPlan> served =
         OpenChoice.isMadeBy(node)
             ? Decision.of(session, whole, node.clone(), Caller.ACTION)
                 .local()
                 .filter(query -> !query.local().callsUserCode() && !query.local().observes())
-                .flatMap(query -> arranged(session, node, query))
+                .flatMap(query -> arranged(session, node, query, isResult))
             : Optional.empty();
     served.ifPresentOrElse(
         physical -> Router.SERVED.set(node, physical),
-        () -> Trees.children(node).forEach(child -> visit(session, whole, child)));
+        () -> {
+          Trees.children(node).forEach(child -> visit(session, whole, child, false));
+          // A pruning filter's subquery must stay equal to the side of the join that it copies.
+          if (!node.containsPattern(TreePattern.DYNAMIC_PRUNING_SUBQUERY())) {
+            Plans.subqueryPlans(node).forEach(subquery -> visit(session, whole, subquery, true));
+          }
+        });
   }
 
   private static Optional<SparkPlan> arranged(
-      SparkSession session, LogicalPlan node, RoutedQuery query) {
+      SparkSession session, LogicalPlan node, RoutedQuery query, boolean isResult) {
     RDD<InternalRow> rows =
         new DeferredRDD(session.sparkContext(), () -> query.rdd(PartitionSink.SINGLE));
-    return query
-        .lastStage()
+    return (isResult ? query.lastStage() : query.lastStageAsPart())
         .arrangement()
         .map(arrange -> arrange.apply(new SkiffPartExec(node.output(), query, rows)));
   }

@@ -3,6 +3,7 @@ package dev.skiff.internal.route;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Iterables;
+import dev.skiff.internal.analysis.InputOrder;
 import dev.skiff.internal.analysis.OpenChoice;
 import dev.skiff.internal.history.Entry;
 import dev.skiff.internal.history.History;
@@ -21,13 +22,17 @@ import dev.skiff.internal.sink.PartitionSink;
 import dev.skiff.internal.sink.RowSink;
 import dev.skiff.internal.sink.Sink;
 import dev.skiff.internal.spark.Interrupts;
+import dev.skiff.internal.spark.Nodes;
+import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.hook.LastStage;
 import dev.skiff.internal.spark.hook.StockPlan;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.task.Cancellation;
 import dev.skiff.internal.spark.task.Executions;
+import dev.skiff.internal.spark.task.FailedJob;
 import dev.skiff.internal.spark.ui.ShownOperator;
 import dev.skiff.internal.spark.ui.SqlTab;
 import dev.skiff.internal.verify.Verifier;
@@ -78,7 +83,7 @@ final class RoutedQuery {
   }
 
   private SparkPlan planForPartitions() {
-    return Rewrites.beforeRowsMoved(plan).isPresent() || plan.exists(OpenChoice::isMadeBy)
+    return Rewrites.beforeRowsMoved(plan).isPresent() || Trees.exists(plan, OpenChoice::isMadeBy)
         ? OpenParts.sparksPlan(session, plan, true)
         : stock.get();
   }
@@ -168,8 +173,17 @@ final class RoutedQuery {
     return local;
   }
 
+  /** Returns the last stage of these rows as a query's result. */
   LastStage lastStage() {
     return new LastStage(stock.get(), Sessions.conf(session));
+  }
+
+  /** Returns their last stage below another operator, where Spark plans a limit with a shuffle. */
+  LastStage lastStageAsPart() {
+    return InputOrder.isLimit(plan)
+        ? new LastStage(
+            StockPlan.of(session, Nodes.project(Plans.output(plan), plan)), Sessions.conf(session))
+        : lastStage();
   }
 
   /** Returns the plan for a caller that sees the partitions. */
@@ -243,6 +257,9 @@ final class RoutedQuery {
             cancellation.throwIfRequested();
             Interrupts.throwIfInterrupted();
             entry = entry.fellBack(reason(e, limits, strict));
+            if (local.callsUserCode()) {
+              FailedJob.throwIfUsers(session.sparkContext(), e);
+            }
           }
           // Spark has no job to cancel while it plans.
           var unused = stock.get();

@@ -14,8 +14,12 @@ import dev.skiff.internal.spark.hook.Caller;
 import dev.skiff.internal.spark.hook.LastStage;
 import dev.skiff.internal.spark.source.Overwrite;
 import dev.skiff.internal.spark.task.Executions;
+import java.util.List;
 import java.util.Optional;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
@@ -98,8 +102,11 @@ final class WriteRouter {
     if (stage.isSinglePartition()) {
       return Optional.of(PartitionSink.SINGLE).filter(sink -> small || !stage.isWholePlan());
     }
+    // Without keys to deal them by, the rows go to one task, and so must be few.
+    List<Expression> keys = stage.hashKeys();
     return stage.isCoalescible()
-        ? Optional.of(new PartitionSink(PartitionSink.Spread.BY_SIZE, stage.hashKeys()))
+            && (!keys.isEmpty() || small || query.plan().exists(Aggregate.class::isInstance))
+        ? Optional.of(new PartitionSink(Optional.of(keys)))
         : Optional.empty();
   }
 
@@ -116,8 +123,16 @@ final class WriteRouter {
    * Spark reads the sources of its last stage only after a command has deleted what it replaces.
    */
   private static boolean mayReadEarly(LogicalPlan command, RoutedQuery query) {
+    if (query.local().observes()
+        && command instanceof InsertIntoHadoopFsRelationCommand insert
+        && insert.mode() == SaveMode.Ignore) {
+      // It may never ask for a row.
+      return false;
+    }
+    // Adaptive execution stands above the command only if the write is planned as an operator.
     return !Overwrite.mayDeleteSources(command, query.plan())
-        || query.lastStage().followsAllReads();
+        || (command.children().head() instanceof WriteFiles
+            && query.lastStageAsPart().followsAllReads());
   }
 
   /** Returns the query whose rows a command writes, or else the command. */

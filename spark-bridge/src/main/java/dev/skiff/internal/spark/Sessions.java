@@ -35,6 +35,11 @@ public final class Sessions {
     return session.sparkContext().isLocal();
   }
 
+  /** Whether a local master runs a failed task again, as {@code local[4,2]} does. */
+  public static boolean retriesTasks(SparkSession session) {
+    return session.sparkContext().master().contains(",");
+  }
+
   /** Returns how many tasks a local master runs at once. */
   public static int localCores(SparkSession session) {
     SparkContext context = session.sparkContext();

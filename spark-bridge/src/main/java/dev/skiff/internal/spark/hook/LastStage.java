@@ -13,6 +13,8 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.PartitioningCollection;
+import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
+import org.apache.spark.sql.catalyst.plans.physical.RoundRobinPartitioning;
 import org.apache.spark.sql.execution.CoalesceExec;
 import org.apache.spark.sql.execution.LimitExec;
 import org.apache.spark.sql.execution.SortExec;
@@ -66,14 +68,19 @@ public final class LastStage {
   /** Returns the sources that it reads itself. */
   public List<LogicalPlan> sources() {
     return operators.stream()
-        .filter(operator -> operator.children().isEmpty())
+        .filter(LastStage::reads)
         .flatMap(scan -> Scala.optional(scan.logicalLink()).stream())
         .flatMap(link -> Scala.list(link.collectLeaves()).stream())
         .toList();
   }
 
   private boolean readsSource() {
-    return operators.stream().anyMatch(operator -> operator.children().isEmpty());
+    return operators.stream()
+        .anyMatch(operator -> reads(operator) || operator.subqueries().nonEmpty());
+  }
+
+  private static boolean reads(SparkPlan operator) {
+    return operator.children().isEmpty();
   }
 
   /** Whether Spark has read every source by the time that it hands out the plan's RDD. */
@@ -104,35 +111,39 @@ public final class LastStage {
 
   /** Returns the keys by whose hash the rows are partitioned, if the rows still have them. */
   public List<Expression> hashKeys() {
-    return hashing(root.outputPartitioning())
-        .map(hash -> Scala.list(hash.expressions()))
-        .orElse(List.of());
+    return keyed(root.outputPartitioning()).orElse(null) instanceof HashPartitioning hash
+        ? Scala.list(hash.expressions())
+        : List.of();
   }
 
-  private Optional<HashPartitioning> hashing(Partitioning partitioning) {
+  private Optional<Partitioning> keyed(Partitioning partitioning) {
     if (partitioning instanceof PartitioningCollection several) {
       return Scala.list(several.partitionings()).stream()
-          .flatMap(each -> hashing(each).stream())
+          .flatMap(each -> keyed(each).stream())
           .findFirst();
     }
-    return partitioning instanceof HashPartitioning hash
-            && hash.references().subsetOf(root.outputSet())
-        ? Optional.of(hash)
-        : Optional.empty();
+    return Optional.of(partitioning)
+        .filter(each -> each instanceof HashPartitioning || each instanceof RangePartitioning)
+        .filter(each -> ((Expression) each).references().subsetOf(root.outputSet()));
   }
 
   /**
    * Returns what puts other operators' rows into this stage's partitions and order, at its time, or
-   * nothing if Spark's plan does not say what those are. The rows come as one partition, and are
-   * computed when a job first needs them.
+   * nothing if that takes the stage's own sources. The rows come as one partition, and are computed
+   * when a job first needs them. Rows that no longer have the keys are dealt out in turn.
    */
   public Optional<UnaryOperator<SparkPlan>> arrangement() {
     if (isSinglePartition()) {
       return Optional.of(rows -> followsAllReads() ? shuffle(Plans.SINGLE_PARTITION, rows) : rows);
+    } else if (operators.stream().anyMatch(LastStage::reads)) {
+      return Optional.empty();
     }
-    return hashing(root.outputPartitioning())
-        .filter(hash -> !readsSource())
-        .map(hash -> rows -> sorted(shuffle(hash, rows)));
+    int count = root.outputPartitioning().numPartitions();
+    Partitioning partitioning =
+        keyed(root.outputPartitioning())
+            .orElseGet(
+                () -> new RoundRobinPartitioning(count > 0 ? count : conf.numShufflePartitions()));
+    return Optional.of(rows -> sorted(shuffle(partitioning, rows)));
   }
 
   private SparkPlan shuffle(Partitioning partitioning, SparkPlan rows) {

@@ -3,22 +3,21 @@ package dev.skiff.internal.spark.task;
 import com.google.common.collect.Iterators;
 import dev.skiff.internal.spark.Scala;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.apache.spark.Dependency;
 import org.apache.spark.NarrowDependency;
 import org.apache.spark.Partition;
 import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
+import org.apache.spark.rdd.EmptyRDD;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
 /**
  * One partition whose rows are chosen when the first job needs them, as those of a shuffle are. The
- * thread that submits a job asks for its RDDs' dependencies, and nothing does before.
+ * thread that submits a job asks every ancestor of its RDD for its partitions, and nothing else
+ * does.
  */
 public final class DeferredRDD extends RDD<InternalRow> {
   private record Whole() implements Partition {
@@ -28,12 +27,14 @@ public final class DeferredRDD extends RDD<InternalRow> {
     }
   }
 
-  private final transient Supplier<RDD<InternalRow>> source;
-  private @Nullable RDD<InternalRow> parent;
-  private Partition[] parentPartitions = {};
+  private final Source source;
 
-  public DeferredRDD(SparkContext context, Supplier<RDD<InternalRow>> source) {
-    super(context, Scala.seq(List.of()), Scala.tag(InternalRow.class));
+  public DeferredRDD(SparkContext context, Supplier<RDD<InternalRow>> rows) {
+    this(context, new Source(context, rows));
+  }
+
+  private DeferredRDD(SparkContext context, Source source) {
+    super(context, Scala.seq(List.of(source)), Scala.tag(InternalRow.class));
     this.source = source;
   }
 
@@ -43,35 +44,54 @@ public final class DeferredRDD extends RDD<InternalRow> {
   }
 
   @Override
-  public boolean isBarrier() {
-    return false;
-  }
-
-  @Override
-  public Seq<Dependency<?>> getDependencies() {
-    RDD<InternalRow> rows = source.get();
-    parent = rows;
-    parentPartitions = rows.partitions();
-    return Scala.seq(List.of(new OnAll(rows)));
-  }
-
-  @Override
   public scala.collection.Iterator<InternalRow> compute(Partition partition, TaskContext context) {
     return Scala.scalaIterator(
         Iterators.concat(
             Iterators.transform(
-                Iterators.forArray(parentPartitions),
-                each -> Scala.iterator(Objects.requireNonNull(parent).iterator(each, context)))));
+                Iterators.forArray(source.partitions),
+                each -> Scala.iterator(source.rdd().iterator(each, context)))));
   }
 
-  private static final class OnAll extends NarrowDependency<InternalRow> {
-    OnAll(RDD<InternalRow> parent) {
-      super(parent);
+  /** A dependency on all partitions of the rows, and until they are chosen on a stand-in. */
+  private static final class Source extends NarrowDependency<InternalRow> {
+    private volatile RDD<InternalRow> parent;
+    private volatile Partition[] partitions = {};
+
+    Source(SparkContext context, Supplier<RDD<InternalRow>> rows) {
+      super(context.emptyRDD(Scala.tag(InternalRow.class)));
+      parent =
+          new StandIn(
+              context,
+              () -> {
+                RDD<InternalRow> chosen = rows.get();
+                partitions = chosen.partitions();
+                parent = chosen;
+              });
+    }
+
+    @Override
+    public RDD<InternalRow> rdd() {
+      return parent;
     }
 
     @Override
     public Seq<Object> getParents(int partition) {
-      return Scala.seq(IntStream.range(0, rdd().getNumPartitions()).boxed().toList());
+      return Scala.seq(IntStream.range(0, partitions.length).boxed().toList());
+    }
+  }
+
+  private static final class StandIn extends EmptyRDD<InternalRow> {
+    private final transient Runnable choose;
+
+    StandIn(SparkContext context, Runnable choose) {
+      super(context, Scala.tag(InternalRow.class));
+      this.choose = choose;
+    }
+
+    @Override
+    public Partition[] getPartitions() {
+      choose.run();
+      return new Partition[0];
     }
   }
 }

@@ -6,7 +6,6 @@ import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.reach.Reach;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import java.io.Serializable;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -14,7 +13,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.Partition;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkDriverExecutionException;
@@ -82,7 +80,7 @@ public final class WriteJob implements AutoCloseable {
   public static void admit(SparkSession session, Consumer<WriteJob> runner) {
     SparkContext context = session.sparkContext();
     if (context.isLocal()
-        && !context.master().contains(",")
+        && !Sessions.retriesTasks(session)
         && Reach.WRITE_JOBS.isOpen(Sessions.conf(session))
         && SchedulerTap.of(session).isPresent()) {
       Executions.current(session)
@@ -147,8 +145,8 @@ public final class WriteJob implements AutoCloseable {
   private static JobSubmitted failing(SparkContext context, JobSubmitted job, Exception failure) {
     return new JobSubmitted(
         job.jobId(),
-        new ResultRDD(context, 0, List.of(List.of())),
-        recast(new Rethrow(failure)),
+        FailedJob.input(context),
+        recast(new FailedJob(failure)),
         new int[] {0},
         job.callSite(),
         job.listener(),
@@ -160,14 +158,6 @@ public final class WriteJob implements AutoCloseable {
   @SuppressWarnings("unchecked")
   private static <R> Function2<TaskContext, R, ?> recast(Function2<TaskContext, ?, ?> function) {
     return (Function2<TaskContext, R, ?>) function;
-  }
-
-  private record Rethrow(Exception failure)
-      implements Function2<TaskContext, scala.collection.Iterator<Object>, Object>, Serializable {
-    @Override
-    public Object apply(TaskContext task, scala.collection.Iterator<Object> rows) {
-      return ExceptionUtils.rethrow(failure);
-    }
   }
 
   private void report() {

@@ -1,0 +1,42 @@
+package dev.skiff.internal.spark.task;
+
+import com.google.common.base.Throwables;
+import dev.skiff.internal.spark.Scala;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.SparkContext;
+import org.apache.spark.SparkThrowable;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.python.PythonException;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import scala.Function2;
+
+/**
+ * The function of a job that only throws what a task in the driver has thrown. The scheduler then
+ * words the error, and the task does not run twice.
+ */
+public record FailedJob(Throwable failure)
+    implements Function2<TaskContext, scala.collection.Iterator<InternalRow>, Object>,
+        Serializable {
+  /** Fails as a job would, if one of a failure's causes was thrown by a UDF. */
+  public static void throwIfUsers(SparkContext context, Throwable failure) {
+    for (Throwable cause : Throwables.getCausalChain(failure)) {
+      if (cause instanceof PythonException
+          || (cause instanceof SparkThrowable known
+              && "FAILED_EXECUTE_UDF".equals(known.getCondition()))) {
+        context.runJob(input(context), new FailedJob(cause), Scala.erasedTag());
+      }
+    }
+  }
+
+  static RDD<InternalRow> input(SparkContext context) {
+    return new ResultRDD(context, 0, List.of(List.of()));
+  }
+
+  @Override
+  public Object apply(TaskContext task, scala.collection.Iterator<InternalRow> rows) {
+    return ExceptionUtils.rethrow(failure);
+  }
+}

@@ -75,8 +75,13 @@ class FunctionSweepSuite extends ParitySuite {
       case _ if dataType.typeName.startsWith("time(") => Seq(0L, 1000L, 86399999999000L)
       case _ if dataType.typeName == "variant" =>
         Seq("null", "1", "-0.0", "[1.5, null]", """{"a": "b"}""").map(json =>
-          sessions.stock.sql(s"SELECT parse_json('$json')").queryExecution.toRdd.map(_.copy())
-            .first().get(0, dataType))
+          sessions.stock
+            .sql(s"SELECT parse_json('$json')")
+            .queryExecution
+            .toRdd
+            .map(_.copy())
+            .first()
+            .get(0, dataType))
       case _ => Nil
     })
 
@@ -102,7 +107,9 @@ class FunctionSweepSuite extends ParitySuite {
     val arguments = call.arguments.zipWithIndex.map { case (given, i) =>
       columns.getOrElse(i, given)
     }
-    over(call.withNewChildren(arguments ++ call.children.drop(arguments.size)), columns.values.toSeq)
+    over(
+      call.withNewChildren(arguments ++ call.children.drop(arguments.size)),
+      columns.values.toSeq)
   }
 
   private def callsOf(name: String) = {
@@ -182,7 +189,9 @@ class FunctionSweepSuite extends ParitySuite {
     val most = values.map(_.size).max
     val rows =
       for (i <- 0 until most; j <- 0 until (if (input.size > 1) most else 1))
-        yield values.zipWithIndex.map { case (own, k) => own((if (k % 2 == 0) i else j) % own.size) }
+        yield values.zipWithIndex.map { case (own, k) =>
+          own((if (k % 2 == 0) i else j) % own.size)
+        }
     Trial(expression, input, rows)
   }
 
@@ -209,8 +218,17 @@ class FunctionSweepSuite extends ParitySuite {
   /** What has a syntax of its own, and so no call among the examples. */
   private def operators: Seq[Trial] = {
     val binary = "= <=> < >= + - * / % div || & ^ LIKE ILIKE RLIKE".split(' ').map(op => s"a $op b")
-    val others = Seq("-a", "a IN (b, NULL)", "a[b]", "array(a)[0]", "a * 1.5", "a / 2",
-      "CASE a WHEN b THEN a END", "(a, 1) = (b, 1)", "hash(a)", "xxhash64(a, b)")
+    val others = Seq(
+      "-a",
+      "a IN (b, NULL)",
+      "a[b]",
+      "array(a)[0]",
+      "a * 1.5",
+      "a / 2",
+      "CASE a WHEN b THEN a END",
+      "(a, 1) = (b, 1)",
+      "hash(a)",
+      "xxhash64(a, b)")
     val casts =
       for (to <- types; mode <- Seq(EvalMode.fromSQLConf(state.conf), EvalMode.TRY))
         yield Cast(UnresolvedAttribute("a"), to, None, mode)
@@ -230,19 +248,23 @@ class FunctionSweepSuite extends ParitySuite {
     val limits = new Limits(1L << 30, 1L << 30, 1L << 30, Duration.ofHours(1), 1)
     Using.resource(new Run(sessions.stock, limits)) { run =>
       val engine = KernelProbe.evaluator(run, expression, input.asJava)
-      rows.map(InternalRow.fromSeq).flatMap { row =>
-        (Try(pack(generated(row)).copy()), Try(pack(InternalRow(engine(row))).copy())) match {
-          case (_, Failure(_: GiveUp)) => None
-          // Generated code keeps a map's builder, which an error in an earlier row leaves unusable.
-          case (Failure(_: AssertionError), _) => None
-          case (Success(expected), Success(actual)) if expected == actual => None
-          case (expected, actual) =>
-            val shown =
-              Seq(expected, actual).map(_.map(_.get(0, expression.dataType)).toString.take(120))
-            Some(s"$expression of ${input.map(_.dataType.sql).mkString(", ")} on $row: " +
-              s"Spark gives ${shown.head}, and Skiff ${shown.last}")
+      rows
+        .map(InternalRow.fromSeq)
+        .flatMap { row =>
+          (Try(pack(generated(row)).copy()), Try(pack(InternalRow(engine(row))).copy())) match {
+            case (_, Failure(_: GiveUp)) => None
+            // Generated code keeps a map's builder, which an error in an earlier row leaves unusable.
+            case (Failure(_: AssertionError), _) => None
+            case (Success(expected), Success(actual)) if expected == actual => None
+            case (expected, actual) =>
+              val shown =
+                Seq(expected, actual).map(_.map(_.get(0, expression.dataType)).toString.take(120))
+              Some(
+                s"$expression of ${input.map(_.dataType.sql).mkString(", ")} on $row: " +
+                  s"Spark gives ${shown.head}, and Skiff ${shown.last}")
+          }
         }
-      }.take(2)
+        .take(2)
     }
   }
 

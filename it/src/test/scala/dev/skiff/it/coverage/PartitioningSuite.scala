@@ -29,14 +29,15 @@ class PartitioningSuite extends ParitySuite {
   }
 
   test("a sort within the partitions of a union is left to Spark") {
-    frame(spark => spark.range(0, 3, 1, 1).union(spark.range(0, 3, 1, 1)).sortWithinPartitions("id"))
-      .ordered
+    frame(spark =>
+      spark.range(0, 3, 1, 1).union(spark.range(0, 3, 1, 1)).sortWithinPartitions("id")).ordered
       .runsOnSpark("partition_dependent")
   }
 
   test("a shuffle fails on a row that a limit above does not need") {
-    frame(_.table("orders").repartition(3, expr("1 div (id - 70)")).limit(1)).via(rows =>
-      Seq(rows.collect().length)).failsUnderAnsi("DIVIDE_BY_ZERO")
+    frame(_.table("orders").repartition(3, expr("1 div (id - 70)")).limit(1))
+      .via(rows => Seq(rows.collect().length))
+      .failsUnderAnsi("DIVIDE_BY_ZERO")
   }
 
   sameOrder("TABLESAMPLE", "SELECT id FROM sales TABLESAMPLE (2 PERCENT) REPEATABLE (11)")

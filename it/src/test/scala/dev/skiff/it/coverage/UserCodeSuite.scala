@@ -35,19 +35,20 @@ class UserCodeSuite extends ParitySuite {
       _.groupBy("id").count().transform { rows => rows.collect(); rows }.collect())
   )
 
-  for ((name, verdict, action) <- plans) test(s"a UDF gets Spark's rows and partition ids in $name") {
-    def calls(spark: SparkSession) = {
-      val seen = spark.sparkContext.collectionAccumulator[(Int, Long)]
-      val note = udf { (id: Long) => seen.add((TaskContext.getPartitionId(), id)); id }
-      action(spark.range(0, 40, 1, 4).select(note(col("id")).as("id")))
-      seen.value.toArray.map(_.toString).sorted.toSeq
+  for ((name, verdict, action) <- plans)
+    test(s"a UDF gets Spark's rows and partition ids in $name") {
+      def calls(spark: SparkSession) = {
+        val seen = spark.sparkContext.collectionAccumulator[(Int, Long)]
+        val note = udf { (id: Long) => seen.add((TaskContext.getPartitionId(), id)); id }
+        action(spark.range(0, 40, 1, 4).select(note(col("id")).as("id")))
+        seen.value.toArray.map(_.toString).sorted.toSeq
+      }
+      val verdicts = verdictsOf {
+        val (expected, actual) = sessions.sideBySide(calls, calls)
+        assert(expected.nonEmpty && actual == expected)
+      }
+      assert(verdicts.distinct == Seq(verdict))
     }
-    val verdicts = verdictsOf {
-      val (expected, actual) = sessions.sideBySide(calls, calls)
-      assert(expected.nonEmpty && actual == expected)
-    }
-    assert(verdicts.distinct == Seq(verdict))
-  }
 
   test("under a limit, a UDF over one partition is called only on the rows that are needed") {
     val counted = new CountedUdf(skiff)
@@ -67,7 +68,8 @@ class UserCodeSuite extends ParitySuite {
   test("a UDF that fails only once fails the query") {
     val marker = Sessions.newFolder().resolve("failed").toString
     val flaky = udf((id: Long) => if (new File(marker).createNewFile()) sys.error("once") else id)
-    val error = taskError[SparkException](skiff.range(0, 3, 1, 1).select(flaky(col("id"))).collect())
+    val error =
+      taskError[SparkException](skiff.range(0, 3, 1, 1).select(flaky(col("id"))).collect())
     assert(error.getCondition == "FAILED_EXECUTE_UDF")
   }
 
@@ -90,7 +92,8 @@ class UserCodeSuite extends ParitySuite {
 
   test("mapGroups and reduceGroups") {
     def groups(spark: SparkSession) = orders(spark).groupByKey(_.id % 7)
-    frame(groups(_).mapGroups((key, rows) => s"$key ${rows.map(_.id).sum}")).runsOnSpark("user_code")
+    frame(groups(_).mapGroups((key, rows) => s"$key ${rows.map(_.id).sum}"))
+      .runsOnSpark("user_code")
     frame(groups(_).reduceGroups((a, b) => if (a.id > b.id) a else b)).runsOnSpark("user_code")
   }
 

@@ -18,7 +18,8 @@ class CaseRewriteSuite extends RewriteSuite {
     def calls(spark: SparkSession) = {
       val counted = new CountedUdf(spark)
       val subject = counted(col("id"))
-      val label = (1 until 30).foldLeft(when(subject === 0, 0))((all, i) => all.when(subject === i, i))
+      val label =
+        (1 until 30).foldLeft(when(subject === 0, 0))((all, i) => all.when(subject === i, i))
       val listed = (0 until 3).map(i => subject.isin(10 * i until 10 * i + 10: _*)).reduce(_ || _)
       spark.range(0, 50, 1, 1).where(listed).select(label).collect()
       counted.calls

@@ -70,7 +70,11 @@ class ReasonSuite extends ParitySuite {
 
   test("observed") {
     val observation = Observation()
-    val rows = skiff.table("orders").observe(observation, count("*").as("rows")).repartition(2).where("id < 3")
+    val rows = skiff
+      .table("orders")
+      .observe(observation, count("*").as("rows"))
+      .repartition(2)
+      .where("id < 3")
     assert(verdictsOf(assert(rows.collect().length == 3)) == Seq("spark/observed"))
     assert(observation.get == Map("rows" -> 300))
   }

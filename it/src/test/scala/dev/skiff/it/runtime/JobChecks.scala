@@ -77,8 +77,12 @@ class JobChecks extends AnyFunSuite {
     Contexts.run(runtime = true, settings) { spark =>
       def used = SparkEnv.get.memoryManager.storageMemoryUsed
       val shuffled = Seq.fill(8)(
-        spark.sparkContext.parallelize(0 until 100, 1).map(n => (n, new Array[Byte](2000))).groupByKey(3))
-      def readAll() = for (each <- shuffled) assert(each.keys.collect().sorted.toSeq == (0 until 100))
+        spark.sparkContext
+          .parallelize(0 until 100, 1)
+          .map(n => (n, new Array[Byte](2000)))
+          .groupByKey(3))
+      def readAll() = for (each <- shuffled)
+        assert(each.keys.collect().sorted.toSeq == (0 until 100))
       readAll()
       val inMemory = shuffled.size - shuffleFiles(scratch)
       assert(inMemory > 0 && inMemory < shuffled.size)
@@ -94,7 +98,9 @@ class JobChecks extends AnyFunSuite {
     def files(runtime: Boolean) = {
       val folder = Sessions.newFolder()
       val settings =
-        Seq("spark.sql.shuffle.partitions" -> "2", "spark.hadoop.fs.permissions.umask-mode" -> "027")
+        Seq(
+          "spark.sql.shuffle.partitions" -> "2",
+          "spark.hadoop.fs.permissions.umask-mode" -> "027")
       val started = Contexts.processesOf(Contexts.run(runtime, settings) { spark =>
         numbers(spark, 20).write.partitionBy("key").json(s"$folder/table")
         assert(spark.sparkContext.textFile(s"$folder/table/*/part*").count() == 20)
@@ -108,7 +114,9 @@ class JobChecks extends AnyFunSuite {
           .start(s"$folder/sink")
           .awaitTermination()
       })
-      (Contexts.listing(folder), started.map(_.split(' ').head).toSet & Set("chmod", "readlink", "ls"))
+      (
+        Contexts.listing(folder),
+        started.map(_.split(' ').head).toSet & Set("chmod", "readlink", "ls"))
     }
     val (stock, quick) = (files(runtime = false), files(runtime = true))
     assert(quick == ((stock._1, Set())))

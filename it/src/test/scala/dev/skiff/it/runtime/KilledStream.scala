@@ -17,7 +17,9 @@ object KilledStream {
         .as(Encoders.scalaInt)
         .map { id =>
           if (id == fatalId) {
-            new ProcessBuilder("sh", "-c", s"kill -9 ${ProcessHandle.current.pid}").start().waitFor()
+            new ProcessBuilder("sh", "-c", s"kill -9 ${ProcessHandle.current.pid}")
+              .start()
+              .waitFor()
           }
           id
         }(Encoders.scalaInt)

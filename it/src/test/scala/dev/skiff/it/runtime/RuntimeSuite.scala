@@ -28,7 +28,11 @@ class RuntimeSuite extends Sampled {
     // Each file repeats half of the one before, which only the state can tell.
     for (batch <- 0 until 5) {
       val ids = (batch * 50 until batch * 50 + 100).mkString("\n")
-      assert(Files.writeString(input.resolve(s"$batch.csv"), ids).toFile.setLastModified(1000L * batch + 1000))
+      assert(
+        Files
+          .writeString(input.resolve(s"$batch.csv"), ids)
+          .toFile
+          .setLastModified(1000L * batch + 1000))
     }
     def run(side: String, fatalId: Int, status: Int) = JavaProcess.runTo(
       status,

@@ -34,7 +34,8 @@ class SetUpChecks extends AnyFunSuite {
 
   test("a file system that is named after the context has started is used") {
     Contexts.run(runtime = true) { spark =>
-      spark.sparkContext.hadoopConfiguration.set("fs.file.impl", classOf[RawLocalFileSystem].getName)
+      spark.sparkContext.hadoopConfiguration
+        .set("fs.file.impl", classOf[RawLocalFileSystem].getName)
       assert(files(spark).getClass == classOf[RawLocalFileSystem])
     }
     FileSystem.closeAll()

@@ -91,7 +91,8 @@ class CacheKeySuite extends ParitySuite {
   }
 
   test("any key of the Hadoop configuration counts") {
-    val folder = DataFiles.written(sessions.stock, "SELECT id FROM range(0, 9, 1, 1)")(_.format("csv"))
+    val folder =
+      DataFiles.written(sessions.stock, "SELECT id FROM range(0, 9, 1, 1)")(_.format("csv"))
     val rows = frame(_.read.schema("n INT").csv(folder)).keepingCache.onlyWithAnsi(true)
     val hadoop = skiff.sparkContext.hadoopConfiguration
     def cached = skiff.sql(s"SELECT sum(rows) FROM skiff_cache() WHERE source LIKE '%$folder%'")

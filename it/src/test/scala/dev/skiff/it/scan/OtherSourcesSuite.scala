@@ -19,7 +19,8 @@ class OtherSourcesSuite extends ParitySuite {
 
   test("a memory sink") {
     sessions.foreach(numbers(_).format("memory").queryName("sunk").start().awaitTermination())
-    query("SELECT n, count(*), spark_partition_id() FROM sunk GROUP BY n").runsOnSpark("partition_dependent")
+    query("SELECT n, count(*), spark_partition_id() FROM sunk GROUP BY n").runsOnSpark(
+      "partition_dependent")
     query("SELECT n, spark_partition_id() FROM sunk").ordered.runsLocally()
   }
 
@@ -49,12 +50,20 @@ class OtherSourcesSuite extends ParitySuite {
     val url = s"jdbc:duckdb:${Sessions.newFolder()}/shop.db"
     val connection = DriverManager.getConnection(url)
     try {
-      connection.createStatement().execute("CREATE TABLE items AS SELECT range AS id FROM range(50)")
+      connection
+        .createStatement()
+        .execute("CREATE TABLE items AS SELECT range AS id FROM range(50)")
       sessions.foreach(
-        _.read.format("jdbc").option("url", url).option("dbtable", "items").load().createTempView("items"))
+        _.read
+          .format("jdbc")
+          .option("url", url)
+          .option("dbtable", "items")
+          .load()
+          .createTempView("items"))
       query("SELECT id % 3, count(*) FROM items WHERE id > 9 GROUP BY 1").runsLocally()
       query("SELECT status FROM items JOIN orders USING (id)").runsOnSpark("unsupported")
-      query("SELECT * FROM items WHERE id > (SELECT min(id) FROM orders)").runsOnSpark("unsupported")
+      query("SELECT * FROM items WHERE id > (SELECT min(id) FROM orders)").runsOnSpark(
+        "unsupported")
     } finally connection.close()
   }
 }

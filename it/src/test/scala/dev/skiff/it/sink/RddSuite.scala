@@ -73,24 +73,28 @@ class RddSuite extends ParitySuite {
       rows.rdd.collect(),
       rows.localCheckpoint().collect(),
       cached(rows)(_.collect()))
-    assert(verdictsOf(assert(others.map(sorted(_)).distinct == Seq(sorted(rows.collect())))) == Seq("local"))
+    assert(
+      verdictsOf(assert(others.map(sorted(_)).distinct == Seq(sorted(rows.collect())))) == Seq(
+        "local"))
   }
 
   test("the rows of an open choice are dealt to the partitions of Spark's plan") {
     agrees { spark =>
-      cached(spark.sql(totals).dropDuplicates("customer"))(partitions).map(part => sorted(part.map(_.get(0))))
+      cached(spark.sql(totals).dropDuplicates("customer"))(partitions).map(part =>
+        sorted(part.map(_.get(0))))
     }
   }
 
   test("what a checkpoint claims of its partitions and order is true") {
-    for (adaptive <- Seq("true", "false")) sessions.withSettings("spark.sql.adaptive.enabled" -> adaptive) {
-      agrees { spark =>
-        val spread = spark.table("orders").repartition(3, col("status"))
-        val kept = spread.sortWithinPartitions("id").localCheckpoint()
-        val plan = kept.queryExecution.analyzed
-        (plan.outputOrdering.size, partitions(kept.union(kept).groupBy("status").count()))
+    for (adaptive <- Seq("true", "false"))
+      sessions.withSettings("spark.sql.adaptive.enabled" -> adaptive) {
+        agrees { spark =>
+          val spread = spark.table("orders").repartition(3, col("status"))
+          val kept = spread.sortWithinPartitions("id").localCheckpoint()
+          val plan = kept.queryExecution.analyzed
+          (plan.outputOrdering.size, partitions(kept.union(kept).groupBy("status").count()))
+        }
       }
-    }
   }
 
   for ((name, shape) <- Seq[(String, DataFrame => DataFrame)](

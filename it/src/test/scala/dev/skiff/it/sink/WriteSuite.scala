@@ -111,7 +111,10 @@ class WriteSuite extends ParitySuite {
     ("coalesce", "local", rows => rows.union(rows).coalesce(1)),
     ("the input's own", "local", rows => rows.union(rows.selectExpr("id + 1", "customer"))),
     ("no rows", "local", _.where("id > 999").distinct()),
-    ("a UDF", "local", _.select(udf((id: Int) => Integer.toHexString(id)).apply(col("id")).as("hex")))
+    (
+      "a UDF",
+      "local",
+      _.select(udf((id: Int) => Integer.toHexString(id)).apply(col("id")).as("hex")))
   )
 
   for ((name, verdict, layout) <- layouts) test(s"the files of $name") {
@@ -163,7 +166,8 @@ class WriteSuite extends ParitySuite {
     val folder = Sessions.newFolder().resolve("out").toString
     val appends = Seq.tabulate(16) { n =>
       val rows = skiff.range(n * 10L, n * 10L + 10, 1, 2)
-      new Thread(() => (if (n % 2 == 0) rows else rows.repartition(2)).write.mode("append").json(folder))
+      new Thread(() =>
+        (if (n % 2 == 0) rows else rows.repartition(2)).write.mode("append").json(folder))
     }
     appends.foreach(_.start())
     appends.foreach(_.join())

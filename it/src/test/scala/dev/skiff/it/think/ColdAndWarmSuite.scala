@@ -40,8 +40,17 @@ class ColdAndWarmSuite extends ThinkSuite {
     _.read.schema(sessions.stock.sql(sql).schema).format(format).load(folder)
   }
 
-  private val onDoubles = Seq("v = 0", "v >= 0", "v <=> -0.0D", "v <= -0.0D", "v IN (0, 7)", "v > 5",
-    "v <> -1", "v = double('NaN')", "v < double('NaN')", "v > 5 OR id = 0")
+  private val onDoubles = Seq(
+    "v = 0",
+    "v >= 0",
+    "v <=> -0.0D",
+    "v <= -0.0D",
+    "v IN (0, 7)",
+    "v > 5",
+    "v <> -1",
+    "v = double('NaN')",
+    "v < double('NaN')",
+    "v > 5 OR id = 0")
 
   for (format <- Seq("parquet", "orc", "csv", "json")) {
     thinking(s"zeros and NaN in $format") {
@@ -80,7 +89,8 @@ class ColdAndWarmSuite extends ThinkSuite {
 
   thinking("NaN in a cached table") {
     val sql = "SELECT id, array(-1D, double('NaN'), -0.0D, 9D)[int(id)] v FROM range(0, 4, 1, 2)"
-    try agree(
+    try
+      agree(
         spark => {
           val cached = spark.sql(sql).cache()
           cached.collect()

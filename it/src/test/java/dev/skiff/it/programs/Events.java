@@ -57,6 +57,7 @@ final class Events extends SparkListener implements QueryExecutionListener {
   }
 
   @Override
+  @SuppressWarnings("GuardedBy") // The method takes that lock itself.
   public void onSuccess(String action, QueryExecution query, long nanos) {
     heard.add(new Event(action + " succeeded", new TreeMap<>(Scala.map(query.observedMetrics()))));
   }

@@ -242,7 +242,8 @@ for size in 10, 10_000_000:
     print(spark.sql(f"SELECT sum({lookup}) n FROM range({{size}})").first())
 print([row.route for row in spark.sql("SELECT * FROM skiff_history()").collect()])
 """)
-    flags = conf_flags(EXECUTORS | {"spark.sql.extensions": EXTENSION, "spark.log.level": "WARN"})
+    skiff = {"spark.sql.extensions": EXTENSION, "spark.plugins": "dev.skiff.SkiffPlugin"}
+    flags = conf_flags(EXECUTORS | skiff | {"spark.log.level": "WARN"})
     output = run(
         "spark-submit", "--master", master, "--driver-class-path", SKIFF_JAR, *flags, script
     )

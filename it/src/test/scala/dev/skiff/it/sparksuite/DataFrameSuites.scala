@@ -3,6 +3,7 @@ package dev.skiff.it.sparksuite
 import dev.skiff.internal.history.Tally
 import dev.skiff.internal.spark.state.ApplicationScope
 import java.nio.file.{Files, Paths}
+import org.apache.spark.ShuffleSuite
 import org.scalatest.events.{TestFailed, TestStarting, TestSucceeded}
 import org.scalatest.{Args, DynaTags, Filter, Reporter, Suite}
 import scala.collection.mutable
@@ -37,7 +38,11 @@ object DataFrameSuites {
       "spark.ui.enabled" -> "false"
     )
     val report = Paths.get("failures.txt").toAbsolutePath
-    for (name <- ListFile.lines("dataframe-suites.txt") if filter.findFirstIn(name).nonEmpty) {
+    for {
+      (list, engine) <- Seq("dataframe-suites.txt" -> true, "shuffle-suites.txt" -> false)
+      name <- ListFile.lines(list) if filter.findFirstIn(name).nonEmpty
+    } {
+      sys.props("spark.skiff.local.enabled") = engine.toString
       // A release need not have every suite.
       Try(Class.forName(if (name.startsWith("org.")) name else s"org.apache.spark.sql.$name"))
         .fold(_ => println(s"not in this release: $name"), run)
@@ -53,7 +58,13 @@ object DataFrameSuites {
   }
 
   private def run(kind: Class[_]): Unit = {
-    def suite() = kind.getConstructor().newInstance().asInstanceOf[Suite]
+    def suite() = kind.getConstructor().newInstance().asInstanceOf[Suite] match {
+      // Its settings ignore the system's properties.
+      case shuffles: ShuffleSuite =>
+        shuffles.conf.set("spark.plugins", sys.props("spark.plugins"))
+        shuffles
+      case other => other
+    }
     val (started, name, first) = (System.nanoTime(), kind.getSimpleName, suite())
     val skipped = mutable.Set[String]() ++= first.testNames.filter(test =>
       excuses.exists(each => each.suite == name && each.test.findFirstIn(test).nonEmpty))

@@ -1,5 +1,6 @@
 package dev.skiff.internal.spark.version;
 
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
@@ -25,6 +26,12 @@ public final class Shuffles {
     SparkConf conf = env.conf();
     String given = conf.get(MANAGER, null);
     conf.set(MANAGER, type.getName());
-    return given == null ? () -> conf.remove(MANAGER) : () -> conf.set(MANAGER, given);
+    return () -> {
+      // A later plugin may have named its own.
+      if (conf.get(MANAGER, "").equals(type.getName())) {
+        conf.remove(MANAGER);
+        Optional.ofNullable(given).ifPresent(name -> conf.set(MANAGER, name));
+      }
+    };
   }
 }

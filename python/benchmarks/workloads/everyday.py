@@ -63,11 +63,12 @@ def cross_validation(spark: SparkSession, data: str, scratch: str, lap: int) -> 
 
 
 def observe(spark: SparkSession, data: str, scratch: str, lap: int) -> object:
-    found = []
+    # Spark 4.1 cannot serialise a session that has observed, and MLlib's models hold theirs.
+    own, found = spark.newSession(), []
     for zone in range(6):
         seen = Observation()
         longest = F.max(F.when(F.col("zone") == zone, F.col("metres"))).alias("longest")
-        found.append((trips(spark, lap, 50).observe(seen, longest).count(), seen.get))
+        found.append((trips(own, lap, 50).observe(seen, longest).count(), seen.get["longest"]))
     return found
 
 

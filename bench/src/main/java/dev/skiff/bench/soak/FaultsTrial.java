@@ -1,6 +1,5 @@
 package dev.skiff.bench.soak;
 
-import com.google.common.collect.Lists;
 import dev.skiff.bench.race.Answer;
 import dev.skiff.bench.race.Sessions;
 import java.util.EnumSet;
@@ -105,8 +104,7 @@ public final class FaultsTrial {
         1,
         () -> {
           calls.reset();
-          return Lists.newArrayList(queries.get(1).toLocalIterator()).equals(expected)
-              && calls.sum() == expected.size();
+          return queries.get(1).collectAsList().equals(expected) && calls.sum() == expected.size();
         });
   }
 }

@@ -109,7 +109,7 @@ final class BorrowPlanner {
     } else if (!isBorrowed(node) && !BETWEEN.contains(node.getClass())) {
       throw Refusal.unsupported(node.nodeName());
     } else if (!groups(node)) {
-      planner.requireLocalMaster();
+      LocalPlanner.requireLocalMaster(planner.session);
     }
 
     nodes.add(node);

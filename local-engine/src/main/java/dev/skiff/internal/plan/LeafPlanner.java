@@ -81,7 +81,7 @@ final class LeafPlanner {
   /** Counts an RDD towards the estimate, or refuses it. */
   static void admit(LocalPlanner planner, RDD<?> rdd) {
     if (!(rdd instanceof Lineage.LiteralRows)) {
-      planner.requireLocalMaster();
+      LocalPlanner.requireLocalMaster(planner.session);
     }
     long bytes =
         Lineage.inputBytes(rdd)

@@ -56,12 +56,12 @@ public final class LocalPlan {
     this.optimized = optimized;
     streams = estimate.streams();
     Admission.check(optimized, estimate);
-    LocalPlanner planner = new LocalPlanner(session, optimized, estimate);
     callsUserCode = UserCode.mayHaveEffectsIn(optimized);
     if (callsUserCode) {
-      planner.requireLocalMaster();
+      LocalPlanner.requireLocalMaster(session);
       Observers.checkUserCode(session, optimized);
     }
+    LocalPlanner planner = new LocalPlanner(session, optimized, estimate);
     root = planner.plan(optimized);
     // Under a limit, Spark reads further partitions several at a time.
     if (callsUserCode

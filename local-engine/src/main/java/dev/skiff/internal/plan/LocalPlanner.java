@@ -221,7 +221,7 @@ final class LocalPlanner {
             .forEach(call -> refuseVariantsOfCsv(call.schema()));
       }
       if (!Sessions.isLocal(session) && UserCode.isIn(expression)) {
-        requireLocalMaster();
+        requireLocalMaster(session);
       }
       for (SubqueryExpression subquery : Expressions.subqueries(expression)) {
         operator = withSubquery(operator, subquery);
@@ -238,7 +238,7 @@ final class LocalPlanner {
     }
   }
 
-  void requireLocalMaster() {
+  static void requireLocalMaster(SparkSession session) {
     if (!Sessions.isLocal(session)) {
       throw new Refusal(
           Reason.Code.USER_CODE_ON_CLUSTER,

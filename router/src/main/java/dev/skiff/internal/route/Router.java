@@ -59,7 +59,8 @@ public final class Router {
     Decision decision = Decision.of(session, plan, rows, caller);
     RoutedQuery query = decision.local().orElse(null);
     if (query == null) {
-      return leaveToSpark(session, plan, caller, decision, decision.reason());
+      return leaveToSpark(session, plan, caller, decision, decision.reason())
+          .or(() -> caller == Caller.ACTION ? CatalogLists.plan(plan) : Optional.empty());
     } else if (caller == Caller.CACHE) {
       if (!query.local().callsUserCode() && !query.local().observes()) {
         LocalPlan.CACHE_INPUT_BYTES.set(plan, query.estimatedBytes());

@@ -6,6 +6,7 @@ import static dev.skiff.internal.optimizer.RewriteFixture.repeat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.skiff.internal.optimizer.RewriteFixture;
+import dev.skiff.internal.optimizer.Rewrites;
 import java.io.File;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
@@ -63,7 +64,8 @@ class UnionRewritesTest {
     assertEquals(5, cached.rdd().getNumPartitions());
     cached.unpersist();
     assertEquals(5, SPARK.sql(union(5, "SELECT #")).rdd().getNumPartitions());
-    assertEquals(5, SPARK.sql(union(5, "SELECT #")).queryExecution().toRdd().getNumPartitions());
+    LogicalPlan merged = SPARK.sql(union(5, "SELECT #")).queryExecution().optimizedPlan();
+    assertEquals(5, Rewrites.beforeRowsMoved(merged).orElseThrow().children().size());
   }
 
   @Test

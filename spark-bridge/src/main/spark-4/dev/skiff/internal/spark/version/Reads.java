@@ -1,8 +1,6 @@
 package dev.skiff.internal.spark.version;
 
-import dev.skiff.internal.spark.Scala;
-import dev.skiff.internal.spark.Trees;
-import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import org.apache.spark.sql.SparkSession;
@@ -21,6 +19,7 @@ import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 import scala.collection.immutable.Seq;
+import scala.util.Try;
 
 /** Lets Skiff resolve a {@code spark.read}, or a path that is named in SQL, before Spark does. */
 public final class Reads {
@@ -44,34 +43,33 @@ public final class Reads {
                       : AnalysisHelper$.MODULE$.allowInvokingTransformsInAnalyzer(
                           () -> resolve.apply(session, new Read(session, read)).orElse(plan));
                 }
-                return Trees.rewriteUp(
-                    plan,
-                    node -> node.containsPattern(TreePattern.UNRESOLVED_RELATION()),
-                    node -> resolvePath(session, node, resolve));
+                return resolvePaths(session, plan, resolve);
               }
             });
   }
 
   /** Spark words every error, so it gets whatever fails here. */
-  private static LogicalPlan resolvePath(
+  private static LogicalPlan resolvePaths(
       SparkSession session,
       LogicalPlan node,
       BiFunction<SparkSession, PendingRead, Optional<LogicalPlan>> resolve) {
-    if (!(node instanceof UnresolvedRelation table) || !namesPath(session, table)) {
+    if (!node.containsPattern(TreePattern.UNRESOLVED_RELATION())) {
       return node;
+    }
+    if (!(node instanceof UnresolvedRelation table) || !namesPath(session, table)) {
+      return node.mapChildren(child -> resolvePaths(session, child, resolve));
     }
     UnresolvedDataSource read =
         new UnresolvedDataSource(
             table.multipartIdentifier().head(),
             Option.empty(),
-            CaseInsensitiveMap$.MODULE$.apply(Scala.emptyMap()),
+            CaseInsensitiveMap$.MODULE$.apply(Line.<String, String>immutableMap(Map.of())),
             false,
-            Scala.seq(List.of(table.multipartIdentifier().last())));
+            table.multipartIdentifier().tail().toList());
     return AnalysisHelper$.MODULE$.allowInvokingTransformsInAnalyzer(
         () ->
-            Scala.attempt(() -> resolve.apply(session, new Read(session, read)))
-                .flatMap(found -> found)
-                .orElse(node));
+            Try.apply(() -> resolve.apply(session, new Read(session, read)).orElse(node))
+                .getOrElse(() -> node));
   }
 
   /** No table of Spark's own catalog has a slash in its name, but another catalog's may. */

@@ -47,6 +47,7 @@ public final class InputOrder {
           Filter.class,
           TypedFilter.class,
           CollectMetrics.class,
+          AttachDistributedSequence.class,
           Generate.class,
           Expand.class,
           Sample.class,
@@ -95,7 +96,6 @@ public final class InputOrder {
         isNarrow(plan)
             || gathers(plan)
             || plan instanceof Union
-            || plan instanceof AttachDistributedSequence
             || (plan instanceof Repartition merge && !merge.shuffle());
     return keepsOrder && plan.children().forall(InputOrder::isFixed);
   }

@@ -28,6 +28,13 @@ class PartitioningSuite extends ParitySuite {
       .runsOnSpark("partition_dependent")
   }
 
+  test("generated ids that only order rows may stand above a shuffle") {
+    val numbered = "SELECT id, monotonically_increasing_id() n FROM (TABLE orders ORDER BY total, id)"
+    query(s"SELECT id, row_number() OVER (ORDER BY n) FROM ($numbered) ORDER BY n DESC").ordered.runsLocally()
+    for (use <- Seq("n % 2", "count(*) OVER (ORDER BY n RANGE 2 PRECEDING)"))
+      query(s"SELECT id, $use FROM ($numbered)").runsOnSpark("partition_dependent")
+  }
+
   test("a sort within the partitions of a union is left to Spark") {
     frame(spark =>
       spark.range(0, 3, 1, 1).union(spark.range(0, 3, 1, 1)).sortWithinPartitions("id")).ordered

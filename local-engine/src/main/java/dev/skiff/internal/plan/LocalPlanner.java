@@ -213,7 +213,7 @@ final class LocalPlanner {
   Planned checked(LogicalPlan node, Planned planned, boolean overFiles) {
     Operator operator = planned.operator();
     for (Expression expression : Scala.list(node.expressions())) {
-      if (!expression.deterministic()) {
+      if (!expression.deterministic() && !OrderingIds.onlyOrder(root, expression)) {
         Observers.checkValues(node, expression, overFiles);
       }
       if (expression.containsPattern(TreePattern.TIME_ZONE_AWARE_EXPRESSION())) {

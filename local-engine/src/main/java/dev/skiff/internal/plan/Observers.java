@@ -1,6 +1,7 @@
 package dev.skiff.internal.plan;
 
 import dev.skiff.internal.analysis.InputOrder;
+import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
@@ -11,6 +12,7 @@ import org.apache.spark.sql.catalyst.expressions.ExpressionWithRandomSeed;
 import org.apache.spark.sql.catalyst.expressions.MonotonicallyIncreasingID;
 import org.apache.spark.sql.catalyst.expressions.SparkPartitionID;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.AttachDistributedSequence;
 import org.apache.spark.sql.catalyst.plans.logical.CollectMetrics;
 import org.apache.spark.sql.catalyst.plans.logical.Expand;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
@@ -67,7 +69,13 @@ final class Observers {
     boolean limited = plan instanceof GlobalLimit;
     LogicalPlan stage = limited ? plan.children().head() : plan;
     if (!InputOrder.hasSourcePartitions(stage)
-        || Trees.exists(stage, node -> node instanceof Sort || !Plans.subqueryPlans(node).isEmpty())
+        || Trees.exists(
+            stage,
+            node ->
+                node instanceof Sort
+                    || (node instanceof AttachDistributedSequence
+                        && UserCode.mayHaveEffectsIn(node))
+                    || !Plans.subqueryPlans(node).isEmpty())
         || (limited && Trees.exists(stage, Observers::changesRowCount))
         || Sessions.retriesTasks(session)
         || Sessions.maxResultSize() < DEFAULT_MAX_RESULT_SIZE) {

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from skiff._jars import JAR
 from skiff._launch import archive, command, folders
 
 PROGRAM = """
@@ -161,6 +162,36 @@ def test_a_program_cannot_tell_run_from_python(tmp_path, program, path):
     expected = outcome()
     assert expected[2].endswith("KeyError: 'mine'\n")
     assert outcome("-m", "skiff", "run") == expected
+
+
+@pytest.mark.parametrize("start", [["-Om", "skiff"], ["-Omskiff"], ["-O", "-mskiff"]])
+def test_run_keeps_options_that_are_written_together(tmp_path, start):
+    (tmp_path / "mine.py").write_text("import sys; print(sys.orig_argv[1:])")
+    line = [sys.executable, *start, "run", "mine.py"]
+    result = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True)
+    assert result.stdout == "['-O', 'mine.py']\n"
+
+
+def test_run_adds_nothing_to_an_empty_path(tmp_path):
+    program = tmp_path / "mine.py"
+    program.write_text("import os, sys; print(sys.path, repr(os.environ['PYTHONPATH']))")
+
+    def output(*launcher):
+        line = [sys.executable, *launcher, str(program)]
+        return subprocess.check_output(
+            line, cwd=JAR.parents[1], env=os.environ | {"PYTHONPATH": ""}
+        )
+
+    assert output("-m", "skiff", "run") == output()
+
+
+def test_run_lets_skiff_be_the_first_to_import_pyspark(tmp_path):
+    (tmp_path / "test_mine.py").write_text(
+        "import pyspark\ndef test_mine(): assert pyspark.SparkContext.__init__.__wrapped__"
+    )
+    result = skiff(tmp_path, "run", "-m", "pytest", "--skiff")
+    assert result.returncode == 0, result.stderr
+    assert "Skiff: No query ran" in result.stderr
 
 
 def test_run_takes_a_module_and_names_a_mistake(tmp_path):

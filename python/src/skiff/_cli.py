@@ -49,14 +49,18 @@ def main() -> int:
 def run(program: list[str]) -> int:
     """Becomes a new Python that runs the program, so that it cannot tell the difference."""
     # The interpreter's own options come before `-m skiff`, or before the command's script.
-    options = [word for word in sys.orig_argv[1 : -len(sys.argv)] if word != "-m"]
+    *options, start = sys.orig_argv[1 : len(sys.orig_argv) - len(sys.argv) + 1]
+    if start == "skiff" and sys.argv[0] != start:
+        start = options.pop()
+    if start.startswith("-") and (flags := start.partition("m")[0]) != "-":
+        options.append(flags)  # As in `python -um skiff`.
     if sys.flags.ignore_environment or sys.flags.no_site:
         options = []  # They would leave Skiff out.
     line = [sys.executable, *options, *program]
     path = os.environ.get("PYTHONPATH")
-    variables = os.environ | {
-        "PYTHONPATH": HOOK_FOLDER + ("" if path is None else os.pathsep + path)
-    }
+    # An empty entry would stand for the working directory, whereas Python drops a repeated one.
+    entries = [HOOK_FOLDER] if path is None else [HOOK_FOLDER, path or HOOK_FOLDER]
+    variables = os.environ | {"PYTHONPATH": os.pathsep.join(entries)}
     if os.name != "posix":
         return subprocess.call(line, env=variables)
     os.execve(sys.executable, line, variables)

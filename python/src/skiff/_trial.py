@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import pyspark  # noqa: F401 (under `skiff run` this imports _contexts, so it must come first)
 import pytest
 
 from skiff._contexts import EveryContext

@@ -45,7 +45,7 @@ class AfterPySpark:
 def start() -> None:
     folder, separator, rest = os.environ["PYTHONPATH"].partition(os.pathsep)
     if separator:
-        os.environ["PYTHONPATH"] = rest
+        os.environ["PYTHONPATH"] = "" if rest == folder else rest
     else:
         del os.environ["PYTHONPATH"]
     sys.path.remove(folder)

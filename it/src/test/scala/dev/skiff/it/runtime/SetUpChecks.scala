@@ -41,6 +41,25 @@ class SetUpChecks extends AnyFunSuite {
     FileSystem.closeAll()
   }
 
+  test("file systems that are named in a file of settings added later are used") {
+    val own = Map(
+      "fs.file.impl" -> classOf[RawLocalFileSystem].getName,
+      "fs.AbstractFileSystem.file.impl" -> "org.apache.hadoop.fs.local.RawLocalFs")
+    val xml = own
+      .map { case (key, value) => s"<property><name>$key</name><value>$value</value></property>" }
+      .mkString("<configuration>", "", "</configuration>")
+    val file = Files.writeString(Sessions.newFolder().resolve("site.xml"), xml)
+    Contexts.run(runtime = true) { spark =>
+      val hadoop = spark.sparkContext.hadoopConfiguration
+      hadoop.reloadConfiguration()
+      for (key <- own.keys) assert(hadoop.get(key).startsWith("dev.skiff"))
+      hadoop.addResource(new Path(file.toString))
+      for ((key, value) <- own) assert(hadoop.get(key) == value)
+      assert(files(spark).getClass == classOf[RawLocalFileSystem])
+    }
+    FileSystem.closeAll()
+  }
+
   test("the runtime ends with its context, whichever came first") {
     for (order <- Seq(Seq(true, false, true), Seq(false, true, false))) {
       for (runtime <- order) assert(parts(runtime) == (if (runtime) all else Set()))

@@ -41,16 +41,19 @@ public final class LocalFiles {
     }
     SparkEnv env = context.env();
     Configuration hadoop = context.hadoopConfiguration();
+    Configuration defaults = new Configuration(false);
     if (LocalFs.class.getName().equals(hadoop.get(FILE_CONTEXT))) {
-      hadoop.set(FILE_CONTEXT, QuickFileContext.class.getName());
+      defaults.set(FILE_CONTEXT, QuickFileContext.class.getName());
     }
     if (hadoop.get(FILE_SYSTEM) == null) {
       Class<?> quick = QUICK.get(usualClass(hadoop).getName());
       if (quick != null) {
         replaceCached(env, RawLocalFileSystem.class, new QuickRawFileSystem());
-        hadoop.set(FILE_SYSTEM, quick.getName());
+        defaults.set(FILE_SYSTEM, quick.getName());
       }
     }
+    // A value that is set would win over a file of settings that the user adds later.
+    hadoop.addResource(defaults);
     return () -> {
       replaceCached(env, QuickRawFileSystem.class, new RawLocalFileSystem());
       // Spark is about to delete these, and would start `rm` for each.

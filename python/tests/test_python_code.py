@@ -43,7 +43,7 @@ def test_udf(parity, numbers, arrow):
     text = F.udf(lambda value: f"<{value}>", "string", useArrow=arrow)
     parity.runs_locally(lambda: numbers().select(text(text("k")), text("id")).collect())
     runs_on_spark(parity, lambda: numbers().where(text("k") == "<1>").take(2))
-    runs_on_spark(parity, lambda: unordered(numbers().groupBy(text("k")).count()))
+    parity.runs_locally(lambda: unordered(numbers().groupBy(text("k")).count()))
 
 
 def test_pandas_udfs(parity, numbers):
@@ -113,7 +113,7 @@ def test_a_list_that_pyspark_has_parallelized_has_no_code_of_the_users(spark, pa
         listed = spark.createDataFrame([(n, n % 2) for n in range(6)], "n int, k int")
     parity.runs_locally(lambda: unordered(listed.groupBy("k").count()))
     mapped = spark.sparkContext.parallelize(range(6), 2).map(lambda n: (n % 2,)).toDF("k int")
-    runs_on_spark(parity, lambda: unordered(mapped.groupBy("k").count()))
+    runs_on_spark(parity, lambda: unordered(mapped.join(listed, "k")))
 
 
 def test_partition_ids_above_a_translated_udf(spark, parity):
@@ -139,6 +139,18 @@ def test_accumulators_and_broadcasts(spark, parity, numbers):
         return numbers().select(name("k")).collect(), calls.value
 
     assert parity.runs_locally(run)[1] == 9
+
+
+def test_a_second_action_does_not_repeat_the_calls_below_an_aggregate(spark, parity, numbers):
+    def run():
+        calls = spark.sparkContext.accumulator(0)
+        counts = numbers().groupBy(F.udf(lambda k: (calls.add(1), k)[1])("k")).count()
+        return unordered(counts), unordered(counts), calls.value
+
+    with parity.stock():
+        expected = run()
+    assert run() == expected
+    assert expected[2] == 9
 
 
 def test_no_budget_repeats_a_call(spark, parity, numbers):

@@ -202,7 +202,7 @@ def test_each_holder_finds_the_data_sources_of_its_own_time(place):
 @pytest.mark.parametrize(
     "code",
     [
-        "jvm.java.util.Timer('mine', True)",
+        "jvm.java.util.concurrent.Executors.newFixedThreadPool(1).prestartAllCoreThreads()",
         "jvm.org.apache.spark.sql.types.UDTRegistration.register('mine', 'MineUDT')",
         "dialects = jvm.org.apache.spark.sql.jdbc.JdbcDialects\n"
         "dialects.unregisterDialect(dialects.get('jdbc:mysql:'))",

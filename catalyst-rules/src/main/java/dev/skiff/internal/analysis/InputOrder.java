@@ -51,7 +51,10 @@ public final class InputOrder {
           Generate.class,
           Expand.class,
           Sample.class,
-          LocalLimit.class,
+          LocalLimit.class);
+
+  private static final Set<Class<?>> FUNCTIONS =
+      Set.of(
           DeserializeToObject.class,
           SerializeFromObject.class,
           MapPartitions.class,
@@ -68,8 +71,14 @@ public final class InputOrder {
   /** Whether a node makes each partition from the same partition of its one child. */
   public static boolean isNarrow(LogicalPlan node) {
     return NARROW.contains(node.getClass())
+        || passesToFunction(node)
         || node instanceof RowPlan
         || (node instanceof Sort sort && !sort.global());
+  }
+
+  /** Whether a node streams each partition to or from a typed function or a Python worker. */
+  public static boolean passesToFunction(LogicalPlan node) {
+    return FUNCTIONS.contains(node.getClass());
   }
 
   /** Whether each partition of a plan comes from the same partition of its one source. */

@@ -17,8 +17,7 @@ class ActionSuite extends ParitySuite {
     "tail" -> (_.tail(4).toSeq),
     "count" -> (frame => Seq(frame.count())),
     "show" -> (frame => Printed.by(frame.show())),
-    "isEmpty" -> (frame => Seq(frame.isEmpty)),
-    "toLocalIterator" -> (_.toLocalIterator().asScala.toSeq)
+    "isEmpty" -> (frame => Seq(frame.isEmpty))
   )
 
   for ((name, action) <- actions) {
@@ -47,10 +46,11 @@ class ActionSuite extends ParitySuite {
       .runsLocally()
   }
 
-  test("toLocalIterator raises Spark's error") {
-    query("SELECT 1 div (id - 200) FROM orders")
+  test("toLocalIterator is Spark's") {
+    query("SELECT region, sum(price) FROM sales GROUP BY 1 ORDER BY 1")
       .via(_.toLocalIterator().asScala.toSeq)
-      .failsUnderAnsi("DIVIDE_BY_ZERO")
+      .ordered
+      .runsOnSpark("rdd_requested")
   }
 
   test("queries from several threads at once") {

@@ -1,5 +1,6 @@
 package dev.skiff.internal.plan;
 
+import dev.skiff.internal.analysis.InputOrder;
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.BorrowedOperator;
 import dev.skiff.internal.run.Demand;
@@ -11,23 +12,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.plans.logical.ArrowEvalPython;
-import org.apache.spark.sql.catalyst.plans.logical.ArrowEvalPythonUDTF;
 import org.apache.spark.sql.catalyst.plans.logical.AsOfJoin;
-import org.apache.spark.sql.catalyst.plans.logical.BatchEvalPython;
-import org.apache.spark.sql.catalyst.plans.logical.BatchEvalPythonUDTF;
-import org.apache.spark.sql.catalyst.plans.logical.DeserializeToObject;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.MapElements;
-import org.apache.spark.sql.catalyst.plans.logical.MapInArrow;
-import org.apache.spark.sql.catalyst.plans.logical.MapInPandas;
-import org.apache.spark.sql.catalyst.plans.logical.MapPartitions;
 import org.apache.spark.sql.catalyst.plans.logical.ObjectProducer;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.plans.logical.SerializeFromObject;
 import org.apache.spark.sql.catalyst.plans.logical.TypedFilter;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.execution.ExternalRDD;
@@ -38,18 +29,6 @@ import org.apache.spark.sql.types.ObjectType;
  * borrowed together.
  */
 final class BorrowPlanner {
-  private static final Set<Class<?>> STREAMING =
-      Set.of(
-          DeserializeToObject.class,
-          SerializeFromObject.class,
-          MapPartitions.class,
-          MapElements.class,
-          BatchEvalPython.class,
-          ArrowEvalPython.class,
-          BatchEvalPythonUDTF.class,
-          ArrowEvalPythonUDTF.class,
-          MapInPandas.class,
-          MapInArrow.class);
 
   /** Plain nodes that the optimizer can leave between two that pass objects. */
   private static final Set<Class<?>> BETWEEN =
@@ -64,7 +43,7 @@ final class BorrowPlanner {
   }
 
   static boolean isBorrowed(LogicalPlan node) {
-    return STREAMING.contains(node.getClass())
+    return InputOrder.passesToFunction(node)
         || groups(node)
         || (node instanceof Generate generate
             && UserCode.isItself((Expression) generate.generator()))

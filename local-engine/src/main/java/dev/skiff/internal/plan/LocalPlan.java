@@ -66,6 +66,7 @@ public final class LocalPlan {
     // Under a limit, Spark reads further partitions several at a time.
     if (callsUserCode
         && optimized instanceof GlobalLimit
+        && Observers.aggregated(optimized).isEmpty()
         && planner.sourcePartitions.getAsInt() > 1) {
       throw Refusal.userCode();
     }

@@ -26,7 +26,7 @@ public record Reason(Code code, String detail) {
     CACHE_NOT_BUILT(
         "A cached table is not built yet, and is large, calls your code or is read under a LIMIT. Later queries read its blocks locally."),
     SOURCES_CHANGED(
-        "The DataFrame has had an action, and its sources may have changed since. It [keeps what Spark would keep](parity.md#a-second-action)."),
+        "The DataFrame has had an action, and its sources may have changed since, or your code has run below its shuffle. It [keeps what Spark would keep](parity.md#a-second-action)."),
     GAVE_UP_BEFORE(
         "The same plan exceeded the same budget earlier in this session, or a cluster's driver has just failed to read its files."),
     UNRECOGNISED(

@@ -11,9 +11,9 @@ import dev.skiff.internal.spark.version.PythonSide;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -69,12 +69,8 @@ final class ArrowStream {
           written.incrementAndGet();
         };
     try {
-      localRows()
-          .ifPresentOrElse(
-              rows ->
-                  PythonSide.arrowBatches(
-                      Scala.scalaIterator(rows), schema, uniqueFieldNames, conf, send),
-              () -> fromSpark(send));
+      PythonSide.arrowBatches(
+          Scala.scalaIterator(localRows(send)), schema, uniqueFieldNames, conf, send);
     } finally {
       // Python reads to the end of the stream before it asks whether the query failed.
       writer.end();
@@ -82,18 +78,22 @@ final class ArrowStream {
     }
   }
 
-  /** Runs the query, which was planned for the driver, unless it gives up. */
-  private Optional<Iterator<InternalRow>> localRows() {
+  /** Runs the query, which was planned for the driver. If it gives up, Spark's batches are sent. */
+  private Iterator<InternalRow> localRows(Consumer<byte[]> send) {
     SparkPlan plan = frame.queryExecution().executedPlan();
     return plan instanceof SkiffLocalExec local
-        ? local.executeIfLocal(new ViewSink())
-        : Optional.of(Iterators.forArray(plan.executeCollect()));
+        ? local.executeOr(
+            new ViewSink(),
+            stock -> {
+              fromSpark(stock, send);
+              return Collections.emptyIterator();
+            })
+        : Iterators.forArray(plan.executeCollect());
   }
 
   /** Runs as many partitions at a time as there are cores, so that the driver holds no more. */
-  private void fromSpark(Consumer<byte[]> send) {
-    JavaRDD<byte[]> batches =
-        frame.toArrowBatchRdd(frame.queryExecution().executedPlan()).toJavaRDD();
+  private void fromSpark(SparkPlan plan, Consumer<byte[]> send) {
+    JavaRDD<byte[]> batches = frame.toArrowBatchRdd(plan).toJavaRDD();
     int cores = batches.context().defaultParallelism();
     int partitions = batches.getNumPartitions();
     for (int first = 0; first < partitions; first += cores) {

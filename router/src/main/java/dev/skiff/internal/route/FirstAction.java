@@ -18,6 +18,7 @@ import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.CoalesceExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -32,13 +33,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class FirstAction {
   private final LogicalPlan plan;
+  private final boolean callsUserCode;
   private final Supplier<LastStage> lastStage;
   private @Nullable Instant read;
   private @Nullable SparkPlan ran;
   private SoftReference<Iterable<InternalRow>> rows = new SoftReference<>(null);
 
-  FirstAction(LogicalPlan plan, Supplier<LastStage> lastStage) {
+  FirstAction(LogicalPlan plan, boolean callsUserCode, Supplier<LastStage> lastStage) {
     this.plan = plan;
+    this.callsUserCode = callsUserCode;
     this.lastStage = lastStage;
   }
 
@@ -55,7 +58,10 @@ final class FirstAction {
   }
 
   private boolean isFirst(Instant started) {
-    boolean first = read == null && !InputOrder.hasSourcePartitions(plan);
+    boolean first =
+        read == null
+            && !InputOrder.hasSourcePartitions(
+                plan instanceof GlobalLimit ? plan.children().head() : plan);
     read = first ? started : read;
     return first;
   }
@@ -82,9 +88,10 @@ final class FirstAction {
     return new CoalesceExec(1, Nodes.literalScan(plan.output(), copies));
   }
 
-  /** Only local files can tell that they have not. */
-  private static boolean hasChanged(LogicalPlan node, Instant since) {
-    return node instanceof HiveTableRelation
+  /** Only local files can tell that they have not, and only if no code of the user's reads them. */
+  private boolean hasChanged(LogicalPlan node, Instant since) {
+    return callsUserCode
+        || node instanceof HiveTableRelation
         || (node instanceof LogicalRelation table
             && (!(table.relation() instanceof HadoopFsRelation files)
                 || FileListing.mayHaveChangedSince(files, since)));

@@ -48,7 +48,10 @@ final class OpenParts {
         OpenChoice.isMadeBy(node)
             ? Decision.of(session, whole, node.clone(), Caller.ACTION)
                 .local()
-                .filter(query -> !query.local().callsUserCode() && !query.local().observes())
+                .filter(query -> !query.local().observes())
+                // Spark may share or skip one of several inputs, and with it the user's code.
+                .filter(
+                    query -> !query.local().callsUserCode() || whole.collectLeaves().size() == 1)
                 .flatMap(query -> arranged(session, node, query, isResult))
             : Optional.empty();
     served.ifPresentOrElse(

@@ -77,7 +77,7 @@ final class RoutedQuery {
     this.plan = plan;
     this.local = local;
     this.query = query;
-    first = new FirstAction(plan, this::lastStage);
+    first = new FirstAction(plan, local.callsUserCode(), this::lastStage);
     stock = Suppliers.memoize(() -> StockPlan.of(session, plan));
     sparks = Suppliers.memoize(() -> first.replay().orElseGet(this::planForPartitions));
   }

@@ -62,17 +62,10 @@ public final class SkiffLocalExec extends WholeQueryExec implements RunsInDriver
   }
 
   /** Returns all rows, or nothing where {@link #executeCollect} would turn to the stock plan. */
-  public Optional<Iterator<InternalRow>> executeIfLocal() {
-    return executeIfLocal(RowSink.ALL);
-  }
-
-  public Optional<Iterator<InternalRow>> executeIfLocal(
-      Sink<? extends Iterable<InternalRow>> sink) {
+  Optional<Iterator<InternalRow>> executeIfLocal() {
     AtomicBoolean gaveUp = new AtomicBoolean();
     Iterator<InternalRow> rows =
-        query.rows(
-            this,
-            sink,
+        executeOr(
             stock -> {
               gaveUp.set(true);
               return Collections.emptyIterator();
@@ -82,7 +75,13 @@ public final class SkiffLocalExec extends WholeQueryExec implements RunsInDriver
 
   @Override
   public Iterator<InternalRow> executeOr(Function<SparkPlan, Iterator<InternalRow>> onSpark) {
-    return query.rows(this, RowSink.ALL, onSpark);
+    return executeOr(RowSink.ALL, onSpark);
+  }
+
+  public Iterator<InternalRow> executeOr(
+      Sink<? extends Iterable<InternalRow>> sink,
+      Function<SparkPlan, Iterator<InternalRow>> onSpark) {
+    return query.rows(this, sink, onSpark);
   }
 
   private InternalRow[] array(Iterator<InternalRow> rows) {

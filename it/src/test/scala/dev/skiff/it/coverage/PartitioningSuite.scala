@@ -29,8 +29,10 @@ class PartitioningSuite extends ParitySuite {
   }
 
   test("generated ids that only order rows may stand above a shuffle") {
-    val numbered = "SELECT id, monotonically_increasing_id() n FROM (TABLE orders ORDER BY total, id)"
-    query(s"SELECT id, row_number() OVER (ORDER BY n) FROM ($numbered) ORDER BY n DESC").ordered.runsLocally()
+    val numbered =
+      "SELECT id, monotonically_increasing_id() n FROM (TABLE orders ORDER BY total, id)"
+    query(s"SELECT id, row_number() OVER (ORDER BY n) FROM ($numbered) ORDER BY n DESC").ordered
+      .runsLocally()
     for (use <- Seq("n % 2", "count(*) OVER (ORDER BY n RANGE 2 PRECEDING)"))
       query(s"SELECT id, $use FROM ($numbered)").runsOnSpark("partition_dependent")
   }

@@ -9,6 +9,7 @@ import dev.skiff.internal.run.Split;
 import dev.skiff.internal.run.TaskReader;
 import dev.skiff.internal.spark.task.DriverTask;
 import dev.skiff.internal.spark.task.Fragment;
+import dev.skiff.internal.spark.task.Lineage;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -36,7 +37,7 @@ public record RddScan(
   @Override
   public Flow open(Run run) {
     List<DataType> types = types();
-    Partition[] partitions = GiveUp.onError(rdd::partitions);
+    Partition[] partitions = GiveUp.onError(() -> Lineage.resolve(rdd));
     List<Split> splits = new ArrayList<>();
     for (Partition partition : partitions) {
       splits.add(

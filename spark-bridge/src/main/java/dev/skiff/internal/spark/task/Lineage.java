@@ -2,6 +2,7 @@ package dev.skiff.internal.spark.task;
 
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.skiff.internal.spark.Scala;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -106,6 +107,15 @@ public final class Lineage {
     return rdd.isBarrier()
         || rdd.getResourceProfile() != null
         || rdd.getClass().getName().contains(".streaming.");
+  }
+
+  /**
+   * Returns an RDD's partitions, once all that its tasks cannot work out for themselves is known.
+   */
+  @CanIgnoreReturnValue
+  public static Partition[] resolve(RDD<?> rdd) {
+    Scala.list(rdd.dependencies()).forEach(parent -> resolve(parent.rdd()));
+    return rdd.partitions();
   }
 
   /** Whether the driver holds every block of an RDD. */

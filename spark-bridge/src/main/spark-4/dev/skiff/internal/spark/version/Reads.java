@@ -1,5 +1,6 @@
 package dev.skiff.internal.spark.version;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -19,6 +20,7 @@ import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
 import scala.util.Try;
 
 /** Lets Skiff resolve a {@code spark.read}, or a path that is named in SQL, before Spark does. */
@@ -65,7 +67,7 @@ public final class Reads {
             Option.empty(),
             CaseInsensitiveMap$.MODULE$.apply(Line.<String, String>immutableMap(Map.of())),
             false,
-            table.multipartIdentifier().tail().toList());
+            CollectionConverters.asScala(List.of(table.multipartIdentifier().last())).toList());
     return AnalysisHelper$.MODULE$.allowInvokingTransformsInAnalyzer(
         () ->
             Try.apply(() -> resolve.apply(session, new Read(session, read)).orElse(node))

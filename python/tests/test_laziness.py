@@ -80,6 +80,7 @@ def test_a_udf_is_called_once_in_a_query_that_outgrows_the_engine(spark, log):
     assert log.calls() == list(range(100))
 
 
+@pytest.mark.spark4("second attempt at an adaptive cache")
 def test_a_cache_is_built_again_after_a_passing_failure(parity, forty_rows, tmp_path):
     counts = forty_rows.groupBy("k").count().cache()
 
@@ -106,9 +107,10 @@ def test_a_checkpoint_sorted_by_a_subquery_outlives_its_source(spark, parity, fo
 
 def test_a_write_reports_a_metric_that_collects_values(forty_rows, tmp_path):
     observation = Observation()
-    counts = forty_rows.groupBy("k").count().observe(observation, F.collect_set("k").alias("keys"))
+    keys = F.concat_ws(",", F.sort_array(F.collect_set("k")).cast("array<string>")).alias("keys")
+    counts = forty_rows.groupBy("k").count().observe(observation, keys)
     counts.write.parquet(str(tmp_path / "out"))
-    assert sorted(observation.get["keys"]) == [0, 1, 2, 3]
+    assert observation.get["keys"] == "0,1,2,3"
 
 
 def test_appends_from_several_threads_lose_nothing(spark, tmp_path):

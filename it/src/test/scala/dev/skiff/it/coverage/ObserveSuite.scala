@@ -51,6 +51,17 @@ class ObserveSuite extends ParitySuite {
     agrees("SELECT DISTINCT * FROM orders", "local")(_.write.parquet(folder))
   }
 
+  test("each action on Spark's plan counts from zero") {
+    val (expected, actual) = sessions.sideBySide(countedTwice, countedTwice)
+    assert(actual == expected && expected.getLong(0) == 300)
+  }
+
+  private def countedTwice(spark: SparkSession) = {
+    val rows = spark.table("orders").observe("seen", expr("count(1)"))
+    for (_ <- 1 to 2) rows.localCheckpoint()
+    rows.queryExecution.observedMetrics("seen")
+  }
+
   test("after a fallback") {
     sessions.withSettings("spark.skiff.memory.maxBytes" -> "1k")(
       agrees("TABLE orders", "fallback/over_budget")(_.collect()))

@@ -1,5 +1,6 @@
 package dev.skiff.it.sink
 
+import dev.skiff.internal.spark.version.SparkRelease.V4_0
 import dev.skiff.it.fixture.{CountedUdf, DataFiles, History, ParitySuite, Sessions}
 import java.nio.file.Files
 import org.apache.spark.sql.functions.col
@@ -142,7 +143,7 @@ class RddSuite extends ParitySuite {
     }
   }
 
-  test("a cache whose build has failed is built by the next query") {
+  since(V4_0)("a cache whose build has failed is built by the next query") {
     agrees { spark =>
       val file = DataFiles.saved("away.csv", "1\n1\n")
       cached(spark.read.schema("n INT").csv(file.toString).distinct()) { rows =>

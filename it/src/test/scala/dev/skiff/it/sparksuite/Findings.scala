@@ -24,9 +24,11 @@ private final class Findings {
 
   def aborted(name: String, message: String): Unit = mismatches += s"=== $name\n$message\n"
 
-  /** Counts the queries that would start a job on stock Spark. */
+  /** Counts the queries that would start a job on stock Spark, unless a UDF must run in one. */
   def countRoutes(file: String, entries: Seq[History.Entry]): Unit =
-    routed ++= entries.filter(_.verdict != "spark/no_job").map(file -> _)
+    routed ++= entries
+      .filterNot(entry => Set("spark/no_job", "spark/user_code")(entry.verdict))
+      .map(file -> _)
 
   def passed: Boolean = compared > 0 && mismatches.isEmpty
 

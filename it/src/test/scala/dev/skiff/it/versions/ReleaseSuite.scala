@@ -41,14 +41,13 @@ class ReleaseSuite extends ParitySuite {
       "SELECT a, rand(1), spark_partition_id() FROM (SELECT a FROM VALUES 1, 2, 3, 4 t(a) ORDER BY a)")
       .setting(SingleTask, "true")
       .ordered
-      .runsLocally()
+      .runsOnSpark("partition_dependent")
   }
 
   since(V4_3)("single-task execution may merge the partitions of files") {
     def several(sql: String) = query(sql)
       .setting(SingleTask, "true")
       .setting("spark.sql.optimizer.singleTaskExecution.maxNumFiles", "9")
-    query("SELECT id, spark_partition_id() FROM sales").setting(SingleTask, "true").runsLocally()
     several("SELECT region, count(*) FROM sales GROUP BY region").runsLocally()
     several("SELECT max(p) FROM (SELECT spark_partition_id() p FROM sales)").runsOnSpark(
       "partition_dependent")

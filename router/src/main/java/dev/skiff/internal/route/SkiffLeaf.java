@@ -38,6 +38,11 @@ abstract class SkiffLeaf extends JavaExec implements LeafExecNode {
     return Scala.seq(observers());
   }
 
+  @Override
+  public final void resetMetrics() {
+    observers().forEach(SparkPlan::resetMetrics);
+  }
+
   List<SparkPlan> observers() {
     return List.of();
   }

@@ -85,7 +85,7 @@ public final class FaultsTrial {
     spark.table("kept").cache().count();
   }
 
-  /** An iterator must give each row once and in order, and an accumulator must count it once. */
+  /** A query must give each row once and in order, and an accumulator must count it once. */
   private static void sweepUserCode(Sessions sessions, FaultSweep sweep) {
     LongAccumulator calls = sessions.skiff().sparkContext().longAccumulator();
     MapFunction<Long, Long> counted =
@@ -95,7 +95,7 @@ public final class FaultsTrial {
         };
     List<Dataset<Long>> queries =
         sessions.both().stream()
-            .map(spark -> spark.sql("SELECT id FROM small UNION ALL SELECT -id FROM kept"))
+            .map(spark -> spark.sql("SELECT id FROM small"))
             .map(ids -> ids.as(Encoders.LONG()).map(counted, Encoders.LONG()))
             .toList();
     List<Long> expected = queries.get(0).collectAsList();

@@ -140,6 +140,13 @@ class WriteSuite extends ParitySuite {
       }),
       "a limit above a join, which is shuffled as is an aggregate" ->
         (rows => rows.join(rows.sparkSession.range(9), "id").limit(30)),
+      "a top-N of a join, whose broadcast is early as is an aggregate" ->
+        (rows =>
+          rows.sparkSession
+            .range(999999)
+            .join(rows.hint("broadcast"), "id")
+            .orderBy("id")
+            .limit(2)),
       "an aggregate" -> (_.distinct()),
       "a limit above an aggregate" -> (_.distinct().limit(9).repartition(2))
     )) test(s"an overwrite of its own source ends as in Spark, for $name") {

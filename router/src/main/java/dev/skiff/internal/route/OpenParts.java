@@ -1,15 +1,18 @@
 package dev.skiff.internal.route;
 
+import com.google.common.base.Suppliers;
 import dev.skiff.internal.analysis.OpenChoice;
 import dev.skiff.internal.optimizer.Rewrites;
 import dev.skiff.internal.sink.PartitionSink;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.hook.Caller;
+import dev.skiff.internal.spark.hook.LastStage;
 import dev.skiff.internal.spark.hook.StockPlan;
 import dev.skiff.internal.spark.task.DeferredRDD;
 import dev.skiff.internal.spark.task.ExecutorClassPath;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -67,10 +70,17 @@ final class OpenParts {
 
   private static Optional<SparkPlan> arranged(
       SparkSession session, LogicalPlan node, RoutedQuery query, boolean isResult) {
-    RDD<InternalRow> rows =
-        new DeferredRDD(session.sparkContext(), () -> query.rdd(PartitionSink.SINGLE));
-    return (isResult ? query.lastStage() : query.lastStageAsPart())
+    LastStage stage = isResult ? query.lastStage() : query.lastStageAsPart();
+    Supplier<RDD<InternalRow>> rows =
+        Suppliers.memoize(
+            () -> {
+              if (stage.readsAtTwoTimes()) {
+                query.runEarlyStages();
+              }
+              return new DeferredRDD(session.sparkContext(), () -> query.rdd(PartitionSink.SINGLE));
+            });
+    return stage
         .arrangement()
-        .map(arrange -> arrange.apply(new SkiffPartExec(node.output(), query, rows)));
+        .map(arrange -> arrange.apply(new SkiffPartExec(node.output(), query, rows, true)));
   }
 }

@@ -210,6 +210,11 @@ final class RoutedQuery {
     }
   }
 
+  /** Has Spark read what it reads early. Its plan then takes over if the sources change. */
+  void runEarlyStages() {
+    var unused = fallback().execute();
+  }
+
   /** Computes the rows now. If the run gives up, it returns the RDD of the stock plan. */
   RDD<InternalRow> rdd(PartitionSink sink) {
     return run(

@@ -1,10 +1,10 @@
 package dev.skiff.internal.route;
 
 import dev.skiff.internal.spark.Plans;
-import dev.skiff.internal.spark.task.DeferredRDD;
 import dev.skiff.internal.spark.ui.ShownOperator;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -16,14 +16,15 @@ import scala.collection.immutable.Seq;
 /** Gives Spark's operators the rows of a part of their plan, which the engine computes. */
 public final class SkiffPartExec extends SkiffLeaf {
   private final transient RoutedQuery query;
-  private final transient RDD<InternalRow> rows;
+  private final transient Supplier<RDD<InternalRow>> rows;
   private final boolean single;
 
-  public SkiffPartExec(Seq<Attribute> output, RoutedQuery query, RDD<InternalRow> rows) {
+  public SkiffPartExec(
+      Seq<Attribute> output, RoutedQuery query, Supplier<RDD<InternalRow>> rows, Boolean single) {
     super(output);
     this.query = query;
     this.rows = rows;
-    single = rows instanceof DeferredRDD;
+    this.single = single;
   }
 
   @Override
@@ -33,7 +34,7 @@ public final class SkiffPartExec extends SkiffLeaf {
 
   @Override
   public RDD<InternalRow> doExecute() {
-    return rows;
+    return rows.get();
   }
 
   @Override
@@ -53,6 +54,6 @@ public final class SkiffPartExec extends SkiffLeaf {
 
   @Override
   public List<Object> arguments() {
-    return Arrays.asList(output(), query, rows);
+    return Arrays.asList(output(), query, rows, single);
   }
 }

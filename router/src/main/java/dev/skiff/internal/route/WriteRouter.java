@@ -72,7 +72,8 @@ final class WriteRouter {
       }
     } else {
       decision.recordOnSpark(session, command, decision.refusal().orElse(SPARKS_FILES));
-      if (decision.isSmall()) {
+      // An overwrite that Spark survives must not depend on when a part is read.
+      if (decision.isSmall() && !Overwrite.mayDeleteSources(command, rows)) {
         OpenParts.serve(session, command);
       }
     }
@@ -87,7 +88,9 @@ final class WriteRouter {
   private static void compute(LogicalPlan rows, RoutedQuery query, PartitionSink sink) {
     query
         .rddIfLocal(sink)
-        .ifPresent(rdd -> Router.SERVED.set(rows, new SkiffPartExec(rows.output(), query, rdd)));
+        .ifPresent(
+            rdd ->
+                Router.SERVED.set(rows, new SkiffPartExec(rows.output(), query, () -> rdd, false)));
   }
 
   /** Returns how to give a query's rows to a writer of files, if the engine can. */

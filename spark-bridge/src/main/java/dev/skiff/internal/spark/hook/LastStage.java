@@ -88,6 +88,11 @@ public final class LastStage {
     return adaptive && !readsSource();
   }
 
+  /** Whether Spark reads some sources when it hands out the plan's RDD, and others in its jobs. */
+  public boolean readsAtTwoTimes() {
+    return readsSource() && operators.stream().anyMatch(Exchange.class::isInstance);
+  }
+
   public boolean isSinglePartition() {
     return root.outputPartitioning().numPartitions() == 1;
   }

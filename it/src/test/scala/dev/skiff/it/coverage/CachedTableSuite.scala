@@ -2,6 +2,7 @@ package dev.skiff.it.coverage
 
 import java.nio.file.Files
 
+import dev.skiff.internal.spark.version.SparkRelease.V4_0
 import dev.skiff.it.fixture.{DataFiles, ParitySuite}
 import org.apache.spark.SparkEnv
 import org.apache.spark.sql.SparkSession
@@ -42,7 +43,8 @@ class CachedTableSuite extends ParitySuite with BeforeAndAfterEach {
 
   test("under a limit, only the partitions that are read are built") {
     val (expected, actual) = sessions.sideBySide(builtByFirstRow, builtByFirstRow)
-    assert(actual == expected)
+    // Spark 3.5 builds the whole cache first.
+    assert(expected == (if (isAtLeast(V4_0)) 1 else 4) && actual == expected)
     assert(verdictsOf(builtByFirstRow(skiff)).last == "spark/cache_not_built")
   }
 

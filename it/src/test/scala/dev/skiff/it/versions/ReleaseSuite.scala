@@ -48,6 +48,9 @@ class ReleaseSuite extends ParitySuite {
     def several(sql: String) = query(sql)
       .setting(SingleTask, "true")
       .setting("spark.sql.optimizer.singleTaskExecution.maxNumFiles", "9")
+    query("SELECT id, spark_partition_id() FROM sales")
+      .setting(SingleTask, "true")
+      .runsOnSpark("partition_dependent")
     several("SELECT region, count(*) FROM sales GROUP BY region").runsLocally()
     several("SELECT max(p) FROM (SELECT spark_partition_id() p FROM sales)").runsOnSpark(
       "partition_dependent")

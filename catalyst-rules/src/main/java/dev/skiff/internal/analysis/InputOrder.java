@@ -114,6 +114,11 @@ public final class InputOrder {
     return node instanceof GlobalLimit || node instanceof Offset || node instanceof Tail;
   }
 
+  /** As {@link #isLimit}, or it does so in each partition. */
+  public static boolean cuts(LogicalPlan node) {
+    return isLimit(node) || node instanceof LocalLimit;
+  }
+
   private static boolean gathers(LogicalPlan node) {
     return isLimit(node) || (node instanceof Repartition merge && merge.numPartitions() == 1);
   }

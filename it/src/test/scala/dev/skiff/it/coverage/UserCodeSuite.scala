@@ -73,6 +73,17 @@ class UserCodeSuite extends ParitySuite {
     assert(error.getCondition == "FAILED_EXECUTE_UDF")
   }
 
+  test("a typed function that fails only once fails the query") {
+    for (filters <- Seq(true, false)) {
+      val marker = Sessions.newFolder().resolve("failed").toString
+      val flaky = (_: java.lang.Long) => !new File(marker).createNewFile() || sys.error("once")
+      val ids = skiff.range(0, 3, 1, 1)
+      val rows = if (filters) ids.filter(flaky) else ids.map(flaky)(Encoders.scalaBoolean)
+      val routes = verdictsOf(assert(intercept[SparkException](rows.collect()).getCause.getMessage == "once"))
+      assert(routes == Seq("fallback/data_error"))
+    }
+  }
+
   test("a UDF that throws an Error") {
     val unfinished = udf((id: Int) => if (id < 0) id else ???)
     frame(_.table("orders").select(unfinished(col("id")))).fails("FAILED_EXECUTE_UDF")

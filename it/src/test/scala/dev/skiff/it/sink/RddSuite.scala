@@ -9,6 +9,7 @@ import scala.util.Try
 
 /** RDDs, caches, checkpoints and iterators have Spark's partitions, and are as lazy. */
 class RddSuite extends ParitySuite {
+  private val Sparks = "spark/rdd_requested"
   private val totals = "SELECT customer, status, sum(total) total FROM orders GROUP BY ALL"
 
   private def sorted(rows: Iterable[Any]) = rows.map(row => s"$row").toSeq.sorted
@@ -19,9 +20,12 @@ class RddSuite extends ParitySuite {
     try read(rows.cache().select("*"))
     finally rows.unpersist()
 
-  private def agrees(work: SparkSession => Any): Seq[String] = verdictsOf {
-    val (expected, actual) = sessions.sideBySide(work, work)
-    assert(actual == expected)
+  private def agrees(routes: String*)(work: SparkSession => Any): Unit = {
+    val taken = verdictsOf {
+      val (expected, actual) = sessions.sideBySide(work, work)
+      assert(actual == expected)
+    }
+    assert(taken.toSet == routes.toSet)
   }
 
   for ((name, sql) <- Seq(
@@ -42,8 +46,9 @@ class RddSuite extends ParitySuite {
         s"SELECT *, row_number() OVER (PARTITION BY status ORDER BY customer) FROM ($totals)"
     );
     engine <- Seq("true", "false")) test(s"$name has Spark's partitions, with the engine $engine") {
+    val routes = if (engine == "true") Seq("local", Sparks) else Seq("spark/disabled")
     sessions.withSettings("spark.skiff.local.enabled" -> engine) {
-      agrees { spark =>
+      agrees(routes: _*) { spark =>
         val collected = spark.sql(sql)
         collected.collect()
         (
@@ -80,7 +85,7 @@ class RddSuite extends ParitySuite {
   }
 
   test("the rows of an open choice are dealt to the partitions of Spark's plan") {
-    agrees { spark =>
+    agrees(Sparks) { spark =>
       cached(spark.sql(totals).dropDuplicates("customer"))(partitions).map(part =>
         sorted(part.map(_.get(0))))
     }
@@ -89,7 +94,7 @@ class RddSuite extends ParitySuite {
   test("what a checkpoint claims of its partitions and order is true") {
     for (adaptive <- Seq("true", "false"))
       sessions.withSettings("spark.sql.adaptive.enabled" -> adaptive) {
-        agrees { spark =>
+        agrees(Sparks) { spark =>
           val spread = spark.table("orders").repartition(3, col("status"))
           val kept = spread.sortWithinPartitions("id").localCheckpoint()
           val plan = kept.queryExecution.analyzed
@@ -98,11 +103,11 @@ class RddSuite extends ParitySuite {
       }
   }
 
-  for ((name, shape) <- Seq[(String, DataFrame => DataFrame)](
-      "a scan" -> identity,
-      "a top-N" -> (_.orderBy("n").limit(1))
+  for ((name, shape, routes) <- Seq[(String, DataFrame => DataFrame, Seq[String])](
+      ("a scan", identity, Seq(Sparks)),
+      ("a top-N", _.orderBy("n").limit(1), Seq(Sparks, "local"))
     )) test(s"the RDD of $name reads its file when a job needs it") {
-    agrees { spark =>
+    agrees(routes: _*) { spark =>
       val file = DataFiles.saved("late.csv", "1\n3\n")
       val rows = shape(spark.read.schema("n INT").csv(file.toString)).rdd.map(_.getInt(0))
       assert(rows.coalesce(1).getNumPartitions == 1 && rows.toDebugString.nonEmpty)
@@ -114,13 +119,13 @@ class RddSuite extends ParitySuite {
   test("an RDD and an iterator call a UDF only when their rows are read") {
     val counted = new CountedUdf(skiff)
     val rows = skiff.range(0, 8, 1, 4).select(counted(col("id")))
-    assert(verdictsOf(rows.rdd) == Seq("spark/rdd_requested") && counted.calls == 0)
+    assert(verdictsOf(rows.rdd) == Seq(Sparks) && counted.calls == 0)
     rows.toLocalIterator().next()
     assert(counted.calls == 2)
   }
 
   test("bad data in an open choice fails as in Spark") {
-    agrees { spark =>
+    agrees(Sparks, "fallback/data_error") { spark =>
       val rows = spark.sql("SELECT id, 1 / quantity q FROM orders ORDER BY q LIMIT 3").rdd
       assert(Try(rows.collect()).failed.get.getMessage.contains("DIVIDE_BY_ZERO"))
     }
@@ -132,7 +137,7 @@ class RddSuite extends ParitySuite {
       identity,
       rows => rows.sparkSession.table("orders").select(col("id").as("n")).join(rows, "n"))
     val actions = Seq[DataFrame => Seq[Any]](_.collect().toSeq, _.localCheckpoint().collect().toSeq)
-    for (shape <- shapes; before <- actions; after <- actions) agrees { spark =>
+    def twice(spark: SparkSession) = for (shape <- shapes; before <- actions; after <- actions) yield {
       val file = DataFiles.saved("twice.csv", "1\n")
       val rows = shape(spark.read.schema("n INT").csv(file.toString))
       val first = before(rows)
@@ -141,10 +146,51 @@ class RddSuite extends ParitySuite {
       Files.delete(file)
       (first, second, Try(rows.collect().toSeq).toOption)
     }
+    agrees("local", Sparks, "spark/sources_changed", "fallback/data_error")(twice)
+  }
+
+  test("a second action sees no change after the first result has gone to disk") {
+    val file = DataFiles.saved("large.csv", "1\n2\n")
+    val length = Runtime.getRuntime.maxMemory / 60
+    val rows = skiff.read.schema("n INT").csv(file.toString).distinct()
+    val padded = rows.selectExpr("n", s"repeat(string(n), $length)")
+    def read() = padded.collect().toSeq.map(row => (row.getInt(0), row.getString(1).length))
+    val routes = verdictsOf {
+      val first = read()
+      Files.delete(file)
+      assert(read() == first && first == Seq((1, length), (2, length)))
+    }
+    assert(routes == Seq("local", "spark/sources_changed"))
+  }
+
+  test("a checkpoint has the partitions that the first action has planned") {
+    agrees("local", Sparks) { spark =>
+      val file = DataFiles.saved("keys.csv", (1 to 9).mkString("\n"))
+      val keys = spark.read.schema("n INT").csv(file.toString)
+      val (kept, gone) = (keys.repartition(col("n")), keys.repartition(5, col("n")))
+      spark.conf.set("spark.sql.adaptive.enabled", false)
+      try Seq(kept, gone).foreach(_.collect())
+      finally spark.conf.unset("spark.sql.adaptive.enabled")
+      val underOtherSettings = partitions(kept.localCheckpoint())
+      Files.delete(file)
+      (underOtherSettings, partitions(gone.localCheckpoint()))
+    }
+  }
+
+  test("a second action outlives the cache below its shuffle") {
+    agrees("local", "spark/sources_changed") { spark =>
+      val file = DataFiles.saved("cached.csv", "1\n1\n")
+      val source = spark.read.schema("n INT").csv(file.toString).cache()
+      val rows = source.distinct()
+      val first = rows.collect().toSeq
+      source.unpersist(true)
+      Files.delete(file)
+      (first, rows.collect().toSeq)
+    }
   }
 
   since(V4_0)("a cache whose build has failed is built by the next query") {
-    agrees { spark =>
+    agrees("local") { spark =>
       val file = DataFiles.saved("away.csv", "1\n1\n")
       cached(spark.read.schema("n INT").csv(file.toString).distinct()) { rows =>
         val away = Files.move(file, file.resolveSibling("elsewhere"))

@@ -11,6 +11,7 @@ import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.hook.JoinMethod;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -54,9 +55,10 @@ final class JoinPlanner {
             .orElseThrow(() -> Refusal.unsupported("a join of type " + join.joinType()));
     Optional<Plans.JoinCondition> notIn = Plans.notInKeys(join);
 
-    joiner.add(join, notIn.orElseGet(() -> Plans.joinCondition(join)), isMovable(join));
+    joiner.add(join, notIn.orElseGet(() -> Plans.joinCondition(join)), joiner.isMovable(join));
     List<Attribute> kept = joiner.withPostponedKeys(Plans.output(join));
-    Operator operator = joiner.operator(kind, notIn.isPresent(), kept);
+    Operator operator =
+        joiner.operator(kind, notIn.isPresent(), planner.joins.methodOf(join), kept);
     boolean product =
         joiner.condition.leftKeys().isEmpty()
             && (operator instanceof InnerJoin || operator instanceof OuterJoin);
@@ -84,8 +86,9 @@ final class JoinPlanner {
     return new Planned(operator, everyPair ? Math.max(1, pairs) : 1);
   }
 
-  private static boolean isMovable(Join join) {
+  private boolean isMovable(Join join) {
     return join.joinType() instanceof InnerLike
+        && planner.joins.methodOf(join) == JoinMethod.SHUFFLE
         && Scala.optional(join.condition()).map(Fallibility::isSafe).orElse(true);
   }
 
@@ -167,16 +170,21 @@ final class JoinPlanner {
         .nonEmpty();
   }
 
-  private Operator operator(Plans.JoinKind kind, boolean notIn, List<Attribute> output) {
+  private Operator operator(
+      Plans.JoinKind kind, boolean notIn, JoinMethod method, List<Attribute> output) {
     Operator left = inputs.get(0).operator();
     Operator right = inputs.get(1).operator();
     return switch (kind) {
       case INNER ->
-          new InnerJoin(inputs.stream().map(Planned::operator).toList(), condition, output);
-      case LEFT -> new OuterJoin(left, right, condition, OuterJoin.Type.LEFT, output);
-      case RIGHT -> new OuterJoin(right, left, condition.swapped(), OuterJoin.Type.LEFT, output);
-      case FULL -> new OuterJoin(left, right, condition, OuterJoin.Type.FULL, output);
-      case SINGLE -> new OuterJoin(left, right, condition, OuterJoin.Type.SINGLE, output);
+          new InnerJoin(inputs.stream().map(Planned::operator).toList(), condition, method, output);
+      case LEFT -> new OuterJoin(left, right, condition, method, OuterJoin.Type.LEFT, output);
+      case RIGHT ->
+          new OuterJoin(
+              right, left, condition.swapped(), method.swapped(), OuterJoin.Type.LEFT, output);
+      case FULL -> new OuterJoin(left, right, condition, method, OuterJoin.Type.FULL, output);
+      case SINGLE ->
+          new OuterJoin(
+              left, right, condition, JoinMethod.BROADCAST_RIGHT, OuterJoin.Type.SINGLE, output);
       case SEMI -> new SemiJoin(left, right, condition, SemiJoin.Type.SEMI, output);
       case ANTI ->
           new SemiJoin(

@@ -71,6 +71,7 @@ final class LocalPlanner {
   IntSupplier sourcePartitions = () -> Integer.MAX_VALUE;
 
   final LogicalPlan root;
+  final VisibleJoins joins;
   private final Repeats repeats;
 
   private final IdentityHashMap<LogicalPlan, Planned> shared = new IdentityHashMap<>();
@@ -80,6 +81,7 @@ final class LocalPlanner {
     this.estimate = estimate;
     this.root = root;
     repeats = new Repeats(root);
+    joins = new VisibleJoins(session, root, repeats);
   }
 
   Planned plan(LogicalPlan node) {

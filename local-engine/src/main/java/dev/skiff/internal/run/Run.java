@@ -4,6 +4,7 @@ import com.google.common.base.Equivalence;
 import com.google.common.math.LongMath;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.spark.Redaction;
+import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.task.DriverTask;
 import dev.skiff.internal.spark.task.TaskEnvironment;
@@ -49,6 +50,7 @@ public final class Run implements AutoCloseable {
   private final Thread caller = Thread.currentThread();
   private final long started = System.nanoTime();
   private final AtomicLong produced = new AtomicLong();
+  private final AtomicLong resultBytes = new AtomicLong();
   private final Deque<Runnable> cleanups = new ConcurrentLinkedDeque<>();
   private final Queue<DriverTask> tasks = new ConcurrentLinkedQueue<>();
   private final IdentityHashMap<Object, Object> memo = new IdentityHashMap<>();
@@ -204,6 +206,17 @@ public final class Run implements AutoCloseable {
   public LongConsumer batchGauge(Object maker, int kind) {
     Object key = List.of(Equivalence.identity().wrap(maker), kind);
     return bytes -> perThread(key, this::gauge).accept(bytes);
+  }
+
+  /** Counts rows that the action is to get, against Spark's limit on those. */
+  public void addToResult(long bytes) {
+    if (resultBytes.addAndGet(bytes) > Sessions.maxResultSize()) {
+      throw GiveUp.overBudget("the result may be larger than spark.driver.maxResultSize");
+    }
+  }
+
+  public long resultBytes() {
+    return resultBytes.get();
   }
 
   /** Registers what to do when the run ends, after every thread has left it. */

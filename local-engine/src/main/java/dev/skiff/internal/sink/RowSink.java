@@ -10,11 +10,9 @@ import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
-import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Values;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataType;
@@ -36,8 +34,7 @@ public record RowSink(int count, boolean fromEnd) implements Sink<List<InternalR
   private static List<InternalRow> collect(Run run, Flow flow, List<DataType> types) {
 
     boolean nested = types.stream().anyMatch(type -> Kind.of(type) == Kind.OBJECT);
-    long maxResultSize = Sessions.maxResultSize();
-    AtomicLong total = new AtomicLong();
+
     List<InternalRow> all = new ArrayList<>();
     run.parallel(
             flow.splits(),
@@ -53,7 +50,7 @@ public record RowSink(int count, boolean fromEnd) implements Sink<List<InternalR
                 run.checkpoint();
                 long bytes = Rows.bytes(batch);
                 run.reserve(bytes);
-                checkSize(total.addAndGet(bytes), maxResultSize);
+                run.addToResult(bytes);
                 for (InternalRow row : Rows.of(batch, types)) {
                   rows.add(nested ? GiveUp.onError(() -> packer.apply(row).copy()) : row);
                 }
@@ -62,11 +59,5 @@ public record RowSink(int count, boolean fromEnd) implements Sink<List<InternalR
             })
         .forEach(all::addAll);
     return all;
-  }
-
-  static void checkSize(long bytes, long maxResultSize) {
-    if (bytes > maxResultSize) {
-      throw GiveUp.overBudget("the result may be larger than spark.driver.maxResultSize");
-    }
   }
 }

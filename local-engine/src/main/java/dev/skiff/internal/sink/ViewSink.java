@@ -7,9 +7,7 @@ import dev.skiff.internal.column.Rows;
 import dev.skiff.internal.kernel.RowView;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
-import dev.skiff.internal.spark.Sessions;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataType;
@@ -25,8 +23,7 @@ public final class ViewSink implements Sink<Iterable<InternalRow>> {
     if (types.stream().anyMatch(type -> Kind.of(type) == Kind.OBJECT)) {
       return RowSink.ALL.take(run, result);
     }
-    long maxResultSize = Sessions.maxResultSize();
-    AtomicLong total = new AtomicLong();
+
     // A loaded column does not refer to the cache, so it outlives the query.
     List<Batch> batches =
         run.collect(
@@ -35,7 +32,7 @@ public final class ViewSink implements Sink<Iterable<InternalRow>> {
                     (input, partition) ->
                         input.map(
                             batch -> {
-                              RowSink.checkSize(total.addAndGet(Rows.bytes(batch)), maxResultSize);
+                              run.addToResult(Rows.bytes(batch));
                               return batch.materialize();
                             })));
     return () -> {

@@ -55,7 +55,7 @@ record Decision(Query query, Optional<RoutedQuery> local, Optional<Reason> refus
     try {
       screen(session, whole, rows, caller, limits);
       // The stock plan is made from this, so it must not get the tag of a served part.
-      LogicalPlan own = rows == whole ? rows : rows.clone();
+      LogicalPlan own = rows == whole ? OpenParts.forEngine(rows) : rows.clone();
       // A fallback must pick the rows that a local run of the same DataFrame has picked.
       LogicalPlan seeded =
           Trees.exists(own, Sample.class::isInstance) ? Shim.RUNNING.withSeeds(own) : own;
@@ -74,7 +74,7 @@ record Decision(Query query, Optional<RoutedQuery> local, Optional<Reason> refus
       if (!ArrowMemory.isAvailable()) {
         throw new Refusal(Reason.Code.NO_ARROW, "add the JVM flags " + ArrowMemory.FLAGS);
       }
-      Query query = Query.of(session, whole, estimate.bytes());
+      Query query = Query.of(session, rows == whole ? own : whole, estimate.bytes());
       return new Decision(
           query, Optional.of(new RoutedQuery(session, seeded, local, query)), Optional.empty());
     } catch (Refusal refusal) {

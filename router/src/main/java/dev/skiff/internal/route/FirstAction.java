@@ -1,27 +1,23 @@
 package dev.skiff.internal.route;
 
-import com.google.common.collect.Lists;
 import dev.skiff.internal.analysis.InputOrder;
 import dev.skiff.internal.spark.Nodes;
-import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Trees;
-import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.spark.hook.LastStage;
+import dev.skiff.internal.spark.hook.StockPlan;
+import dev.skiff.internal.spark.source.CachedTable;
 import dev.skiff.internal.spark.source.FileListing;
-import java.lang.ref.SoftReference;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.CoalesceExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.jspecify.annotations.Nullable;
@@ -32,22 +28,28 @@ import org.jspecify.annotations.Nullable;
  * the sources stay as they are, every action computes its rows.
  */
 final class FirstAction {
+  private final SparkSession session;
   private final LogicalPlan plan;
   private final boolean callsUserCode;
   private final Supplier<LastStage> lastStage;
   private @Nullable Instant read;
   private @Nullable SparkPlan ran;
-  private SoftReference<Iterable<InternalRow>> rows = new SoftReference<>(null);
+  private @Nullable HeldResult rows;
 
-  FirstAction(LogicalPlan plan, boolean callsUserCode, Supplier<LastStage> lastStage) {
+  FirstAction(
+      SparkSession session,
+      LogicalPlan plan,
+      boolean callsUserCode,
+      Supplier<LastStage> lastStage) {
+    this.session = session;
     this.plan = plan;
     this.callsUserCode = callsUserCode;
     this.lastStage = lastStage;
   }
 
-  synchronized void computed(Instant started, Iterable<InternalRow> all) {
+  synchronized void computed(Instant started, Iterable<InternalRow> all, long bytes) {
     if (isFirst(started)) {
-      rows = new SoftReference<>(all);
+      rows = HeldResult.of(session, plan, all, bytes);
     }
   }
 
@@ -60,6 +62,7 @@ final class FirstAction {
   private boolean isFirst(Instant started) {
     boolean first =
         read == null
+            && (callsUserCode || Trees.exists(plan, FirstAction::isStored))
             && !InputOrder.hasSourcePartitions(
                 plan instanceof GlobalLimit ? plan.children().head() : plan);
     read = first ? started : read;
@@ -74,24 +77,42 @@ final class FirstAction {
     } else if (ran != null) {
       return Optional.of(ran);
     }
-    return Optional.ofNullable(rows.get())
+    return Optional.ofNullable(rows)
         .filter(
-            kept -> lastStage.get().sources().stream().noneMatch(node -> hasChanged(node, since)))
-        .map(this::asPlan);
+            held -> lastStage.get().sources().stream().noneMatch(node -> hasChanged(node, since)))
+        .map(held -> new CoalesceExec(1, Nodes.literalScan(plan.output(), held.get())));
   }
 
-  private SparkPlan asPlan(Iterable<InternalRow> kept) {
-    UnaryOperator<InternalRow> packer =
-        Values.packer(Lists.transform(Plans.output(plan), Attribute::dataType));
-    List<InternalRow> copies = new ArrayList<>();
-    kept.forEach(row -> copies.add(packer.apply(row).copy()));
-    return new CoalesceExec(1, Nodes.literalScan(plan.output(), copies));
+  /** As {@link #replay}, in the partitions of Spark's plan. */
+  synchronized Optional<SparkPlan> replayInPartitions() {
+    return replay()
+        .map(
+            result ->
+                ran != null
+                    ? result
+                    : lastStage
+                        .get()
+                        .arrangement()
+                        .map(
+                            arrange -> {
+                              LogicalPlan served = plan.clone();
+                              Router.SERVED.set(served, arrange.apply(result));
+                              return StockPlan.of(session, served);
+                            })
+                        .orElse(result));
+  }
+
+  private static boolean isStored(LogicalPlan node) {
+    return node instanceof LogicalRelation
+        || node instanceof HiveTableRelation
+        || node instanceof InMemoryRelation;
   }
 
   /** Only local files can tell that they have not, and only if no code of the user's reads them. */
   private boolean hasChanged(LogicalPlan node, Instant since) {
     return callsUserCode
         || node instanceof HiveTableRelation
+        || (node instanceof InMemoryRelation cache && CachedTable.ifBuilt(cache).isEmpty())
         || (node instanceof LogicalRelation table
             && (!(table.relation() instanceof HadoopFsRelation files)
                 || FileListing.mayHaveChangedSince(files, since)));

@@ -9,13 +9,16 @@ import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.hook.Caller;
 import dev.skiff.internal.spark.hook.LastStage;
 import dev.skiff.internal.spark.hook.StockPlan;
+import dev.skiff.internal.spark.source.Overwrite;
 import dev.skiff.internal.spark.task.DeferredRDD;
+import dev.skiff.internal.spark.task.Executions;
 import dev.skiff.internal.spark.task.ExecutorClassPath;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -26,6 +29,13 @@ import org.apache.spark.sql.execution.SparkPlan;
  */
 final class OpenParts {
   private OpenParts() {}
+
+  /** A cache or an RDD gets no rewrite that moves rows, and those may change what is picked. */
+  static LogicalPlan forEngine(LogicalPlan optimized) {
+    return Rewrites.beforeRowsMoved(optimized)
+        .filter(plan -> Trees.exists(plan, OpenChoice::isMadeBy))
+        .orElse(optimized);
+  }
 
   /** Tags the highest such parts that the engine can compute. */
   static void serve(SparkSession session, LogicalPlan plan) {
@@ -55,7 +65,7 @@ final class OpenParts {
                 // Spark may share or skip one of several inputs, and with it the user's code.
                 .filter(
                     query -> !query.local().callsUserCode() || whole.collectLeaves().size() == 1)
-                .flatMap(query -> arranged(session, node, query, isResult))
+                .flatMap(query -> arranged(session, whole, node, query, isResult))
             : Optional.empty();
     served.ifPresentOrElse(
         physical -> Router.SERVED.set(node, physical),
@@ -69,18 +79,38 @@ final class OpenParts {
   }
 
   private static Optional<SparkPlan> arranged(
-      SparkSession session, LogicalPlan node, RoutedQuery query, boolean isResult) {
+      SparkSession session,
+      LogicalPlan whole,
+      LogicalPlan node,
+      RoutedQuery query,
+      boolean isResult) {
     LastStage stage = isResult ? query.lastStage() : query.lastStageAsPart();
-    Supplier<RDD<InternalRow>> rows =
-        Suppliers.memoize(
-            () -> {
-              if (stage.readsAtTwoTimes()) {
-                query.runEarlyStages();
-              }
-              return new DeferredRDD(session.sparkContext(), () -> query.rdd(PartitionSink.SINGLE));
-            });
-    return stage
-        .arrangement()
-        .map(arrange -> arrange.apply(new SkiffPartExec(node.output(), query, rows, true)));
+    Optional<Supplier<RDD<InternalRow>>> rows =
+        Optional.of(
+            Suppliers.memoize(
+                () -> {
+                  if (stage.readsAtTwoTimes()) {
+                    query.runEarlyStages();
+                  }
+                  return new DeferredRDD(
+                      session.sparkContext(), () -> query.rdd(PartitionSink.SINGLE));
+                }));
+    if (stage.readsAtTwoTimes()
+        && whole instanceof Command
+        && Overwrite.mayDeleteSources(whole, node)) {
+      // Spark's early stages come before the deletion, and its last stage after it.
+      rows =
+          Executions.isBeingPlanned(session)
+                  && stage.arrangement().isPresent()
+                  && stage.sources().stream()
+                      .noneMatch(source -> Overwrite.mayDeleteSources(whole, source))
+              ? query.rddIfLocal(PartitionSink.SINGLE).map(Suppliers::ofInstance)
+              : Optional.empty();
+    }
+    return rows.flatMap(
+        rdd ->
+            stage
+                .arrangement()
+                .map(arrange -> arrange.apply(new SkiffPartExec(node.output(), query, rdd, true))));
   }
 }

@@ -28,6 +28,7 @@ import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.hook.LastStage;
+import dev.skiff.internal.spark.hook.PlanningSession;
 import dev.skiff.internal.spark.hook.StockPlan;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.task.Cancellation;
@@ -58,10 +59,13 @@ import org.slf4j.LoggerFactory;
 final class RoutedQuery {
   private static final Logger LOG = LoggerFactory.getLogger(RoutedQuery.class);
 
+  private record Result(Iterable<InternalRow> rows, long bytes) {}
+
   private final SparkSession session;
   private final LogicalPlan plan;
   private final LocalPlan local;
   private final Query query;
+  private final PlanningSession planning;
   private final Supplier<SparkPlan> stock;
   private final Supplier<SparkPlan> sparks;
   private volatile boolean hasRun;
@@ -77,14 +81,15 @@ final class RoutedQuery {
     this.plan = plan;
     this.local = local;
     this.query = query;
-    first = new FirstAction(plan, local.callsUserCode(), this::lastStage);
-    stock = Suppliers.memoize(() -> StockPlan.of(session, plan));
-    sparks = Suppliers.memoize(() -> first.replay().orElseGet(this::planForPartitions));
+    planning = new PlanningSession(session);
+    first = new FirstAction(session, plan, local.callsUserCode(), this::lastStage);
+    stock = Suppliers.memoize(() -> StockPlan.of(planning.get(), plan));
+    sparks = Suppliers.memoize(() -> first.replayInPartitions().orElseGet(this::planForPartitions));
   }
 
   private SparkPlan planForPartitions() {
     return Rewrites.beforeRowsMoved(plan).isPresent() || Trees.exists(plan, OpenChoice::isMadeBy)
-        ? OpenParts.sparksPlan(session, plan, true)
+        ? OpenParts.sparksPlan(planning.get(), plan, true)
         : stock.get();
   }
 
@@ -109,9 +114,14 @@ final class RoutedQuery {
         run(
             (limits, cancellation) -> {
               Instant started = Instant.now();
-              Iterable<InternalRow> rows = local.run(limits, sink, cancellation);
+              Result taken =
+                  local.run(
+                      limits,
+                      (run, root) -> new Result(sink.take(run, root), run.resultBytes()),
+                      cancellation);
+              Iterable<InternalRow> rows = taken.rows();
               if (whole) {
-                first.computed(started, rows);
+                first.computed(started, rows, taken.bytes());
               }
               return () -> {
                 SqlTab.show(session, node, ShownPlan.of(session, local.outline()));
@@ -175,14 +185,13 @@ final class RoutedQuery {
 
   /** Returns the last stage of these rows as a query's result. */
   LastStage lastStage() {
-    return new LastStage(stock.get(), Sessions.conf(session));
+    return new LastStage(stock.get());
   }
 
   /** Returns their last stage below another operator, where Spark plans a limit with a shuffle. */
   LastStage lastStageAsPart() {
     return InputOrder.isLimit(plan)
-        ? new LastStage(
-            StockPlan.of(session, Nodes.project(Plans.output(plan), plan)), Sessions.conf(session))
+        ? new LastStage(StockPlan.of(session, Nodes.project(Plans.output(plan), plan)))
         : lastStage();
   }
 

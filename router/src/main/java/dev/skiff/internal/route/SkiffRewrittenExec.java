@@ -2,6 +2,7 @@ package dev.skiff.internal.route;
 
 import com.google.common.base.Suppliers;
 import dev.skiff.internal.sink.RowSink;
+import dev.skiff.internal.spark.hook.PlanningSession;
 import dev.skiff.internal.spark.hook.Reader;
 import dev.skiff.internal.spark.hook.StockPlan;
 import dev.skiff.internal.spark.ui.SqlTab;
@@ -35,20 +36,23 @@ public final class SkiffRewrittenExec extends WholeQueryExec {
   }
 
   static SparkPlan of(RewriteCheck check, boolean servesOpenParts) {
-    SparkSession session = check.session();
+    PlanningSession planning = new PlanningSession(check.session());
     LogicalPlan optimized = check.optimized();
     return new SkiffRewrittenExec(
         optimized.output(),
         new Choice(
             Suppliers.memoize(
                 () -> {
-                  LogicalPlan plan = optimized.clone();
+                  SparkSession session = planning.get();
+                  LogicalPlan plan =
+                      (servesOpenParts ? OpenParts.forEngine(optimized) : optimized).clone();
                   if (servesOpenParts) {
                     OpenParts.serve(session, plan);
                   }
                   return StockPlan.of(session, plan);
                 }),
-            Suppliers.memoize(() -> OpenParts.sparksPlan(session, optimized, servesOpenParts)),
+            Suppliers.memoize(
+                () -> OpenParts.sparksPlan(planning.get(), optimized, servesOpenParts)),
             check));
   }
 

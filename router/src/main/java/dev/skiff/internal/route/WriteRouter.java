@@ -72,8 +72,8 @@ final class WriteRouter {
       }
     } else {
       decision.recordOnSpark(session, command, decision.refusal().orElse(SPARKS_FILES));
-      // An overwrite that Spark survives must not depend on when a part is read.
-      if (decision.isSmall() && !Overwrite.mayDeleteSources(command, rows)) {
+
+      if (decision.isSmall()) {
         OpenParts.serve(session, command);
       }
     }

@@ -1,5 +1,7 @@
 package dev.skiff.internal.verify;
 
+import dev.skiff.internal.analysis.InputOrder;
+import dev.skiff.internal.analysis.OpenChoice;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
@@ -14,7 +16,6 @@ import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.RankLike;
-import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
@@ -92,7 +93,7 @@ final class OpenColumns {
       return !Trees.hasExpression(node, this::isOpen);
     }
     return node instanceof Sort
-        || Freedom.isLimit(node)
+        || InputOrder.cuts(node)
         || Trees.children(node).stream().noneMatch(this::gives);
   }
 
@@ -129,12 +130,8 @@ final class OpenColumns {
   }
 
   private static boolean followsOrder(Expression node) {
-    if (node instanceof WindowExpression call) {
-      // A rank has a frame of rows too, but gives all tied rows one value.
-      return !(call.windowFunction() instanceof RankLike)
-          && call.windowSpec().frameSpecification() instanceof SpecifiedWindowFrame frame
-          && frame.frameType().sql().equals("ROWS")
-          && !frame.isUnbounded();
+    if (node instanceof WindowExpression) {
+      return OpenChoice.followsOrder(node);
     }
     return node instanceof AggregateFunction
         && SYMMETRIC.stream().noneMatch(type -> type.isInstance(node));

@@ -1,5 +1,6 @@
 package dev.skiff.internal.rewrite.union;
 
+import dev.skiff.internal.analysis.InputOrder;
 import dev.skiff.internal.rewrite.topn.GroupTopK;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
@@ -19,15 +20,11 @@ import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Expand;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
-import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
-import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.Offset;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sample;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
-import org.apache.spark.sql.catalyst.plans.logical.Tail;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
@@ -64,7 +61,9 @@ public record LayoutSensitivity(Level level, boolean limited, boolean joined) {
   public LayoutSensitivity below(LogicalPlan node) {
     boolean readsAll = node instanceof Aggregate || (node instanceof Sort sort && sort.global());
     return new LayoutSensitivity(
-        levelBelow(node), isLimit(node) || (limited && !readsAll), joined || node instanceof Join);
+        levelBelow(node),
+        InputOrder.cuts(node) || (limited && !readsAll),
+        joined || node instanceof Join);
   }
 
   private Level levelBelow(LogicalPlan node) {
@@ -76,7 +75,7 @@ public record LayoutSensitivity(Level level, boolean limited, boolean joined) {
       return ignoresOrder(aggregate) ? Level.ROWS : Level.ORDER;
     } else if (node instanceof Sort sort && sort.global()) {
       return Level.ROWS;
-    } else if (isLimit(node)
+    } else if (InputOrder.cuts(node)
         || node instanceof Window
         || node instanceof WindowGroupLimit
         || node instanceof GroupTopK) {
@@ -90,13 +89,6 @@ public record LayoutSensitivity(Level level, boolean limited, boolean joined) {
             || node instanceof Join
             || node instanceof Union;
     return rowByRow ? level : Level.PARTITIONS;
-  }
-
-  private static boolean isLimit(LogicalPlan node) {
-    return node instanceof GlobalLimit
-        || node instanceof LocalLimit
-        || node instanceof Offset
-        || node instanceof Tail;
   }
 
   /**

@@ -1,10 +1,12 @@
 package dev.skiff.internal.operator.join;
 
 import com.google.common.collect.Iterables;
-import dev.skiff.internal.kernel.Inputs;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
+import dev.skiff.internal.run.Split;
+import dev.skiff.internal.spark.hook.JoinMethod;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -18,13 +20,18 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
  * decides which rows it sees.
  *
  * @param condition each key reads the columns of some inputs only, which may be any
+ * @param method whose order of rows to give. All but a shuffle take two inputs.
  */
-public record InnerJoin(List<Operator> inputs, Condition condition, List<Attribute> output)
+public record InnerJoin(
+    List<Operator> inputs, Condition condition, JoinMethod method, List<Attribute> output)
     implements Operator {
   @Override
   public Flow open(Run run) {
     List<Side> sides = inputs.stream().map(input -> Side.of(run, input)).toList();
     Condition resolved = condition.resolved(run);
+    if (method == JoinMethod.CARTESIAN && sides.stream().noneMatch(Side::isUnread)) {
+      return product(run, sides.get(0), sides.get(1), resolved);
+    }
     for (Side probe : Iterables.filter(sides, Side::isUnread)) {
       for (Side build : sides) {
         KeyHints.push(run, probe, build, resolved);
@@ -34,22 +41,28 @@ public record InnerJoin(List<Operator> inputs, Condition condition, List<Attribu
     JoinOrder order = new JoinOrder(run, sides, resolved);
     while (true) {
       JoinOrder.Step step = order.takeNext();
-      Matching matching =
-          Sizes.favourBuildingLeft(step.left(), step.right())
-              ? new Matching(run, step.right(), step.left(), step.condition().swapped())
-              : new Matching(run, step.left(), step.right(), step.condition());
+      Matching matching = Matching.of(run, step.left(), step.right(), step.condition(), method);
       List<Attribute> kept =
           order.isDone() ? output : order.stillNeeded(matching.columns(), output);
-      int[] indexes = new Inputs(matching.columns()).indexesOf(kept);
-      UnaryOperator<Flow> join =
-          rows ->
-              matching
-                  .inner(rows)
-                  .map((batches, partition) -> batches.map(batch -> batch.project(indexes)));
+      UnaryOperator<Flow> join = rows -> matching.project(matching.inner(rows), kept);
       if (order.isDone()) {
         return join.apply(matching.probe.flow());
       }
       order.putBack(matching.probe.then(run, kept, join, matching.owned));
     }
+  }
+
+  private Flow product(Run run, Side left, Side right, Condition resolved) {
+    List<Matching> rights =
+        right.partitions().stream()
+            .filter(batches -> !batches.isEmpty())
+            .map(batches -> new Matching(run, left, Side.of(right.columns(), batches), resolved))
+            .toList();
+    List<Split> splits = new ArrayList<>();
+    for (Flow rows : left.flow().byPartition()) {
+      rights.forEach(
+          matching -> splits.addAll(matching.project(matching.inner(rows), output).splits()));
+    }
+    return new Flow(left.partitions().size(), splits);
   }
 }

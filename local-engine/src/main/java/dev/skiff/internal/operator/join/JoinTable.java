@@ -3,6 +3,7 @@ package dev.skiff.internal.operator.join;
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.run.Run;
 import java.util.List;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 
 /** The rows of a join's build side, by key. Once built, any number of threads can probe it. */
@@ -45,6 +46,13 @@ final class JoinTable {
     }
     for (int row = keyOfRow.length - 1; row >= 0; row--) {
       members[--starts[keyOfRow[row]]] = row;
+    }
+  }
+
+  /** Orders the rows of each key as Spark's hash tables give them. */
+  void putLastRowsFirst() {
+    for (int key = 0; key + 1 < starts.length; key++) {
+      ArrayUtils.reverse(members, starts[key], starts[key + 1]);
     }
   }
 

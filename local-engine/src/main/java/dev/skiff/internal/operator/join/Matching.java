@@ -8,6 +8,7 @@ import dev.skiff.internal.run.Batches;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.Run;
 import dev.skiff.internal.spark.Expressions;
+import dev.skiff.internal.spark.hook.JoinMethod;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
@@ -53,6 +54,27 @@ final class Matching {
             probe.isUnread() ? MANY_PROBES * build.rows() : probe.heldRows());
     owned = build.owned() + run.mark() - before;
     buildRows = run.concat(build.batches(), build.types());
+  }
+
+  /** Builds on the side that Spark broadcasts, or else on the smaller one. */
+  static Matching of(Run run, Side left, Side right, Condition condition, JoinMethod method) {
+    boolean buildLeft =
+        method == JoinMethod.SHUFFLE
+            ? Sizes.favourBuildingLeft(left, right)
+            : method == JoinMethod.BROADCAST_LEFT;
+    Matching matching =
+        buildLeft
+            ? new Matching(run, right, left, condition.swapped())
+            : new Matching(run, left, right, condition);
+    if (method != JoinMethod.SHUFFLE && !condition.leftKeys().isEmpty()) {
+      matching.table.putLastRowsFirst();
+    }
+    return matching;
+  }
+
+  Flow project(Flow joined, List<Attribute> kept) {
+    int[] indexes = new Inputs(columns()).indexesOf(kept);
+    return joined.map((batches, partition) -> batches.map(batch -> batch.project(indexes)));
   }
 
   /** Returns the columns of a joined row. */

@@ -2,11 +2,11 @@ package dev.skiff.internal.operator.join;
 
 import dev.skiff.internal.column.Batch;
 import dev.skiff.internal.column.Selection;
-import dev.skiff.internal.kernel.Inputs;
 import dev.skiff.internal.run.Flow;
 import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.run.Run;
+import dev.skiff.internal.spark.hook.JoinMethod;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -17,7 +17,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A join that keeps the left rows without a match, and perhaps the right ones. */
 public record OuterJoin(
-    Operator left, Operator right, Condition condition, Type type, List<Attribute> output)
+    Operator left,
+    Operator right,
+    Condition condition,
+    JoinMethod method,
+    Type type,
+    List<Attribute> output)
     implements Operator {
   public enum Type {
     LEFT,
@@ -39,15 +44,11 @@ public record OuterJoin(
     if (type != Type.FULL) {
       KeyHints.push(run, rightRows, leftRows, resolved.swapped());
     }
-    boolean buildLeft = type != Type.SINGLE && Sizes.favourBuildingLeft(leftRows, rightRows);
-    Matching matching =
-        buildLeft
-            ? new Matching(run, rightRows, leftRows, resolved.swapped())
-            : new Matching(run, leftRows, rightRows, resolved);
-    Flow joined =
-        join(run, matching, !buildLeft || type == Type.FULL, buildLeft || type == Type.FULL);
-    int[] indexes = new Inputs(matching.columns()).indexesOf(output);
-    return joined.map((batches, partition) -> batches.map(batch -> batch.project(indexes)));
+    Matching matching = Matching.of(run, leftRows, rightRows, resolved, method);
+    boolean buildLeft = matching.build == leftRows;
+    return matching.project(
+        join(run, matching, !buildLeft || type == Type.FULL, buildLeft || type == Type.FULL),
+        output);
   }
 
   private Flow join(Run run, Matching matching, boolean keepProbe, boolean keepBuild) {

@@ -39,8 +39,8 @@ public final class LastStage {
   private final List<SparkPlan> operators = new ArrayList<>();
 
   /** Takes a plan that is ready to run, and has not. */
-  public LastStage(SparkPlan plan, SQLConf conf) {
-    this.conf = conf;
+  public LastStage(SparkPlan plan) {
+    conf = plan.conf();
     adaptive = plan instanceof AdaptiveSparkPlanExec;
     root = plan instanceof AdaptiveSparkPlanExec outer ? outer.executedPlan() : plan;
     add(root);

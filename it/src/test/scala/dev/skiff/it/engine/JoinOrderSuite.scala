@@ -1,0 +1,42 @@
+package dev.skiff.it.engine
+
+import dev.skiff.it.fixture.ParitySuite
+import org.apache.spark.sql.Encoders
+
+/** A join without a shuffle has the same order on every run of Spark, and so has it with Skiff. */
+class JoinOrderSuite extends ParitySuite {
+  private val few = "(SELECT id a, id % 3 k, string(id % 3) s FROM range(0, 7, 1, 2)) few"
+  private val many = "(SELECT id b, id % 4 k, string(id % 4) s FROM range(0, 9000, 1, 3)) many"
+
+  for (hint <- Seq("", "/*+ BROADCAST(many) */");
+    (left, right) <- Seq(few -> many, many -> few);
+    kind <- Seq("INNER", "LEFT", "RIGHT");
+    on <- Seq("few.k = many.k", "few.s = many.s AND a < b", "a > b")
+    if hint.isEmpty || kind == "INNER" || (kind == "LEFT") == (right == many))
+    sameOrder(
+      s"$hint ${left.takeRight(4)} $kind JOIN ON $on",
+      s"SELECT $hint a, b FROM $left $kind JOIN $right ON $on")
+
+  sameOrder("a full join without keys", s"SELECT a, b FROM $few FULL JOIN $many ON a > b + 2")
+
+  private val chain =
+    "orders o JOIN customers c ON customer = c.id JOIN range(3) r ON o.id % 3 = r.id"
+  sameOrder("a chain of joins", s"SELECT o.id, name FROM $chain")
+  sameOrder("a limit", s"SELECT a, b FROM $few JOIN $many USING (k) LIMIT 5")
+  sameRows(
+    "aggregates that follow the order",
+    s"SELECT k, first(a), last(b), collect_list(a) FROM $few JOIN $many USING (k) GROUP BY k")
+
+  test("a floating-point sum over one partition has Spark's bits") {
+    query(s"SELECT string(sum(1d / (1 + a + id))) FROM $few JOIN range(0, 999, 1, 1) ON k = id % 3")
+      .runsLocally()
+  }
+
+  test("a product of inputs of unknown size pairs their partitions") {
+    frame { spark =>
+      def side(count: Int, partitions: Int) = spark
+        .createDataset(spark.sparkContext.parallelize(1 to count, partitions))(Encoders.scalaInt)
+      side(5, 2).crossJoin(side(7, 3))
+    }.ordered.runsLocally()
+  }
+}

@@ -1,0 +1,35 @@
+package dev.skiff.internal.spark.hook;
+
+import dev.skiff.internal.spark.Sessions;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Gives a session with the settings of the moment at which a query was routed. Spark would have
+ * made its plan then, and Skiff makes it only when it is needed.
+ */
+public final class PlanningSession implements Supplier<SparkSession> {
+  private final SparkSession session;
+  private final Map<String, String> settings;
+
+  public PlanningSession(SparkSession session) {
+    this.session = session;
+    Map<String, String> current = Sessions.conf(session).settings();
+    synchronized (current) {
+      settings = new HashMap<>(current);
+    }
+  }
+
+  @Override
+  public SparkSession get() {
+    if (Sessions.conf(session).settings().equals(settings)) {
+      return session;
+    }
+    SparkSession copy = Sessions.classic(session).cloneSession();
+    Sessions.conf(copy).clear();
+    Sessions.conf(copy).settings().putAll(settings);
+    return copy;
+  }
+}

@@ -123,6 +123,39 @@ class JobChecks extends AnyFunSuite {
     assert(stock._2.nonEmpty)
   }
 
+  test("a stream's state and memory sink give Spark's rows and progress, and start no thread") {
+    def checksumThreads = Thread.getAllStackTraces.keySet.asScala.toSet
+      .filter((_: Thread).getName.startsWith("ChecksumCheckpoint"))
+    def outcome(runtime: Boolean) = Contexts.run(runtime) { spark =>
+      val (folder, before) = (Sessions.newFolder(), checksumThreads)
+      spark.conf.set("spark.sql.shuffle.partitions", "9")
+      def batch(count: Int) = {
+        numbers(spark, count).write.mode("append").json(s"$folder/in")
+        val query = spark.readStream
+          .schema("id LONG, key LONG")
+          .json(s"$folder/in")
+          .groupBy("key")
+          .count()
+          .writeStream
+          .outputMode("complete")
+          .format("memory")
+          .queryName("totals")
+          .option("checkpointLocation", s"$folder/checkpoint")
+          .trigger(Trigger.AvailableNow())
+          .start()
+        query.awaitTermination()
+        val progress = query.lastProgress
+        val state = progress.stateOperators.map(each => (each.numRowsTotal, each.numRowsUpdated))
+        val rows = spark.table("totals").collect().toSeq
+        (rows, progress.numInputRows, progress.sink.numOutputRows, state.toSeq)
+      }
+      val batches = Seq(batch(20), batch(2))
+      assert(!runtime || checksumThreads.subsetOf(before))
+      (batches, Contexts.listing(folder))
+    }
+    assert(outcome(runtime = true) == outcome(runtime = false))
+  }
+
   test("tasks see Hadoop's settings, and fail to serialise, as in Spark") {
     def outcome(runtime: Boolean) = Contexts.run(runtime) { spark =>
       val file = Files.writeString(Sessions.newFolder().resolve("text"), "a;b\nc")

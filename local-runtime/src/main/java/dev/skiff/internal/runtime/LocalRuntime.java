@@ -3,12 +3,14 @@ package dev.skiff.internal.runtime;
 import com.google.common.base.Splitter;
 import dev.skiff.internal.runtime.file.LocalFiles;
 import dev.skiff.internal.runtime.shuffle.MemoryShuffleManager;
+import dev.skiff.internal.runtime.stream.MemorySinkWrite;
 import dev.skiff.internal.runtime.task.QuickBroadcasts;
 import dev.skiff.internal.runtime.task.SharedCode;
 import dev.skiff.internal.runtime.task.TaskSerializer;
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.hook.Hooks;
+import dev.skiff.internal.spark.hook.StateStores;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +19,7 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.plugin.DriverPlugin;
 import org.apache.spark.api.plugin.PluginContext;
+import org.apache.spark.sql.SparkSession;
 import org.slf4j.LoggerFactory;
 
 /** Installs each part as a context starts, and takes back what would outlive the context. */
@@ -46,14 +49,22 @@ public final class LocalRuntime implements DriverPlugin {
     return new LocalRuntime(name);
   }
 
-  /** Adds the part that needs a session, if the plugin is at work in the session's context. */
+  /** Adds the parts that need a session, if the plugin is at work in the session's context. */
   public static void install(Hooks hooks) {
     hooks.onSessionStart(
         session -> {
-          if (ApplicationScope.of(session).part(State.class, () -> State.OFF) == State.ON) {
-            install(session.sparkContext().conf(), "compiling", () -> SharedCode.install(session));
+          if (isOn(session)) {
+            SparkContext context = session.sparkContext();
+            install(context.conf(), "compiling", () -> SharedCode.install(session));
+            // Each stream has a session of its own.
+            install(context.conf(), "state stores", () -> StateStores.runInTasks(context.env()));
           }
         });
+    hooks.strategy((session, plan) -> MemorySinkWrite.plan(plan).filter(write -> isOn(session)));
+  }
+
+  private static boolean isOn(SparkSession session) {
+    return ApplicationScope.of(session).part(State.class, () -> State.OFF) == State.ON;
   }
 
   @Override

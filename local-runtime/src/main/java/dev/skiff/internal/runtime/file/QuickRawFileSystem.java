@@ -66,9 +66,9 @@ final class QuickRawFileSystem extends RawLocalFileSystem {
   /** Hadoop gives {@code readlink} the path's text, so a path with a scheme is never a link. */
   @Override
   public FileStatus getFileLinkStatus(Path path) throws IOException {
-    File named = new File(path.toString());
     try {
-      return Files.isSymbolicLink(named.toPath())
+      return path.toUri().getScheme() == null
+              && Files.isSymbolicLink(new File(path.toString()).toPath())
           ? super.getFileLinkStatus(path)
           : getFileStatus(path);
     } catch (InvalidPathException e) {

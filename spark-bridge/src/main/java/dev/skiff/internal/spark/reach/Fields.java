@@ -6,6 +6,10 @@ import org.apache.commons.lang3.reflect.FieldUtils;
 public final class Fields {
   private Fields() {}
 
+  public static boolean exists(Class<?> owner, String name) {
+    return FieldUtils.getField(owner, name, true) != null;
+  }
+
   public static Object read(Object owner, String name) {
     try {
       return FieldUtils.readField(owner, name, true);

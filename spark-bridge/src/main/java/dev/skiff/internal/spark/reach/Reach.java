@@ -21,6 +21,9 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContextImpl;
 import org.apache.spark.broadcast.BroadcastFactory;
 import org.apache.spark.broadcast.BroadcastManager;
+import org.apache.spark.rpc.netty.Dispatcher;
+import org.apache.spark.rpc.netty.NettyRpcEnv;
+import org.apache.spark.rpc.netty.SharedMessageLoop;
 import org.apache.spark.scheduler.DAGScheduler;
 import org.apache.spark.scheduler.JobSubmitted;
 import org.apache.spark.scheduler.OutputCommitCoordinator;
@@ -33,6 +36,8 @@ import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator$;
 import org.apache.spark.sql.catalyst.optimizer.Optimizer;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.QueryExecution$;
+import org.apache.spark.sql.execution.streaming.state.HDFSBackedStateStoreProvider;
+import org.apache.spark.sql.execution.streaming.state.StateStore$;
 import org.apache.spark.sql.execution.ui.SQLAppStatusStore;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.internal.SessionState;
@@ -96,6 +101,17 @@ public enum Reach {
       () ->
           hasField(CodeGenerator$.class, "cache", NonFateSharingLoadingCache.class)
               && hasField(NonFateSharingCache.class, "cache", Cache.class)),
+  RPC_ENDPOINTS(
+      "the dispatcher's table of RPC endpoints, and their inboxes",
+      "a task waits for another thread each time that it opens a stream's state",
+      () ->
+          Fields.exists(NettyRpcEnv.class, "dispatcher")
+              && Fields.exists(Dispatcher.class, "endpoints")
+              && Fields.exists(SharedMessageLoop.class, "endpoints")),
+  STATE_CHECKSUMS(
+      "the loaded state stores, and the threads that write their checksums",
+      "each partition of a stream's state starts four threads",
+      Reach::knowsChecksums),
   PLANNERS(
       "the session's analyzer and optimizer, and their loops over rules",
       "Spark plans at its usual speed",
@@ -189,6 +205,20 @@ public enum Reach {
     LoggerFactory.getLogger(Reach.class)
         .warn("In this build of Spark, Skiff does not recognise {}. So {}.", target, loss);
     return false;
+  }
+
+  /** Before Spark 4.1 a state store has no such threads. */
+  private static boolean knowsChecksums() {
+    try {
+      Class<?> manager =
+          Class.forName(
+              "org.apache.spark.sql.execution.streaming.checkpointing.ChecksumCheckpointFileManager");
+      return Fields.exists(StateStore$.class, "loadedProviders")
+          && Fields.exists(HDFSBackedStateStoreProvider.class, "fm")
+          && (Fields.exists(manager, "threadPool") || Fields.exists(manager, "threadPoolOpt"));
+    } catch (ClassNotFoundException e) {
+      return true;
+    }
   }
 
   /** Scala's compiler adds to the names of closures and of private members. */

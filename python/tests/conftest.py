@@ -132,6 +132,21 @@ def parity(spark):
     return Parity(spark)
 
 
+@pytest.fixture(autouse=True)
+def routes(request):
+    """Requires a test marked `routes` to take those: `local`, or the code of a reason."""
+    mark = request.node.get_closest_marker("routes")
+    if mark is None:
+        yield
+        return
+    spark = request.getfixturevalue("spark")
+    before = max((row.id for row in skiff.history(spark).collect()), default=0)
+    yield
+    added = skiff.history(spark).where(f"id > {before}").collect()
+    taken = {(row.reason or row.route).partition(":")[0] for row in added}
+    assert taken == set(mark.args)
+
+
 @pytest.fixture
 def forty_rows(spark, tmp_path):
     """Ten ids for each of four keys, in two Parquet files of the folder `forty`."""

@@ -34,11 +34,13 @@ def log(tmp_path):
     return Log(tmp_path)
 
 
+@pytest.mark.routes("local")
 def test_an_overwrite_of_its_own_source_fails(forty_rows, tmp_path):
     with pytest.raises(Exception, match=MISSING_FILE):
         forty_rows.write.mode("overwrite").parquet(str(tmp_path / "forty"))
 
 
+@pytest.mark.routes("local")
 def test_an_overwrite_keeps_what_its_udf_puts_in_the_folder(spark, tmp_path):
     attachments = tmp_path / "out" / "_attachments"
 
@@ -52,6 +54,7 @@ def test_an_overwrite_keeps_what_its_udf_puts_in_the_folder(spark, tmp_path):
     assert len(list(attachments.iterdir())) == 4
 
 
+@pytest.mark.routes("rdd_requested")
 def test_an_rdd_reads_its_file_when_it_is_used(spark, tmp_path):
     path = tmp_path / "state.csv"
     path.write_text("old\n")
@@ -60,11 +63,13 @@ def test_an_rdd_reads_its_file_when_it_is_used(spark, tmp_path):
     assert rdd.collect() == [("new",)]
 
 
+@pytest.mark.routes("user_code")
 def test_making_an_rdd_calls_no_udf_of_its_last_stage(spark, log):
     assert spark.range(3).repartition(2).select(log.udf("id")).rdd.getNumPartitions() == 2
     assert log.calls() == []
 
 
+@pytest.mark.routes("rdd_requested")
 def test_an_iterator_computes_one_partition_at_a_time(spark, log):
     rows = spark.range(0, 8, 1, 8).select(log.udf("id")).toLocalIterator()
     assert next(rows) == (0,)
@@ -73,6 +78,7 @@ def test_an_iterator_computes_one_partition_at_a_time(spark, log):
     assert log.calls() == list(range(8))
 
 
+@pytest.mark.routes("user_code")
 def test_a_udf_is_called_once_in_a_query_that_outgrows_the_engine(spark, log):
     seeds = spark.range(0, 100, 1, 2).select(log.udf.asNondeterministic()("id").alias("n"))
     grown = seeds.selectExpr("n", "explode(sequence(1, n * 0 + 300000)) m")
@@ -81,6 +87,7 @@ def test_a_udf_is_called_once_in_a_query_that_outgrows_the_engine(spark, log):
 
 
 @pytest.mark.spark4("second attempt at an adaptive cache")
+@pytest.mark.routes("disabled", "local")
 def test_a_cache_is_built_again_after_a_passing_failure(parity, forty_rows, tmp_path):
     counts = forty_rows.groupBy("k").count().cache()
 
@@ -96,6 +103,7 @@ def test_a_cache_is_built_again_after_a_passing_failure(parity, forty_rows, tmp_
     counts.unpersist()
 
 
+@pytest.mark.routes("disabled", "local", "rdd_requested")
 def test_a_checkpoint_sorted_by_a_subquery_outlives_its_source(spark, parity, forty_rows, tmp_path):
     query = "SELECT id, k FROM {t} ORDER BY abs(id - (SELECT avg(id) FROM {t})), id"
     kept = spark.sql(query, t=forty_rows).localCheckpoint()
@@ -105,6 +113,7 @@ def test_a_checkpoint_sorted_by_a_subquery_outlives_its_source(spark, parity, fo
         assert len(kept.groupBy("id").count().collect()) == 40
 
 
+@pytest.mark.routes("local")
 def test_a_write_reports_a_metric_that_collects_values(forty_rows, tmp_path):
     observation = Observation()
     keys = F.concat_ws(",", F.sort_array(F.collect_set("k")).cast("array<string>")).alias("keys")
@@ -113,6 +122,7 @@ def test_a_write_reports_a_metric_that_collects_values(forty_rows, tmp_path):
     assert observation.get["keys"] == "0,1,2,3"
 
 
+@pytest.mark.routes("local")
 def test_appends_from_several_threads_lose_nothing(spark, tmp_path):
     """Stock Spark's appends share one temporary folder, and lose rows now and then."""
     folder = str(tmp_path / "out")

@@ -12,6 +12,7 @@ def empty_cache(spark):
     spark.catalog.clearCache()
 
 
+@pytest.mark.routes("disabled", "local", "rdd_requested")
 def test_a_cached_union_claims_only_the_partitioning_that_it_has(parity, forty_rows, tmp_path):
     """Spark's aggregate does not shuffle an input that claims to be partitioned by its key."""
     low, high = (
@@ -25,6 +26,7 @@ def test_a_cached_union_claims_only_the_partitioning_that_it_has(parity, forty_r
     assert sorted(groups) == [(k, 10) for k in range(4)]
 
 
+@pytest.mark.routes("local", "rdd_requested")
 def test_a_checkpoint_claims_only_the_order_that_it_has(spark, parity):
     def sorted_again():
         keys = spark.range(0, 8, 1, 2).selectExpr("id % 4 k").sortWithinPartitions("k")
@@ -35,6 +37,7 @@ def test_a_checkpoint_claims_only_the_order_that_it_has(spark, parity):
     assert len(parity.same(sorted_again)) == 7
 
 
+@pytest.mark.routes("local")
 def test_a_seeded_split_of_a_cached_aggregate(spark, parity):
     def held_out():
         spark.catalog.clearCache()
@@ -45,6 +48,7 @@ def test_a_seeded_split_of_a_cached_aggregate(spark, parity):
         assert 0 < len(parity.same(held_out)) < 20
 
 
+@pytest.mark.routes("local", "rdd_requested")
 def test_a_seeded_sample_of_a_round_robin(spark, parity):
     def sampled():
         dealt = spark.range(0, 8, 1, 2).repartition(2).localCheckpoint()
@@ -53,6 +57,7 @@ def test_a_seeded_sample_of_a_round_robin(spark, parity):
     assert 0 < len(parity.same(sampled)) < 8
 
 
+@pytest.mark.routes("local", "rdd_requested")
 def test_an_rdd_keeps_each_key_in_one_partition(spark):
     by_key = spark.range(100_000).selectExpr("id", "id % 5 k").repartition("k")
     numbered = by_key.withColumn("n", F.row_number().over(Window.partitionBy("k").orderBy("id")))
@@ -60,6 +65,7 @@ def test_an_rdd_keeps_each_key_in_one_partition(spark):
     assert sorted(keys) == list(range(5))
 
 
+@pytest.mark.routes("local")
 def test_a_broadcast_join_after_coalesce_writes_one_file(spark, tmp_path):
     facts = spark.range(100_000).selectExpr("id", "id % 5 k").coalesce(1)
     labels = F.broadcast(spark.range(5).selectExpr("id k", "id * 10 label"))
@@ -67,6 +73,7 @@ def test_a_broadcast_join_after_coalesce_writes_one_file(spark, tmp_path):
     assert len(list(tmp_path.glob("out/*.csv"))) == 1
 
 
+@pytest.mark.routes("user_code")
 def test_a_tasks_partition_id_runs_on_through_a_union(spark, tmp_path):
     def mark(batches):
         (tmp_path / str(TaskContext.get().partitionId())).touch()
@@ -77,6 +84,7 @@ def test_a_tasks_partition_id_runs_on_through_a_union(spark, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["0", "1", "2", "3"]
 
 
+@pytest.mark.routes("partition_dependent")
 def test_spark_partition_id_above_a_union_of_python_udfs(spark, parity):
     def ids():
         branch = spark.range(0, 2, 1, 1).select(F.udf(lambda n: n + 1, "long")("id").alias("n"))
@@ -85,6 +93,7 @@ def test_spark_partition_id_above_a_union_of_python_udfs(spark, parity):
     assert len(parity.same(ids)) == 4
 
 
+@pytest.mark.routes("local", "partition_dependent")
 def test_input_file_name_above_an_observed_join(spark, parity, forty_rows):
     def names():
         joined = forty_rows.join(F.broadcast(spark.range(4).selectExpr("int(id) k")), "k")

@@ -7,6 +7,7 @@ import dev.skiff.internal.run.GiveUp;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.source.CsvSkipping;
+import dev.skiff.internal.spark.source.FileListing;
 import java.net.URI;
 import java.time.LocalDate;
 import java.util.HashMap;
@@ -70,12 +71,15 @@ record Decoding(
   static Decoding of(SparkSession running, HadoopFsRelation relation, List<StructField> columns) {
     SQLConf conf = Sessions.conf(relation.sparkSession());
     Map<String, String> settings = new HashMap<>();
-    Map<String, String> hadoop = HadoopSettings.of(running);
+    Map<String, String> hadoop = HadoopSettings.of(running, FileListing.isLocal(relation));
     // Another file system than Hadoop's or Skiff's may take its credentials from any setting.
     boolean all =
         relation.options().contains(FILE_SYSTEM)
             || conf.contains(FILE_SYSTEM)
             || !hadoop.getOrDefault(FILE_SYSTEM, OWN_CLASSES).startsWith(OWN_CLASSES);
+    if (all) {
+      hadoop = HadoopSettings.of(running, false);
+    }
     addRelevant(settings, "", conf, all);
     if (running != relation.sparkSession()) {
       addRelevant(settings, "running:", Sessions.conf(running), all);
@@ -149,7 +153,7 @@ record Decoding(
 
   private static void addRelevant(
       Map<String, String> settings, String prefix, SQLConf conf, boolean all) {
-    Scala.map(conf.getAllConfs())
+    conf.settings()
         .forEach(
             (key, value) -> {
               if ((all || OWNERS.matcher(key).lookingAt())

@@ -1,6 +1,7 @@
 def test_the_package_turns_the_runtime_on(spark):
     env = spark.sparkContext._jsc.sc().env()
     assert env.shuffleManager().getClass().getSimpleName() == "MemoryShuffleManager"
+    assert spark.sparkContext._jsc.sc().getClass().getSimpleName() == "QuickContext"
 
 
 def test_a_rename_onto_a_file_does_what_hives_file_system_does(spark, tmp_path):

@@ -11,6 +11,7 @@ EXTENSION = "dev.skiff.SkiffExtensions"
 EXTENSIONS_KEY = "spark.sql.extensions"
 PLUGIN = "dev.skiff.SkiffPlugin"
 PLUGINS_KEY = "spark.plugins"
+RUNTIME = "dev.skiff.internal.runtime.LocalRuntime"
 PRELOADER = "dev.skiff.internal.launch.Preloader"
 ENTRY_POINTS = "dev.skiff.internal.python.PythonEntryPoints"
 

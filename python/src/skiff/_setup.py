@@ -9,7 +9,7 @@ from py4j.java_gateway import JavaClass
 
 from skiff._gateway import remember_lookups
 from skiff._jars import JAR, RELEASE, require_java
-from skiff._jvm import EXTENSION, EXTENSIONS_KEY, PLUGIN, PLUGINS_KEY, PRELOADER
+from skiff._jvm import EXTENSION, EXTENSIONS_KEY, PLUGIN, PLUGINS_KEY, PRELOADER, RUNTIME
 from skiff._launch import start_jvm
 from skiff._launch.command import LOCAL_MASTER
 from skiff._workers import worker_settings
@@ -17,6 +17,8 @@ from skiff._workers import worker_settings
 JAVA_VERSION = "java.specification.version"
 SOCKET_FOLDER = "dev.skiff.internal.socketFolder"
 MUTABLE_LOADER = "org.apache.spark.util.MutableURLClassLoader"
+
+_usual_context = pyspark.SparkContext._initialize_context
 
 
 def speed_up(context: "pyspark.SparkContext") -> None:
@@ -56,11 +58,19 @@ def prepare_jvm(
     if not LOCAL_MASTER.fullmatch(master or settings.get("spark.master", "")):
         added["spark.jars"] = appended(settings.get("spark.jars"), JAR.as_uri())
         return added
+    cast(Any, pyspark.SparkContext)._initialize_context = _new_context
     added[PLUGINS_KEY] = appended(settings.get(PLUGINS_KEY), PLUGIN)
     if os.name == "posix" and settings.get("spark.skiff.enabled", "").lower() != "false":
         path, folder = system.getenv("PYTHONPATH") or "", system.getProperty(SOCKET_FOLDER)
         added |= worker_settings(settings, path, folder)
     return added
+
+
+def _new_context(context: Any, conf: Any) -> Any:
+    """Lets the local runtime choose the class of a context that has its plugin."""
+    if PLUGIN not in conf.get(PLUGINS_KEY, ""):
+        return _usual_context(context, conf)
+    return context._jvm.JavaSparkContext(getattr(context._jvm, RUNTIME).newContext(conf))
 
 
 def submit_loader(jvm: Any) -> Any:

@@ -12,6 +12,7 @@ import org.apache.spark.metrics.source.CodegenMetrics
 import org.apache.spark.rdd.RDD
 import org.apache.spark.scheduler.{SparkListener, SparkListenerTaskEnd}
 import org.apache.spark.sql.catalyst.expressions.codegen.{CodeAndComment, CodeGenerator}
+import org.apache.spark.sql.functions.udf
 import org.apache.spark.sql.streaming.Trigger
 import org.apache.spark.sql.{DataFrame, SparkSession}
 import org.apache.spark.{SparkEnv, SparkException}
@@ -63,6 +64,37 @@ class JobChecks extends AnyFunSuite {
       "spark.sql.shuffle.orderIndependentChecksum.enabled" -> "true"
     )
     assert(shuffles(runtime = true, settings: _*) == shuffles(runtime = false, settings: _*))
+  }
+
+  test("empty partitions keep their tasks and rows, and most do not set up their operators") {
+    def run(runtime: Boolean) = {
+      val tasks = new ConcurrentLinkedQueue[(String, Long)]
+      val settings =
+        Seq("spark.sql.adaptive.enabled" -> "false", "spark.sql.shuffle.partitions" -> "30")
+      val results = Contexts.run(runtime, settings) { spark =>
+        spark.sparkContext.addSparkListener(new SparkListener {
+          override def onTaskEnd(end: SparkListenerTaskEnd): Unit = tasks.add(
+            s"${end.stageId} ${end.taskInfo.index} ${end.taskMetrics.shuffleWriteMetrics.recordsWritten}" ->
+              end.taskMetrics.peakExecutionMemory)
+        })
+        val groups = numbers(spark, 100).groupBy("key").count()
+        val calls = spark.sparkContext.longAccumulator
+        val counted = udf { (n: Long) => calls.add(n); n }
+        val frames = Seq(
+          groups,
+          groups.orderBy("key"),
+          groups.selectExpr("count(*)", "max(count)"),
+          groups.selectExpr("*", "spark_partition_id()", "rand(1)").coalesce(3),
+          groups.select(counted(groups("count")))
+        )
+        (frames.map(frame => partitionsOf(frame.rdd)), calls.sum)
+      }
+      (results, tasks.asScala.toMap)
+    }
+    val (stock, quick) = (run(runtime = false), run(runtime = true))
+    assert(quick._1 == stock._1)
+    assert(quick._2.keySet == stock._2.keySet)
+    assert(quick._2.count(_._2 == 0) > stock._2.count(_._2 == 0) + 30)
   }
 
   test("shuffles in memory are counted, give way to newer ones, and are freed") {
@@ -202,6 +234,7 @@ object JobChecks {
     Seq(
       few.repartition(few("id")).rdd,
       few.repartition(5).rdd,
+      few.repartition(201, few("key")).rdd.coalesce(2),
       few.groupBy("key").count().rdd,
       few.orderBy("key").rdd,
       few.where("id * key < 0").repartition(3).rdd,
@@ -219,7 +252,7 @@ object JobChecks {
     val wide = pairs(spark, 1500).mapValues(noise)
     Seq(
       many.repartition(4, many("key")).rdd,
-      many.limit(10).repartition(201, many("key")).rdd.coalesce(2),
+      many.repartition(201, many("key")).rdd.coalesce(2),
       wide.reduceByKey(_ + _, 3),
       wide.groupByKey(3)
     )

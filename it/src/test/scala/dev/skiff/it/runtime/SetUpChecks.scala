@@ -2,10 +2,11 @@ package dev.skiff.it.runtime
 
 import java.nio.file.Files
 
+import dev.skiff.internal.runtime.LocalRuntime
 import dev.skiff.it.fixture.Sessions
 import org.apache.hadoop.fs.{FileSystem, Path, RawLocalFileSystem}
-import org.apache.spark.SparkEnv
 import org.apache.spark.sql.SparkSession
+import org.apache.spark.{SparkConf, SparkContext, SparkEnv, SparkException}
 import org.scalatest.DoNotDiscover
 import org.scalatest.funsuite.AnyFunSuite
 
@@ -79,12 +80,30 @@ class SetUpChecks extends AnyFunSuite {
     assert(Files.exists(file))
   }
 
-  test("the folders of blocks are deleted without a process") {
+  test("the folders of blocks and of added files are deleted without a process") {
     val scratch = Sessions.newFolder()
     val settings = Seq("spark.local.dir" -> scratch.toString)
     val started = Contexts.processesOf(Contexts.run(runtime = true, settings)(_ => ()))
-    assert(!started.exists(_.contains("blockmgr")))
-    assert(!Contexts.filesUnder(scratch).exists(_.toString.contains("blockmgr")))
+    assert(!started.exists(_.startsWith("rm")))
+    assert(!Contexts.filesUnder(scratch).exists(_.toString.matches(".*(blockmgr|userFiles).*")))
+  }
+
+  test("a context for Python checks a closure that it has cleaned before, if the runtime is on") {
+    def outcome(runtime: Boolean) = {
+      val context = LocalRuntime.newContext(
+        new SparkConf()
+          .setMaster("local")
+          .setAppName("closures")
+          .set("spark.ui.enabled", "false")
+          .set("spark.skiff.runtime.enabled", s"$runtime"))
+      try {
+        assert((context.getClass != classOf[SparkContext]) == runtime)
+        for (_ <- 1 to 2) assert(SetUpChecks.tagged(context, "a").first() == "a1")
+        val error = intercept[SparkException](SetUpChecks.tagged(context, new Object))
+        (error.getMessage, error.getCause.getClass.getName)
+      } finally context.stop()
+    }
+    assert(outcome(runtime = true) == outcome(runtime = false))
   }
 
   test("the switches") {
@@ -103,4 +122,9 @@ class SetUpChecks extends AnyFunSuite {
     )
     assert(parts(runtime = true, own: _*) == Set())
   }
+}
+
+object SetUpChecks {
+  private def tagged(context: SparkContext, tag: AnyRef) =
+    context.parallelize(Seq(1)).map(n => s"$tag$n")
 }

@@ -5,12 +5,14 @@ import dev.skiff.internal.runtime.file.LocalFiles;
 import dev.skiff.internal.runtime.shuffle.MemoryShuffleManager;
 import dev.skiff.internal.runtime.stream.MemorySinkWrite;
 import dev.skiff.internal.runtime.task.QuickBroadcasts;
+import dev.skiff.internal.runtime.task.QuickContext;
 import dev.skiff.internal.runtime.task.SharedCode;
 import dev.skiff.internal.runtime.task.TaskSerializer;
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.hook.StateStores;
+import dev.skiff.internal.spark.reach.Reach;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,6 +51,19 @@ public final class LocalRuntime implements DriverPlugin {
     return new LocalRuntime(name);
   }
 
+  /** Starts a context for the Python package, which alone can choose its class. */
+  public static SparkContext newContext(SparkConf conf) {
+    return conf.get("spark.master", "").matches("local(\\[.*)?")
+            && isOn(conf)
+            && Reach.CLOSURES.isOpen(conf)
+        ? new QuickContext(conf)
+        : new SparkContext(conf);
+  }
+
+  private static boolean isOn(SparkConf conf) {
+    return Switches.enabled(conf) && ENABLED.isOn(conf);
+  }
+
   /** Adds the parts that need a session, if the plugin is at work in the session's context. */
   public static void install(Hooks hooks) {
     hooks.onSessionStart(
@@ -72,7 +87,7 @@ public final class LocalRuntime implements DriverPlugin {
     SparkConf conf = context.conf();
     if (!context.isLocal()) {
       hideFromExecutors(conf);
-    } else if (Switches.enabled(conf) && ENABLED.isOn(conf)) {
+    } else if (isOn(conf)) {
       install(conf, "files", () -> atStop.add(LocalFiles.install(context)));
       install(conf, "shuffles", () -> afterStart.add(MemoryShuffleManager.install(context.env())));
       install(conf, "tasks", () -> TaskSerializer.install(context.env()));

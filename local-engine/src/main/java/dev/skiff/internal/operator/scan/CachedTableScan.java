@@ -75,7 +75,9 @@ public record CachedTableScan(
         new CachingScan(run, fields, IndexProbe.in(safePrefix, output), demand, table.partitions());
     List<Split> splits = new ArrayList<>();
     for (int partition = 0; partition < table.partitions(); partition++) {
-      splits.addAll(scan.splits(new Block(run, table, partition, skipping, decoder), small));
+      if (!table.isEmpty(partition)) {
+        splits.addAll(scan.splits(new Block(run, table, partition, skipping, decoder), small));
+      }
     }
     return new Flow(table.partitions(), splits);
   }

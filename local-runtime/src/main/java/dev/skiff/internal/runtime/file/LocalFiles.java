@@ -1,11 +1,13 @@
 package dev.skiff.internal.runtime.file;
 
 import dev.skiff.internal.spark.hook.Replacements;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystems;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -56,9 +58,21 @@ public final class LocalFiles {
     hadoop.addResource(defaults);
     return () -> {
       replaceCached(env, QuickRawFileSystem.class, new RawLocalFileSystem());
-      // Spark is about to delete these, and would start `rm` for each.
-      Stream.of(env.blockManager().diskBlockManager().localDirs()).forEach(FileUtil::fullyDelete);
+      deleteScratch(context);
     };
+  }
+
+  /** Spark is about to delete these folders, and would start {@code rm} for each. */
+  private static void deleteScratch(SparkContext context) {
+    try {
+      // A listener may yet read a file that was added to the context.
+      context.listenerBus().waitUntilEmpty();
+    } catch (TimeoutException e) {
+      return;
+    }
+    SparkEnv env = context.env();
+    Stream.of(env.blockManager().diskBlockManager().localDirs()).forEach(FileUtil::fullyDelete);
+    Replacements.takeFolderOfFiles(env).map(File::new).ifPresent(FileUtil::fullyDelete);
   }
 
   private static Class<?> usualClass(Configuration hadoop) {

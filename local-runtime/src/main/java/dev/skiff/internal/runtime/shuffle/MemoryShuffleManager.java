@@ -1,8 +1,10 @@
 package dev.skiff.internal.runtime.shuffle;
 
 import com.google.common.base.Suppliers;
+import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.reach.Reach;
 import dev.skiff.internal.spark.version.Shuffles;
+import java.util.Collections;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
@@ -10,8 +12,11 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.network.buffer.ManagedBuffer;
 import org.apache.spark.network.buffer.NioManagedBuffer;
+import org.apache.spark.shuffle.BaseShuffleHandle;
 import org.apache.spark.shuffle.IndexShuffleBlockResolver;
 import org.apache.spark.shuffle.ShuffleHandle;
+import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
+import org.apache.spark.shuffle.ShuffleReader;
 import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
 import org.apache.spark.shuffle.ShuffleWriter;
 import org.apache.spark.shuffle.sort.BypassMergeSortShuffleHandle;
@@ -77,16 +82,39 @@ public final class MemoryShuffleManager extends SortShuffleManager {
   @Override
   public <K, V> ShuffleWriter<K, V> getWriter(
       ShuffleHandle handle, long mapId, TaskContext task, ShuffleWriteMetricsReporter metrics) {
-    if (handle instanceof SerializedShuffleHandle) {
-      return super.getWriter(handle, mapId, task, metrics);
-    }
-    if (handle instanceof BypassMergeSortShuffleHandle<?, ?> bypass
-        && bypass.dependency().serializer().getClass() == UnsafeRowSerializer.class) {
+    boolean serialized = handle instanceof SerializedShuffleHandle;
+    if ((serialized || handle instanceof BypassMergeSortShuffleHandle)
+        && handle instanceof BaseShuffleHandle<?, ?, ?> base
+        && base.dependency().serializer().getClass() == UnsafeRowSerializer.class) {
       // Spark deletes the files of the tasks that it has made a writer for.
       ShuffleWriter<K, V> usual = super.getWriter(handle, mapId, task, metrics);
-      return new RowShuffleWriter<>(bypass.dependency(), mapId, metrics, outputs, usual);
+      return new RowShuffleWriter<>(base.dependency(), mapId, metrics, outputs, usual);
     }
-    return inMemory.get().getWriter(handle, mapId, task, metrics);
+    return serialized
+        ? super.getWriter(handle, mapId, task, metrics)
+        : inMemory.get().getWriter(handle, mapId, task, metrics);
+  }
+
+  /** Spark's reader costs as much to set up for no block as for a few. */
+  @Override
+  public <K, C> ShuffleReader<K, C> getReader(
+      ShuffleHandle handle,
+      int fromMap,
+      int toMap,
+      int fromPartition,
+      int toPartition,
+      TaskContext task,
+      ShuffleReadMetricsReporter metrics) {
+    boolean empty =
+        toPartition == fromPartition + 1
+            && !SparkEnv.get()
+                .mapOutputTracker()
+                .getMapSizesByExecutorId(
+                    handle.shuffleId(), fromMap, toMap, fromPartition, toPartition)
+                .hasNext();
+    return empty
+        ? () -> Scala.scalaIterator(Collections.emptyIterator())
+        : super.getReader(handle, fromMap, toMap, fromPartition, toPartition, task, metrics);
   }
 
   @Override

@@ -108,7 +108,9 @@ final class RowShuffleWriter<K, V> extends ShuffleWriter<K, V> {
 
   @Override
   public Option<MapStatus> stop(boolean success) {
-    return isLarge ? usual.stop(success) : Scala.option(success ? status : null);
+    // Even if it was given no row, it may hold memory.
+    Option<MapStatus> ofFiles = usual.stop(success && isLarge);
+    return isLarge ? ofFiles : Scala.option(success ? status : null);
   }
 
   @Override

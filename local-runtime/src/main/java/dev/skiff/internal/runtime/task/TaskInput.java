@@ -5,7 +5,6 @@ import java.io.InputStream;
 import java.io.ObjectInputStream;
 import java.io.ObjectStreamClass;
 import org.apache.commons.io.input.ClassLoaderObjectInputStream;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.serializer.DeserializationStream;
 import scala.reflect.ClassTag;
 
@@ -14,30 +13,18 @@ final class TaskInput extends DeserializationStream {
   private final ObjectInputStream objects;
 
   TaskInput(InputStream in, ClassLoader loader, ClassNumbers numbers) {
-    try {
-      objects = new Objects(in, loader, numbers);
-    } catch (IOException e) {
-      throw ExceptionUtils.<RuntimeException>rethrow(e);
-    }
+    objects = Undeclared.call(() -> new Objects(in, loader, numbers));
   }
 
   @Override
   @SuppressWarnings("unchecked") // As in Spark's.
   public <T> T readObject(ClassTag<T> tag) {
-    try {
-      return (T) objects.readObject();
-    } catch (IOException | ClassNotFoundException e) {
-      return ExceptionUtils.rethrow(e);
-    }
+    return (T) Undeclared.call(objects::readObject);
   }
 
   @Override
   public void close() {
-    try {
-      objects.close();
-    } catch (IOException e) {
-      ExceptionUtils.rethrow(e);
-    }
+    Undeclared.run(objects::close);
   }
 
   private static final class Objects extends ClassLoaderObjectInputStream {

@@ -6,6 +6,7 @@ import java.io.NotSerializableException;
 import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
 import java.io.OutputStream;
+import java.util.function.UnaryOperator;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.serializer.SerializationDebugger;
 import org.apache.spark.serializer.SerializationStream;
@@ -17,13 +18,10 @@ final class TaskOutput extends SerializationStream {
   private final ObjectOutputStream objects;
   private final boolean explainsFailures;
 
-  TaskOutput(OutputStream out, ClassNumbers numbers, boolean explainsFailures) {
+  TaskOutput(
+      OutputStream out, ClassNumbers numbers, PipelinePacker packer, boolean explainsFailures) {
     this.explainsFailures = explainsFailures;
-    try {
-      objects = new Objects(out, numbers);
-    } catch (IOException e) {
-      throw ExceptionUtils.<RuntimeException>rethrow(e);
-    }
+    objects = Undeclared.call(() -> new Objects(out, numbers, packer.replacements()));
   }
 
   @Override
@@ -31,38 +29,33 @@ final class TaskOutput extends SerializationStream {
     try {
       objects.writeObject(value);
       return this;
-    } catch (NotSerializableException e) {
-      return ExceptionUtils.rethrow(
-          explainsFailures ? SerializationDebugger.improveException(value, e) : e);
     } catch (IOException e) {
-      return ExceptionUtils.rethrow(e);
+      return ExceptionUtils.rethrow(
+          explainsFailures && e instanceof NotSerializableException refusal
+              ? SerializationDebugger.improveException(value, refusal)
+              : e);
     }
   }
 
   @Override
   public void flush() {
-    try {
-      objects.flush();
-    } catch (IOException e) {
-      ExceptionUtils.rethrow(e);
-    }
+    Undeclared.run(objects::flush);
   }
 
   @Override
   public void close() {
-    try {
-      objects.close();
-    } catch (IOException e) {
-      ExceptionUtils.rethrow(e);
-    }
+    Undeclared.run(objects::close);
   }
 
-  private static final class Objects extends ObjectOutputStream {
+  static class Objects extends ObjectOutputStream {
     private final ClassNumbers numbers;
+    private final UnaryOperator<Object> replace;
 
-    Objects(OutputStream out, ClassNumbers numbers) throws IOException {
+    Objects(OutputStream out, ClassNumbers numbers, UnaryOperator<Object> replace)
+        throws IOException {
       super(out);
       this.numbers = numbers;
+      this.replace = replace;
       enableReplaceObject(true);
     }
 
@@ -79,7 +72,7 @@ final class TaskOutput extends SerializationStream {
     protected Object replaceObject(Object value) {
       return value instanceof SerializableConfiguration hadoop
           ? QuickConfiguration.copyOf(hadoop)
-          : value;
+          : replace.apply(value);
     }
   }
 }

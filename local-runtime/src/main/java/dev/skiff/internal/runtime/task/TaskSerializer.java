@@ -1,10 +1,12 @@
 package dev.skiff.internal.runtime.task;
 
 import dev.skiff.internal.spark.hook.Replacements;
+import dev.skiff.internal.spark.reach.Reach;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.serializer.DeserializationStream;
 import org.apache.spark.serializer.SerializationStream;
@@ -19,17 +21,22 @@ import scala.reflect.ClassTag;
  */
 public final class TaskSerializer extends Serializer {
   private final ClassNumbers numbers = new ClassNumbers();
+  private final PipelinePacker packer;
   private final boolean explainsFailures;
 
-  private TaskSerializer(boolean explainsFailures) {
-    this.explainsFailures = explainsFailures;
+  private TaskSerializer(SparkConf conf) {
+    packer = new PipelinePacker(numbers, Reach.PIPELINES.isOpen(conf));
+    explainsFailures = conf.getBoolean("spark.serializer.extraDebugInfo", true);
   }
 
   public static void install(SparkEnv env) {
     if (!SparkClasses.mayBeHidden(env.conf())) {
-      boolean explains = env.conf().getBoolean("spark.serializer.extraDebugInfo", true);
-      Replacements.taskSerializer(env, new TaskSerializer(explains));
+      Replacements.taskSerializer(env, new TaskSerializer(env.conf()));
     }
+  }
+
+  PipelinePacker packer() {
+    return packer;
   }
 
   @Override
@@ -63,7 +70,7 @@ public final class TaskSerializer extends Serializer {
 
     @Override
     public SerializationStream serializeStream(OutputStream out) {
-      return new TaskOutput(out, numbers, explainsFailures);
+      return new TaskOutput(out, numbers, packer, explainsFailures);
     }
 
     @Override

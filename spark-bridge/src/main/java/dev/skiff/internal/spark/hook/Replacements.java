@@ -1,7 +1,9 @@
 package dev.skiff.internal.spark.hook;
 
+import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.reach.Fields;
 import dev.skiff.internal.spark.reach.Reach;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
@@ -24,6 +26,16 @@ public final class Replacements {
       var usual = (BroadcastFactory) Fields.read(env.broadcastManager(), "broadcastFactory");
       Fields.write(env.broadcastManager(), "broadcastFactory", replace.apply(usual));
     }
+  }
+
+  /** Returns the folder of {@code SparkFiles}, which the caller must now delete. */
+  public static Optional<String> takeFolderOfFiles(SparkEnv env) {
+    if (!Reach.LOCAL_FILES.isOpen(env.conf())) {
+      return Optional.empty();
+    }
+    Optional<String> folder = Scala.optional(env.driverTmpDir());
+    env.driverTmpDir_$eq(Scala.option(null));
+    return folder;
   }
 
   public static void rawFileSystem(SparkEnv env, LocalFileSystem local, FileSystem raw) {

@@ -17,10 +17,12 @@ import org.apache.hadoop.fs.FilterFileSystem;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.core.LoggerContext;
 import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContextImpl;
 import org.apache.spark.broadcast.BroadcastFactory;
 import org.apache.spark.broadcast.BroadcastManager;
+import org.apache.spark.rdd.MapPartitionsRDD;
 import org.apache.spark.rpc.netty.Dispatcher;
 import org.apache.spark.rpc.netty.NettyRpcEnv;
 import org.apache.spark.rpc.netty.SharedMessageLoop;
@@ -43,10 +45,12 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.internal.SessionState;
 import org.apache.spark.ui.WebUI;
 import org.apache.spark.util.EventLoop;
+import org.apache.spark.util.IndylambdaScalaClosures;
 import org.apache.spark.util.NonFateSharingCache;
 import org.apache.spark.util.NonFateSharingLoadingCache;
 import org.slf4j.LoggerFactory;
 import org.sparkproject.guava.cache.Cache;
+import scala.Function3;
 import scala.collection.immutable.Seq;
 
 /** A place where Skiff goes beyond what Spark offers to extensions. */
@@ -80,9 +84,11 @@ public enum Reach {
               && hasMethod(DAGScheduler.class, "nextJobId")
               && hasMethod(JobSubmitted.class, "finalRDD")),
   LOCAL_FILES(
-      "the raw file system under a local one that Hadoop has cached before the context starts",
-      "that one starts `chmod` for each file that is written",
-      () -> hasField(FilterFileSystem.class, "fs", org.apache.hadoop.fs.FileSystem.class)),
+      "the raw file system under a local one that Hadoop has cached before the context starts, and the folder of `SparkFiles`",
+      "that one starts `chmod` for each file that is written, and a context's stop starts `rm`",
+      () ->
+          hasField(FilterFileSystem.class, "fs", org.apache.hadoop.fs.FileSystem.class)
+              && hasMethod(SparkEnv.class, "driverTmpDir")),
   SHUFFLE_MANAGER(
       "the sort shuffle's manager and its resolver of blocks",
       "every shuffle is written to files",
@@ -91,6 +97,16 @@ public enum Reach {
       "the serializer of tasks",
       "each task describes its classes, and compresses Hadoop's configuration",
       () -> hasField(SparkEnv.class, "closureSerializer", Serializer.class)),
+  PIPELINES(
+      "the function with which an RDD runs generated operators",
+      "an empty partition sets up its operators",
+      () ->
+          hasField(MapPartitionsRDD.class, "f", Function3.class)
+              && hasMethod(IndylambdaScalaClosures.class, "getSerializationProxy")),
+  CLOSURES(
+      "the method with which a context cleans closures",
+      "each closure has its class file read",
+      () -> hasMethod(SparkContext.class, "clean")),
   BROADCASTS(
       "the factory of broadcasts",
       "each scan weighs and compresses Hadoop's configuration",

@@ -89,6 +89,18 @@ public final class CachedTable {
         : Optional.empty();
   }
 
+  /** Whether a block is in memory and has no batch, as most of a small shuffle's 200 have. */
+  public boolean isEmpty(int partition) {
+    return relation.cacheBuilder().storageLevel().deserialized()
+        && blocks
+            .context()
+            .env()
+            .blockManager()
+            .memoryStore()
+            .getValues(new RDDBlockId(id(), partition))
+            .exists(batches -> !batches.hasNext());
+  }
+
   public int position(Attribute column) {
     return Iterables.indexOf(
         Scala.list(relation.output()), own -> own.exprId().equals(column.exprId()));

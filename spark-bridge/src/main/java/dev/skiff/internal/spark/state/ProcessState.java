@@ -21,7 +21,6 @@ import org.apache.logging.log4j.core.config.Configuration;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.deploy.SparkHadoopUtil;
 import org.apache.spark.internal.Logging$;
 import org.apache.spark.sql.execution.streaming.state.StateStore;
@@ -105,7 +104,7 @@ public final class ProcessState {
   }
 
   private static boolean startsContext(StackTraceElement frame) {
-    return frame.getClassName().equals(JavaSparkContext.class.getName())
+    return frame.getClassName().equals(SparkContext.class.getName())
         && frame.getMethodName().equals("<init>");
   }
 

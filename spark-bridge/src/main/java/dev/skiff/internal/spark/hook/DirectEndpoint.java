@@ -3,6 +3,7 @@ package dev.skiff.internal.spark.hook;
 import dev.skiff.internal.spark.reach.Fields;
 import dev.skiff.internal.spark.reach.Reach;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 import org.apache.spark.SparkEnv;
@@ -28,7 +29,8 @@ public final class DirectEndpoint extends MessageLoop {
     super(dispatcher);
     this.dispatcher = dispatcher;
     this.usual = usual;
-    this.inbox = (Inbox) ((Map<?, ?>) Fields.read(usual, "endpoints")).get(name);
+    this.inbox =
+        (Inbox) Objects.requireNonNull(((Map<?, ?>) Fields.read(usual, "endpoints")).get(name));
     this.asked = asked;
   }
 

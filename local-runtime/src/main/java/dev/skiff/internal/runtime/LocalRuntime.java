@@ -91,6 +91,7 @@ public final class LocalRuntime implements DriverPlugin {
       install(conf, "files", () -> atStop.add(LocalFiles.install(context)));
       install(conf, "shuffles", () -> afterStart.add(MemoryShuffleManager.install(context.env())));
       install(conf, "tasks", () -> TaskSerializer.install(context.env()));
+      install(conf, "the metastore", () -> atStop.add(EmbeddedMetastore.install(conf)));
       install(conf, "broadcasts", () -> QuickBroadcasts.install(context.env()));
       afterStart.add(() -> ApplicationScope.of(context).part(State.class, () -> State.ON));
     }

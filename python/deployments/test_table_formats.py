@@ -186,12 +186,43 @@ def test_a_merge_through_delta_table_runs_locally_and_counts_its_rows(spark, fol
     assert [each for each in reasons if each.startswith("unsupported")] == []
 
 
-def test_counts_from_metadata_and_the_change_feed(spark):
+def test_counts_from_metadata_and_the_names_of_files(spark):
     spark.sql("CREATE TABLE ice.db.plain USING iceberg AS SELECT * FROM source")
     agrees(spark, "SELECT count(*), max(id) FROM ice.db.plain", "local")
-    spark.sql("""
-        CREATE TABLE plain USING delta TBLPROPERTIES ('delta.enableChangeDataFeed' = true)
-        AS SELECT * FROM source""")
+    spark.sql("CREATE TABLE plain USING delta AS SELECT * FROM source")
     spark.sql("DELETE FROM plain WHERE id < 5")
     agrees(spark, "SELECT id, input_file_name() FROM plain", "local")
-    agrees(spark, "SELECT id, _change_type FROM table_changes('plain', 1)", "spark/unsupported")
+
+
+@pytest.mark.parametrize("vectors", ["false", "true"])
+def test_the_change_feed(spark, vectors):
+    table = f"fed_{vectors}"
+    feed = f"table_changes('{table}', 0)"
+    properties = f"'delta.enableChangeDataFeed' = true, 'delta.enableDeletionVectors' = {vectors}"
+    spark.sql(f"""
+        CREATE TABLE {table} USING delta PARTITIONED BY (part) TBLPROPERTIES ({properties})
+        AS SELECT * FROM source""")
+    spark.sql(f"DELETE FROM {table} WHERE id < 5")
+    spark.sql(f"UPDATE {table} SET name = 'new' WHERE id = 7")
+    agrees(spark, f"SELECT *, spark_partition_id() FROM {feed} WHERE part = 'p1'", "local")
+    agrees(spark, f"SELECT count(*) FROM {feed} a JOIN {feed} b USING (id)", "local")
+    counts = f"SELECT _change_type, count(*) FROM {feed} GROUP BY 1"
+    expected = stock_outcome(spark, counts)
+    before = jobs_started(spark)
+    agrees(spark, counts, "local", expected)
+    assert jobs_started(spark) == before
+    nested = f"SELECT (SELECT max(id) FROM {feed}), id FROM source"
+    assert outcome(spark, nested) == stock_outcome(spark, nested)
+    assert any(each.query == nested and each.route == "spark" for each in history(spark))
+    with setting(spark, "spark.skiff.local.maxBytes", "1k"):
+        agrees(spark, counts, "spark/too_large", expected)
+
+    # The feed ends with the version at which the query was planned.
+    planned = spark.sql(counts)
+    planned.explain()
+    spark.sql(f"DELETE FROM {table} WHERE id = 9")
+    assert sorted(map(repr, planned.collect())) == expected[1]
+    assert outcome(spark, counts) == stock_outcome(spark, counts) != expected
+
+    with pytest.raises(Exception, match="DELTA_"):
+        spark.sql(f"SELECT * FROM table_changes('{table}', 99)").collect()

@@ -9,6 +9,7 @@ import dev.skiff.internal.route.Router;
 import dev.skiff.internal.runtime.LocalRuntime;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.reach.Reach;
+import dev.skiff.internal.spark.source.ChangeFeed;
 import dev.skiff.internal.spark.state.SessionScope;
 import dev.skiff.internal.think.ThinkTime;
 import dev.skiff.internal.think.Thinker;
@@ -25,6 +26,7 @@ final class Features {
     LocalRuntime.install(hooks);
     QuickPlanning.install(hooks);
     ThinkTime.install(hooks);
+    hooks.strategy(ChangeFeed::plan);
     Router.install(hooks);
     Rewrites.install(hooks);
     RollingFunctions.install(hooks);

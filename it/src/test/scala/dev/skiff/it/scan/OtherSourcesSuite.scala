@@ -61,6 +61,16 @@ class OtherSourcesSuite extends ParitySuite {
           .load()
           .createTempView("items"))
       query("SELECT id % 3, count(*) FROM items WHERE id > 9 GROUP BY 1").runsLocally()
+      val groups = "(SELECT id % 7 AS id, count(*) n FROM items GROUP BY 1)"
+      query("SELECT id * 2 FROM items WHERE id > 9 ORDER BY id DESC LIMIT 3").ordered.runsLocally()
+      query(s"SELECT id, rank() OVER (ORDER BY n, id) FROM $groups ORDER BY id").ordered
+        .runsLocally()
+      query(s"SELECT status, n FROM $groups JOIN orders USING (id)").runsLocally()
+      query("SELECT id FROM items UNION ALL SELECT id FROM orders").runsLocally()
+      query("SELECT id % 2, id % 3, count(*) FROM items GROUP BY ROLLUP (id % 2, id % 3)")
+        .runsLocally()
+      query("SELECT id FROM items ORDER BY id").runsOnSpark("unsupported")
+      query(s"SELECT * FROM $groups a JOIN $groups b USING (id)").runsOnSpark("unsupported")
       query("SELECT status FROM items JOIN orders USING (id)").runsOnSpark("unsupported")
       query("SELECT * FROM items WHERE id > (SELECT min(id) FROM orders)").runsOnSpark(
         "unsupported")

@@ -80,7 +80,7 @@ final class PipelinePlanner {
         return borrowed(demand);
       }
       planned = scan.plan(namesFile());
-    } else if (TableFormatPlanner.admitsExternal(planner, source)) {
+    } else if (TableFormatPlanner.admitsExternal(planner, top, source)) {
       return borrowed(demand);
     } else {
       planned =

@@ -5,17 +5,13 @@ import dev.skiff.internal.operator.scan.FileCost;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.source.ChangeFeed;
 import dev.skiff.internal.spark.source.ExternalTables;
 import dev.skiff.internal.spark.source.TableFormats;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
-import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
-import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.connector.read.LocalScan;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
@@ -40,35 +36,23 @@ final class TableFormatPlanner {
   }
 
   /**
-   * Whether a source is a table of Hive's or of a database, which it then counts. It must be
-   * borrowed together with its filters, so that Spark offers it the same ones.
+   * Whether a source is a table of Hive's, a database's or a change feed, which it then counts. It
+   * must be borrowed together with its filters, so that Spark offers it the same ones.
    */
-  static boolean admitsExternal(LocalPlanner planner, LogicalPlan source) {
+  static boolean admitsExternal(LocalPlanner planner, LogicalPlan top, LogicalPlan source) {
     if (!Sessions.isLocal(planner.session)) {
       return false;
-    } else if (ExternalTables.isJdbc(source)) {
-      return holdsLittle(planner.root);
     }
-    Optional<TableFormats.Extent> files = ExternalTables.ofHiveText(planner.session, source);
+    // Neither a database nor a feed may be handed a subquery's value, which Spark keeps to itself.
+    boolean subqueries = planner.root.containsPattern(TreePattern.PLAN_EXPRESSION());
+    if (ExternalTables.isJdbc(source)) {
+      return !subqueries && DatabaseReads.areSparks(planner.root);
+    }
+    Optional<TableFormats.Extent> files =
+        ExternalTables.ofHiveText(planner.session, source)
+            .or(() -> subqueries ? Optional.empty() : ChangeFeed.extent(planner.session, top));
     files.ifPresent(extent -> count(planner, extent));
     return files.isPresent();
-  }
-
-  /**
-   * A database does not say how much it has, and a run that gave up would query it twice. Nor may
-   * it be handed a subquery's value, which Spark keeps to itself.
-   */
-  private static boolean holdsLittle(LogicalPlan plan) {
-    return !plan.containsPattern(TreePattern.PLAN_EXPRESSION())
-        && plan.find(
-                node ->
-                    !(node.children().isEmpty()
-                        || node instanceof Project
-                        || node instanceof Filter
-                        || node instanceof Aggregate
-                        || node instanceof GlobalLimit
-                        || node instanceof LocalLimit))
-            .isEmpty();
   }
 
   private static void count(LocalPlanner planner, TableFormats.Extent extent) {

@@ -11,7 +11,7 @@ public final class StockPlan {
 
   private StockPlan() {}
 
-  static boolean isBeingMade() {
+  public static boolean isBeingMade() {
     return PLANNING.get();
   }
 

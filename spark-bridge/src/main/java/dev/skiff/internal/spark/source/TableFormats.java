@@ -31,7 +31,7 @@ public final class TableFormats {
 
   private TableFormats() {}
 
-  /** Delta's other indexes serve the change feed, or start a job to list their files. */
+  /** Delta's other indexes serve the {@link ChangeFeed}, or start a job to list their files. */
   public static boolean isDelta(HadoopFsRelation relation) {
     return relation.fileFormat().getClass().getName().equals(DELTA_FORMAT)
         && DELTA_INDEXES.contains(relation.location().getClass().getName());
@@ -87,12 +87,17 @@ public final class TableFormats {
 
   /** Whether a filter directly above this plan would be {@link #isOfferedToSource offered}. */
   public static boolean takesFilters(LogicalPlan plan) {
+    return source(plan) instanceof LogicalRelation table
+        && !(table.relation() instanceof HadoopFsRelation files
+            && FileSource.shipsWithSpark(files));
+  }
+
+  /** Returns what lies below a run of filters and select lists. */
+  static LogicalPlan source(LogicalPlan plan) {
     LogicalPlan source = plan;
     while (source instanceof Project || source instanceof Filter) {
       source = source.children().head();
     }
-    return source instanceof LogicalRelation table
-        && !(table.relation() instanceof HadoopFsRelation files
-            && FileSource.shipsWithSpark(files));
+    return source;
   }
 }

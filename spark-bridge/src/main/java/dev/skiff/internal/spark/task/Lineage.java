@@ -6,9 +6,12 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.skiff.internal.spark.Scala;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
 import org.apache.spark.Dependency;
@@ -19,6 +22,8 @@ import org.apache.spark.rdd.ParallelCollectionPartition;
 import org.apache.spark.rdd.ParallelCollectionRDD;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.datasources.FileScanRDD;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.storage.BlockStatus;
 import org.apache.spark.storage.RDDBlockId;
 import org.apache.spark.util.SizeEstimator;
@@ -80,6 +85,21 @@ public final class Lineage {
       }
     }
     return OptionalLong.of(bytes);
+  }
+
+  /** Returns the files that an RDD reads, or nothing if it has another source or needs a job. */
+  public static Optional<List<PartitionedFile>> files(RDD<?> rdd) {
+    List<PartitionedFile> files = new ArrayList<>();
+    Predicate<RDD<?>> known =
+        next -> {
+          if (next instanceof FileScanRDD scan) {
+            Scala.list(scan.filePartitions())
+                .forEach(part -> Collections.addAll(files, part.files()));
+            return true;
+          }
+          return next.dependencies().nonEmpty() || next.getNumPartitions() == 0;
+        };
+    return isNarrow(rdd, known) ? Optional.of(files) : Optional.empty();
   }
 
   /**

@@ -212,8 +212,9 @@ def test_the_change_feed(spark, vectors):
     agrees(spark, counts, "local", expected)
     assert jobs_started(spark) == before
     nested = f"SELECT (SELECT max(id) FROM {feed}), id FROM source"
-    assert outcome(spark, nested) == stock_outcome(spark, nested)
-    assert any(each.query == nested and each.route == "spark" for each in history(spark))
+    on_spark = outcome(spark, nested)
+    assert jobs_started(spark) > before
+    assert on_spark == stock_outcome(spark, nested)
     with setting(spark, "spark.skiff.local.maxBytes", "1k"):
         agrees(spark, counts, "spark/too_large", expected)
 

@@ -13,6 +13,7 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.scheduler.{SparkListener, SparkListenerTaskEnd}
 import org.apache.spark.sql.catalyst.expressions.codegen.{CodeAndComment, CodeGenerator}
 import org.apache.spark.sql.functions.udf
+import org.apache.spark.sql.functions.expr
 import org.apache.spark.sql.streaming.Trigger
 import org.apache.spark.sql.{DataFrame, SparkSession}
 import org.apache.spark.{SparkEnv, SparkException}
@@ -161,27 +162,36 @@ class JobChecks extends AnyFunSuite {
     def outcome(runtime: Boolean) = Contexts.run(runtime) { spark =>
       val (folder, before) = (Sessions.newFolder(), checksumThreads)
       spark.conf.set("spark.sql.shuffle.partitions", "9")
-      def batch(count: Int) = {
-        numbers(spark, count).write.mode("append").json(s"$folder/in")
+      // The second file closes the windows of the first, in partitions that get no rows.
+      for ((rows, n) <- Seq("1,1\n2,1\n3,2\n4,3", "60,1").zipWithIndex) {
+        assert(Files.writeString(folder.resolve(s"$n.csv"), rows).toFile.setLastModified(n * 1000L))
+      }
+      val batches = for (mode <- Seq("complete", "update", "append")) yield {
         val query = spark.readStream
-          .schema("id LONG, key LONG")
-          .json(s"$folder/in")
-          .groupBy("key")
+          .schema("time LONG, key LONG")
+          .option("maxFilesPerTrigger", 1)
+          .csv(s"$folder/*.csv")
+          .selectExpr("timestamp_seconds(time) AS time", "key")
+          .withWatermark("time", "1 second")
+          .groupBy(expr("window(time, '10 seconds')"), expr("key"))
           .count()
           .writeStream
-          .outputMode("complete")
+          .outputMode(mode)
           .format("memory")
-          .queryName("totals")
-          .option("checkpointLocation", s"$folder/checkpoint")
+          .queryName(mode)
+          .option("checkpointLocation", s"$folder/$mode")
           .trigger(Trigger.AvailableNow())
           .start()
         query.awaitTermination()
-        val progress = query.lastProgress
-        val state = progress.stateOperators.map(each => (each.numRowsTotal, each.numRowsUpdated))
-        val rows = spark.table("totals").collect().toSeq
-        (rows, progress.numInputRows, progress.sink.numOutputRows, state.toSeq)
+        val progress = query.recentProgress.toSeq.map { batch =>
+          val state = batch.stateOperators.head
+          val counts = Seq(state.numRowsTotal, state.numRowsUpdated, state.numRowsRemoved)
+          (batch.numInputRows, batch.sink.numOutputRows, counts, state.numStateStoreInstances)
+        }
+        val rows = spark.table(mode).collect().toSeq
+        assert(rows.size >= 3)
+        (rows, progress)
       }
-      val batches = Seq(batch(20), batch(2))
       assert(!runtime || checksumThreads.subsetOf(before))
       (batches, Contexts.listing(folder))
     }

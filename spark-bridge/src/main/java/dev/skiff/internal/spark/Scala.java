@@ -61,6 +61,31 @@ public final class Scala {
     };
   }
 
+  /** Returns an iterator that is made when it is first used. */
+  public static <T> scala.collection.Iterator<T> lazily(
+      Supplier<scala.collection.Iterator<T>> make) {
+    return new scala.collection.AbstractIterator<>() {
+      private scala.collection.@Nullable Iterator<T> made;
+
+      @Override
+      public boolean hasNext() {
+        return made().hasNext();
+      }
+
+      @Override
+      public T next() {
+        return made().next();
+      }
+
+      private scala.collection.Iterator<T> made() {
+        if (made == null) {
+          made = make.get();
+        }
+        return made;
+      }
+    };
+  }
+
   public static <K, V> Map<K, V> map(scala.collection.Map<K, V> values) {
     return CollectionConverters.asJava(values);
   }

@@ -25,9 +25,9 @@ import scala.collection.Iterator;
 import scala.runtime.AbstractFunction3;
 
 /**
- * Leaves the generated operators above a shuffle serialised until a partition has rows for them. A
- * small query leaves most of its 200 partitions empty, and each would unpack the plan, write the
- * source of its projections and allocate a hash table.
+ * Leaves the generated operators above a shuffle or a stream's state serialised until a partition
+ * has rows for them. A small query leaves most of its 200 partitions empty, and each would unpack
+ * the plan, write the source of its projections and allocate a hash table.
  */
 final class PipelinePacker {
   /** Among fewer, too few can be empty. */
@@ -101,8 +101,13 @@ final class PipelinePacker {
       this.bytes = bytes;
     }
 
+    /** Looking at the input may commit a stream's state, so that waits until a row is wanted. */
     @Override
     public Iterator<Object> apply(TaskContext task, Object partition, Iterator<Object> input) {
+      return Scala.lazily(() -> open(task, partition, input));
+    }
+
+    private Iterator<Object> open(TaskContext task, Object partition, Iterator<Object> input) {
       PipelinePacker packer = ((TaskSerializer) SparkEnv.get().closureSerializer()).packer();
       boolean empty = !input.hasNext();
       if (empty && packer.needRows.contains(id)) {

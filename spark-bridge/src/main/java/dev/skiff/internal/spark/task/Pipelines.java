@@ -6,6 +6,7 @@ import java.lang.invoke.SerializedLambda;
 import java.util.Optional;
 import org.apache.spark.rdd.MapPartitionsRDD;
 import org.apache.spark.sql.execution.ShuffledRowRDD;
+import org.apache.spark.sql.execution.streaming.state.BaseStateStoreRDD;
 import org.apache.spark.util.IndylambdaScalaClosures;
 
 /** Finds the generated operators in a task's lineage, for {@code Reach.PIPELINES}. */
@@ -13,13 +14,13 @@ public final class Pipelines {
   private Pipelines() {}
 
   /**
-   * Returns what an RDD's lambda has captured, if it runs them over a shuffle of so many partitions
-   * or more.
+   * Returns what an RDD's lambda has captured, if it runs them over a shuffle or a stream's state
+   * of so many partitions or more.
    */
   public static Optional<Object> overShuffle(MapPartitionsRDD<?, ?> rdd, int partitions) {
-    return rdd.prev() instanceof ShuffledRowRDD shuffle
+    return (rdd.prev() instanceof ShuffledRowRDD || rdd.prev() instanceof BaseStateStoreRDD)
             && rdd.scope().exists(scope -> scope.name().startsWith("WholeStageCodegen ("))
-            && shuffle.getNumPartitions() >= partitions
+            && rdd.prev().getNumPartitions() >= partitions
         ? Scala.optional(IndylambdaScalaClosures.getSerializationProxy(Fields.read(rdd, "f")))
             .flatMap(Pipelines::captured)
         : Optional.empty();

@@ -25,7 +25,9 @@
     <module>local-engine</module>
     <module>local-runtime</module>
     <module>router</module>
+    <module>auto</module>
     <module>spark-3.5</module>
+    <module>spark-3.5/auto</module>
     <module>bench</module>
     <module>it</module>
     <module>python</module>
@@ -87,6 +89,7 @@
               <id>default-compile</id>
               <configuration>
                 <excludes>
+                  <exclude>dev/skiff/SkiffAuto.java</exclude>
                   <exclude>dev/skiff/SkiffExtensions.java</exclude>
                   <exclude>dev/skiff/SkiffPlugin.java</exclude>
                 </excludes>
@@ -102,6 +105,7 @@
                 <release>8</release>
                 <implicit>none</implicit>
                 <includes>
+                  <include>dev/skiff/SkiffAuto.java</include>
                   <include>dev/skiff/SkiffExtensions.java</include>
                   <include>dev/skiff/SkiffPlugin.java</include>
                 </includes>

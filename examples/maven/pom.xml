@@ -24,7 +24,7 @@
     </dependency>
     <dependency>
       <groupId>dev.skiff</groupId>
-      <artifactId>skiff</artifactId>
+      <artifactId>skiff-auto</artifactId>
       <version>0.1.0</version>
       <scope>test</scope>
     </dependency>
@@ -50,7 +50,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <!-- spark-submit passes these itself. Arrow, and so Skiff, needs the first two, and Spark the rest. -->
+          <!-- Spark needs these wherever spark-submit does not start it. -->
           <argLine>
             --add-opens=java.base/java.nio=ALL-UNNAMED
             -Dio.netty.tryReflectionSetAccessible=true

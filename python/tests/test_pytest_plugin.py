@@ -36,6 +36,32 @@ def test_an_unedited_suite_runs_with_skiff(python, tmp_path):
     assert re.search(r"1  too_large: .*\n +[\d.]+ s in test_theirs.py::test_context\n", output)
 
 
+MARKED = """
+import pytest
+from pyspark.sql import SparkSession
+
+def plan():
+    spark = SparkSession.builder.master("local[1]").getOrCreate()
+    return spark.range(3).groupBy("id").count()._jdf.queryExecution().executedPlan().toString()
+
+@pytest.mark.no_skiff
+def test_that_starts_spark():
+    assert "HashAggregate" in plan() and "Skiff" not in plan()
+
+def test_unmarked():
+    assert "SkiffLocal" in plan()
+
+@pytest.mark.no_skiff
+def test_in_a_running_session():
+    assert "Skiff" not in plan()
+"""
+
+
+def test_a_marked_test_gets_sparks_own_plans(python, tmp_path):
+    (tmp_path / "test_theirs.py").write_text(MARKED)
+    assert "3 passed" in python("-m", "pytest", "--skiff", "--strict-markers")
+
+
 def test_reasons_are_ranked_by_time_and_not_by_number():
     summary = Summary()
     for test, code, queries, millis, detail in [

@@ -25,13 +25,15 @@ class EveryContext:
         self._problem = version_problem() or (None if hasattr(pyspark, "SparkContext") else CONNECT)
         self._keep_warm = keep_warm
         self._take_counts: Callable[[], str] | None = None
+        self._paused = False
+        self._set_paused: Callable[[bool], None] | None = None
         self._undo = contextlib.ExitStack()
         if self._problem is None:
             self._add_to_contexts()
 
     def close(self) -> None:
         self._undo.close()
-        self._take_counts = None
+        self._take_counts = self._set_paused = None
 
     def _add_to_contexts(self) -> None:
         """Programs make their context in many ways, and all of them end in its constructor."""
@@ -69,8 +71,25 @@ class EveryContext:
             entry_points = getattr(given["self"]._jvm, ENTRY_POINTS)
             tally = entry_points.tally(given["self"]._jsc)
             self._take_counts = functools.partial(entry_points.take, tally)
+            self._set_paused = entry_points.setPaused
+            if self._paused:
+                self._pause(True)
 
         SparkContext.__init__ = start  # type: ignore[method-assign]
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """Turns Skiff off meanwhile, in the sessions that there are and in those that start."""
+        self._pause(True)
+        try:
+            yield
+        finally:
+            self._pause(False)
+
+    def _pause(self, paused: bool) -> None:
+        self._paused = paused
+        if self._set_paused is not None:
+            self._set_paused(paused)
 
     def report_at_the_end(self) -> None:
         at_the_end(lambda: print("Skiff: " + "\n".join(self.summary()), file=sys.stderr))
@@ -84,7 +103,7 @@ class EveryContext:
         try:
             self.totals.add(test=test, **_json.loads(self._take_counts()))
         except (Py4JError, ConnectionError):  # The JVM has died, which the program itself reports.
-            self._take_counts = None
+            self._take_counts = self._set_paused = None
 
     def summary(self) -> list[str]:
         return self.totals.lines() or [self._problem or "No query ran in a session with Skiff."]

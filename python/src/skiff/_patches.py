@@ -18,7 +18,7 @@ from pyspark.sql.types import DataType, _parse_datatype_json_string
 from pyspark.sql.udf import UserDefinedFunction
 from pyspark.sql.utils import is_remote
 
-from skiff import _call_sites, _deferred, _interrupts, _releases, _rows, _udf
+from skiff import _accumulators, _call_sites, _deferred, _interrupts, _releases, _rows, _udf
 from skiff._calls import Calls, State
 from skiff._jvm import ENTRY_POINTS, entry_points, is_enabled
 from skiff._releases import RELEASE, DataFrame, parse_type
@@ -33,6 +33,8 @@ def apply(context: SparkContext) -> None:
     if context not in configured:
         wanted = getattr(context._jvm, ENTRY_POINTS).carriesCalls(context._jsc)
         configured[context] = _carry_calls(context._gateway) if wanted else None
+        if wanted:
+            _accumulators.stop_at_once(context._accumulatorServer)
     _patch_classes()
 
 

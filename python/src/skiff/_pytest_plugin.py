@@ -30,6 +30,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "no_skiff: runs with Spark's own plans and jobs")
     # A worker of pytest-xdist gets its options only now.
     start(config, config.option)
 

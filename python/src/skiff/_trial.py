@@ -1,5 +1,7 @@
 """Runs a pytest suite with Skiff in every session, and reports where its queries ran."""
 
+from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Any
 
 import pyspark  # noqa: F401 (under `skiff run` this imports _contexts, so it must come first)
@@ -14,6 +16,11 @@ class Trial:
 
     def close(self) -> None:
         self._contexts.close()
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Iterator[None]:
+        with self._contexts.paused() if item.get_closest_marker("no_skiff") else nullcontext():
+            yield
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
         self._contexts.count_queries(nodeid)

@@ -31,7 +31,11 @@ public final class SkiffExtensions implements SparkSessionExtensionsProvider {
     return BoxedUnit.UNIT;
   }
 
-  static boolean isOldJava() {
+  static boolean canRun() {
+    return !isOldJava() && SparkRelease.isSupported();
+  }
+
+  private static boolean isOldJava() {
     return Double.parseDouble(System.getProperty(JAVA_VERSION)) < 17;
   }
 

@@ -1,7 +1,6 @@
 package dev.skiff;
 
 import dev.skiff.internal.runtime.LocalRuntime;
-import dev.skiff.internal.spark.version.SparkRelease;
 import org.apache.spark.api.plugin.DriverPlugin;
 import org.apache.spark.api.plugin.ExecutorPlugin;
 import org.apache.spark.api.plugin.SparkPlugin;
@@ -16,9 +15,9 @@ public final class SkiffPlugin implements SparkPlugin {
   @Override
   public DriverPlugin driverPlugin() {
     // This class is compiled for Java 8. It is the extension that warns of a mismatch.
-    return SkiffExtensions.isOldJava() || !SparkRelease.isSupported()
-        ? new DriverPlugin() {}
-        : LocalRuntime.plugin(SkiffPlugin.class.getName());
+    return SkiffExtensions.canRun()
+        ? LocalRuntime.plugin(SkiffPlugin.class.getName())
+        : new DriverPlugin() {};
   }
 
   @Override

@@ -2,7 +2,6 @@ package com.example;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.skiff.SkiffExtensions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,12 +20,7 @@ class SalesReportTest {
 
   @BeforeAll
   static void start() {
-    spark =
-        SparkSession.builder()
-            .master("local[2]")
-            .config("spark.ui.enabled", false)
-            .withExtensions(new SkiffExtensions())
-            .getOrCreate();
+    spark = SparkSession.builder().master("local[2]").getOrCreate();
   }
 
   @AfterAll
@@ -45,7 +39,7 @@ class SalesReportTest {
         List.of(RowFactory.create("east", 9L), RowFactory.create("west", 7L)),
         SalesReport.revenueByRegion(sales).collectAsList());
 
-    // Your own tests need not ask. This shows that Skiff is on, and that its JVM flags are set.
+    // Your own tests need not ask. This shows that Skiff is on.
     Row query = spark.sql("SELECT route, reason FROM skiff_history()").first();
     assertEquals("local", query.getString(0), query.getString(1));
   }

@@ -24,6 +24,7 @@ import dev.skiff.internal.rewrite.union.MergeFilteredScans;
 import dev.skiff.internal.rewrite.union.MergeLiteralFrames;
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
+import dev.skiff.internal.spark.JobListeners;
 import dev.skiff.internal.spark.PlanTag;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Redaction;
@@ -44,6 +45,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.CollectMetrics;
@@ -163,6 +165,7 @@ public final class Rewrites {
    */
   private static boolean seesPartitions(LogicalPlan plan, SQLConf conf) {
     return Caller.mayBeCache(conf)
+        || SparkSession.getActiveSession().exists(JobListeners::areWatching)
         || plan instanceof ObjectProducer
         || plan instanceof WithCTE
         || Trees.exists(plan, CollectMetrics.class::isInstance)

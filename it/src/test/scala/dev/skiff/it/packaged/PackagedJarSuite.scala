@@ -66,6 +66,18 @@ class PackagedJarSuite extends Sampled {
     assertAnswers(embedded(JavaProcess.sparkFlags), "local null")
   }
 
+  test("skiff-auto needs no code, and outlasts the builder's own extensions") {
+    val auto = Checkout.ROOT.resolve("auto/src/main/resources")
+    val classPath = Seq(spark, skiffJar, auto, appJar).mkString(File.pathSeparator)
+    val flags = JavaProcess.sparkFlags.filterNot(_.contains("netty"))
+    for (more <- Seq("withJob", "withExtensions")) {
+      val output = JavaProcess.run(flags, classPath, app, data, more)
+      assertAnswers(output, "local null")
+      assert(output.last.startsWith("Skiff: 2 of 2 queries ran locally"))
+      assert(more != "withJob" || output.contains("job 3 MemoryShuffleManager TaskSerializer"))
+    }
+  }
+
   private val otherLine =
     if (SparkRelease.running == SparkRelease.V3_5) "4.1.2" -> "needs skiff.jar"
     else "3.5.10" -> "(needs skiff-spark-3.5.jar|build for Scala 2.12)"

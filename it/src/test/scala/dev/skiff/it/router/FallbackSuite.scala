@@ -4,12 +4,27 @@ import java.io.IOException
 import java.util.concurrent.atomic.AtomicReference
 
 import dev.skiff.it.fixture.{History, ParitySuite, Sessions}
+import org.apache.spark.scheduler.{SparkListener, SparkListenerEvent, SparkListenerJobStart}
 import org.apache.spark.{Dependency, Partition, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.{Row, SparkSession}
 import org.apache.spark.sql.types.StructType
 
 class FallbackSuite extends ParitySuite {
+  test("queries run on Spark while a listener of the program's watches for jobs") {
+    val counter = new SparkListener { override def onJobStart(job: SparkListenerJobStart): Unit = () }
+    val other = new SparkListener { override def onOtherEvent(event: SparkListenerEvent): Unit = () }
+    val totals = query("SELECT status, count(*) FROM orders GROUP BY 1")
+    try {
+      skiff.sparkContext.addSparkListener(other)
+      totals.runsLocally()
+      skiff.sparkContext.addSparkListener(counter)
+      totals.runsOnSpark("job_listener")
+      totals.setting("spark.skiff.local.yieldToListeners", "false").runsLocally()
+    } finally Seq(counter, other).foreach(skiff.sparkContext.removeSparkListener)
+    totals.runsLocally()
+  }
+
   test("the buffers of a bridged aggregate count against the budget") {
     query(
       "SELECT sum(n) FROM (SELECT approx_count_distinct(id, 0.01) n FROM orders GROUP BY id + 1)")

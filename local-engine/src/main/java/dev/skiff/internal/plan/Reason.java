@@ -6,6 +6,8 @@ import java.util.Locale;
 public record Reason(Code code, String detail) {
   public enum Code {
     DISABLED("`spark.skiff.local.enabled` is false."),
+    JOB_LISTENER(
+        "Under a local master, a listener that the program has added is watching jobs, stages or tasks."),
     TOO_LARGE(
         "The estimate is over `spark.skiff.local.maxBytes` and the query cannot [stream](#large-files), or statistics show more groups than fit in memory."),
     NO_JOB("Spark has already reduced it to literal rows."),

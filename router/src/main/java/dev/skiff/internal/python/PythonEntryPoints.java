@@ -127,6 +127,14 @@ public final class PythonEntryPoints {
     return JSON.writeValueAsString(tally.take());
   }
 
+  /**
+   * Turns Skiff off in all sessions of the running context, or lets their settings decide again.
+   */
+  public static void setPaused(boolean paused) {
+    ApplicationScope.active()
+        .ifPresent(application -> Switches.setPaused(application.context().env(), paused));
+  }
+
   /** Tells think time of the start and the end of each of IPython's cells. */
   public static void setCellRunning(boolean running) {
     ApplicationScope.active()

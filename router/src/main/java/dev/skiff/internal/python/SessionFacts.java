@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SessionFacts {
   private record Known(
-      WeakReference<SparkSession> session, Map<String, String> settings, String json) {}
+      WeakReference<SparkSession> session, Map<String, String> settings, boolean on, String json) {}
 
   private final AtomicInteger versions = new AtomicInteger();
   private volatile @Nullable Known last;
@@ -42,15 +42,18 @@ final class SessionFacts {
     Known known = last;
     // A cluster's parallelism changes with its executors.
     int parallelism = session.sparkContext().defaultParallelism();
+    boolean on = Switches.enabled(conf);
     if (known == null
+        || known.on() != on
         || known.session().get() != session
         || !conf.settings().equals(known.settings())) {
       Map<String, String> settings = Map.copyOf(Scala.map(conf.getAllConfs()));
-      boolean on = Switches.enabled(conf);
+
       known =
           new Known(
               new WeakReference<>(session),
               settings,
+              on,
               "[true,%b,%b,%s,\"%s\","
                   .formatted(
                       on && Reach.PYTHON_CALLS.isOpen(conf),

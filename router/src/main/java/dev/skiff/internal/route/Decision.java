@@ -103,7 +103,7 @@ record Decision(Query query, Optional<RoutedQuery> local, Optional<Reason> refus
         || (whole instanceof Tail tail && tail.child() instanceof LocalRelation)) {
       throw new Refusal(Reason.Code.NO_JOB, "Spark answers this without a job");
     } else if (!LocalSettings.enabled(session)) {
-      throw Refusals.engineIsOff();
+      throw Refusals.engineIsOff(session);
     } else if (whole instanceof Command && !LocalSettings.writes(conf)) {
       throw Refusals.writesAreOff();
     } else if (rows instanceof Command) {

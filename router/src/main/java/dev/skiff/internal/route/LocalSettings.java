@@ -4,6 +4,7 @@ import dev.skiff.internal.plan.Estimate;
 import dev.skiff.internal.run.Limits;
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.setting.Switches;
+import dev.skiff.internal.spark.JobListeners;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import java.time.Duration;
@@ -57,7 +58,7 @@ public final class LocalSettings {
   private LocalSettings() {}
 
   public static boolean enabled(SparkSession session) {
-    return ENABLED.isOn(Sessions.conf(session));
+    return ENABLED.isOn(Sessions.conf(session)) && !JobListeners.areWatching(session);
   }
 
   static boolean writes(SQLConf conf) {

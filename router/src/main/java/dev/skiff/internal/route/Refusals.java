@@ -2,13 +2,19 @@ package dev.skiff.internal.route;
 
 import dev.skiff.internal.plan.Reason;
 import dev.skiff.internal.plan.Refusal;
+import dev.skiff.internal.spark.JobListeners;
+import org.apache.spark.sql.SparkSession;
 
 /** What can keep a query on Spark both when it is planned and when an action runs it. */
 final class Refusals {
   private Refusals() {}
 
-  static Refusal engineIsOff() {
-    return new Refusal(Reason.Code.DISABLED, "spark.skiff.local.enabled is false");
+  static Refusal engineIsOff(SparkSession session) {
+    return JobListeners.areWatching(session)
+        ? new Refusal(
+            Reason.Code.JOB_LISTENER,
+            "a listener of the program's is watching for jobs; remove it, or set spark.skiff.local.yieldToListeners=false")
+        : new Refusal(Reason.Code.DISABLED, "spark.skiff.local.enabled is false");
   }
 
   static Refusal writesAreOff() {

@@ -250,7 +250,7 @@ final class RoutedQuery {
     long started = System.nanoTime();
     try {
       if (!LocalSettings.enabled(session)) {
-        entry = query.onSpark(session, Refusals.engineIsOff().reason());
+        entry = query.onSpark(session, Refusals.engineIsOff(session).reason());
       } else if (first.replay().isPresent()) {
         entry = query.onSpark(session, Refusals.sourcesChanged());
       } else if (OverBudgetPlans.of(session).contains(plan, limits)) {

@@ -1,7 +1,10 @@
 package dev.skiff.internal.setting;
 
+import java.lang.ref.WeakReference;
 import org.apache.spark.SparkConf;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.internal.SQLConf;
+import org.jspecify.annotations.Nullable;
 
 /** The switches that every module obeys. */
 public final class Switches {
@@ -22,10 +25,18 @@ public final class Switches {
           false,
           "whether what Skiff plans, rewrites or computes is done by stock Spark too, and [fails if the results differ](diagnosing.md#checking-the-answers)");
 
+  /** Stands for the context in which Skiff is off for now, whatever its sessions' settings say. */
+  private static volatile @Nullable WeakReference<SparkEnv> paused;
+
   private Switches() {}
 
+  public static void setPaused(SparkEnv context, boolean off) {
+    paused = off ? new WeakReference<>(context) : null;
+  }
+
   public static boolean enabled(SQLConf conf) {
-    return ENABLED.isOn(conf);
+    WeakReference<SparkEnv> off = paused;
+    return ENABLED.isOn(conf) && (off == null || off.get() != SparkEnv.get());
   }
 
   public static boolean enabled(SparkConf conf) {

@@ -2,11 +2,13 @@ package dev.skiff.internal.runtime.shuffle;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.memory.MemoryManager;
 import org.apache.spark.memory.MemoryMode;
@@ -28,14 +30,19 @@ final class MapOutputs {
   private static final int SHARE_OF_STORAGE = 64;
 
   private final SparkEnv env;
-  private final ShuffleExecutorComponents files;
+  private final Supplier<ShuffleExecutorComponents> files = Suppliers.memoize(this::openFiles);
   private final Map<MapOutput.Id, MapOutput> outputs = new LinkedHashMap<>();
   private long held;
 
   MapOutputs(SparkEnv env) {
     this.env = env;
-    files = new LocalDiskShuffleExecutorComponents(env.conf());
-    files.initializeExecutor(/* appId= */ "", env.executorId(), Map.of());
+  }
+
+  /** Spark 4 parses Hadoop's settings anew for this, and most contexts never need it. */
+  private ShuffleExecutorComponents openFiles() {
+    ShuffleExecutorComponents opened = new LocalDiskShuffleExecutorComponents(env.conf());
+    opened.initializeExecutor(/* appId= */ "", env.executorId(), Map.of());
+    return opened;
   }
 
   /** Returns nothing if the output is in files. */
@@ -100,7 +107,7 @@ final class MapOutputs {
   ShuffleMapOutputWriter startFiles(MapOutput.Id id, MapOutput output, int partitions)
       throws IOException {
     ShuffleMapOutputWriter writer =
-        files.createMapOutputWriter(id.shuffle(), id.map(), output.partitions());
+        files.get().createMapOutputWriter(id.shuffle(), id.map(), output.partitions());
     int[] offsets = output.offsets();
     try {
       for (int i = 0; i < partitions; i++) {

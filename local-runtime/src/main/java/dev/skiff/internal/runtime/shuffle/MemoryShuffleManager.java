@@ -41,11 +41,11 @@ public final class MemoryShuffleManager extends SortShuffleManager {
   /** Makes Spark's writers, over {@link MemoryShuffleIo}. It waits for the application's id. */
   private final Supplier<SortShuffleManager> inMemory;
 
-  private final IndexShuffleBlockResolver resolver;
+  private final Supplier<IndexShuffleBlockResolver> resolver;
 
   public MemoryShuffleManager(SparkConf conf) {
     super(conf);
-    resolver = new Resolver(conf);
+    resolver = Suppliers.memoize(() -> new Resolver(conf));
     inMemory =
         Suppliers.memoize(
             () ->
@@ -76,7 +76,7 @@ public final class MemoryShuffleManager extends SortShuffleManager {
 
   @Override
   public IndexShuffleBlockResolver shuffleBlockResolver() {
-    return resolver;
+    return resolver.get();
   }
 
   @Override
@@ -126,8 +126,8 @@ public final class MemoryShuffleManager extends SortShuffleManager {
 
   @Override
   public void stop() {
+    // Spark's own method only stops the resolver, which holds nothing.
     outputs.clear();
-    super.stop();
   }
 
   private final class Resolver extends Shuffles.Resolver {

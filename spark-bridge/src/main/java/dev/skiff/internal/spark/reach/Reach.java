@@ -28,9 +28,11 @@ import org.apache.spark.rpc.netty.NettyRpcEnv;
 import org.apache.spark.rpc.netty.SharedMessageLoop;
 import org.apache.spark.scheduler.DAGScheduler;
 import org.apache.spark.scheduler.JobSubmitted;
+import org.apache.spark.scheduler.LiveListenerBus;
 import org.apache.spark.scheduler.OutputCommitCoordinator;
 import org.apache.spark.scheduler.TaskSchedulerImpl;
 import org.apache.spark.serializer.Serializer;
+import org.apache.spark.serializer.SerializerInstance;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
 import org.apache.spark.sql.ExperimentalMethods;
 import org.apache.spark.sql.catalyst.analysis.Analyzer;
@@ -51,6 +53,7 @@ import org.apache.spark.util.NonFateSharingLoadingCache;
 import org.slf4j.LoggerFactory;
 import org.sparkproject.guava.cache.Cache;
 import scala.Function3;
+import scala.Option;
 import scala.collection.immutable.Seq;
 
 /** A place where Skiff goes beyond what Spark offers to extensions. */
@@ -76,6 +79,10 @@ public enum Reach {
       "the queue of the scheduler's events",
       "cancelling jobs does not stop local queries, though a thread interrupt does",
       () -> hasField(EventLoop.class, "eventQueue", BlockingQueue.class)),
+  LISTENERS(
+      "the list of the context's listeners",
+      "a query runs locally even while the program watches for its jobs",
+      () -> hasMethod(LiveListenerBus.class, "listeners")),
   WRITE_JOBS(
       "the job that a writer submits, and the coordinator of its commits",
       "a write starts a job",
@@ -83,6 +90,12 @@ public enum Reach {
           hasMethod(OutputCommitCoordinator.class, "stageStart")
               && hasMethod(DAGScheduler.class, "nextJobId")
               && hasMethod(JobSubmitted.class, "finalRDD")),
+  LATE_PLUGIN(
+      "the plugins of a context that has started, and its scheduler's serializer",
+      "`skiff-auto` leaves Spark's own jobs as they are",
+      () ->
+          hasField(SparkContext.class, "_plugins", Option.class)
+              && hasField(DAGScheduler.class, "closureSerializer", SerializerInstance.class)),
   LOCAL_FILES(
       "the raw file system under a local one that Hadoop has cached before the context starts, and the folder of `SparkFiles`",
       "that one starts `chmod` for each file that is written, and a context's stop starts `rm`",

@@ -2,6 +2,7 @@ package dev.skiff.internal.spark.version;
 
 import java.util.Optional;
 import java.util.function.Function;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.shuffle.IndexShuffleBlockResolver;
@@ -24,6 +25,14 @@ public final class Shuffles {
   public static <T extends SortShuffleManager> Runnable replaceManager(
       SparkEnv env, Class<T> type, Function<SparkConf, T> create) {
     SparkConf conf = env.conf();
+    if (env.shuffleManager() != null) {
+      // The context has started, and its first shuffle will look the manager up.
+      return Defaults.call(
+          () -> {
+            FieldUtils.writeField(env, "_shuffleManager", create.apply(conf), true);
+            return () -> {};
+          });
+    }
     String given = conf.get(MANAGER, null);
     conf.set(MANAGER, type.getName());
     return () -> {

@@ -1,0 +1,37 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.skiff</groupId>
+    <artifactId>skiff-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>skiff-auto</artifactId>
+  <name>Skiff, on by itself</name>
+  <description>Turns Skiff on in every Spark session of the JVM, by being on its class path.</description>
+
+  <properties>
+    <maven.install.skip>false</maven.install.skip>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.skiff</groupId>
+      <artifactId>skiff</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
+</project>

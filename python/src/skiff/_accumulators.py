@@ -1,0 +1,39 @@
+"""Stops the server of a context's accumulators at once.
+
+It looks for the request to stop only twice a second, and once a second while the JVM is connected.
+"""
+
+import contextlib
+import socket
+import threading
+from typing import Any
+
+from skiff._wrapping import knows
+
+
+def stop_at_once(server: Any) -> None:
+    if not knows(type(server), "shutdown", {"server_shutdown", "server_close"}):
+        return
+    accept, shut_down = server.get_request, server.shutdown
+    connections: list[socket.socket] = []
+
+    def get_request() -> Any:
+        connection, address = accept()
+        connections[:] = [connection]  # It serves one at a time.
+        return connection, address
+
+    def shutdown() -> None:
+        server.server_shutdown = True
+        server.handle_error = lambda *_: None  # Its handler takes the end of a stream for an error.
+        stopping = threading.Thread(target=shut_down, daemon=True)
+        stopping.start()
+        with contextlib.suppress(OSError):
+            for connection in connections:
+                connection.shutdown(socket.SHUT_RD)
+        while stopping.is_alive():
+            with contextlib.suppress(OSError), socket.socket(server.address_family) as knock:
+                knock.setblocking(False)
+                knock.connect_ex(server.server_address)
+                stopping.join(0.002)
+
+    server.get_request, server.shutdown = get_request, shutdown

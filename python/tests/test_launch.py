@@ -139,6 +139,14 @@ print(sorted(sys.modules), getattr(sys, "customised", None))
 atexit.register(lambda: print(pickle.dumps(Mine)))
 raise KeyError("mine")
 """
+OPTIONS = """
+import atexit, os, pickle, sys
+class Mine: pass
+print({name: type(value) for name, value in vars().copy().items()}, __file__)
+print(sys.argv, sys.orig_argv, sys.path, sys.flags, sys._xoptions, sys.warnoptions, os.environ)
+atexit.register(lambda: print(pickle.dumps(Mine)))
+raise KeyError("mine")
+"""
 
 
 @pytest.mark.parametrize("program", [["app/__main__.py", "-x"], ["-m", "app"], ["app"]], ids=str)
@@ -162,6 +170,34 @@ def test_a_program_cannot_tell_run_from_python(tmp_path, program, path):
     expected = outcome()
     assert expected[2].endswith("KeyError: 'mine'\n")
     assert outcome("-m", "skiff", "run") == expected
+
+
+@pytest.mark.parametrize("program", [["app/__main__.py", "-x"], ["-m", "app"], ["app"]], ids=str)
+@pytest.mark.parametrize("options", ["-I", "-E -X dev", "-S -OO -W error", "-s -X utf8"])
+def test_run_keeps_the_interpreters_options(tmp_path, program, options):
+    (tmp_path / "app").mkdir()
+    (tmp_path / "app/__main__.py").write_text(OPTIONS)
+    command = tmp_path / "command.py"
+    command.write_text(
+        f"import sys; sys.path.insert(0, {str(JAR.parents[1])!r}); import skiff.__main__"
+    )
+
+    def outcome(*launcher):
+        line = [sys.executable, *options.split(), *launcher, *program]
+        result = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True)
+        # Python 3.10 keeps the frame from which an error is raised again.
+        return result.returncode, result.stdout, sys.version_info < (3, 11) or result.stderr
+
+    assert outcome(command, "run") == outcome()
+
+
+def test_an_isolated_python_gets_skiff(tmp_path):
+    first = f"import sys; sys.path.insert(0, {str(JAR.parents[1])!r})\n"
+    (tmp_path / "command.py").write_text(first + "import skiff.__main__")
+    (tmp_path / "program.py").write_text(first + PROGRAM)
+    line = [sys.executable, "-I", "command.py", "run", "program.py"]
+    result = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True)
+    assert "1 of 1 queries ran locally" in result.stderr
 
 
 @pytest.mark.parametrize("start", [["-Om", "skiff"], ["-Omskiff"], ["-O", "-mskiff"]])
@@ -191,7 +227,14 @@ def test_run_lets_skiff_be_the_first_to_import_pyspark(tmp_path):
     )
     result = skiff(tmp_path, "run", "-m", "pytest", "--skiff")
     assert result.returncode == 0, result.stderr
-    assert "Skiff: No query ran" in result.stderr
+    assert (result.stdout + result.stderr).count("No query ran") == 1
+
+
+def test_run_leaves_the_summary_to_pytest(tmp_path):
+    (tmp_path / "test_mine.py").write_text(PROGRAM.replace("sys.exit(7)", "def test(): pass"))
+    result = skiff(tmp_path, "run", "-m", "pytest", "--skiff")
+    assert "1 of 1 queries ran locally" in result.stdout
+    assert "Skiff:" not in result.stderr
 
 
 def test_run_takes_a_module_and_names_a_mistake(tmp_path):

@@ -54,13 +54,16 @@ def run(program: list[str]) -> int:
         start = options.pop()
     if start.startswith("-") and (flags := start.partition("m")[0]) != "-":
         options.append(flags)  # As in `python -um skiff`.
+    variables = dict(os.environ)
     if sys.flags.ignore_environment or sys.flags.no_site:
-        options = []  # They would leave Skiff out.
+        # Such a Python would not find the hook by itself.
+        options.append(os.path.join(HOOK_FOLDER, "sitecustomize.py"))
+    else:
+        path = os.environ.get("PYTHONPATH")
+        # An empty entry would stand for the working directory, whereas Python drops a repeated one.
+        entries = [HOOK_FOLDER] if path is None else [HOOK_FOLDER, path or HOOK_FOLDER]
+        variables["PYTHONPATH"] = os.pathsep.join(entries)
     line = [sys.executable, *options, *program]
-    path = os.environ.get("PYTHONPATH")
-    # An empty entry would stand for the working directory, whereas Python drops a repeated one.
-    entries = [HOOK_FOLDER] if path is None else [HOOK_FOLDER, path or HOOK_FOLDER]
-    variables = os.environ | {"PYTHONPATH": os.pathsep.join(entries)}
     if os.name != "posix":
         return subprocess.call(line, env=variables)
     os.execve(sys.executable, line, variables)

@@ -19,7 +19,11 @@ from skiff._summary import Summary
 
 
 class EveryContext:
+    # Under `skiff run -m pytest --skiff` there are two, and the later one reports what it counts.
+    _latest: "EveryContext | None" = None
+
     def __init__(self, keep_warm: bool = False, verify: bool = False) -> None:
+        EveryContext._latest = self
         self.totals = Summary()
         self._settings = {"spark.skiff.verify": "true"} if verify else {}
         self._problem = version_problem() or (None if hasattr(pyspark, "SparkContext") else CONNECT)
@@ -92,7 +96,11 @@ class EveryContext:
             self._set_paused(paused)
 
     def report_at_the_end(self) -> None:
-        at_the_end(lambda: print("Skiff: " + "\n".join(self.summary()), file=sys.stderr))
+        def report() -> None:
+            if EveryContext._latest is self or self.totals.lines():
+                print("Skiff: " + "\n".join(self.summary()), file=sys.stderr)
+
+        at_the_end(report)
 
     def count_queries(self, test: str = "") -> None:
         """Adds what has run since the last call to the summary, as the work of this test."""

@@ -135,6 +135,24 @@ def test_more_rows_than_the_guard_may_hold(spark, parity, generated, share):
     assert rows == [(n, f"{n}{'A' if n % share else 'É'}-") for n in range(10_000, 30_000)]
 
 
+@pytest.mark.parametrize("generated", [True, False])
+def test_repeated_inputs_that_fail_the_guard(spark, parity, generated):
+    def shout(s, n):
+        return s.upper() + str(n) if n else None
+
+    # They repeat, then some pass or are new, and then all are new.
+    number = F.expr("if(id < 3000 OR id < 12000 AND id % 3 > 0, id % 50, id)")
+    text = F.expr("concat(if(id > 3000 AND id % 7 = 0, 'a', 'é'), repeat('-', 1000))")
+
+    def results():
+        shouted = F.udf(shout, useArrow=False)(text, number)
+        return spark.range(0, 30_000, 1, 1).select("id", F.md5(shouted)).collect()
+
+    with parity.on_spark(), parity.setting("spark.sql.codegen.wholeStage", generated):
+        parity.same(results)
+    assert "TranslatePythonUdfs" in skiff.history(spark).collect()[-1].rewrites
+
+
 def test_spark_runs_a_query_in_which_most_rows_fail_the_guard(spark, parity):
     huge = F.udf(lambda n: (n + 4) * 2**61 % 7 or None, "int", useArrow=False)
     rows = spark.range(0, 20_000, 1, 1).select(huge("id")).collect()

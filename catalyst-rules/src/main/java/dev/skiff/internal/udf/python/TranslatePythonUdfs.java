@@ -7,6 +7,7 @@ import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.reach.Reach;
 import dev.skiff.internal.udf.Terms;
 import dev.skiff.internal.udf.UdfRewrite;
 import dev.skiff.internal.udf.python.guard.PythonGuard;
@@ -32,6 +33,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MapInPandas;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.AtomicType;
 
 /**
@@ -49,7 +51,8 @@ import org.apache.spark.sql.types.AtomicType;
 public final class TranslatePythonUdfs extends UdfRewrite {
   @Override
   protected boolean mayMatch(LogicalPlan plan) {
-    return plan.containsPattern(TreePattern.PYTHON_UDF());
+    return plan.containsPattern(TreePattern.PYTHON_UDF())
+        && Reach.DRIVER_TASKS.isOpen(SQLConf.get());
   }
 
   @Override
@@ -139,7 +142,12 @@ public final class TranslatePythonUdfs extends UdfRewrite {
         flag.toAttribute(),
         wholeBatches ? List.copyOf(inputs) : readOnly(inputs, translations, child),
         answered,
-        PythonStep.of(original, udfs, inputs, wholeBatches),
+        PythonStep.of(
+            original,
+            udfs,
+            inputs,
+            wholeBatches,
+            translations.stream().allMatch(Translation::isPure)),
         bindings.compute(columns, child));
   }
 

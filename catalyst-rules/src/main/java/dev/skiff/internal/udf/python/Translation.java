@@ -28,9 +28,14 @@ import org.apache.spark.sql.types.StructType;
  * @param failed whether a row needs the original function
  * @param read the columns that the function may look at
  * @param dependsOnBatch whether pandas may give a row that fails other types beside other rows
+ * @param isPure whether all of its code was read, so that no branch can have an effect
  */
 public record Translation(
-    List<Expression> results, Expression failed, List<Attribute> read, boolean dependsOnBatch) {
+    List<Expression> results,
+    Expression failed,
+    List<Attribute> read,
+    boolean dependsOnBatch,
+    boolean isPure) {
   /**
    * @throws Untranslatable if it cannot be made exact
    */
@@ -62,7 +67,8 @@ public record Translation(
             && !failed.equals(Terms.FALSE)
             && (scope.integersMayBeFloats
                 || scope.resultsMayBeUpcast
-                || scope.guard.hasSkippedCode()));
+                || scope.guard.hasSkippedCode()),
+        !scope.guard.hasSkippedCode());
   }
 
   private static void checkSettings(PythonUDF udf) {

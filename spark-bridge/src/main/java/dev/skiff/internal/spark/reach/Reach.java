@@ -42,9 +42,13 @@ import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.QueryExecution$;
 import org.apache.spark.sql.execution.streaming.state.HDFSBackedStateStoreProvider;
 import org.apache.spark.sql.execution.streaming.state.StateStore$;
+import org.apache.spark.sql.execution.datasources.jdbc.DriverRegistry$;
 import org.apache.spark.sql.execution.ui.SQLAppStatusStore;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.internal.SessionState;
+import org.apache.spark.sql.internal.SharedState$;
+import org.apache.spark.sql.jdbc.JdbcDialects$;
+import org.apache.spark.sql.types.UDTRegistration$;
 import org.apache.spark.ui.WebUI;
 import org.apache.spark.util.EventLoop;
 import org.apache.spark.util.IndylambdaScalaClosures;
@@ -71,7 +75,7 @@ public enum Reach {
       Phases::canBePreset),
   DRIVER_TASKS(
       "the scheduler's task ids, and the constructor of a task's context",
-      "every query runs on Spark",
+      "every query runs on Spark, and no Python UDF is translated",
       () ->
           hasMethod(TaskSchedulerImpl.class, "newTaskId")
               && hasMethod(TaskContextImpl.class, "markTaskCompleted")),
@@ -162,6 +166,18 @@ public enum Reach {
   PANDAS_ELEMENTS(
       "the indexers and the internal frame of `pyspark.pandas`, which the Python package checks",
       "each element is a query",
+      () -> true),
+  JVM_REGISTRIES(
+      "what Spark, Hadoop and Java register for the whole JVM, such as JDBC dialects, shutdown hooks and the environment",
+      "a JVM that is to stay warm exits with its holder",
+      () ->
+          hasField(JdbcDialects$.class, "dialects", scala.collection.immutable.List.class)
+              && hasField(DriverRegistry$.class, "wrapperMap", scala.collection.mutable.Map.class)
+              && hasField(UDTRegistration$.class, "udtMap", scala.collection.mutable.Map.class)
+              && hasMethod(SharedState$.class, "setFsUrlStreamHandlerFactory")),
+  ICEBERG_TASKS(
+      "the tasks that an Iceberg scan has planned, which each scan checks",
+      "queries on Iceberg's tables run on Spark",
       () -> true),
   WEB_UI(
       "the tabs of Spark's UI, and the SQL tab's listener",

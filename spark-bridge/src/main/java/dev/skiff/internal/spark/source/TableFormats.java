@@ -1,5 +1,6 @@
 package dev.skiff.internal.spark.source;
 
+import dev.skiff.internal.spark.reach.Reach;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -11,6 +12,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.apache.spark.sql.internal.SQLConf;
 
 /**
  * Recognises the scans of Delta Lake and Iceberg whose files are already chosen. Classes are
@@ -59,7 +61,8 @@ public final class TableFormats {
    * would not do: they take every string to have 20 bytes, and a count of rows to read nothing.
    */
   public static Optional<Extent> ofIceberg(DataSourceV2ScanRelation table) {
-    if (!table.scan().getClass().getName().equals(ICEBERG_SCAN)) {
+    if (!table.scan().getClass().getName().equals(ICEBERG_SCAN)
+        || !Reach.ICEBERG_TASKS.isOpen(SQLConf.get())) {
       return Optional.empty();
     }
     long bytes = 0;

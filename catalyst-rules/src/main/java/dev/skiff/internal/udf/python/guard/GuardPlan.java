@@ -42,7 +42,8 @@ public record GuardPlan(
     List<Expression> outputs,
     int batchRows,
     long batchBytes,
-    boolean wholeBatches)
+    boolean wholeBatches,
+    boolean isPure)
     implements Serializable {
   static GuardPlan of(
       SparkSession session,
@@ -68,7 +69,8 @@ public record GuardPlan(
         outputs,
         original.batchRows(),
         original.batchBytes(),
-        original.wholeBatches());
+        original.wholeBatches(),
+        original.isPure());
   }
 
   /** Generated code calls this. */

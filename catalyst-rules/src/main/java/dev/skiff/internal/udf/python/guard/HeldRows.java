@@ -14,7 +14,11 @@ import org.apache.spark.unsafe.Platform;
  */
 final class HeldRows extends MemoryConsumer {
   private static final int FIRST_BYTES = 64 << 10;
-  private static final int MOST_BYTES = 64 << 20;
+  private static final int MOST_BYTES = 16 << 20;
+
+  /** So much is held even if the task has no memory, or each row would be a call of Python. */
+  static final int LEAST_BYTES = 1 << 20;
+
   private static final int HEADER = Long.BYTES;
 
   private final int columns;
@@ -37,7 +41,7 @@ final class HeldRows extends MemoryConsumer {
     if (needed > bytes.length) {
       long wanted = Math.max(needed, Math.min(Math.max(FIRST_BYTES, 2L * bytes.length), limit));
       long more = wanted - getUsed();
-      refused = acquireMemory(more) < more;
+      refused = acquireMemory(more) < more && wanted > LEAST_BYTES;
       bytes = Arrays.copyOf(bytes, refused ? needed : (int) wanted);
     }
     Platform.putInt(bytes, Platform.BYTE_ARRAY_OFFSET + end, size);
@@ -51,6 +55,10 @@ final class HeldRows extends MemoryConsumer {
     return refused || end >= limit;
   }
 
+  boolean isLarge() {
+    return bytes.length > LEAST_BYTES;
+  }
+
   int count() {
     return count;
   }
@@ -59,6 +67,7 @@ final class HeldRows extends MemoryConsumer {
   void clear() {
     end = 0;
     count = 0;
+    refused = false;
   }
 
   void close() {

@@ -26,10 +26,16 @@ import org.apache.spark.sql.internal.SQLConf;
  * @param plan the node over a stand-in for its input
  * @param batchRows how many rows Spark would send at once, so that an error in one fails them all
  * @param batchBytes how large a batch may be before Spark might end it sooner
- * @param wholeBatches whether a row's outcome may depend on the others in its batch.
+ * @param wholeBatches whether a row's outcome may depend on the others in its batch
+ * @param isPure whether one call serves all rows with the same input
  */
 public record PythonStep(
-    String names, LogicalPlan plan, int batchRows, long batchBytes, boolean wholeBatches)
+    String names,
+    LogicalPlan plan,
+    int batchRows,
+    long batchBytes,
+    boolean wholeBatches,
+    boolean isPure)
     implements Serializable {
   private static final String ARROW_BYTES = "spark.sql.execution.arrow.maxBytesPerBatch";
 
@@ -37,7 +43,11 @@ public record PythonStep(
   private static final int MARGIN = 4;
 
   public static PythonStep of(
-      LogicalPlan node, List<PythonUDF> udfs, List<Attribute> inputs, boolean wholeBatches) {
+      LogicalPlan node,
+      List<PythonUDF> udfs,
+      List<Attribute> inputs,
+      boolean wholeBatches,
+      boolean isPure) {
     SQLConf conf = SQLConf.get();
     int rows =
         node instanceof BatchEvalPython
@@ -49,7 +59,8 @@ public record PythonStep(
         detached,
         rows > 0 ? rows : Integer.MAX_VALUE,
         JavaUtils.byteStringAsBytes(conf.getConfString(ARROW_BYTES, "64MB")) / MARGIN,
-        wholeBatches);
+        wholeBatches,
+        isPure);
   }
 
   /** Whether Spark's operator passes on what its planner knows of the input's partitions. */

@@ -4,7 +4,6 @@ import com.google.common.base.Preconditions;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterators;
-import com.google.common.math.LongMath;
 import dev.skiff.internal.spark.Interrupts;
 import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.spark.task.PythonCall;
@@ -26,12 +25,8 @@ import org.jspecify.annotations.Nullable;
  * one by one, as the rows leave.
  */
 public final class RowRepair {
-  /** A short wait serves a reader that stops early, and a long one saves calls. */
-  private static final long FIRST_BYTES = 1 << 20;
-
-  private static final int GROWTH = 16;
-
   private final GuardPlan plan;
+  private final KnownAnswers known;
   private final Supplier<UnaryOperator<InternalRow>> packer;
   private final Supplier<BinaryOperator<InternalRow>> merger;
 
@@ -41,12 +36,14 @@ public final class RowRepair {
   private HeldRows.@Nullable Cursor leaving;
   private PythonCall.@Nullable Answers answers;
   private long rowsGiven;
-  private long bytesToHold;
+  private boolean hasHeld;
   private boolean released;
+  private boolean lastFailed;
   private boolean metError;
 
   RowRepair(GuardPlan plan) {
     this.plan = plan;
+    known = new KnownAnswers(plan);
     packer = Suppliers.memoize(() -> Values.compiledPacker(plan.types()));
     merger = Suppliers.memoize(plan::merger);
   }
@@ -61,12 +58,14 @@ public final class RowRepair {
   public void add(InternalRow row) {
     if (held.isEmpty() || held.getLast().isFull()) {
       TaskContext task = TaskContext.get();
-      if (bytesToHold == 0) {
+      // A short wait serves a reader that stops early, and a long one saves calls.
+      long bytes = hasHeld ? Long.MAX_VALUE : HeldRows.LEAST_BYTES;
+      if (!hasHeld) {
+        hasHeld = true;
         task.addTaskCompletionListener(
             (TaskCompletionListener) ended -> held.forEach(HeldRows::close));
       }
-      bytesToHold = Math.max(FIRST_BYTES, LongMath.saturatedMultiply(bytesToHold, GROWTH));
-      held.add(new HeldRows(task.taskMemoryManager(), plan.types().size(), bytesToHold));
+      held.add(new HeldRows(task.taskMemoryManager(), plan.types().size(), bytes));
     }
     held.getLast().add((UnsafeRow) (row instanceof UnsafeRow ? row : packer.get().apply(row)));
   }
@@ -82,7 +81,14 @@ public final class RowRepair {
       if (leaving != null) {
         leaving = null;
         endCall();
-        held.remove().close();
+        // Large arrays are dear to the collector, so one is used again while rows keep failing.
+        HeldRows done = held.remove();
+        if (held.isEmpty() && !released && done.isLarge() && lastFailed) {
+          done.clear();
+          held.add(done);
+        } else {
+          done.close();
+        }
       }
       if (held.isEmpty() || !(released || held.getFirst().isFull())) {
         return null;
@@ -90,17 +96,26 @@ public final class RowRepair {
       leaving = held.getFirst().cursor();
     }
     UnsafeRow next = leaving.next();
-    InternalRow row =
-        next.getBoolean(plan.failed()) ? merger.get().apply(next, answer(leaving)) : next;
+    lastFailed = next.getBoolean(plan.failed());
+    InternalRow row = lastFailed ? merger.get().apply(next, answer(next, leaving)) : next;
     rowsGiven++;
     return row;
+  }
+
+  private InternalRow answer(UnsafeRow row, HeldRows.Cursor position) {
+    InternalRow answer = known.find(row);
+    if (answer == null) {
+      answer = ask(position);
+      known.learn(row, answer);
+    }
+    return answer;
   }
 
   /**
    * An error may come from a row that Spark, for a reader that stops early, would never have sent.
    * So after one, rows go in Spark's own batches, and only when they are needed.
    */
-  private InternalRow answer(HeldRows.Cursor position) {
+  private InternalRow ask(HeldRows.Cursor position) {
     while (true) {
       try {
         if (answers == null || !answers.hasNext()) {
@@ -121,14 +136,17 @@ public final class RowRepair {
 
   private Iterator<UnsafeRow> failedRows(Iterator<UnsafeRow> rows) {
     int restOfBatch = (int) (plan.batchRows() - rowsGiven % plan.batchRows());
-    return Iterators.filter(
-        metError ? Iterators.limit(rows, restOfBatch) : rows, row -> row.getBoolean(plan.failed()));
+    return known.without(
+        Iterators.filter(
+            metError ? Iterators.limit(rows, restOfBatch) : rows,
+            row -> row.getBoolean(plan.failed())));
   }
 
   /** A worker is reused only if its answers were read to their end. */
   private void endCall() {
     Preconditions.checkState(answers == null || !answers.hasNext());
     answers = null;
+    known.review();
   }
 
   Iterator<InternalRow> over(Iterator<InternalRow> input) {

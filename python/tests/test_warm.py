@@ -8,6 +8,7 @@ import stat
 import subprocess
 import sys
 import time
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,7 @@ print(json.dumps({
     "catalog": [table.name for table in spark.catalog.listTables()],
     "settings": [spark.conf.get(key, None) for key in ("spark.sql.mine", "spark.sql.given")],
     "property": jvm.java.lang.System.getProperty("mine"),
+    "variables": spark.sql("SELECT '${env:PYTEST_CURRENT_TEST} ${env:JPY_MINE}'").first()[0],
     "function": spark.catalog.functionExists("mine"),
     "cached": context._jsc.getPersistentRDDs().size(),
     "credentials": [hadoop.get("token"), local.getConf().get("token")],
@@ -123,12 +125,15 @@ def status_of(pid):
 def test_the_next_holder_sees_nothing_of_the_last(place):
     first, (clean,), _ = place.hold(STATE, PYTEST_CURRENT_TEST="clean")
     given = {"spark.sql.given": "1"}
-    second, (dirty,), _ = place.hold(DIRTY + STATE, given, PYTEST_CURRENT_TEST="dirty")
+    second, (dirty,), _ = place.hold(
+        DIRTY + STATE, given, PYTEST_CURRENT_TEST="dirty", JPY_MINE="1"
+    )
     third, (after,), _ = place.hold(STATE, PYTEST_CURRENT_TEST="clean")
     clean, dirty, after = map(json.loads, (clean, dirty, after))
     assert first == second == third
     assert [kind for kind in clean if clean[kind] == dirty[kind]] == []
     assert after == clean
+    assert (dirty["variables"], after["variables"].split()[0]) == ("dirty 1", "clean")
     assert after["worker"] == [[None, "clean"]]
 
 
@@ -154,6 +159,13 @@ try:
     print(spark.read.format("mine").load().columns)
 except Exception as error:
     print("DATA_SOURCE_NOT_FOUND" in str(error))
+"""
+COUNTER = """
+package mine;
+public class Counter {
+  private static int count;
+  public static int next() { return ++count; }
+}
 """
 BUSY = """
 import pandas as pd
@@ -206,11 +218,47 @@ def test_each_holder_finds_the_data_sources_of_its_own_time(place):
         "jvm.org.apache.spark.sql.types.UDTRegistration.register('mine', 'MineUDT')",
         "dialects = jvm.org.apache.spark.sql.jdbc.JdbcDialects\n"
         "dialects.unregisterDialect(dialects.get('jdbc:mysql:'))",
+        "jvm.java.lang.Runtime.getRuntime().addShutdownHook(jvm.java.lang.Thread())",
+        "jvm.java.io.File('mine').deleteOnExit()",
+        "jvm.java.security.Security.removeProvider('SunPCSC')",
+        "jvm.java.net.ProxySelector.setDefault(None)",
+        "jvm.java.lang.System.setProperty('javax.net.ssl.trustStore', 'mine')",
+        "jvm.org.apache.hadoop.conf.Configuration.addDefaultResource('mine.xml')",
+        "jvm.java.sql.DriverManager.getConnection('jdbc:derby:memory:mine;create=true')",
     ],
-    ids=["thread", "type", "dialect"],
+    ids=[
+        "thread",
+        "type",
+        "dialect",
+        "hook",
+        "file",
+        "provider",
+        "proxy",
+        "trust",
+        "resource",
+        "derby",
+    ],
 )
 def test_a_jvm_retires_if_its_holder_leaves_what_cannot_be_undone(place, code):
     assert place.hold(code)[0] != place.hold()[0]
+
+
+def test_a_jvm_retires_if_its_reach_is_closed(place):
+    closed = {"spark.skiff.reaches.disabled": "jvm_registries"}
+    assert place.hold(settings=closed)[0] != place.hold()[0]
+
+
+@pytest.mark.parametrize("setting", ["spark.jars", "spark.driver.extraClassPath"])
+def test_a_static_field_of_the_users_does_not_reach_the_next_holder(place, tmp_path, setting):
+    source, jar = tmp_path / "Counter.java", tmp_path / "mine.jar"
+    source.write_text(COUNTER)
+    subprocess.run(["javac", "-d", tmp_path, source], check=True)
+    with zipfile.ZipFile(jar, "w") as archive:
+        archive.write(tmp_path / "mine/Counter.class", "mine/Counter.class")
+    settings, count = {setting: str(jar)}, "print(jvm.mine.Counter.next())"
+    unused, _, _ = place.hold(settings=settings)
+    assert place.hold(count, settings)[:2] == (unused, ["1"])
+    assert place.hold(count, settings)[1] == ["1"]
 
 
 def test_a_handler_that_was_registered_first_still_has_spark(place):
@@ -333,7 +381,7 @@ def test_all_that_a_jvm_fixes_is_in_its_identity(tmp_path, monkeypatch):
 
 
 def test_a_holder_that_is_killed_while_its_context_starts_leaves_none(place):
-    place.hold()
+    pid = place.hold()[0]
     halfway = """
 import os, threading, pyspark
 start = pyspark.SparkContext._initialize_context
@@ -343,7 +391,7 @@ def killed(*arguments):
 pyspark.SparkContext._initialize_context = killed
 """
     place.start("-c", halfway + START + "threading.Event().wait()", "{}").communicate()
-    assert place.hold("print(spark.range(3).count())")[1] == ["3"]
+    assert place.hold("print(spark.range(3).count())")[:2] == (pid, ["3"])
 
 
 def test_a_jar_counts_however_it_is_named(tmp_path):

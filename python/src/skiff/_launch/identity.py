@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from skiff._launch import folders
 from skiff._launch.command import Command
 
-# These tell shells, terminals, kernels and tests apart. Python workers get the holder's.
+# These tell shells, terminals, kernels and tests apart. Each holder brings its own.
 VARYING = re.compile(
     r"_|OLDPWD|SHLVL|COLUMNS|LINES|WINDOWID|TMUX_PANE|SKIFF_KEEP_WARM"
     r"|(PYTEST|JPY|SSH|I?TERM_SESSION)_\w+"

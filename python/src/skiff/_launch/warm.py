@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import os
-import re
 import socket
 import struct
 import threading
@@ -15,7 +14,6 @@ from skiff._launch.command import LOCAL_MASTER, LaunchError, launch_command, mas
 
 FRAME = struct.Struct("!bi")
 RELEASE_SECONDS = 20
-EMBEDDED_DATABASE = re.compile(r"[/:=,](h2|hsqldb|sqlite-jdbc|duckdb_jdbc)[-:.]")
 
 
 class Unavailable(Exception):
@@ -45,9 +43,8 @@ def _hold(options: Mapping[str, str], master: str | None) -> str | None:
         raise Unavailable("the master is not local")
     if any("SNAPSHOT" in word for word in usual.arguments):
         raise Unavailable("a snapshot package may change at any time")
-    if any(map(EMBEDDED_DATABASE.search, [*usual.class_path, *usual.arguments])):
-        raise Unavailable("an embedded database would keep its tables for the next process")
     held = {f"spark.executorEnv.{name}": value for name, value in varying.items()} | held
+    brought = {"settings": held, "variables": varying}
     wanted = identity.of(usual)
 
     def rank(candidate: slot.Slot) -> tuple[int, float]:
@@ -70,21 +67,21 @@ def _hold(options: Mapping[str, str], master: str | None) -> str | None:
                 continue
             if candidate.state().get("identity") == wanted:
                 with contextlib.suppress(OSError):
-                    _attach(candidate, held, holding, lock)
+                    _attach(candidate, brought, holding, lock)
                     return None
                 reason = "the one that fits had retired, or did not answer"
                 candidate.stop(gently=False)
             candidate.stop()
             archive.start_with(usual, functools.partial(candidate.start, identity=wanted))
-            _attach(candidate, held, holding, lock)
+            _attach(candidate, brought, holding, lock)
             return reason
     raise Unavailable(f"other processes hold all {slot.MOST_JVMS} warm JVMs")
 
 
 def _attach(
-    place: slot.Slot, settings: dict[str, str], holding: contextlib.ExitStack, lock: int
+    place: slot.Slot, brought: dict[str, dict[str, str]], holding: contextlib.ExitStack, lock: int
 ) -> None:
-    answer, connection = place.ask("hold", settings=settings)
+    answer, connection = place.ask("hold", **brought)
     (place.folder / "state").touch()
     relay = threading.Thread(target=_relay, args=[connection], name="skiff-output", daemon=True)
     relay.start()
@@ -94,7 +91,7 @@ def _attach(
     def release() -> None:
         with contextlib.suppress(OSError), held:
             connection.shutdown(socket.SHUT_WR)
-            # The JVM closes its end at once, or when it has let go of a metastore.
+            # The JVM closes its end at once, unless it has to exit.
             relay.join(RELEASE_SECONDS)
 
     def leave_to_parent() -> None:

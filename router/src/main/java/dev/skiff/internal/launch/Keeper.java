@@ -2,6 +2,7 @@ package dev.skiff.internal.launch;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Maps;
 import com.google.common.io.ByteStreams;
 import dev.skiff.internal.spark.state.ProcessState;
 import java.io.BufferedReader;
@@ -30,6 +31,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -43,6 +45,7 @@ import org.apache.spark.api.python.Py4JServer;
 import org.apache.spark.util.MutableURLClassLoader;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
+import py4j.commands.ConstructorCommand;
 
 /**
  * The main class of a JVM that serves one Python process after another. A process holds it for as
@@ -58,10 +61,12 @@ public final class Keeper {
    */
   private static final String FOLDER = "dev.skiff.internal.socketFolder";
 
+  private static final long POLL_MILLIS = 50;
   private static final int LONGEST_REQUEST = 4 << 20;
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  private record Hold(SocketChannel connection, JsonNode settings) {}
+  private record Hold(
+      SocketChannel connection, Map<String, String> settings, Map<String, String> variables) {}
 
   private final Path folder;
   private final byte[] secret;
@@ -108,7 +113,7 @@ public final class Keeper {
   private void serve() throws IOException, InterruptedException {
     // Nobody is to learn the secret of the gateway that spark-submit has opened.
     Files.deleteIfExists(folder.resolve("unused"));
-    ProcessState clean = new ProcessState();
+    Optional<ProcessState> clean = ProcessState.note();
     ClassLoader loader = Thread.currentThread().getContextClassLoader();
     try (ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
       Files.deleteIfExists(folder.resolve("opening"));
@@ -121,8 +126,8 @@ public final class Keeper {
         idleSince = null;
         try (MutableURLClassLoader own = new MutableURLClassLoader(new URL[0], loader)) {
           Thread.currentThread().setContextClassLoader(own);
-          serve(hold);
-          if (!release(hold, clean)) {
+          serve(hold, clean);
+          if (clean.isEmpty() || !release(hold, clean.get(), own)) {
             return;
           }
         } finally {
@@ -137,16 +142,11 @@ public final class Keeper {
     return holds.poll(IDLE_TIME.toSeconds(), TimeUnit.SECONDS);
   }
 
-  private void serve(Hold hold) {
+  private void serve(Hold hold, Optional<ProcessState> clean) throws InterruptedException {
     // spark-submit makes system properties of a launch's settings.
-    hold.settings()
-        .fieldNames()
-        .forEachRemaining(
-            key -> {
-              if (key.startsWith("spark.")) {
-                System.setProperty(key, hold.settings().path(key).asText());
-              }
-            });
+    System.getProperties()
+        .putAll(Maps.filterKeys(hold.settings(), key -> key.startsWith("spark.")));
+    clean.ifPresent(state -> state.addVariables(hold.variables()));
     Py4JServer gateway = new Py4JServer(new SparkConf());
     try {
       gateway.start();
@@ -163,20 +163,36 @@ public final class Keeper {
     } finally {
       out.sendTo(null);
       err.sendTo(null);
+      awaitConstructors();
       gateway.shutdown();
     }
   }
 
   /**
-   * Returns whether the JVM is as good as new. The holder waits only if it must exit to give up a
-   * lock.
+   * A context whose process was killed goes on starting. Closing the gateway would interrupt it,
+   * and leave threads that nothing can stop.
    */
-  private static boolean release(Hold hold, ProcessState clean)
-      throws IOException, InterruptedException {
-    if (!ProcessState.hasEmbeddedDatabase()) {
-      hold.connection().close();
+  private static void awaitConstructors() throws InterruptedException {
+    Instant deadline = Instant.now().plus(RELEASE_TIME);
+    while (Instant.now().isBefore(deadline)
+        && Thread.getAllStackTraces().values().stream()
+            .flatMap(Arrays::stream)
+            .anyMatch(frame -> frame.getClassName().equals(ConstructorCommand.class.getName()))) {
+      Thread.sleep(POLL_MILLIS);
     }
-    FutureTask<Boolean> restoring = new FutureTask<>(clean::restore);
+  }
+
+  /**
+   * Returns whether the JVM is as good as new. The holder waits for one that must exit, which may
+   * give up a lock or run a shutdown hook.
+   */
+  private static boolean release(Hold hold, ProcessState clean, ClassLoader loader)
+      throws IOException, InterruptedException {
+    if (clean.needsExit(loader)) {
+      return false;
+    }
+    hold.connection().close();
+    FutureTask<Boolean> restoring = new FutureTask<>(() -> clean.restore(loader));
     start(restoring);
     try {
       return restoring.get(RELEASE_TIME.toSeconds(), TimeUnit.SECONDS) && !hasGrown();
@@ -221,7 +237,7 @@ public final class Keeper {
       if (MessageDigest.isEqual(
           secret, request.path("secret").asText().getBytes(StandardCharsets.UTF_8))) {
         if (request.path("request").asText().equals("hold")) {
-          holds.add(new Hold(connection, request.path("settings")));
+          holds.add(new Hold(connection, texts(request, "settings"), texts(request, "variables")));
           return;
         }
         answer(connection, status());
@@ -231,6 +247,11 @@ public final class Keeper {
       LoggerFactory.getLogger(Keeper.class).debug("Refused a request");
     }
     IOUtils.closeQuietly(connection);
+  }
+
+  private static Map<String, String> texts(JsonNode request, String name) {
+    JsonNode object = request.path(name);
+    return Maps.toMap(object.fieldNames(), key -> object.path(key).asText());
   }
 
   private Map<String, Object> status() {

@@ -3,9 +3,11 @@ package dev.skiff.internal.spark.state;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.reach.Reach;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.util.Arrays;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -24,7 +26,6 @@ import org.apache.spark.SparkContext$;
 import org.apache.spark.deploy.SparkHadoopUtil;
 import org.apache.spark.internal.Logging$;
 import org.apache.spark.sql.execution.streaming.state.StateStore;
-import org.apache.spark.sql.internal.SharedState$;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -49,36 +50,70 @@ public final class ProcessState {
   private final Set<String> appenders =
       Set.copyOf(logSettings.getRootLogger().getAppenders().keySet());
   private final @Nullable Level shellLevel = Logging$.MODULE$.sparkShellThresholdLevel();
-  private final Optional<List<String>> registries = Registries.contents();
+  private final Map<String, String> registries;
+  private final Map<String, String> environment = Registries.environment();
+  private final Set<String> variables = Set.copyOf(environment.keySet());
+  private final OwnJars ownJars = new OwnJars();
   private final Survivors survivors = new Survivors();
 
-  /** Notes the state of a JVM in which spark-submit has run, and no context yet. */
-  public ProcessState() {
-    // The first session would otherwise give the JVM's URLs its own credentials, for good.
-    SharedState$.MODULE$.org$apache$spark$sql$internal$SharedState$$setFsUrlStreamHandlerFactory(
-        new SparkConf(), new org.apache.hadoop.conf.Configuration());
+  private ProcessState() throws IOException, ReflectiveOperationException, URISyntaxException {
+    Registries.registerUrlHandlers();
+    registries = Registries.contents();
   }
 
   /**
-   * Whether something is running that no application can stop: the database of an embedded Hive
-   * metastore.
+   * Notes the state of a JVM in which spark-submit has run, and no context yet. Returns nothing if
+   * that cannot be known.
    */
-  public static boolean hasEmbeddedDatabase() {
-    return Thread.getAllStackTraces().keySet().stream()
-        .anyMatch(thread -> thread.getName().startsWith("derby."));
+  public static Optional<ProcessState> note() {
+    try {
+      return Reach.JVM_REGISTRIES.fits() ? Optional.of(new ProcessState()) : Optional.empty();
+    } catch (Exception | LinkageError e) {
+      LoggerFactory.getLogger(ProcessState.class).error("The JVM's state is unknown", e);
+      return Optional.empty();
+    }
+  }
+
+  /** Gives the JVM the variables that it was started without, until it is restored. */
+  public void addVariables(Map<String, String> added) {
+    if (Reach.JVM_REGISTRIES.isOpen(new SparkConf())) {
+      added.forEach(environment::putIfAbsent);
+    }
+  }
+
+  /**
+   * Whether the application that has this class loader has left something that only the JVM's exit
+   * undoes. The log says what.
+   */
+  public boolean needsExit(ClassLoader loader) {
+    Optional<String> cause;
+    try {
+      cause = findLasting(loader);
+    } catch (Exception | LinkageError e) {
+      cause = Optional.of(e.toString());
+    }
+    cause.ifPresent(what -> System.err.println("This JVM exits because of " + what));
+    return cause.isPresent();
+  }
+
+  private Optional<String> findLasting(ClassLoader loader)
+      throws IOException, ReflectiveOperationException, URISyntaxException {
+    if (!Reach.JVM_REGISTRIES.isOpen(new SparkConf())) {
+      return Optional.of("a closed reach");
+    } else if (Thread.getAllStackTraces().keySet().stream()
+        .anyMatch(thread -> thread.getName().startsWith("derby."))) {
+      return Optional.of("a Derby database");
+    }
+    Set<String> changed =
+        Maps.difference(registries, Registries.contents()).entriesDiffering().keySet();
+    return changed.isEmpty()
+        ? ownJars.usedBy(loader).map(Path::toString)
+        : Optional.of(String.join(", ", changed));
   }
 
   /** Stops the application, and puts all back. Returns false if something could not be. */
-  public boolean restore() throws IOException, InterruptedException {
-    if (hasEmbeddedDatabase()) {
-      return false;
-    }
-    // A context whose process was killed goes on starting, and can be stopped only afterwards.
-    while (Thread.getAllStackTraces().values().stream()
-        .flatMap(Arrays::stream)
-        .anyMatch(ProcessState::startsContext)) {
-      Thread.sleep(50);
-    }
+  public boolean restore(ClassLoader loader)
+      throws IOException, InterruptedException, ReflectiveOperationException {
     survivors.stopStreams();
     Scala.optional(SparkContext$.MODULE$.getActive()).ifPresent(SparkContext::stop);
     StateStore.stop();
@@ -87,25 +122,25 @@ public final class ProcessState {
       LoggerFactory.getLogger(ProcessState.class).error("These threads did not end: {}", threads);
       return false;
     }
+    // Stopping has called the user's listeners and plugins.
+    if (needsExit(loader)) {
+      return false;
+    }
+    Registries.forgetPythonSources();
     org.apache.spark.sql.classic.SparkSession.clearDefaultSession();
     org.apache.hadoop.fs.FileSystem.closeAll();
     UserGroupInformation.reset();
     UserGroupInformation.setConfiguration(SparkHadoopUtil.get().conf());
     System.setProperties((Properties) properties.clone());
+    List.copyOf(environment.keySet()).stream()
+        .filter(name -> !variables.contains(name))
+        .forEach(environment::remove);
     TimeZone.setDefault(zone);
     Locale.setDefault(locale);
     System.setOut(out);
     System.setErr(err);
     Thread.setDefaultUncaughtExceptionHandler(handler);
-    return restoreLogging()
-        && Registries.forgetPythonSources()
-        && registries.isPresent()
-        && registries.equals(Registries.contents());
-  }
-
-  private static boolean startsContext(StackTraceElement frame) {
-    return frame.getClassName().equals(SparkContext.class.getName())
-        && frame.getMethodName().equals("<init>");
+    return restoreLogging();
   }
 
   private boolean restoreLogging() {

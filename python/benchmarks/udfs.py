@@ -7,6 +7,7 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -46,9 +47,9 @@ def labelled(films: DataFrame, run: int) -> Any:
     return films.agg(F.sum(F.length(label("genre", "votes")))).first()[0]
 
 
-def all_fail(films: DataFrame, run: int) -> Any:
+def all_fail(films: DataFrame, run: int, column: str = "votes") -> Any:
     huge = F.udf(lambda n: (n + 4) * (2**61 + run) % 7, "long")
-    return films.agg(F.sum(huge("votes"))).first()[0]
+    return films.agg(F.sum(huge(column))).first()[0]
 
 
 def applied(films: DataFrame, run: int) -> Any:
@@ -100,6 +101,9 @@ def main() -> int:
         agree = race(report, "weighted rating", films, weighted)
         agree &= race(report, "label by an if-chain", films, labelled)
         agree &= race(report, "every row fails the guard", films, all_fail)
+        agree &= race(
+            report, "the same, and no input repeats", films, partial(all_fail, column="id")
+        )
         spark.conf.unset("spark.skiff.local.enabled")
         agree &= race(report, "apply(axis=1) on 300,000 rows", table(300_000), applied)
     print(f"Refusing a function takes {time_a_refusal():.2f} ms, and one call of the JVM.")

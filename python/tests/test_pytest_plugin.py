@@ -1,5 +1,7 @@
 import re
+from zipfile import ZipFile
 
+from skiff._launch.command import spark_home
 from skiff._summary import Summary
 
 SUITE = """
@@ -93,3 +95,14 @@ def test_without_the_flag_nothing_happens(python, tmp_path):
     test = "import sys\ndef test(): assert 'pyspark' not in sys.modules"
     (tmp_path / "test_theirs.py").write_text(test)
     assert "= skiff =" not in python("-m", "pytest")
+
+
+def test_a_rule_from_another_jar_goes_ungated(python, tmp_path):
+    rule = "org/apache/spark/sql/catalyst/optimizer/LikeSimplification$.class"
+    catalyst = next(spark_home().glob("jars/spark-catalyst_*.jar"))
+    with ZipFile(catalyst) as sparks, ZipFile(tmp_path / "patch.jar", "w") as patch:
+        patch.writestr(rule, sparks.read(rule))
+    (tmp_path / "test_theirs.py").write_text(SUITE)
+    patched = "--driver-class-path patch.jar pyspark-shell"
+    output = python("-m", "pytest", "--skiff", "-k", "builder", PYSPARK_SUBMIT_ARGS=patched)
+    assert "not checked against 1 of this Spark's rules" in output

@@ -78,6 +78,13 @@ class VerifySuite extends ParitySuite {
     assert(counts.open == 2 && counts.verified == 1)
   }
 
+  since(V4_0)("the spelling of a collated group may differ") {
+    registerSide()
+    val word = "if(side(id) = id, 'a', 'A') COLLATE UTF8_LCASE"
+    val queries = Seq(s"SELECT DISTINCT $word FROM range(4)", s"SELECT max($word) FROM range(4)")
+    assert(verifying(queries.foreach(skiff.sql(_).collect()))._2.open == queries.size)
+  }
+
   test("order after a shuffle, ties and the last bits of a sum may differ") {
     val queries = Seq(
       "SELECT region, avg(id / 7), stddev(id) FROM sales GROUP BY 1",

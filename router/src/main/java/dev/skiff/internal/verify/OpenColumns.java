@@ -5,6 +5,7 @@ import dev.skiff.internal.analysis.OpenChoice;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.version.Line;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -87,8 +88,15 @@ final class OpenColumns {
       add(calls);
       return true;
     } else if (node instanceof Aggregate aggregate) {
-      add(Scala.list(aggregate.aggregateExpressions()));
-      return Scala.list(aggregate.groupingExpressions()).stream().noneMatch(this::isOpen);
+      List<NamedExpression> columns = Scala.list(aggregate.aggregateExpressions());
+      add(columns);
+      boolean settled =
+          Scala.list(aggregate.groupingExpressions()).stream().noneMatch(this::isOpen);
+      // A group's key, and its least or greatest value, is spelt as in the row that came first.
+      columns.stream()
+          .filter(column -> !Line.isBinaryStable(((Expression) column).dataType()))
+          .forEach(column -> open.add(column.exprId()));
+      return settled;
     } else if (node instanceof Filter || node instanceof Join) {
       return !Trees.hasExpression(node, this::isOpen);
     }

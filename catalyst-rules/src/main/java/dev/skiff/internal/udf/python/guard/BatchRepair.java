@@ -57,8 +57,9 @@ final class BatchRepair extends AbstractIterator<InternalRow> {
   private Iterator<InternalRow> fromPython() {
     InternalRow any = batch.cursor().next().copy();
     BinaryOperator<InternalRow> merger = plan.merger();
+    Iterator<InternalRow> rows = Iterators.concat(batch.cursor(), input);
     return Iterators.transform(
-        plan.ask(Iterators.<InternalRow>concat(batch.cursor(), input)),
+        plan.call().start(Iterators.transform(rows, plan.inputOf()::apply)),
         answer -> merger.apply(any, answer));
   }
 }

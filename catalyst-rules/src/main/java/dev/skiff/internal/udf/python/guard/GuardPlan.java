@@ -1,7 +1,6 @@
 package dev.skiff.internal.udf.python.guard;
 
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import dev.skiff.internal.spark.Evaluation;
 import dev.skiff.internal.spark.Plans;
@@ -83,9 +82,9 @@ public record GuardPlan(
     return wholeBatches ? new BatchRepair(this, input) : create().over(input);
   }
 
-  /** Starts the original step on these rows. */
-  PythonCall.Answers ask(Iterator<? extends InternalRow> rows) {
-    return call.start(Iterators.transform(rows, Evaluation.compile(inputs)::apply));
+  /** Returns what makes the original step's input of a row. It reuses its result. */
+  UnaryOperator<InternalRow> inputOf() {
+    return Evaluation.compile(inputs);
   }
 
   /** Returns what makes the repaired row of a held row, which it may change, and its answer. */

@@ -14,7 +14,7 @@ import org.apache.spark.unsafe.Platform;
  */
 final class HeldRows extends MemoryConsumer {
   private static final int FIRST_BYTES = 64 << 10;
-  private static final int MOST_BYTES = 16 << 20;
+  private static final int MOST_BYTES = 64 << 20;
 
   /** So much is held even if the task has no memory, or each row would be a call of Python. */
   static final int LEAST_BYTES = 1 << 20;

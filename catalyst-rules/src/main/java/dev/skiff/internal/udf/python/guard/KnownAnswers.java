@@ -2,7 +2,6 @@ package dev.skiff.internal.udf.python.guard;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterators;
-import dev.skiff.internal.spark.Evaluation;
 import dev.skiff.internal.spark.task.TaskMemory;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -34,17 +33,15 @@ final class KnownAnswers {
   private long repeats;
 
   KnownAnswers(GuardPlan plan) {
-    inputOf = Suppliers.memoize(() -> Evaluation.compile(plan.inputs()));
-    inputToSend = Suppliers.memoize(() -> Evaluation.compile(plan.inputs()));
+    inputOf = Suppliers.memoize(plan::inputOf);
+    inputToSend = Suppliers.memoize(plan::inputOf);
     learning = plan.isPure() ? new HashMap<>() : null;
   }
 
-  Iterator<UnsafeRow> without(Iterator<UnsafeRow> failed) {
-    if (known.isEmpty()) {
-      return failed;
-    }
-    UnaryOperator<InternalRow> input = inputToSend.get();
-    return Iterators.filter(failed, row -> !known.containsKey(input.apply(row)));
+  /** Returns the inputs of those rows that Python must be asked about. */
+  Iterator<InternalRow> unknownInputs(Iterator<UnsafeRow> failed) {
+    Iterator<InternalRow> inputs = Iterators.transform(failed, inputToSend.get()::apply);
+    return known.isEmpty() ? inputs : Iterators.filter(inputs, input -> !known.containsKey(input));
   }
 
   @Nullable InternalRow find(UnsafeRow row) {

@@ -119,7 +119,7 @@ public final class RowRepair {
     while (true) {
       try {
         if (answers == null || !answers.hasNext()) {
-          answers = plan.ask(failedRows(position.fromLast()));
+          answers = plan.call().start(known.unknownInputs(failedRows(position.fromLast())));
         }
         return answers.next();
       } catch (Exception e) { // Scala throws checked exceptions undeclared.
@@ -136,10 +136,8 @@ public final class RowRepair {
 
   private Iterator<UnsafeRow> failedRows(Iterator<UnsafeRow> rows) {
     int restOfBatch = (int) (plan.batchRows() - rowsGiven % plan.batchRows());
-    return known.without(
-        Iterators.filter(
-            metError ? Iterators.limit(rows, restOfBatch) : rows,
-            row -> row.getBoolean(plan.failed())));
+    return Iterators.filter(
+        metError ? Iterators.limit(rows, restOfBatch) : rows, row -> row.getBoolean(plan.failed()));
   }
 
   /** A worker is reused only if its answers were read to their end. */

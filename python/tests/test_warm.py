@@ -383,14 +383,18 @@ def test_all_that_a_jvm_fixes_is_in_its_identity(tmp_path, monkeypatch):
 def test_a_holder_that_is_killed_while_its_context_starts_leaves_none(place):
     pid = place.hold()[0]
     halfway = """
-import os, threading, pyspark
-start = pyspark.SparkContext._initialize_context
-def killed(*arguments):
-    threading.Timer(0.03, os.kill, [os.getpid(), 9]).start()
-    return start(*arguments)
-pyspark.SparkContext._initialize_context = killed
+import os, threading, time
+from py4j.clientserver import ClientServerConnection
+send = ClientServerConnection.send_command
+def killed(connection, command):
+    if command.startswith("c") and "newContext" in command:
+        threading.Timer(0.03, os.kill, [os.getpid(), 9]).start()
+    return send(connection, command)
+ClientServerConnection.send_command = killed
 """
-    place.start("-c", halfway + START + "threading.Event().wait()", "{}").communicate()
+    process = place.start("-c", halfway + START + "time.sleep(1)", "{}")
+    process.communicate()
+    assert process.returncode == -signal.SIGKILL
     assert place.hold("print(spark.range(3).count())")[:2] == (pid, ["3"])
 
 

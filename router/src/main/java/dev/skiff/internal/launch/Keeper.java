@@ -41,11 +41,11 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.io.IOUtils;
 import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
 import org.apache.spark.api.python.Py4JServer;
 import org.apache.spark.util.MutableURLClassLoader;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
-import py4j.commands.ConstructorCommand;
 
 /**
  * The main class of a JVM that serves one Python process after another. A process holds it for as
@@ -163,7 +163,7 @@ public final class Keeper {
     } finally {
       out.sendTo(null);
       err.sendTo(null);
-      awaitConstructors();
+      awaitStart();
       gateway.shutdown();
     }
   }
@@ -172,14 +172,19 @@ public final class Keeper {
    * A context whose process was killed goes on starting. Closing the gateway would interrupt it,
    * and leave threads that nothing can stop.
    */
-  private static void awaitConstructors() throws InterruptedException {
+  private static void awaitStart() throws InterruptedException {
     Instant deadline = Instant.now().plus(RELEASE_TIME);
     while (Instant.now().isBefore(deadline)
         && Thread.getAllStackTraces().values().stream()
             .flatMap(Arrays::stream)
-            .anyMatch(frame -> frame.getClassName().equals(ConstructorCommand.class.getName()))) {
+            .anyMatch(Keeper::startsContext)) {
       Thread.sleep(POLL_MILLIS);
     }
+  }
+
+  private static boolean startsContext(StackTraceElement frame) {
+    return frame.getClassName().equals(SparkContext.class.getName())
+        && frame.getMethodName().equals("<init>");
   }
 
   /**

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class KnownAnswers {
   private static final long MOST_BYTES = 4 << 20;
-  private static final int ENTRY_OVERHEAD = 160;
+  private static final long ENTRY_OVERHEAD = 160;
 
   private final Supplier<UnaryOperator<InternalRow>> inputOf;
   private final Supplier<UnaryOperator<InternalRow>> inputToSend;

@@ -43,7 +43,7 @@ def run(side: str, options: argparse.Namespace, first: int = 0) -> dict[str, lis
     steps = workload["STEPS"]
     laps: dict[str, list[Lap]] = {name: [] for name in options.steps or steps}
     settings = {"spark.sql.warehouse.dir": tempfile.mkdtemp(dir=options.scratch)}
-    settings |= workload.get("SETTINGS", {})
+    settings |= workload.get("SETTINGS", {}) | dict(each.split("=", 1) for each in options.conf)
     spark = SIDES[side]().config(map={} if side == "Sail" else settings).getOrCreate()
     jobs = (lambda: 0) if side == "Sail" else lambda: jobs_so_far(spark)
     for number in range(first, first + options.warm_ups + options.laps):
@@ -78,6 +78,7 @@ def main() -> int:
     parser.add_argument("workload", type=Path)
     parser.add_argument("steps", nargs="*", help="all of them by default")
     parser.add_argument("--data", type=Path, help="the inputs, if the file has no generate()")
+    parser.add_argument("--conf", action="append", default=[], metavar="KEY=VALUE")
     parser.add_argument("--warm-ups", type=int, default=2)
     parser.add_argument("--laps", type=int, default=3)
     parser.add_argument("--sail", action="store_true", help="race Sail too")

@@ -165,7 +165,7 @@ def _ask_launcher(launcher: list[str], arguments: list[str], env: dict[str, str]
 
 
 def _with_directives(command: Command) -> Command:
-    """On a few cores, C2 takes minutes over Catalyst and gains little. Kernels still reach it."""
+    """On a few cores, C2 takes minutes over Catalyst and the scheduler. Kernels still reach it."""
     if command.mentions("CompilerDirectives", "CompileCommand", "Tier", "DisplayVMOutput"):
         return command
     return command.preceded_by(

@@ -87,7 +87,7 @@ def test_a_udf_is_called_once_in_a_query_that_outgrows_the_engine(spark, log):
 
 
 @pytest.mark.spark4("second attempt at an adaptive cache")
-@pytest.mark.routes("disabled", "local")
+@pytest.mark.routes("disabled", "local", "rdd_requested")
 def test_a_cache_is_built_again_after_a_passing_failure(parity, forty_rows, tmp_path):
     counts = forty_rows.groupBy("k").count().cache()
 

@@ -37,7 +37,7 @@ def test_a_checkpoint_claims_only_the_order_that_it_has(spark, parity):
     assert len(parity.same(sorted_again)) == 7
 
 
-@pytest.mark.routes("local")
+@pytest.mark.routes("local", "rdd_requested")
 def test_a_seeded_split_of_a_cached_aggregate(spark, parity):
     def held_out():
         spark.catalog.clearCache()

@@ -1,8 +1,10 @@
 package dev.skiff.internal.analysis;
 
+import dev.skiff.internal.spark.hook.JoinMethod;
 import dev.skiff.internal.spark.node.RowPlan;
 import dev.skiff.internal.spark.version.Shim;
 import java.util.Set;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.ArrowEvalPython;
 import org.apache.spark.sql.catalyst.plans.logical.ArrowEvalPythonUDTF;
@@ -23,6 +25,7 @@ import org.apache.spark.sql.catalyst.plans.logical.MapInPandas;
 import org.apache.spark.sql.catalyst.plans.logical.MapPartitions;
 import org.apache.spark.sql.catalyst.plans.logical.Offset;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 import org.apache.spark.sql.catalyst.plans.logical.Sample;
 import org.apache.spark.sql.catalyst.plans.logical.SerializeFromObject;
@@ -98,15 +101,55 @@ public final class InputOrder {
 
   /** Whether the order of a plan's rows owes nothing to a join, a grouping or a shuffle. */
   public static boolean isFixed(LogicalPlan plan) {
-    if (plan.children().isEmpty()) {
-      return isSplitAsListed(plan);
+    return plan.children().isEmpty()
+        ? isSplitAsListed(plan)
+        : keepsOrder(plan) && plan.children().forall(InputOrder::isFixed);
+  }
+
+  /**
+   * As {@link #isFixed}, through broadcast joins too. Adaptive execution may choose again where the
+   * broadcast side has stages of its own.
+   */
+  public static boolean isRepeatable(SparkSession session, LogicalPlan plan) {
+    if (keepsOrder(plan)) {
+      return plan.children().forall(child -> isRepeatable(session, child));
     }
-    boolean keepsOrder =
-        isNarrow(plan)
-            || gathers(plan)
-            || plan instanceof Union
-            || (plan instanceof Repartition merge && !merge.shuffle());
-    return keepsOrder && plan.children().forall(InputOrder::isFixed);
+    return JoinMethod.streamedBy(session, plan)
+        .map(
+            streamed ->
+                plan.children()
+                    .forall(side -> side == streamed ? isRepeatable(session, side) : isFixed(side)))
+        .orElseGet(() -> isFixed(plan));
+  }
+
+  /** Returns the highest node that makes partitions of its own. */
+  public static LogicalPlan partitioner(SparkSession session, LogicalPlan plan) {
+    return isNarrow(plan)
+        ? partitioner(session, plan.children().head())
+        : JoinMethod.streamedBy(session, plan).map(side -> partitioner(session, side)).orElse(plan);
+  }
+
+  /** Whether Spark knows a plan to have one partition, for which it needs no shuffle. */
+  public static boolean isOnePartition(SparkSession session, LogicalPlan plan) {
+    LogicalPlan source = partitioner(session, plan);
+    return (source instanceof Range range && range.numSlices().contains(1))
+        || (source instanceof Repartition merge
+            && !merge.shuffle()
+            && merge.numPartitions() == 1
+            && isRepeatable(session, merge));
+  }
+
+  public static boolean isBucketed(LogicalPlan plan) {
+    return plan instanceof LogicalRelation table
+        && table.relation() instanceof HadoopFsRelation files
+        && files.bucketSpec().isDefined();
+  }
+
+  private static boolean keepsOrder(LogicalPlan plan) {
+    return isNarrow(plan)
+        || gathers(plan)
+        || plan instanceof Union
+        || (plan instanceof Repartition merge && !merge.shuffle());
   }
 
   /** Whether a node keeps a number of rows from one end of its input, or skips them. */
@@ -129,8 +172,7 @@ public final class InputOrder {
    */
   private static boolean isSplitAsListed(LogicalPlan plan) {
     if (plan instanceof LogicalRelation table) {
-      return !(table.relation() instanceof HadoopFsRelation files && files.bucketSpec().isDefined())
-          && !Shim.RUNNING.isSingleTask(table);
+      return !isBucketed(table) && !Shim.RUNNING.isSingleTask(table);
     } else if (plan instanceof DataSourceV2ScanRelation table) {
       return table.scan() instanceof LocalScan;
     }

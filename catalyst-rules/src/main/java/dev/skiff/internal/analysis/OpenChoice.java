@@ -4,6 +4,7 @@ import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
 import java.util.List;
 import java.util.Set;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.OffsetWindowFunction;
 import org.apache.spark.sql.catalyst.expressions.RankLike;
@@ -37,16 +38,21 @@ public final class OpenChoice {
 
   private OpenChoice() {}
 
-  public static boolean isMadeBy(LogicalPlan node) {
+  public static boolean isIn(SparkSession session, LogicalPlan plan) {
+    return Trees.exists(plan, node -> isMadeBy(session, node));
+  }
+
+  public static boolean isMadeBy(SparkSession session, LogicalPlan node) {
     if (InputOrder.isLimit(node) || node instanceof AttachDistributedSequence) {
-      return !isDetermined(node.children().head());
+      return !isDetermined(session, node.children().head());
     } else if (node instanceof Aggregate aggregate) {
-      return Trees.hasExpression(node, OpenChoice::followsOrder) && isOpen(aggregate.child());
+      return Trees.hasExpression(node, OpenChoice::followsOrder)
+          && isOpen(session, aggregate.child());
     } else if (node instanceof Window window) {
       List<Expression> keys = Scala.list(window.partitionSpec());
       Scala.list(window.orderSpec()).forEach(order -> keys.add(order.child()));
       return Trees.hasExpression(node, OpenChoice::followsOrder)
-          && isOpen(window.child())
+          && isOpen(session, window.child())
           && !areUnique(keys, window.child());
     }
     return false;
@@ -65,21 +71,21 @@ public final class OpenChoice {
   }
 
   /** A whole sort keeps ties in the order of its input, on both routes. */
-  private static boolean isOpen(LogicalPlan input) {
+  private static boolean isOpen(SparkSession session, LogicalPlan input) {
     LogicalPlan source = belowNarrow(input);
-    return !isDetermined(input)
-        && !(source instanceof Sort sort && InputOrder.isFixed(sort.child()));
+    return !isDetermined(session, input)
+        && !(source instanceof Sort sort && InputOrder.isRepeatable(session, sort.child()));
   }
 
   /** Spark's top-N breaks ties in a way of its own, so only unique keys settle a sort. */
-  private static boolean isDetermined(LogicalPlan input) {
+  private static boolean isDetermined(SparkSession session, LogicalPlan input) {
     LogicalPlan source = belowNarrow(input);
     if (InputOrder.isLimit(source)) {
-      return isDetermined(source.children().head());
+      return isDetermined(session, source.children().head());
     }
     return source instanceof Sort sort
         ? areUnique(Scala.list(sort.order()).stream().map(SortOrder::child).toList(), sort.child())
-        : InputOrder.isFixed(source) || source.maxRows().contains(1L);
+        : InputOrder.isRepeatable(session, source) || source.maxRows().contains(1L);
   }
 
   private static LogicalPlan belowNarrow(LogicalPlan plan) {

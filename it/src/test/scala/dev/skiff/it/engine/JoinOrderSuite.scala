@@ -27,6 +27,34 @@ class JoinOrderSuite extends ParitySuite {
     "aggregates that follow the order",
     s"SELECT k, first(a), last(b), collect_list(a) FROM $few JOIN $many USING (k) GROUP BY k")
 
+  private val (oneFew, oneMany) = (few.replace("1, 2)", "1, 1)"), many.replace("1, 3)", "1, 1)"))
+
+  for ((name, sql) <- Seq(
+      "a full join of single partitions" -> s"SELECT a, b FROM $oneFew FULL JOIN $oneMany USING (k)",
+      "a hash join of single partitions" ->
+        s"SELECT /*+ SHUFFLE_HASH(few) */ a, b FROM $oneFew JOIN $oneMany USING (k)",
+      "a sort within a broadcast join's partitions" ->
+        s"SELECT a, b FROM $few JOIN $many USING (k) SORT BY b DESC, a",
+      "a sort within a union's partitions" ->
+        s"SELECT * FROM (SELECT b FROM $many UNION ALL SELECT max(a) FROM $few) SORT BY b DESC"
+    )) test(s"$name is Spark's to order") {
+    query(sql).ordered.runsOnSpark("partition_dependent")
+  }
+
+  test("a merge join of buckets is Spark's to order") {
+    val create = "CREATE TABLE spread USING parquet CLUSTERED BY (k) INTO 3 BUCKETS AS"
+    sessions.execute(s"$create SELECT a, k FROM $oneFew")
+    try {
+      val joined = "SELECT /*+ MERGE(x) */ x.a, y.a b FROM spread x JOIN spread y USING (k)"
+      query(joined).ordered.runsOnSpark("partition_dependent")
+      query(s"$joined ORDER BY 1, 2").ordered.runsLocally()
+    } finally sessions.execute("DROP TABLE spread")
+  }
+
+  sameOrder(
+    "groups that Spark sorts in a single partition",
+    s"SELECT -k, max(s), first(a) FROM $oneFew GROUP BY -k")
+
   test("a floating-point sum over one partition has Spark's bits") {
     query(s"SELECT string(sum(1d / (1 + a + id))) FROM $few JOIN range(0, 999, 1, 1) ON k = id % 3")
       .runsLocally()

@@ -85,10 +85,31 @@ class RddSuite extends ParitySuite {
   }
 
   test("the rows of an open choice are dealt to the partitions of Spark's plan") {
-    agrees(Sparks) { spark =>
+    agrees(Sparks, "local") { spark =>
       cached(spark.sql(totals).dropDuplicates("customer"))(partitions).map(part =>
         sorted(part.map(_.get(0))))
     }
+  }
+
+  test("a broadcast join leaves no choice open") {
+    agrees(Sparks) { spark =>
+      val joined = "orders o JOIN customers c ON customer = c.id"
+      cached(spark.sql(s"SELECT first(o.id) FROM $joined GROUP BY customer"))(partitions)
+    }
+  }
+
+  test("a checkpoint after a first action has Spark's partitions of a catalog's table") {
+    sessions.execute(
+      "CREATE TABLE parted USING parquet PARTITIONED BY (k) AS SELECT id, id % 2 k FROM range(0, 9, 1, 1)")
+    try
+      agrees("local", Sparks) { spark =>
+        val table = spark.table("parted")
+        for (rows <- Seq(table.repartition(3), spark.range(0, 9, 1, 3).join(table.hint("broadcast"), "id"))) yield {
+          rows.collect()
+          partitions(rows.localCheckpoint())
+        }
+      }
+    finally sessions.execute("DROP TABLE parted")
   }
 
   test("what a checkpoint claims of its partitions and order is true") {
@@ -178,7 +199,7 @@ class RddSuite extends ParitySuite {
   }
 
   test("a second action outlives the cache below its shuffle") {
-    agrees("local", "spark/sources_changed") { spark =>
+    agrees("local", Sparks, "spark/sources_changed") { spark =>
       val file = DataFiles.saved("cached.csv", "1\n1\n")
       val source = spark.read.schema("n INT").csv(file.toString).cache()
       val rows = source.distinct()
@@ -190,7 +211,7 @@ class RddSuite extends ParitySuite {
   }
 
   since(V4_0)("a cache whose build has failed is built by the next query") {
-    agrees("local") { spark =>
+    agrees("local", Sparks) { spark =>
       val file = DataFiles.saved("away.csv", "1\n1\n")
       cached(spark.read.schema("n INT").csv(file.toString).distinct()) { rows =>
         val away = Files.move(file, file.resolveSibling("elsewhere"))

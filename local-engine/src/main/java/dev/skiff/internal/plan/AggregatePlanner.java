@@ -1,5 +1,6 @@
 package dev.skiff.internal.plan;
 
+import dev.skiff.internal.analysis.InputOrder;
 import dev.skiff.internal.operator.Preparation;
 import dev.skiff.internal.operator.ProjectOperator;
 import dev.skiff.internal.operator.aggregate.Call;
@@ -12,6 +13,7 @@ import dev.skiff.internal.spark.Expressions;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.hook.StockPlan;
 import dev.skiff.internal.spark.version.Line;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +52,7 @@ final class AggregatePlanner {
         new Preparation(
             Plans.mergesSessions(aggregate)
                 ? sessions(child.operator(), aggregate, parts.calls())
-                : child.operator());
+                : inSparksOrder(planner, child.operator(), aggregate));
     List<Attribute> keys = new ArrayList<>();
     List<Attribute> output = new ArrayList<>();
     for (NamedExpression key : parts.keys()) {
@@ -72,6 +74,18 @@ final class AggregatePlanner {
             prepared.operator(), !Blocking.runsUserCode(aggregate), !inCopies, keys, calls, output);
     return new Planned(
         new ProjectOperator(grouped, parts.results(), Plans.output(aggregate), Demand.ALL), groups);
+  }
+
+  /** Spark sorts by the keys where it cannot hash. With no shuffle, the groups show that order. */
+  private static Operator inSparksOrder(LocalPlanner planner, Operator input, Aggregate aggregate) {
+    List<Expression> keys = Scala.list(aggregate.groupingExpressions());
+    return !keys.isEmpty()
+            && keys.stream().allMatch(Expression::deterministic)
+            && InputOrder.isOnePartition(planner.session, aggregate.child())
+            && !Blocking.runsUserCode(aggregate)
+            && StockPlan.sortsToGroup(planner.session, aggregate)
+        ? Preparation.sorted(input, keys.stream().map(Expressions::ascending).toList(), true)
+        : input;
   }
 
   private static Operator sessions(

@@ -10,15 +10,19 @@ import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.hook.JoinMethod;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Offset;
+import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.Tail;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
 
 /**
  * Plans sorts, limits, offsets and tails. A sort of which only the first rows are read becomes a
@@ -85,10 +89,26 @@ final class OrderPlanner {
       return new Planned(new TopN(prepared.operator(), keys, (int) demand.rows()), 1);
     }
     // After a shuffle the order is open, so one sorted partition stands for several.
-    boolean whole = sort.global() || !InputOrder.isFixed(sort.child());
+    boolean whole =
+        sort.global() || !(InputOrder.isFixed(sort.child()) || hasOwnPartitions(planner, sort));
     if (!whole) {
       Observers.requireKnownPartitions(sort, "a sort within partitions");
     }
     return child.with(Preparation.sorted(child.operator(), orders, whole));
+  }
+
+  /** Whether a node's rows stand in several partitions that no shuffle has made. */
+  private static boolean hasOwnPartitions(LocalPlanner planner, LogicalPlan node) {
+    LogicalPlan source = InputOrder.partitioner(planner.session, node);
+    if (source instanceof Join join) {
+      return JoinMethod.of(planner.session, join) == JoinMethod.CARTESIAN;
+    }
+    return source instanceof Union
+        || (source instanceof Repartition merge
+            && !merge.shuffle()
+            && merge.numPartitions() > 1
+            && hasOwnPartitions(planner, merge.child()))
+        || InputOrder.hasSourcePartitions(source)
+        || InputOrder.isBucketed(source);
   }
 }

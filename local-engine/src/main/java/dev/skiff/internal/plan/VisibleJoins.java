@@ -1,5 +1,6 @@
 package dev.skiff.internal.plan;
 
+import dev.skiff.internal.analysis.InputOrder;
 import dev.skiff.internal.rewrite.union.LayoutSensitivity;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Trees;
@@ -53,11 +54,21 @@ final class VisibleJoins {
     if (seen && node instanceof Join join) {
       methods.put(join, JoinMethod.of(session, join));
       seenBelow = methodOf(join) != JoinMethod.SHUFFLE;
+      if (!seenBelow && join.children().forall(this::mayNeedNoShuffle)) {
+        throw new Refusal(
+            Reason.Code.PARTITION_DEPENDENT,
+            "Spark may join these inputs as they are partitioned, which fixes the order of the rows");
+      }
     }
     for (LogicalPlan child : Trees.children(node)) {
       visit(child, seenBelow);
     }
     Plans.subqueryPlans(node).forEach(subquery -> visit(subquery, true));
+  }
+
+  private boolean mayNeedNoShuffle(LogicalPlan input) {
+    return InputOrder.isOnePartition(session, input)
+        || InputOrder.isBucketed(InputOrder.partitioner(session, input));
   }
 
   private static boolean roundsInOnePartition(LogicalPlan aggregate) {

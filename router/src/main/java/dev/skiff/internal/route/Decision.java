@@ -55,7 +55,7 @@ record Decision(Query query, Optional<RoutedQuery> local, Optional<Reason> refus
     try {
       screen(session, whole, rows, caller, limits);
       // The stock plan is made from this, so it must not get the tag of a served part.
-      LogicalPlan own = rows == whole ? OpenParts.forEngine(rows) : rows.clone();
+      LogicalPlan own = rows == whole ? OpenParts.forEngine(session, rows) : rows.clone();
       // A fallback must pick the rows that a local run of the same DataFrame has picked.
       LogicalPlan seeded =
           Trees.exists(own, Sample.class::isInstance) ? Shim.RUNNING.withSeeds(own) : own;

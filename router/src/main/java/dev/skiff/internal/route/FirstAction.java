@@ -8,6 +8,7 @@ import dev.skiff.internal.spark.hook.StockPlan;
 import dev.skiff.internal.spark.source.CachedTable;
 import dev.skiff.internal.spark.source.FileListing;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
@@ -83,23 +84,38 @@ final class FirstAction {
         .map(held -> new CoalesceExec(1, Nodes.literalScan(plan.output(), held.get())));
   }
 
-  /** As {@link #replay}, in the partitions of Spark's plan. */
+  /**
+   * As {@link #replay}, in the partitions of Spark's plan. Where the rows cannot be put into those,
+   * a source that only may have changed is read again.
+   */
   synchronized Optional<SparkPlan> replayInPartitions() {
-    return replay()
+    Optional<SparkPlan> result = replay();
+    if (result.isEmpty() || ran != null) {
+      return result;
+    }
+    LastStage stage = lastStage.get();
+    Instant since = Objects.requireNonNull(read);
+    if (!stage.canBeArranged()
+        && !callsUserCode
+        && !Trees.exists(plan, node -> showsChanges(node) && hasChanged(node, since))) {
+      return Optional.empty();
+    }
+    return stage
+        .arrangement()
         .map(
-            result ->
-                ran != null
-                    ? result
-                    : lastStage
-                        .get()
-                        .arrangement()
-                        .map(
-                            arrange -> {
-                              LogicalPlan served = plan.clone();
-                              Router.SERVED.set(served, arrange.apply(result));
-                              return StockPlan.of(session, served);
-                            })
-                        .orElse(result));
+            arrange -> {
+              LogicalPlan served = plan.clone();
+              Router.SERVED.set(served, arrange.apply(result.get()));
+              return StockPlan.of(session, served);
+            })
+        .or(() -> result);
+  }
+
+  private static boolean showsChanges(LogicalPlan node) {
+    return node instanceof InMemoryRelation
+        || (node instanceof LogicalRelation table
+            && table.relation() instanceof HadoopFsRelation files
+            && FileListing.showsChanges(files));
   }
 
   private static boolean isStored(LogicalPlan node) {

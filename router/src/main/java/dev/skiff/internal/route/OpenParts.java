@@ -31,9 +31,9 @@ final class OpenParts {
   private OpenParts() {}
 
   /** A cache or an RDD gets no rewrite that moves rows, and those may change what is picked. */
-  static LogicalPlan forEngine(LogicalPlan optimized) {
+  static LogicalPlan forEngine(SparkSession session, LogicalPlan optimized) {
     return Rewrites.beforeRowsMoved(optimized)
-        .filter(plan -> Trees.exists(plan, OpenChoice::isMadeBy))
+        .filter(plan -> OpenChoice.isIn(session, plan))
         .orElse(optimized);
   }
 
@@ -58,7 +58,7 @@ final class OpenParts {
   private static void visit(
       SparkSession session, LogicalPlan whole, LogicalPlan node, boolean isResult) {
     Optional<SparkPlan> served =
-        OpenChoice.isMadeBy(node)
+        OpenChoice.isMadeBy(session, node)
             ? Decision.of(session, whole, node.clone(), Caller.ACTION)
                 .local()
                 .filter(query -> !query.local().observes())

@@ -26,7 +26,6 @@ import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Redaction;
 import dev.skiff.internal.spark.Sessions;
-import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.hook.LastStage;
 import dev.skiff.internal.spark.hook.PlanningSession;
 import dev.skiff.internal.spark.hook.StockPlan;
@@ -88,7 +87,7 @@ final class RoutedQuery {
   }
 
   private SparkPlan planForPartitions() {
-    return Rewrites.beforeRowsMoved(plan).isPresent() || Trees.exists(plan, OpenChoice::isMadeBy)
+    return Rewrites.beforeRowsMoved(plan).isPresent() || OpenChoice.isIn(session, plan)
         ? OpenParts.sparksPlan(planning.get(), plan, true)
         : stock.get();
   }

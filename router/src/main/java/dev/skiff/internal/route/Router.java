@@ -11,6 +11,7 @@ import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.Caller;
 import dev.skiff.internal.spark.hook.Hooks;
+import dev.skiff.internal.spark.hook.PlanningSession;
 import dev.skiff.internal.spark.node.Report;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
@@ -54,6 +55,8 @@ public final class Router {
     } else if (plan instanceof Command) {
       WriteRouter.route(session, plan, caller);
       return Optional.empty();
+    } else if (caller == Caller.CACHE) {
+      PlanningSession.adoptForCache(session);
     }
     LogicalPlan rows = plan instanceof DeserializeToObject objects ? objects.child() : plan;
     Decision decision = Decision.of(session, plan, rows, caller);

@@ -45,7 +45,8 @@ public final class SkiffRewrittenExec extends WholeQueryExec {
                 () -> {
                   SparkSession session = planning.get();
                   LogicalPlan plan =
-                      (servesOpenParts ? OpenParts.forEngine(optimized) : optimized).clone();
+                      (servesOpenParts ? OpenParts.forEngine(session, optimized) : optimized)
+                          .clone();
                   if (servesOpenParts) {
                     OpenParts.serve(session, plan);
                   }

@@ -1,6 +1,7 @@
 package dev.skiff.internal.rewrite.join;
 
 import dev.skiff.internal.analysis.Fallibility;
+import dev.skiff.internal.analysis.InputOrder;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.statistics.StatisticsStore;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
@@ -12,8 +13,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sample;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /** Tells where the order and the sides of inner joins are Skiff's to choose. */
 final class JoinFreedom {
@@ -50,9 +49,7 @@ final class JoinFreedom {
         plan,
         node ->
             !Trees.expressions(node).stream().allMatch(Fallibility::isSafe)
-                || (node instanceof LogicalRelation table
-                    && table.relation() instanceof HadoopFsRelation files
-                    && files.bucketSpec().isDefined()));
+                || InputOrder.isBucketed(node));
   }
 
   /** Whether a plan is filters and select lists over one source. */

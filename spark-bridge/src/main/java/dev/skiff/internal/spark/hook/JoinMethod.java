@@ -1,10 +1,12 @@
 package dev.skiff.internal.spark.hook;
 
 import dev.skiff.internal.spark.Sessions;
+import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.optimizer.BuildLeft$;
 import org.apache.spark.sql.catalyst.optimizer.BuildSide;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 import org.apache.spark.sql.execution.joins.BroadcastNestedLoopJoinExec;
@@ -32,6 +34,17 @@ public enum JoinMethod {
 
   private static JoinMethod broadcasting(BuildSide side) {
     return side == BuildLeft$.MODULE$ ? BROADCAST_LEFT : BROADCAST_RIGHT;
+  }
+
+  /** Returns the input whose partitions and order a broadcast join keeps. */
+  public static Optional<LogicalPlan> streamedBy(SparkSession session, LogicalPlan node) {
+    return node instanceof Join join
+        ? switch (of(session, join)) {
+          case BROADCAST_LEFT -> Optional.of(join.right());
+          case BROADCAST_RIGHT -> Optional.of(join.left());
+          case SHUFFLE, CARTESIAN -> Optional.empty();
+        }
+        : Optional.empty();
   }
 
   public JoinMethod swapped() {

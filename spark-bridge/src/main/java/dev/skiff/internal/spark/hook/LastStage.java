@@ -121,6 +121,12 @@ public final class LastStage {
         : List.of();
   }
 
+  /** Whether {@link #arrangement} gives each row the partition that it has in this stage. */
+  public boolean canBeArranged() {
+    return arrangement().isPresent()
+        && (isSinglePartition() || keyed(root.outputPartitioning()).isPresent());
+  }
+
   private Optional<Partitioning> keyed(Partitioning partitioning) {
     if (partitioning instanceof PartitioningCollection several) {
       return Scala.list(several.partitionings()).stream()

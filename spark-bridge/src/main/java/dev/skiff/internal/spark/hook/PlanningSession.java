@@ -1,10 +1,15 @@
 package dev.skiff.internal.spark.hook;
 
 import dev.skiff.internal.spark.Sessions;
+import dev.skiff.internal.spark.reach.Fields;
+import dev.skiff.internal.spark.reach.Reach;
+import dev.skiff.internal.spark.state.SessionScope;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.internal.SessionState;
+import scala.Some;
 
 /**
  * Gives a session with the settings of the moment at which a query was routed. Spark would have
@@ -22,12 +27,21 @@ public final class PlanningSession implements Supplier<SparkSession> {
     }
   }
 
+  /** Spark plans a cache in a clone of the user's session, and builds it there. */
+  public static void adoptForCache(SparkSession session) {
+    if (Reach.PARENT_SESSION.isOpen(Sessions.conf(session))
+        && Fields.read(session, "parentSessionState") instanceof Some<?> parent) {
+      SessionScope.share(session, ((SessionState) parent.get()).planner().session());
+    }
+  }
+
   @Override
   public SparkSession get() {
     if (Sessions.conf(session).settings().equals(settings)) {
       return session;
     }
     SparkSession copy = Sessions.classic(session).cloneSession();
+    SessionScope.share(copy, session);
     Sessions.conf(copy).clear();
     Sessions.conf(copy).settings().putAll(settings);
     return copy;

@@ -153,6 +153,10 @@ public enum Reach {
               && hasField(SessionState.class, "optimizer", Optimizer.class)
               && hasMethod(Analyzer.class, "Analyzer$$executeSameContext")
               && hasField(Optimizer.FinishAnalysis$.class, "rules", Seq.class)),
+  PARENT_SESSION(
+      "the session of which another is a clone",
+      "the history has no row for a cache",
+      () -> Fields.exists(org.apache.spark.sql.classic.SparkSession.class, "parentSessionState")),
   LATE_RULES(
       "the session's `extraOptimizations`",
       "no rewrite applies",

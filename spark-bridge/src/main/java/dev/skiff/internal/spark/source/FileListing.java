@@ -24,12 +24,14 @@ public final class FileListing {
     return relation.location().rootPaths().forall(root -> "file".equals(root.toUri().getScheme()));
   }
 
-  /**
-   * Whether a listed file is gone, or has been written since it was listed or since a moment. Only
-   * local files whose listing is in memory can tell that they have not.
-   */
+  /** Only local files whose listing is in memory can tell that they have not changed. */
+  public static boolean showsChanges(HadoopFsRelation relation) {
+    return isInMemory(relation) && isLocal(relation);
+  }
+
+  /** Whether a listed file is gone, or has been written since it was listed or since a moment. */
   public static boolean mayHaveChangedSince(HadoopFsRelation relation, Instant moment) {
-    if (!isInMemory(relation) || !isLocal(relation)) {
+    if (!showsChanges(relation)) {
       return true;
     }
     try {

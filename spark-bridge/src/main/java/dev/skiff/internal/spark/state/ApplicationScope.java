@@ -99,6 +99,10 @@ public final class ApplicationScope {
     parts.replace(type, part);
   }
 
+  void share(SparkSession clone, SparkSession original) {
+    sessions.put(clone, session(original));
+  }
+
   SessionScope session(SparkSession session) {
     return sessions.computeIfAbsent(session, absent -> new SessionScope());
   }

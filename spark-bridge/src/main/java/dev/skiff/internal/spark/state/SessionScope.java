@@ -18,6 +18,11 @@ public final class SessionScope {
     return ApplicationScope.of(session).session(session);
   }
 
+  /** Has a clone that only plans for another session use that one's scope, such as its history. */
+  public static void share(SparkSession clone, SparkSession original) {
+    ApplicationScope.of(clone).share(clone, original);
+  }
+
   /** Notes that Spark is building the state of this session, which has the extension. */
   public void start() {
     started = true;

@@ -1,7 +1,8 @@
 package dev.skiff.it.engine
 
 import dev.skiff.it.fixture.ParitySuite
-import org.apache.spark.sql.Encoders
+import org.apache.spark.sql.{Encoders, SparkSession}
+import org.apache.spark.sql.functions.expr
 
 /** A join without a shuffle has the same order on every run of Spark, and so has it with Skiff. */
 class JoinOrderSuite extends ParitySuite {
@@ -54,6 +55,19 @@ class JoinOrderSuite extends ParitySuite {
   sameOrder(
     "groups that Spark sorts in a single partition",
     s"SELECT -k, max(s), first(a) FROM $oneFew GROUP BY -k")
+
+  test("adaptive execution may broadcast the other side once it has built a cache") {
+    def joined(spark: SparkSession) = {
+      val grown = spark.range(0, 3, 1, 1).selectExpr("explode(sequence(id, 3000)) n").cache()
+      try grown.join(spark.range(0, 50, 1, 2), expr("n = id")).collect().toSeq
+      finally grown.unpersist()
+    }
+    val routes = verdictsOf {
+      val (expected, actual) = sessions.sideBySide(joined, joined)
+      assert(actual == expected)
+    }
+    assert(routes == Seq("spark/rdd_requested", "spark/cache_not_built"))
+  }
 
   test("a floating-point sum over one partition has Spark's bits") {
     query(s"SELECT string(sum(1d / (1 + a + id))) FROM $few JOIN range(0, 999, 1, 1) ON k = id % 3")

@@ -20,13 +20,13 @@ public record Reason(Code code, String detail) {
         "`observe` stands below a limit, a sort, a join or a grouping, where Spark's plan decides which rows it sees."),
     UNSUPPORTED("It has a source, an operator, a field or a type that cannot run locally."),
     PARTITION_DEPENDENT(
-        "Randomness, sampling, a generated id or a sort within partitions depends on partitions that Spark plans, or `input_file_name()` is not directly over its scan."),
+        "Randomness, sampling, a generated id, a sort within partitions or the order of a join depends on partitions that Spark plans, or `input_file_name()` is not directly over its scan."),
     USER_CODE(
         "It calls a function that was not translated, and is more than [one pass over one source](parity.md#your-code)."),
     USER_CODE_ON_CLUSTER(
         "RDDs, and UDFs and lambdas that were not translated, run in the driver only under a local master."),
     CACHE_NOT_BUILT(
-        "A cached table is not built yet, and is large, calls your code or is read under a LIMIT. Later queries read its blocks locally."),
+        "A cached table is not built yet, and is large, calls your code, is broadcast or is read under a LIMIT. Later queries read its blocks locally."),
     SOURCES_CHANGED(
         "The DataFrame has had an action, and its sources may have changed since, or your code has run below its shuffle. It [keeps what Spark would keep](parity.md#a-second-action)."),
     GAVE_UP_BEFORE(

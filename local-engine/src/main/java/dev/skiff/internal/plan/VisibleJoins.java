@@ -6,6 +6,7 @@ import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.Values;
 import dev.skiff.internal.spark.hook.JoinMethod;
+import dev.skiff.internal.spark.source.CachedTable;
 import java.util.IdentityHashMap;
 import java.util.Objects;
 import org.apache.spark.sql.SparkSession;
@@ -58,12 +59,20 @@ final class VisibleJoins {
         throw new Refusal(
             Reason.Code.PARTITION_DEPENDENT,
             "Spark may join these inputs as they are partitioned, which fixes the order of the rows");
+      } else if (seenBelow && Trees.exists(broadcastSide(join), CachedTable::isUnbuilt)) {
+        throw new Refusal(
+            Reason.Code.CACHE_NOT_BUILT,
+            "Spark chooses the side to broadcast once it has built the cache; later queries read it locally");
       }
     }
     for (LogicalPlan child : Trees.children(node)) {
       visit(child, seenBelow);
     }
     Plans.subqueryPlans(node).forEach(subquery -> visit(subquery, true));
+  }
+
+  private LogicalPlan broadcastSide(Join join) {
+    return methodOf(join) == JoinMethod.BROADCAST_LEFT ? join.left() : join.right();
   }
 
   private boolean mayNeedNoShuffle(LogicalPlan input) {

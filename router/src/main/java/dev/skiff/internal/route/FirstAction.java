@@ -128,7 +128,7 @@ final class FirstAction {
   private boolean hasChanged(LogicalPlan node, Instant since) {
     return callsUserCode
         || node instanceof HiveTableRelation
-        || (node instanceof InMemoryRelation cache && CachedTable.ifBuilt(cache).isEmpty())
+        || CachedTable.isUnbuilt(node)
         || (node instanceof LogicalRelation table
             && (!(table.relation() instanceof HadoopFsRelation files)
                 || FileListing.mayHaveChangedSince(files, since)));

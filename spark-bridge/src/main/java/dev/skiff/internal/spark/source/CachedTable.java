@@ -19,6 +19,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.columnar.CachedBatch;
 import org.apache.spark.sql.execution.columnar.CachedRDDBuilder;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
@@ -48,9 +49,13 @@ public final class CachedTable {
     }
   }
 
+  public static boolean isUnbuilt(LogicalPlan node) {
+    return node instanceof InMemoryRelation relation && ifBuilt(relation).isEmpty();
+  }
+
   /** Builds the table with a job, which is what makes it show in the Storage tab. */
   public static void build(InMemoryRelation relation) {
-    if (ifBuilt(relation).isEmpty()) {
+    if (isUnbuilt(relation)) {
       RDD<CachedBatch> blocks = relation.cacheBuilder().cachedColumnBuffers();
       blocks.context().runJob(blocks, new Count(), Scala.tag(Integer.class));
     }

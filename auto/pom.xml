@@ -27,6 +27,18 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>../python/src/skiff/_launch</directory>
+        <includes>
+          <include>compiler-directives.json</include>
+        </includes>
+        <targetPath>dev/skiff</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>

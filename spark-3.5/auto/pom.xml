@@ -34,6 +34,13 @@
       <resource>
         <directory>../../auto/src/main/resources</directory>
       </resource>
+      <resource>
+        <directory>../../python/src/skiff/_launch</directory>
+        <includes>
+          <include>compiler-directives.json</include>
+        </includes>
+        <targetPath>dev/skiff</targetPath>
+      </resource>
     </resources>
     <plugins>
       <plugin>

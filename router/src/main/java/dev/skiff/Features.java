@@ -4,6 +4,7 @@ import com.google.common.collect.MapMaker;
 import dev.skiff.internal.history.ExitSummary;
 import dev.skiff.internal.history.Reports;
 import dev.skiff.internal.inference.SchemaInference;
+import dev.skiff.internal.launch.CompilerDirectives;
 import dev.skiff.internal.optimizer.Rewrites;
 import dev.skiff.internal.planning.QuickPlanning;
 import dev.skiff.internal.rewrite.pairs.RollingFunctions;
@@ -35,7 +36,8 @@ final class Features {
             application -> {
               ExitSummary.follow(application);
               if (application.context().isLocal()) {
-                Replacements.startPlugin(application.context(), SkiffPlugin.class.getName());
+                CompilerDirectives.add();
+Replacements.startPlugin(application.context(), SkiffPlugin.class.getName());
               }
             });
   }

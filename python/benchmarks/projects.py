@@ -1,4 +1,4 @@
-"""Races other projects' test suites, as they stand in checkouts of your own, with and without Skiff.
+"""Races other projects' test suites, in checkouts of your own, with and without Skiff.
 
 The file is a JSON list with an object for each project: its "name", its "folder", and the shell
 commands "stock", "skiff" and, if it has one, "warm". Each must write JUnit's XML into the folder

@@ -78,6 +78,15 @@ def test_an_iterator_computes_one_partition_at_a_time(spark, log):
     assert log.calls() == list(range(8))
 
 
+@pytest.mark.routes("local", "sources_changed")
+def test_a_second_collection_of_arrow_batches_calls_no_udf_below_a_shuffle(spark, log):
+    total = spark.range(0, 4, 1, 2).select(log.udf("id").alias("n")).agg(F.sum("n"))
+    with_the_jar_alone = total._collect_as_arrow.__wrapped__
+    for _ in range(2):
+        assert with_the_jar_alone(total)[0].column(0).to_pylist() == [6]
+    assert log.calls() == list(range(4))
+
+
 @pytest.mark.routes("user_code")
 def test_a_udf_is_called_once_in_a_query_that_outgrows_the_engine(spark, log):
     seeds = spark.range(0, 100, 1, 2).select(log.udf.asNondeterministic()("id").alias("n"))

@@ -37,7 +37,7 @@ final class Features {
               ExitSummary.follow(application);
               if (application.context().isLocal()) {
                 CompilerDirectives.add();
-Replacements.startPlugin(application.context(), SkiffPlugin.class.getName());
+                Replacements.startPlugin(application.context(), SkiffPlugin.class.getName());
               }
             });
   }

@@ -2,6 +2,7 @@ package dev.skiff.internal.analysis;
 
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.version.Line;
 import java.util.List;
 import java.util.Set;
 import org.apache.spark.sql.SparkSession;
@@ -12,6 +13,8 @@ import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.AttachDistributedSequence;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -29,6 +32,7 @@ public final class OpenChoice {
           "first",
           "last",
           "collect_list",
+          "collect_set",
           "listagg",
           "max_by",
           "min_by",
@@ -46,7 +50,8 @@ public final class OpenChoice {
     if (InputOrder.isLimit(node) || node instanceof AttachDistributedSequence) {
       return !isDetermined(session, node.children().head());
     } else if (node instanceof Aggregate aggregate) {
-      return Trees.hasExpression(node, OpenChoice::followsOrder)
+      return (Trees.hasExpression(node, OpenChoice::followsOrder)
+              || aggregate.groupingExpressions().exists(OpenChoice::hasSpellings))
           && isOpen(session, aggregate.child());
     } else if (node instanceof Window window) {
       List<Expression> keys = Scala.list(window.partitionSpec());
@@ -67,7 +72,13 @@ public final class OpenChoice {
           && frame.frameType().sql().equals("ROWS")
           && (!frame.isUnbounded() || call.windowFunction() instanceof OffsetWindowFunction);
     }
-    return node instanceof AggregateFunction && FOLLOW_ORDER.contains(node.prettyName());
+    return ((node instanceof Min || node instanceof Max) && hasSpellings(node))
+        || (node instanceof AggregateFunction && FOLLOW_ORDER.contains(node.prettyName()));
+  }
+
+  /** Of strings that a collation finds equal, the first one stands for all. */
+  private static boolean hasSpellings(Expression value) {
+    return !Line.isBinaryStable(value.dataType());
   }
 
   /** A whole sort keeps ties in the order of its input, on both routes. */

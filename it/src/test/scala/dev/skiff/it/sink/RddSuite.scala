@@ -69,6 +69,7 @@ class RddSuite extends ParitySuite {
       s"SELECT o.id FROM ($totals LIMIT 3) t JOIN orders o USING (customer)",
       "SELECT first(id) id FROM (SELECT /*+ REPARTITION(3) */ * FROM orders) GROUP BY status",
       "SELECT status, last(id) id FROM (SELECT * FROM (TABLE orders DISTRIBUTE BY id) ORDER BY status) GROUP BY 1",
+      "SELECT collect_set(status), collect_set(total) FROM (SELECT /*+ REPARTITION(3) */ * FROM orders)",
       s"SELECT id, (SELECT sum(total) FROM ($totals LIMIT 3)) first FROM customers"
     )) test(s"every action gets the same rows, where Spark leaves them open: $sql") {
     def rows = skiff.sql(sql)
@@ -82,6 +83,16 @@ class RddSuite extends ParitySuite {
     assert(
       verdictsOf(assert(others.map(sorted(_)).distinct == Seq(sorted(rows.collect())))) == Seq(
         "local"))
+  }
+
+  since(V4_0)("every action gets the same spelling of a collated string") {
+    val words = "SELECT /*+ REPARTITION(3) */ elt(int(id) % 4 + 1, 'ab', 'Ab', 'aB', 'AB') " +
+      "COLLATE UTF8_LCASE word FROM range(0, 40, 1, 2)"
+    for (list <- Seq("DISTINCT word", "max(word)")) {
+      def rows = skiff.sql(s"SELECT $list FROM ($words)")
+      val routes = verdictsOf(assert(rows.rdd.collect().toSeq == rows.collect().toSeq))
+      assert(routes.sorted == Seq("local", "local", Sparks))
+    }
   }
 
   test("the rows of an open choice are dealt to the partitions of Spark's plan") {

@@ -35,7 +35,7 @@ final class FirstAction {
   private final Supplier<LastStage> lastStage;
   private @Nullable Instant read;
   private @Nullable SparkPlan ran;
-  private @Nullable HeldResult rows;
+  private @Nullable Supplier<SparkPlan> rows;
 
   FirstAction(
       SparkSession session,
@@ -50,7 +50,15 @@ final class FirstAction {
 
   synchronized void computed(Instant started, Iterable<InternalRow> all, long bytes) {
     if (isFirst(started)) {
-      rows = HeldResult.of(session, plan, all, bytes);
+      HeldResult held = HeldResult.of(session, plan, all, bytes);
+      rows = () -> new CoalesceExec(1, Nodes.literalScan(plan.output(), held.get()));
+    }
+  }
+
+  /** Takes a result whose rows Spark's broadcasts hold. */
+  synchronized void computed(Instant started, SparkPlan all) {
+    if (isFirst(started)) {
+      rows = () -> all;
     }
   }
 
@@ -81,7 +89,7 @@ final class FirstAction {
     return Optional.ofNullable(rows)
         .filter(
             held -> lastStage.get().sources().stream().noneMatch(node -> hasChanged(node, since)))
-        .map(held -> new CoalesceExec(1, Nodes.literalScan(plan.output(), held.get())));
+        .map(Supplier::get);
   }
 
   /**

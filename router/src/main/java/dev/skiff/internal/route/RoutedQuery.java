@@ -230,6 +230,18 @@ final class RoutedQuery {
         () -> fallback().execute());
   }
 
+  /** As {@link #rdd}, for an action that collects it. */
+  RDD<InternalRow> collectedRdd() {
+    return run(
+        (limits, cancellation) -> {
+          Instant started = Instant.now();
+          RDD<InternalRow> rows = local.run(limits, PartitionSink.AS_COMPUTED, cancellation);
+          first.computed(started, new SkiffPartExec(plan.output(), this, () -> rows, false));
+          return rows;
+        },
+        () -> fallback().execute());
+  }
+
   /** Computes the rows now, unless the run gives up. */
   Optional<RDD<InternalRow>> rddIfLocal(PartitionSink sink) {
     return run(

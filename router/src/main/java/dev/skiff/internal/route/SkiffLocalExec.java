@@ -114,7 +114,7 @@ public final class SkiffLocalExec extends WholeQueryExec implements RunsInDriver
     if (ExecutorClassPath.lacksSkiff()) {
       return Optional.empty();
     } else if (reader == Reader.ARROW_COLLECT) {
-      return Optional.of(query.rdd(PartitionSink.AS_COMPUTED));
+      return Optional.of(query.collectedRdd());
     } else if (reader == Reader.FILE_WRITER && LocalSettings.writes(conf())) {
       LocalWrites.admit(session());
       // The writer has relied on the order that Spark's plan claims.

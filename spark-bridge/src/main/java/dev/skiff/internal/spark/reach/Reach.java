@@ -6,6 +6,7 @@ import com.google.common.base.Suppliers;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.spark.version.Phases;
+import dev.skiff.internal.spark.version.Shuffles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -109,7 +110,8 @@ public enum Reach {
   SHUFFLE_MANAGER(
       "the sort shuffle's manager and its resolver of blocks",
       "every shuffle is written to files",
-      () -> hasMethod(SortShuffleManager.class, "shuffleBlockResolver")),
+      () ->
+          hasMethod(SortShuffleManager.class, "shuffleBlockResolver") && Shuffles.canBeReplaced()),
   TASK_SERIALIZER(
       "the serializer of tasks",
       "each task describes its classes, and compresses Hadoop's configuration",

@@ -7,6 +7,7 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.shuffle.IndexShuffleBlockResolver;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
+import org.apache.spark.storage.BlockManager;
 
 /** How a plugin brings its own shuffle manager. Spark 3.5 has made one by then. */
 public final class Shuffles {
@@ -18,6 +19,11 @@ public final class Shuffles {
   }
 
   private Shuffles() {}
+
+  public static boolean canBeReplaced() {
+    return FieldUtils.getField(SparkEnv.class, "shuffleManager", true) != null
+        && FieldUtils.getField(BlockManager.class, "shuffleManager", true) != null;
+  }
 
   /** Returns what to run once the context has started, which is nothing here. */
   public static <T extends SortShuffleManager> Runnable replaceManager(

@@ -21,6 +21,10 @@ public final class Shuffles {
 
   private Shuffles() {}
 
+  public static boolean canBeReplaced() {
+    return FieldUtils.getField(SparkEnv.class, "_shuffleManager", true) != null;
+  }
+
   /** Returns what to run once the context has started, so that its settings are the user's. */
   public static <T extends SortShuffleManager> Runnable replaceManager(
       SparkEnv env, Class<T> type, Function<SparkConf, T> create) {

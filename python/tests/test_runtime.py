@@ -1,7 +1,12 @@
 def test_the_package_turns_the_runtime_on(spark):
-    env = spark.sparkContext._jsc.sc().env()
-    assert env.shuffleManager().getClass().getSimpleName() == "MemoryShuffleManager"
-    assert spark.sparkContext._jsc.sc().getClass().getSimpleName() == "QuickContext"
+    context = spark.sparkContext._jsc
+    assert context.sc().getClass().getSimpleName() == "QuickContext"
+    assert context.hadoopConfiguration().get("fs.file.impl").startswith("dev.skiff.")
+
+
+def test_every_reach_fits_the_jars_that_pyspark_ships(spark):
+    reaches = getattr(spark._jvm, "dev.skiff.internal.spark.reach.Reach").values()
+    assert [reach.toString() for reach in reaches if not reach.fits()] == []
 
 
 def test_a_rename_onto_a_file_does_what_hives_file_system_does(spark, tmp_path):

@@ -106,7 +106,7 @@ public enum Reach {
       "that one starts `chmod` for each file that is written, and a context's stop starts `rm`",
       () ->
           hasField(FilterFileSystem.class, "fs", org.apache.hadoop.fs.FileSystem.class)
-              && hasMethod(SparkEnv.class, "driverTmpDir")),
+              && hasField(SparkEnv.class, "driverTmpDir", scala.Option.class)),
   SHUFFLE_MANAGER(
       "the sort shuffle's manager and its resolver of blocks",
       "every shuffle is written to files",

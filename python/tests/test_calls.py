@@ -1,6 +1,7 @@
 """What PySpark sends in fewer calls must mean what it meant in many."""
 
 import inspect
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -26,7 +27,6 @@ def round_trips(action):
     return calls_now().sent - before
 
 
-@pytest.mark.spark4("deferred columns")
 def test_a_column_costs_no_call_and_a_step_one(people):
     def column():
         return F.when((F.col("age") >= 18) & F.col("name").isNotNull(), F.upper("name")).alias("n")
@@ -38,7 +38,6 @@ def test_a_column_costs_no_call_and_a_step_one(people):
 
 
 @pytest.mark.parametrize("name", [*_deferred.ONE_COLUMN.split(), *_deferred.MANY_COLUMNS.split()])
-@pytest.mark.spark4("deferred columns")
 def test_a_deferred_function_is_the_one_that_py4j_calls(spark, parity, name):
     def text():
         column = spark._jvm.functions.col("a")
@@ -49,7 +48,42 @@ def test_a_deferred_function_is_the_one_that_py4j_calls(spark, parity, name):
     with parity.stock():
         expected = text()
     assert type(text()) is _deferred.Deferred is not type(expected)
-    assert text().equals(expected)
+    assert text().toString() == expected.toString()
+    assert text().equals(expected) == (name not in _deferred.BUILT_ONCE)
+    # Spark 3.5 compares the ids of expressions too.
+    column = text()
+    assert column.isNull().equals(column.isNull())
+
+
+def test_a_column_keeps_its_identity(parity, people):
+    def action():
+        older = (F.col("age") + 1).alias("older")
+        left, right = people.select("id", older), people.select(F.struct(older), older)
+        ids = [side._jdf.queryExecution().analyzed().output().last() for side in (left, right)]
+        return ids[0].equals(ids[1]), left.join(right, "older").collect()
+
+    parity.runs_locally(action)
+
+
+@pytest.mark.parametrize("then", ["true", "false"])
+@pytest.mark.parametrize(
+    "key", ["ansi.enabled", "legacy.sizeOfNull", "legacy.createEmptyCollectionUsingStringType"]
+)
+def test_a_column_is_the_same_if_a_setting_changes_before_its_use(spark, parity, key, then):
+    def action():
+        with parity.setting(f"spark.sql.{key}", then):
+            columns = [F.col("id") + 1, -F.col("id"), F.size("none"), F.array(), F.sum("id")]
+        with parity.setting(f"spark.sql.{key}", str(then == "false")):
+            frame = spark.sql("SELECT 1 AS id, cast(NULL AS array<int>) AS none")
+            result = frame.groupBy("id", "none").agg(*columns)
+            plan = result._jdf.queryExecution().analyzed().toJSON()
+            return (
+                re.findall(r'"(?:evalMode|failOnError)":[^,]*', plan),
+                result.dtypes,
+                result.collect(),
+            )
+
+    parity.runs_locally(action)
 
 
 @pytest.mark.parametrize(
@@ -112,12 +146,11 @@ def test_a_column_serves_libraries_and_other_threads(spark):
     assert rows == spark.range(1).select(other).collect() == [(2,)]
 
 
-@pytest.mark.spark4("deferred columns")
 def test_objects_are_released(spark, people):
     objects = spark._sc._gateway.java_gateway_server.getGateway().getBindings()
     before = objects.size()
     for n in range(300):
-        spark._jvm.java.lang.String.valueOf((F.col("id") + n)._jc)
+        spark._jvm.java.lang.String.valueOf((F.sum("id") + n).alias("n")._jc)
     assert objects.size() < before + 20
 
 
@@ -152,7 +185,9 @@ def test_the_reach_can_be_closed(spark, parity):
         assert spark.range(1).select(column).collect() == [(1,)]
 
 
-@pytest.mark.spark4("deferred columns")
 def test_a_column_is_built_by_whichever_thread_first_sends_it(spark):
     with ThreadPoolExecutor(1) as other:
-        assert other.submit(F.col("a").isNull()._jc.toString).result() == "isNull(a)"
+        assert other.submit(F.col("a").isNull()._jc.toString).result() in (
+            "isNull(a)",
+            "(a IS NULL)",
+        )

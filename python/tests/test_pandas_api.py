@@ -1,7 +1,6 @@
 import pyspark.pandas as ps
 import pytest
 
-from skiff._jars import RELEASE
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::pyspark.pandas.utils.PandasAPIOnSparkAdviceWarning"
@@ -23,9 +22,7 @@ def read(spark, tmp_path):
     for part in range(3):
         rows = "".join(f"{'ab'[n % 2]},{part * 10 + n}\n" for n in range(part + 2))
         (tmp_path / f"{part}.csv").write_text("k,n\n" + rows)
-    # Spark 3.5 infers a schema with a job.
-    schema = {} if RELEASE >= (4, 0) else {"names": "k string, n int", "header": 0}
-    return lambda: ps.read_csv(str(tmp_path), **schema)
+    return lambda: ps.read_csv(str(tmp_path))
 
 
 @pytest.mark.parametrize("step", STEPS)

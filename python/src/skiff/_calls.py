@@ -52,6 +52,7 @@ class State(NamedTuple):
     elements: bool = False
     version: int = -1
     call_site_depth: str = "1"
+    column_settings: str | None = None
     parallelism: int = 1
 
 

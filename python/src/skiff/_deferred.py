@@ -2,6 +2,9 @@
 
 Only what cannot fail, and gives the same column every time, is put off. So an error is still
 raised by the line that causes it.
+
+On Spark 3.5 a column is a finished expression. It is built with the settings that held at its line,
+and only once if it has an id of its own.
 """
 
 import re
@@ -16,6 +19,7 @@ from py4j import protocol
 from py4j.java_gateway import JavaMember, JavaObject
 
 from skiff._calls import Calls
+from skiff._jars import RELEASE
 
 FUNCTIONS = "org.apache.spark.sql.functions"
 # A column is sent as a tree, so one that uses its parts twice would grow exponentially.
@@ -41,10 +45,13 @@ STATIC: dict[str, tuple[str, ...]] = {
     "col": (NAME,),
     "lit": (VALUE,),
     "when": (COLUMN, VALUE),
-    "call_function": (NAME, COLUMNS),
     **dict.fromkeys(ONE_COLUMN.split(), (COLUMN,)),
     **dict.fromkeys(MANY_COLUMNS.split(), (COLUMNS,)),
 }
+if RELEASE >= (4, 0):  # Spark 3.5 parses the name, which may fail.
+    STATIC["call_function"] = (NAME, COLUMNS)
+WITH_AN_ID = "as avg collect_list collect_set count max mean min sum" if RELEASE < (4, 0) else ""
+BUILT_ONCE = frozenset(WITH_AN_ID.split())
 OF_COLUMN: dict[str, tuple[str, ...]] = {
     "as": (TEXT,),
     "isin": (COLUMNS,),
@@ -56,10 +63,15 @@ METHODS = {COLUMN: OF_COLUMN, CASE: OF_COLUMN | {"when": (COLUMN, VALUE), "other
 
 
 class Deferred(JavaObject):  # type: ignore[misc]
-    """A recipe is `[method, target, origin, *arguments]`. A list has no method."""
+    """A recipe is `[method, target, circumstances, *arguments]`. A list has no method.
 
-    def __init__(self, calls: Calls, kind: str, recipe: list[Any], weight: int) -> None:
+    `{"id": id}` stands for an object that the JVM holds, or builds once from a `"recipe"`. It is
+    among the `parts`, at some depth, so it is not released before this one.
+    """
+
+    def __init__(self, calls: Calls, kind: str, recipe: Any, weight: int, parts: Any) -> None:
         self._calls, self._kind, self._recipe, self._weight = calls, kind, recipe, weight
+        self._parts = parts
 
     def __getattr__(self, name: str) -> Any:
         if name in METHODS.get(self._kind, ()):
@@ -117,13 +129,20 @@ def defer(
 ) -> Deferred | None:
     if len(args) != len(kinds) or not all(map(fits, args, kinds)):
         return None
-    recipe, weight = [name, target._recipe if target else None, calls.thread.origin], 1
+    circumstances = calls.thread.origin if RELEASE >= (4, 0) else calls.state().column_settings
+    if RELEASE < (4, 0) and circumstances is None:
+        return None
+    recipe, weight = [name, target._recipe if target else None, circumstances], 1
     for each in args:
         recipe.append(each._recipe if type(each) is Deferred else each)
         weight += each._weight if type(each) is Deferred else 0
     weight += target._weight if target else 0
-    kind = CASE if name == "when" else COLUMN
-    return Deferred(calls, kind, recipe, weight) if weight <= LARGEST else None
+    if weight > LARGEST:
+        return None
+    column = Deferred(calls, CASE if name == "when" else COLUMN, recipe, weight, (target, args))
+    if name in BUILT_ONCE:
+        column._recipe = {"id": column._get_object_id(), "recipe": recipe}
+    return column
 
 
 def defer_list(calls: Calls, values: Any) -> Deferred | None:
@@ -141,9 +160,7 @@ def defer_list(calls: Calls, values: Any) -> Deferred | None:
             kind = LIST
         else:
             return None
-    result = Deferred(calls, kind, recipe, weight)
-    result._kept = list(values) if kind == LIST else None
-    return result
+    return Deferred(calls, kind, recipe, weight, tuple(values))
 
 
 def stand_in_for_members(jvm: Any, calls: Calls) -> None:

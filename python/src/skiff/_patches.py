@@ -6,12 +6,13 @@ a query calls PySpark's own code for a session in which Skiff is absent or off.
 
 import functools
 import sys
+from types import SimpleNamespace
 from typing import Any, cast
 
 from pyspark import RDD, SparkContext
 from pyspark.errors import utils as origins
 from pyspark.serializers import CPickleSerializer
-from pyspark.sql import SparkSession
+from pyspark.sql import DataFrameReader, SparkSession
 from pyspark.sql.conf import RuntimeConfig
 from pyspark.sql.pandas.conversion import PandasConversionMixin
 from pyspark.sql.types import DataType, _parse_datatype_json_string
@@ -43,9 +44,8 @@ def _carry_calls(gateway: Any) -> Calls | None:
     if not Calls.fits(gateway):
         return None
     calls = Calls(gateway)
-    # On Spark 3.5 a column is an expression with ids of its own, so it cannot be built twice.
+    _deferred.stand_in_for_members(gateway.jvm, calls)
     if RELEASE >= (4, 0):
-        _deferred.stand_in_for_members(gateway.jvm, calls)
         _call_sites.keep_origins(gateway.jvm, calls)
     return calls
 
@@ -58,6 +58,8 @@ def _patch_classes() -> None:
         wrap(RuntimeConfig, "get", get_setting, {"_jconf", "get"})
         wrap(origins, "_capture_call_site", call_site, {"get_ipython", "islice"})
         wrap(SparkSession, "_parse_ddl", parse_ddl, {"_parse_ddl"})
+    else:
+        wrap(DataFrameReader, "__init__", new_reader, {"_jsparkSession", "read"})
     wrap(SparkSession, "createDataFrame", from_list, {"setActiveSession", "_create_dataframe"})
     wrap(SparkSession, "_create_dataframe", create_data_frame, {"_createFromLocal", "toJavaArray"})
     wrap(DataFrame, "collect", collect, {"collectToPython"})
@@ -131,6 +133,16 @@ def parse_ddl(original: Function, self: SparkSession, ddl: str) -> Any:
 def parsed(jvm: Any, ddl: str, settings_version: int) -> str:
     """Text, because the user may change the schema that is made of it."""
     return str(jvm.PythonSQLUtils.ddlToJson(ddl))
+
+
+def new_reader(original: Function, self: DataFrameReader, spark: SparkSession) -> None:
+    """Spark 3.5's own reader infers a schema before any extension sees the read."""
+    if isinstance(spark, SparkSession) and spark._sc in configured:
+        reader = functools.partial(entry_points(spark).reader, spark._jsparkSession)
+        original(self, SimpleNamespace(_jsparkSession=SimpleNamespace(read=reader)))
+        self._spark = spark
+    else:
+        original(self, spark)
 
 
 def from_list(

@@ -1,6 +1,5 @@
 package dev.skiff.it.versions;
 
-import dev.skiff.internal.spark.version.Reads;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -75,11 +74,9 @@ public final class Linkage {
     }
   }
 
-  /** A shim never runs on a release before its own, nor inference where no read is offered. */
+  /** A shim never runs on a release before its own. */
   private boolean isLoaded(String name) {
-    return name.matches(SHIMS + "\\d.*")
-        ? name.compareTo(shim) <= 0
-        : Reads.ARE_INTERCEPTED || !name.contains("/inference/");
+    return !name.matches(SHIMS + "\\d.*") || name.compareTo(shim) <= 0;
   }
 
   /** A shim's method never runs on a release whose own shim overrides it. */

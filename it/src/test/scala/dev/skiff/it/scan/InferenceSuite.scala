@@ -5,13 +5,16 @@ import java.nio.file.{Files, Path}
 
 import scala.util.{Try, Using}
 
-import dev.skiff.internal.spark.version.SparkRelease.V4_0
+import dev.skiff.internal.python.PythonEntryPoints.reader
 import dev.skiff.it.fixture.{DataFiles, Jobs, ParitySuite, Sessions}
 import org.apache.spark.SparkThrowable
 import org.apache.spark.sql.{DataFrame, SparkSession}
 import org.apache.spark.sql.types.{DataType, DoubleType, StringType, StructType}
 
-/** A read without a schema gets Spark's schema, and starts no job if its files are small. */
+/**
+ * A read without a schema gets Spark's schema, and starts no job if its files are small. The reader
+ * is the one that Python gets, which on Spark 4 is `spark.read`.
+ */
 class InferenceSuite extends ParitySuite {
   private type Options = Seq[(String, String)]
 
@@ -28,11 +31,11 @@ class InferenceSuite extends ParitySuite {
   }
 
   private def load(format: String, path: Path, options: Options = Nil)(spark: SparkSession) =
-    spark.read.format(format).options(options.toMap).load(path.toString)
+    reader(spark).format(format).options(options.toMap).load(path.toString)
 
   private def withoutJob(read: SparkSession => DataFrame): StructType = {
     val (schema, jobs) = compare(read)
-    assert(jobs == 0 || !isAtLeast(V4_0), "jobs")
+    assert(jobs == 0, "jobs")
     schema.fold(fail(_), identity)
   }
 
@@ -147,8 +150,8 @@ class InferenceSuite extends ParitySuite {
     assert(withoutJob(load("csv", files, typed)).fieldNames.toSeq == Seq("p", "q"))
     withoutJob(load("csv", files.resolve("[ac].csv"), typed))
     withoutJob(load("csv", files, typed :+ ("pathGlobFilter" -> "a*")))
-    withoutJob(_.read.options(typed.toMap).csv(s"$files/a.csv", s"$files/b.csv"))
-    withoutJob(_.read.format("CSV").option("path", files.toString).load())
+    withoutJob(reader(_).options(typed.toMap).csv(s"$files/a.csv", s"$files/b.csv"))
+    withoutJob(reader(_).format("CSV").option("path", files.toString).load())
   }
 
   test("partition columns, one of them also in the files") {
@@ -219,7 +222,7 @@ class InferenceSuite extends ParitySuite {
     finally cached.unpersist()
   }
 
-  since(V4_0)("inference adds nothing to the history") {
+  test("inference adds nothing to the history") {
     assert(verdictsOf(load("csv", file(table), typed)(skiff)).isEmpty)
   }
 
@@ -244,7 +247,7 @@ class InferenceSuite extends ParitySuite {
     assert(compare(load("csv", file(""), typed))._1 == Right(new StructType))
   }
 
-  since(V4_0)("errors are Spark's") {
+  test("errors are Spark's") {
     failsWith("PATH_NOT_FOUND")(load("csv", Sessions.newFolder().resolve("missing")))
     failsWith("UNABLE_TO_INFER_SCHEMA")(load("parquet", Sessions.newFolder()))
     failsWith("SparkException")(load("parquet", file(table)))
@@ -252,6 +255,6 @@ class InferenceSuite extends ParitySuite {
     failsWith("MALFORMED_RECORD")(load("json", file("{"), Seq("mode" -> "FAILFAST")))
     failsWith("Exception")(load("csv", file(table), Seq("header" -> "maybe")))
     failsWith("Exception")(load("csv", file(table), Seq("encoding" -> "none")))
-    failsWith("AnalysisException")(_.read.option("path", "a").csv("b"))
+    failsWith("AnalysisException")(reader(_).option("path", "a").csv("b"))
   }
 }

@@ -8,13 +8,14 @@ import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.version.PendingRead;
+import dev.skiff.internal.spark.version.Reads;
 import dev.skiff.internal.spark.version.Shim;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.FileFormat;
@@ -40,16 +41,19 @@ public final class SchemaInference {
           "json", new Format(JsonInference.class, JsonFileFormat::new),
           "parquet", new Format(ParquetInference.class, ParquetFileFormat::new));
 
-  /** With these, a record is not what the stand-ins take it for. */
-  private static final List<String> RESHAPING_OPTIONS =
-      List.of("singleVariantColumn", "explodeEmbeddedArray");
-
   private SchemaInference() {}
 
   public static void install(Hooks hooks) {
-    hooks.beforeRead(
-        (session, read) ->
-            Foreground.of(ApplicationScope.of(session)).during(() -> resolve(session, read)));
+    hooks.beforeRead(SchemaInference::offer);
+  }
+
+  /** Returns a {@code spark.read} that infers so on Spark 3.5 too, which has no such hook. */
+  public static DataFrameReader reader(SparkSession session) {
+    return Reads.reader(session, SchemaInference::offer);
+  }
+
+  private static Optional<LogicalPlan> offer(SparkSession session, PendingRead read) {
+    return Foreground.of(ApplicationScope.of(session)).during(() -> resolve(session, read));
   }
 
   private static Optional<LogicalPlan> resolve(SparkSession session, PendingRead read) {
@@ -57,7 +61,8 @@ public final class SchemaInference {
     String name = read.format().toLowerCase(Locale.ROOT);
     Format format = FORMATS.get(name);
     if (format == null
-        || !isPlain(read, conf)
+        || read.reshapesRecords()
+        || Shim.RUNNING.readsArchives(conf)
         || !usesFileFormat(name, conf)
         || !Switches.enabled(conf)
         || !LocalSettings.enabled(session)
@@ -88,11 +93,6 @@ public final class SchemaInference {
               "Skiff and Spark disagree on a schema\nSkiff infers %s\nSpark infers %s"
                   .formatted(own.toDDL(), stock.toDDL())));
     }
-  }
-
-  private static boolean isPlain(PendingRead read, SQLConf conf) {
-    return RESHAPING_OPTIONS.stream().noneMatch(read::hasOption)
-        && !Shim.RUNNING.readsArchives(conf);
   }
 
   /** Whether Spark reads this format through its first data source API, as it does by default. */

@@ -10,6 +10,7 @@ import dev.skiff.internal.history.History;
 import dev.skiff.internal.history.Reports;
 import dev.skiff.internal.history.Tally;
 import dev.skiff.internal.history.Timekeeper;
+import dev.skiff.internal.inference.SchemaInference;
 import dev.skiff.internal.route.LocalSettings;
 import dev.skiff.internal.route.SkiffLocalExec;
 import dev.skiff.internal.run.Foreground;
@@ -36,6 +37,7 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.rdd.ParallelCollectionRDD;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -160,6 +162,10 @@ public final class PythonEntryPoints {
     if (thread != null) {
       ApplicationScope.active().ifPresent(application -> Cancellation.abandon(application, thread));
     }
+  }
+
+  public static DataFrameReader reader(SparkSession session) {
+    return isInstalled(session) ? SchemaInference.reader(session) : session.read();
   }
 
   /** Notes what a UDF computes, for when a query with it is optimised. */

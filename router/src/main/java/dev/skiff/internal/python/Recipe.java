@@ -16,8 +16,8 @@ import py4j.reflection.MethodInvoker;
 import py4j.reflection.ReflectionEngine;
 
 /**
- * Builds a column or a list that Python has described as {@code [method, target, origin,
- * arguments...]}.
+ * Builds a column or a list that Python has described as {@code [method, target, circumstances,
+ * arguments...]}. The circumstances are its origin, or on Spark 3.5 the settings at its line.
  */
 final class Recipe {
   private static final int FIRST_ARGUMENT = 3;
@@ -41,7 +41,7 @@ final class Recipe {
 
   @Nullable Object build(@Nullable Object description) {
     if (description instanceof Map<?, ?> reference) {
-      return gateway.getObject((String) reference.get("id"));
+      return held((String) reference.get("id"), reference.get("recipe"));
     }
     if (!(description instanceof List<?> recipe)) {
       return description;
@@ -64,7 +64,17 @@ final class Recipe {
         target == null
             ? engine.getMethod(functions.class.getName(), name, arguments)
             : engine.getMethod(target, name, arguments);
-    return engine.invoke(target, method, arguments);
+    return recipe.get(2) instanceof String settings
+        ? PythonSide.withColumnSettings(settings, () -> engine.invoke(target, method, arguments))
+        : engine.invoke(target, method, arguments);
+  }
+
+  /** Threads that race to build an object all get the first. */
+  private @Nullable Object held(String id, @Nullable Object recipe) {
+    if (recipe != null && gateway.getObject(id) == null) {
+      gateway.getBindings().putIfAbsent(id, build(recipe));
+    }
+    return gateway.getObject(id);
   }
 
   /** Spark takes a stack trace for each column, which for the literals of one line is the same. */

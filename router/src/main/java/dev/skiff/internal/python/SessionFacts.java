@@ -54,12 +54,13 @@ final class SessionFacts {
               new WeakReference<>(session),
               settings,
               on,
-              "[true,%b,%b,%s,\"%s\","
+              "[true,%b,%b,%s,\"%s\",\"%s\","
                   .formatted(
                       on && Reach.PYTHON_CALLS.isOpen(conf),
                       on && Reach.PANDAS_ELEMENTS.isOpen(conf),
                       versions.incrementAndGet(),
-                      PythonSide.callSiteDepth(conf)));
+                      PythonSide.callSiteDepth(conf),
+                      PythonSide.columnSettings(conf)));
       last = known;
     }
     return known.json() + parallelism + "]";

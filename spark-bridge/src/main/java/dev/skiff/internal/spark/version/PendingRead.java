@@ -7,7 +7,8 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 public interface PendingRead {
   String format();
 
-  boolean hasOption(String name);
+  /** Whether an option makes a record something other than a row of the file. */
+  boolean reshapesRecords();
 
   /** Lists the files, and has this format infer their schema. */
   HadoopFsRelation resolveAs(Class<? extends FileFormat> format);

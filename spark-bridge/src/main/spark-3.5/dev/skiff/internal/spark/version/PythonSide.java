@@ -1,9 +1,13 @@
 package dev.skiff.internal.spark.version;
 
 import java.io.OutputStream;
+import java.util.List;
+import java.util.StringJoiner;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.spark.TaskContext$;
 import org.apache.spark.TaskContextImpl;
+import org.apache.spark.internal.config.ConfigEntry;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.CaseWhen;
@@ -17,6 +21,13 @@ import scala.collection.Seq;
 
 /** Spark 3.5's side of the class in {@code spark-4}, which documents each method. */
 public final class PythonSide {
+  /** All that the constructors read, of the functions that Python puts off. */
+  private static final List<ConfigEntry<Object>> COLUMN_SETTINGS =
+      List.of(
+          SQLConf.ANSI_ENABLED(),
+          SQLConf.LEGACY_SIZE_OF_NULL(),
+          SQLConf.LEGACY_CREATE_EMPTY_COLLECTION_USING_STRING_TYPE());
+
   private PythonSide() {}
 
   public static int batchRows(SQLConf conf) {
@@ -37,6 +48,24 @@ public final class PythonSide {
 
   public static void clearCallSite() {
     // Columns have no call site.
+  }
+
+  public static String columnSettings(SQLConf conf) {
+    StringJoiner values = new StringJoiner(",");
+    COLUMN_SETTINGS.forEach(setting -> values.add(conf.getConf(setting).toString()));
+    return values.toString();
+  }
+
+  public static Object withColumnSettings(String settings, Supplier<Object> build) {
+    if (settings.equals(columnSettings(SQLConf.get()))) {
+      return build.get();
+    }
+    SQLConf earlier = SQLConf.get().clone();
+    String[] values = settings.split(",", -1);
+    for (int i = 0; i < values.length; i++) {
+      earlier.setConfString(COLUMN_SETTINGS.get(i).key(), values[i]);
+    }
+    return SQLConf.withExistingConf(earlier, build::get);
   }
 
   public static Column caseWhen(Seq<Column> parts) {

@@ -2,6 +2,7 @@ package dev.skiff.internal.spark.version;
 
 import java.io.OutputStream;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.trees.Origin;
@@ -39,6 +40,16 @@ public final class PythonSide {
 
   public static void clearCallSite() {
     PySparkCurrentOrigin.clear();
+  }
+
+  /** Returns the settings that a new column keeps, as letters and commas. Here it keeps none. */
+  public static String columnSettings(SQLConf conf) {
+    return "";
+  }
+
+  /** Builds a column under what {@link #columnSettings} returned earlier. */
+  public static Object withColumnSettings(String settings, Supplier<Object> build) {
+    return build.get();
   }
 
   /** Makes a CASE of conditions and values in turn, and then the value for other rows. */

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.analysis.ResolveDataSource;
@@ -48,6 +49,12 @@ public final class Reads {
                 return resolvePaths(session, plan, resolve);
               }
             });
+  }
+
+  /** Returns a {@code spark.read} that offers its reads, if {@link #intercept} cannot. */
+  public static DataFrameReader reader(
+      SparkSession session, BiFunction<SparkSession, PendingRead, Optional<LogicalPlan>> resolve) {
+    return session.read();
   }
 
   /** Spark words every error, so it gets whatever fails here. */
@@ -96,8 +103,9 @@ public final class Reads {
     }
 
     @Override
-    public boolean hasOption(String name) {
-      return read.options().contains(name);
+    public boolean reshapesRecords() {
+      return read.options().contains("singleVariantColumn")
+          || read.options().contains("explodeEmbeddedArray");
     }
 
     @Override

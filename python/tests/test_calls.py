@@ -65,15 +65,22 @@ def test_a_column_keeps_its_identity(parity, people):
     parity.runs_locally(action)
 
 
-@pytest.mark.parametrize("then", ["true", "false"])
 @pytest.mark.parametrize(
-    "key", ["ansi.enabled", "legacy.sizeOfNull", "legacy.createEmptyCollectionUsingStringType"]
+    ("key", "then", "later"),
+    [
+        ("ansi.enabled", "true", "false"),
+        ("ansi.enabled", "false", "true"),
+        ("legacy.sizeOfNull", "false", "true"),
+        ("legacy.createEmptyCollectionUsingStringType", "true", "false"),
+        ("timestampType", "TIMESTAMP_NTZ", "TIMESTAMP_LTZ"),
+    ],
 )
-def test_a_column_is_the_same_if_a_setting_changes_before_its_use(spark, parity, key, then):
+def test_a_column_is_the_same_if_a_setting_changes_before_its_use(spark, parity, key, then, later):
     def action():
         with parity.setting(f"spark.sql.{key}", then):
             columns = [F.col("id") + 1, -F.col("id"), F.size("none"), F.array(), F.sum("id")]
-        with parity.setting(f"spark.sql.{key}", str(then == "false")):
+            columns += [F.col("id").cast("long"), F.to_timestamp(F.lit("2024-01-31"))]
+        with parity.setting(f"spark.sql.{key}", later):
             frame = spark.sql("SELECT 1 AS id, cast(NULL AS array<int>) AS none")
             result = frame.groupBy("id", "none").agg(*columns)
             plan = result._jdf.queryExecution().analyzed().toJSON()
@@ -104,6 +111,10 @@ def test_operators_give_the_same_plan(parity, people):
         age = F.col("age")
         arithmetic = [age + 1, 1 - age, age * age, age / 2, age % 7, -age, age**2]
         tests = [age == 1, age != None, ~(age < 1) | (age <= 1), age.isin(1, age), age.isNull()]  # noqa: E711
+        name = F.col("name")
+        tests += [name.like("b%"), name.rlike("n+"), name.startswith("b"), name.endswith("o")]
+        arithmetic += [F.array(age)[0], F.struct(name)["name"]]
+        arithmetic += [F.lit(None).cast(each) for each in sorted(_deferred.TYPES)]
         case = F.when(age > 1, "a").when(age > 2, F.col("name")).otherwise(None)
         frame = people.select(*arithmetic, *tests, case, people.age + age).sort(F.col("id").desc())
         return frame.schema, frame.collect()
@@ -176,6 +187,24 @@ def test_few_rows_need_no_file_and_no_socket(spark, monkeypatch):
     monkeypatch.delattr(inspect.getmodule(spark.sparkContext), "NamedTemporaryFile")
     monkeypatch.delattr(inspect.getmodule(_releases._load_from_socket), "_create_local_socket")
     assert spark.createDataFrame([(1,), (2,)], ["n"]).agg(F.sum("n")).collect() == [(3,)]
+
+
+def test_settings_are_listed_in_one_call(spark):
+    conf = spark._sc.getConf().set("a\n", '"é😀\\')
+    assert conf.getAll() == [(each._1(), each._2()) for each in conf._jconf.getAll()]
+    assert round_trips(conf.getAll) == 1
+
+
+def test_only_a_package_with_a_class_is_remembered(spark):
+    sql = spark._jvm.org.apache.spark.sql
+    assert (sql.types.StructType._fqn, sql.absent._fqn) == (
+        f"{sql._fqn}.types.StructType",
+        f"{sql._fqn}.absent",
+    )
+    sql = spark._jvm.org.apache.spark.sql
+    assert sql is spark._jvm.org.apache.spark.sql
+    assert sql.types is sql.types
+    assert sql.absent is not sql.absent
 
 
 def test_the_reach_can_be_closed(spark, parity):

@@ -1,7 +1,6 @@
 import pyspark.pandas as ps
 import pytest
 
-
 pytestmark = pytest.mark.filterwarnings(
     "ignore::pyspark.pandas.utils.PandasAPIOnSparkAdviceWarning"
 )

@@ -84,6 +84,11 @@ class Calls:
         client = gateway._gateway_client
         return isinstance(client, JavaClient) and isinstance(client.finalizer_deque, deque)
 
+    @staticmethod
+    def carries(held: Any) -> bool:
+        """Whether the calls of this object of the JVM are carried, even between contexts."""
+        return type(getattr(held._gateway_client.send_command, "__self__", None)) is Calls
+
     def new_id(self) -> str:
         return f"ok{next(self._numbers)}"
 

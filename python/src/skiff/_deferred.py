@@ -31,12 +31,16 @@ NAMING = threading.RLock()
 # What a deferred object is. One that `when` has made is a column too.
 COLUMN, CASE, COLUMNS, LIST = "column", "case", "columns", "list"
 # The other kinds of argument.
-NAME, TEXT, VALUE = "name", "text", "value"
+NAME, TEXT, TYPE, VALUE = "name", "text", "type", "value"
+# No setting changes what these are parsed as.
+TYPES = frozenset(
+    ["bigint", "boolean", "date", "decimal", "double", "float", "int", "integer", "long", "string"]
+)
 
 ONE_COLUMN = (
     "abs avg ceil collect_list collect_set count day dayofmonth dayofweek exp explode floor hour "
     "initcap isnan isnull length lower ltrim max mean min month negate not reverse rtrim size "
-    "sqrt stddev sum to_date trim upper year"
+    "sqrt stddev sum to_date to_timestamp trim upper year"
 )
 MANY_COLUMNS = "array coalesce concat greatest hash least map struct"
 OPERATORS = "plus minus multiply divide mod equalTo notEqual eqNullSafe lt leq gt geq contains"
@@ -53,7 +57,9 @@ if RELEASE >= (4, 0):  # Spark 3.5 parses the name, which may fail.
 WITH_AN_ID = "as avg collect_list collect_set count max mean min sum" if RELEASE < (4, 0) else ""
 BUILT_ONCE = frozenset(WITH_AN_ID.split())
 OF_COLUMN: dict[str, tuple[str, ...]] = {
-    "as": (TEXT,),
+    **dict.fromkeys(["as", "like", "rlike", "startsWith", "endsWith"], (TEXT,)),
+    "apply": (VALUE,),
+    "cast": (TYPE,),
     "isin": (COLUMNS,),
     **dict.fromkeys(["and", "or"], (COLUMN,)),
     **dict.fromkeys(["isNull", "isNotNull", "isNaN", "asc", "desc"], ()),
@@ -119,6 +125,8 @@ def fits(value: Any, kind: str) -> bool:
         return bool(value._kind == kind or (value._kind in METHODS and kind in (COLUMN, VALUE)))
     if kind == VALUE:
         return is_scalar(value)
+    if kind == TYPE:
+        return type(value) is str and value in TYPES
     # Spark parses a name as it makes the column.
     is_text = type(value) is str and is_scalar(value)
     return is_text and (kind == TEXT or (kind == NAME and not {*"`."} & {*value}))

@@ -9,7 +9,7 @@ import sys
 from types import SimpleNamespace
 from typing import Any, cast
 
-from pyspark import RDD, SparkContext
+from pyspark import RDD, SparkConf, SparkContext
 from pyspark.errors import utils as origins
 from pyspark.serializers import CPickleSerializer
 from pyspark.sql import DataFrameReader, SparkSession
@@ -19,7 +19,7 @@ from pyspark.sql.types import DataType, _parse_datatype_json_string
 from pyspark.sql.udf import UserDefinedFunction
 from pyspark.sql.utils import is_remote
 
-from skiff import _accumulators, _call_sites, _deferred, _interrupts, _releases, _rows, _udf
+from skiff import _accumulators, _call_sites, _deferred, _interrupts, _json, _releases, _rows, _udf
 from skiff._calls import Calls, State
 from skiff._jvm import ENTRY_POINTS, entry_points, is_enabled
 from skiff._releases import RELEASE, DataFrame, parse_type
@@ -52,6 +52,7 @@ def _carry_calls(gateway: Any) -> Calls | None:
 
 @functools.cache
 def _patch_classes() -> None:
+    wrap(SparkConf, "getAll", all_settings, {"_jconf", "getAll"})
     wrap(SparkSession, "getActiveSession", active_session, {"_activeSession", "isDefined"})
     wrap(SparkSession, "_jconf", java_settings, {"sessionState", "conf"})
     if RELEASE >= (4, 0):
@@ -90,6 +91,14 @@ def active_session(original: Function, cls: type[SparkSession], *args: Any, **kw
     if hasattr(sys.modules.get("pyspark.pandas"), "read_csv"):
         _patch_pandas_api()
     return SparkSession._activeSession if calls.state().active else None
+
+
+def all_settings(original: Function, self: SparkConf) -> Any:
+    """PySpark makes three calls for each setting, and every new context asks for all."""
+    if self._jconf is None or not Calls.carries(self._jconf):
+        return original(self)
+    pairs = getattr(SparkContext._jvm, ENTRY_POINTS).settings(self._jconf)
+    return [tuple(pair) for pair in _json.loads(pairs)]
 
 
 def java_settings(original: Function, self: SparkSession) -> Any:

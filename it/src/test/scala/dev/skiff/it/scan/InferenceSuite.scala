@@ -6,6 +6,7 @@ import java.nio.file.{Files, Path}
 import scala.util.{Try, Using}
 
 import dev.skiff.internal.python.PythonEntryPoints.reader
+import dev.skiff.internal.spark.version.SparkRelease.V4_0
 import dev.skiff.it.fixture.{DataFiles, Jobs, ParitySuite, Sessions}
 import org.apache.spark.SparkThrowable
 import org.apache.spark.sql.{DataFrame, SparkSession}
@@ -252,7 +253,9 @@ class InferenceSuite extends ParitySuite {
     failsWith("UNABLE_TO_INFER_SCHEMA")(load("parquet", Sessions.newFolder()))
     failsWith("SparkException")(load("parquet", file(table)))
     failsWith("COLUMN_ALREADY_EXISTS")(load("json", file("""{"a": 1, "A": 2}""")))
-    failsWith("MALFORMED_RECORD")(load("json", file("{"), Seq("mode" -> "FAILFAST")))
+    // Spark 3.5 reports the job that has failed.
+    val malformed = if (isAtLeast(V4_0)) "MALFORMED_RECORD" else "SparkException"
+    failsWith(malformed)(load("json", file("{"), Seq("mode" -> "FAILFAST")))
     failsWith("Exception")(load("csv", file(table), Seq("header" -> "maybe")))
     failsWith("Exception")(load("csv", file(table), Seq("encoding" -> "none")))
     failsWith("AnalysisException")(reader(_).option("path", "a").csv("b"))

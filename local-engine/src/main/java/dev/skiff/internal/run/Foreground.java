@@ -26,11 +26,19 @@ public final class Foreground {
 
   /** Runs work, during which there is no pause. */
   public <T> T during(Supplier<T> work) {
+    try {
+      return meanwhile(work);
+    } finally {
+      touch();
+    }
+  }
+
+  /** As {@link #during}, but work so brief that nobody sees it, such as polling, ends no pause. */
+  public <T> T meanwhile(Supplier<T> work) {
     running.incrementAndGet();
     try {
       return work.get();
     } finally {
-      touch();
       running.decrementAndGet();
     }
   }

@@ -3,6 +3,9 @@ package dev.skiff.internal.python;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.skiff.internal.run.Foreground;
+import dev.skiff.internal.spark.state.ApplicationScope;
+import dev.skiff.internal.spark.state.SessionScope;
 import dev.skiff.internal.spark.ui.UserLine;
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
@@ -49,7 +52,7 @@ public final class Carrier {
         gateway.deleteObject((String) id);
       }
     }
-    StringWriter answer = new StringWriter();
+    String answer = "";
     try {
       for (Object order : (List<?>) parts.get(1)) {
         List<?> idAndRecipe = (List<?>) order;
@@ -59,7 +62,7 @@ public final class Carrier {
       if (call != null) {
         Recipe.setOrigin(parts.get(2));
         UserLine.setPython((String) parts.get(3));
-        execute(call, answer);
+        answer = inForeground(call);
       }
     } finally {
       Recipe.setOrigin(null);
@@ -68,15 +71,25 @@ public final class Carrier {
     return facts.json() + answer;
   }
 
-  private void execute(String call, StringWriter answer) throws IOException {
+  /** A call that plans or commits for long starts no job meanwhile, and yet is no pause. */
+  private String inForeground(String call) {
+    return SessionFacts.activeSession()
+        .filter(session -> SessionScope.of(session).isStarted())
+        .map(session -> Foreground.of(ApplicationScope.of(session)).meanwhile(() -> execute(call)))
+        .orElseGet(() -> execute(call));
+  }
+
+  private String execute(String call) {
+    StringWriter answer = new StringWriter();
     try {
       calls.execute(
           CallCommand.CALL_COMMAND_NAME,
           new BufferedReader(new StringReader(call), 256),
           new BufferedWriter(answer, 256));
-    } catch (RuntimeException unreadable) {
+    } catch (IOException | RuntimeException unreadable) {
       // An argument that Py4J cannot read is an error of its own, and none of Spark's.
       answer.write(Protocol.getOutputErrorCommand(Protocol.getThrowableAsString(unreadable)));
     }
+    return answer.toString();
   }
 }

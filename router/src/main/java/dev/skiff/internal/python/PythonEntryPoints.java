@@ -32,6 +32,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
+import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -86,6 +87,12 @@ public final class PythonEntryPoints {
       // The first query reports it.
       return false;
     }
+  }
+
+  /** Returns a JSON array of keys with their values. */
+  public static String settings(SparkConf conf) throws JsonProcessingException {
+    return JSON.writeValueAsString(
+        Stream.of(conf.getAll()).map(pair -> List.of(pair._1(), pair._2())).toList());
   }
 
   /** Returns the history's rows after an id, as a JSON array of objects. */

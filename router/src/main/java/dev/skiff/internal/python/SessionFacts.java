@@ -8,6 +8,7 @@ import dev.skiff.internal.spark.state.SessionScope;
 import dev.skiff.internal.spark.version.PythonSide;
 import java.lang.ref.WeakReference;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.internal.SQLConf;
@@ -23,9 +24,13 @@ final class SessionFacts {
   private final AtomicInteger versions = new AtomicInteger();
   private volatile @Nullable Known last;
 
+  static Optional<SparkSession> activeSession() {
+    return Scala.optional(org.apache.spark.sql.classic.SparkSession.getActiveSession())
+        .map(SparkSession.class::cast);
+  }
+
   String json() {
-    SparkSession session =
-        Scala.optional(org.apache.spark.sql.classic.SparkSession.getActiveSession()).orElse(null);
+    SparkSession session = activeSession().orElse(null);
     if (session == null) {
       return "[false]";
     }

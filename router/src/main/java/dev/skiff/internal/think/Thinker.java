@@ -17,6 +17,7 @@ import dev.skiff.internal.statistics.SourceName;
 import dev.skiff.internal.statistics.StatisticsStore;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -34,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 public final class Thinker {
 
   private static final Duration POLL = Duration.ofMillis(50);
+
+  /** The JVM's code stays warm from one application to the next. */
+  private static final AtomicInteger WARM_ROUNDS = new AtomicInteger();
 
   private record SourceTask(SourceName key, SourceReference reference, long rank, HadoopUser user)
       implements Scheduler.Task {
@@ -78,7 +82,7 @@ public final class Thinker {
           HadoopUser.current(),
           conf -> true,
           () -> {
-            warmUp = warmUp == null ? new WarmUp(session) : warmUp;
+            warmUp = warmUp == null ? new WarmUp(session, WARM_ROUNDS) : warmUp;
             return warmUp;
           });
     }

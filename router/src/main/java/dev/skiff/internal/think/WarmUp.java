@@ -15,6 +15,7 @@ import dev.skiff.internal.spark.task.Cancellation;
 import dev.skiff.internal.spark.task.TaskEnvironment;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -55,6 +56,11 @@ public final class WarmUp implements Chore {
   private final Sequence steps = new Sequence();
 
   public WarmUp(SparkSession user) {
+    this(user, new AtomicInteger());
+  }
+
+  /** Leaves out the rounds that are {@code finished}, and counts those that it finishes. */
+  WarmUp(SparkSession user, AtomicInteger finished) {
     // Spark sizes some of the JVM's caches and pools by the first settings that they meet.
     Scala.map(Sessions.conf(user).getAllConfs())
         .forEach(
@@ -64,7 +70,7 @@ public final class WarmUp implements Chore {
               }
             });
     SparkSession session = new ScratchSession(user, settings, Rewrites::install);
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = finished.get(); round < ROUNDS; round++) {
       int number = round;
       boolean thorough = round < THOROUGH_ROUNDS;
       add(session, thorough, () -> chained(session.sql("SELECT * FROM " + TABLE), number));
@@ -74,6 +80,7 @@ public final class WarmUp implements Chore {
             thorough,
             () -> session.sql("WITH t AS " + TABLE + query.replace("#", Integer.toString(number))));
       }
+      steps.addStep(() -> finished.set(number + 1));
     }
   }
 

@@ -22,9 +22,10 @@ import scala.collection.Seq;
 /** Spark 3.5's side of the class in {@code spark-4}, which documents each method. */
 public final class PythonSide {
   /** All that the constructors read, of the functions that Python puts off. */
-  private static final List<ConfigEntry<Object>> COLUMN_SETTINGS =
+  private static final List<ConfigEntry<?>> COLUMN_SETTINGS =
       List.of(
           SQLConf.ANSI_ENABLED(),
+          SQLConf.TIMESTAMP_TYPE(),
           SQLConf.LEGACY_SIZE_OF_NULL(),
           SQLConf.LEGACY_CREATE_EMPTY_COLLECTION_USING_STRING_TYPE());
 

@@ -18,6 +18,7 @@ from harness import (
     stock,
     stock_outcome,
 )
+from pyspark.errors import AnalysisException
 from pyspark.sql import functions as F
 
 FORMATS = [
@@ -227,3 +228,45 @@ def test_the_change_feed(spark, vectors):
 
     with pytest.raises(Exception, match="DELTA_"):
         spark.sql(f"SELECT * FROM table_changes('{table}', 99)").collect()
+
+
+def test_the_log_is_replayed_with_encoders_that_are_compiled_once(spark):
+    spark.sql("""
+        CREATE TABLE replayed USING delta PARTITIONED BY (part)
+        TBLPROPERTIES ('delta.enableDeletionVectors' = true, 'delta.checkpointInterval' = 2)
+        AS SELECT id, nullif(part, 'p0') part FROM source""")
+    row = spark.sql("SELECT 500L id, 'a %' part")
+    row.write.format("delta").saveAsTable("replayed", mode="append", txnAppId="a", txnVersion=7)
+    spark.sql("DELETE FROM replayed WHERE id < 5")
+    spark.sql("DELETE FROM replayed WHERE id = 9")
+    path = spark.sql("DESCRIBE DETAIL replayed").first().location
+    log = spark._jvm.org.apache.spark.sql.delta.DeltaLog.forTable(spark._jsparkSession, path)
+
+    def replay():
+        return log.unsafeVolatileSnapshot().stateReconstruction()
+
+    def actions():
+        return sorted(each.unwrap().json() for each in replay().collect())
+
+    def decoder():
+        return replay().queryExecution().analyzed().child().child().deserializer()
+
+    with stock(spark):
+        assert decoder().nodeName() != "RoutineCall"
+    assert decoder().nodeName() == "RoutineCall"
+    assert decoder().productElement(1).equals(decoder().productElement(1))
+    expected = stock_outcome(spark, actions)
+    assert all(kind in expected for kind in ("txn", "remove", "deletionVector", "metaData"))
+    agrees(spark, actions, "local", expected)
+    with setting(spark, "spark.skiff.local.maxBytes", "100"):
+        agrees(spark, actions, "spark/too_large", expected)
+        with setting(spark, "spark.sql.codegen.wholeStage", "false"):
+            agrees(spark, actions, "spark/too_large", expected)
+
+    def misread():
+        files = log.unsafeVolatileSnapshot().allFiles()
+        with pytest.raises(AnalysisException) as failure:
+            getattr(files.drop("size"), "as")(files.encoder())
+        return failure.value.getCondition()
+
+    assert misread() == stock_outcome(spark, misread).strip("'")

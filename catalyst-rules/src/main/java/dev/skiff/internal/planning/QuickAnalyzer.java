@@ -11,6 +11,7 @@ import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.analysis.AnalysisContext;
 import org.apache.spark.sql.catalyst.analysis.Analyzer;
 import org.apache.spark.sql.catalyst.plans.logical.DeserializeToObject;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.RuleExecutor;
 import org.apache.spark.sql.internal.SQLConf;
@@ -24,6 +25,7 @@ import scala.collection.immutable.Seq;
 public final class QuickAnalyzer extends AnalyzerCopy {
   private SQLConf sessionSettings;
   private StepCheck steps;
+  private @Nullable DeltaEncoders encoders;
   private volatile @Nullable Kept kept;
 
   /**
@@ -39,10 +41,12 @@ public final class QuickAnalyzer extends AnalyzerCopy {
   @SuppressWarnings("NullAway.Init")
   private QuickAnalyzer() {}
 
-  static QuickAnalyzer of(Analyzer original, SQLConf settings) {
+  static QuickAnalyzer of(Analyzer original, SQLConf settings, boolean localMaster) {
     QuickAnalyzer copy = AnalyzerCopy.of(original, QuickAnalyzer.class);
     copy.sessionSettings = settings;
     copy.steps = new StepCheck(original);
+    // Executors may lack Skiff's classes.
+    copy.encoders = localMaster ? new DeltaEncoders(original, () -> copy.kept().settings()) : null;
     return copy;
   }
 
@@ -52,8 +56,9 @@ public final class QuickAnalyzer extends AnalyzerCopy {
   }
 
   @Override
-  public LogicalPlan executeAndCheck(LogicalPlan plan, QueryPlanningTracker tracker) {
-    Mode mode = plan.analyzed() ? Mode.SPARK : mode();
+  public LogicalPlan executeAndCheck(LogicalPlan given, QueryPlanningTracker tracker) {
+    Mode mode = given.analyzed() ? Mode.SPARK : mode();
+    LogicalPlan plan = encoders(mode).map(known -> known.inStep(given)).orElse(given);
     // A command or a source may act as it is resolved, and must not do so twice.
     if (mode == Mode.SPARK || !new PlanContents(plan, Phase.ANALYZER).isCommon()) {
       return original().executeAndCheck(plan, tracker);
@@ -131,15 +136,32 @@ public final class QuickAnalyzer extends AnalyzerCopy {
 
   @Override
   public LogicalPlan execute(LogicalPlan plan) {
-    Optional<LogicalPlan> decoder =
-        mode() == Mode.SPARK ? Optional.empty() : RowDecoder.resolve(plan);
-    return decoder.isPresent() ? decoder.get() : original().execute(plan);
+    Mode mode = mode();
+    if (mode == Mode.SPARK
+        || !(plan instanceof DeserializeToObject decoding
+            && decoding.child() instanceof LocalRelation)) {
+      return original().execute(plan);
+    }
+    return RowDecoder.resolve(plan)
+        .or(() -> encoders(mode).flatMap(known -> known.resolve(decoding)))
+        .orElseGet(() -> original().execute(plan));
+  }
+
+  /** Verification compares with Spark's own plans, and a user may have ruled out generated code. */
+  private Optional<DeltaEncoders> encoders(Mode mode) {
+    return mode == Mode.SPARK
+            || (mode == Mode.CHECKING && Switches.verify(sessionSettings))
+            || sessionSettings.contains(SQLConf.CODEGEN_FACTORY_MODE().key())
+        ? Optional.empty()
+        : Optional.ofNullable(encoders);
   }
 
   @Override
   public void checkAnalysis(LogicalPlan plan) {
     if (!(plan instanceof DeserializeToObject decoding
-        && decoding.deserializer() instanceof RowDecoder)) {
+        && (decoding.deserializer() instanceof RowDecoder
+            || (decoding.deserializer() instanceof RoutineCall
+                && decoding.child() instanceof LocalRelation)))) {
       original().checkAnalysis(plan);
     }
   }

@@ -24,7 +24,9 @@ public final class QuickPlanning {
           warnOnce();
           if (CheckedCode.contains(RuleExecutor.class) && SessionPlanners.areSparks(state)) {
             SessionPlanners.replace(
-                state, QuickAnalyzer.of(state.analyzer(), state.conf()), new QuickOptimizer(state));
+                state,
+                QuickAnalyzer.of(state.analyzer(), state.conf(), Sessions.isLocal(session)),
+                new QuickOptimizer(state));
           }
         });
   }

@@ -31,6 +31,12 @@ public final class JavaSource {
     return context.addReferenceObj("skiff", value, type.getCanonicalName());
   }
 
+  /** Adds a field, which is set when the class is initialised, and returns its name. */
+  public String field(Class<?> type, String initial) {
+    return context.addMutableState(
+        type.getCanonicalName(), "skiff", name -> name + " = " + initial + ";", true, true);
+  }
+
   public String variable(String name) {
     return context.freshName(name);
   }

@@ -33,6 +33,10 @@ public final class TableFormats {
 
   private TableFormats() {}
 
+  public static boolean isDeltaClass(Class<?> type) {
+    return type.getName().startsWith("org.apache.spark.sql.delta.");
+  }
+
   /** Delta's other indexes serve the {@link ChangeFeed}, or start a job to list their files. */
   public static boolean isDelta(HadoopFsRelation relation) {
     return relation.fileFormat().getClass().getName().equals(DELTA_FORMAT)

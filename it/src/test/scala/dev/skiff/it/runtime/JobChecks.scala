@@ -2,7 +2,8 @@ package dev.skiff.it.runtime
 
 import java.net.URLClassLoader
 import java.nio.file.{Files, Path}
-import java.util.concurrent.ConcurrentLinkedQueue
+import java.util.concurrent.atomic.AtomicInteger
+import java.util.concurrent.{ConcurrentLinkedQueue, FutureTask}
 import javax.tools.ToolProvider
 
 import scala.jdk.CollectionConverters._
@@ -12,8 +13,7 @@ import org.apache.spark.metrics.source.CodegenMetrics
 import org.apache.spark.rdd.RDD
 import org.apache.spark.scheduler.{SparkListener, SparkListenerTaskEnd}
 import org.apache.spark.sql.catalyst.expressions.codegen.{CodeAndComment, CodeGenerator}
-import org.apache.spark.sql.functions.udf
-import org.apache.spark.sql.functions.expr
+import org.apache.spark.sql.functions.{expr, udf}
 import org.apache.spark.sql.streaming.Trigger
 import org.apache.spark.sql.{DataFrame, SparkSession}
 import org.apache.spark.{SparkEnv, SparkException}
@@ -96,6 +96,23 @@ class JobChecks extends AnyFunSuite {
     assert(quick._1 == stock._1)
     assert(quick._2.keySet == stock._2.keySet)
     assert(quick._2.count(_._2 == 0) > stock._2.count(_._2 == 0) + 30)
+  }
+
+  test("the operators above a shuffle serve another thread, and share the user's objects") {
+    def outcome(runtime: Boolean) = Contexts.run(runtime) { spark =>
+      val rows = numbers(spark, 100).toDF()
+      val shuffled = rows.repartition(9, rows("id"))
+      val sorted = shuffled.sortWithinPartitions("id").rdd.mapPartitions { partition =>
+        val reading = new FutureTask(() => partition.toList)
+        new Thread(reading).start()
+        reading.get().iterator
+      }
+      val calls = new AtomicInteger
+      val counted = udf(() => calls.incrementAndGet()).asNondeterministic()
+      val counts = shuffled.select(counted()).rdd.map(_ => calls.get())
+      (partitionsOf(sorted), partitionsOf(counts))
+    }
+    assert(outcome(runtime = true) == outcome(runtime = false))
   }
 
   test("shuffles in memory are counted, give way to newer ones, and are freed") {

@@ -1,7 +1,6 @@
 package dev.skiff.internal.runtime.task;
 
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.Sets;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.task.Pipelines;
 import java.io.ByteArrayInputStream;
@@ -13,12 +12,17 @@ import java.io.ObjectStreamClass;
 import java.io.Serializable;
 import java.lang.invoke.SerializedLambda;
 import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.MapPartitionsRDD;
+import org.apache.spark.sql.execution.ShuffledRowRDD;
+import org.apache.spark.sql.execution.SortExec;
 import org.jspecify.annotations.Nullable;
 import scala.Function3;
 import scala.collection.Iterator;
@@ -34,6 +38,12 @@ final class PipelinePacker {
   private static final int MANY_PARTITIONS = 8;
 
   private static final int REMEMBERED = 1000;
+
+  /** Where Spark is embedded, its loader has the user's classes too. */
+  private static final Pattern SPARKS_PACKAGES =
+      Pattern.compile(
+          "(java|scala|org\\.apache\\.(spark|hadoop|commons|parquet)|com\\.(univocity|fasterxml)"
+              + "|dev\\.skiff\\.internal)(\\..*)?");
 
   private final ClassNumbers numbers;
   private final boolean enabled;
@@ -54,26 +64,40 @@ final class PipelinePacker {
    * function.
    */
   UnaryOperator<Object> replacements() {
-    Set<Object> pipelines = Sets.newIdentityHashSet();
+    Map<Object, Boolean> overState = new IdentityHashMap<>();
     return value -> {
       if (enabled && value instanceof MapPartitionsRDD<?, ?> rdd) {
-        Pipelines.overShuffle(rdd, MANY_PARTITIONS).ifPresent(pipelines::add);
+        Pipelines.overShuffle(rdd, MANY_PARTITIONS)
+            .ifPresent(
+                pipeline -> overState.put(pipeline, !(rdd.prev() instanceof ShuffledRowRDD)));
       }
       return value instanceof SerializedLambda lambda
-              && Pipelines.captured(lambda).filter(pipelines::contains).isPresent()
-          ? pack(lambda)
+          ? Pipelines.captured(lambda)
+              .map(overState::get)
+              .map(late -> pack(lambda, late))
+              .orElse(value)
           : value;
     };
   }
 
-  /** An object of the user's may be shared with the rest of the task, and so cannot go apart. */
-  private Object pack(Object pipeline) {
+  /**
+   * An object of the user's may be shared with the rest of the task, and so cannot go apart. A sort
+   * cannot be set up late: it needs the task's thread, and must free its memory only after a thread
+   * that reads it has been stopped.
+   */
+  private static boolean mayPack(Class<?> type, boolean late) {
+    return SparkClasses.contains(type)
+        && SPARKS_PACKAGES.matcher(type.getPackageName()).matches()
+        && !(late && type == SortExec.class);
+  }
+
+  private Object pack(Object pipeline, boolean late) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (ObjectOutputStream objects =
         new TaskOutput.Objects(bytes, numbers, UnaryOperator.identity()) {
           @Override
           protected void writeClassDescriptor(ObjectStreamClass type) throws IOException {
-            if (!SparkClasses.contains(type.forClass())) {
+            if (!mayPack(type.forClass(), late)) {
               throw new NotSerializableException(type.getName());
             }
             super.writeClassDescriptor(type);
@@ -83,7 +107,7 @@ final class PipelinePacker {
     } catch (IOException e) {
       return pipeline;
     }
-    return new Packed(ids.incrementAndGet(), bytes.toByteArray());
+    return new Packed(ids.incrementAndGet(), bytes.toByteArray(), late);
   }
 
   private static final class Packed
@@ -93,18 +117,22 @@ final class PipelinePacker {
 
     private final long id;
     private final byte[] bytes;
+    private final boolean late;
     private transient @Nullable Function3<TaskContext, Object, Iterator<Object>, Iterator<Object>>
         unpacked;
 
-    Packed(long id, byte[] bytes) {
+    Packed(long id, byte[] bytes, boolean late) {
       this.id = id;
       this.bytes = bytes;
+      this.late = late;
     }
 
-    /** Looking at the input may commit a stream's state, so that waits until a row is wanted. */
+    /**
+     * Looking at the rows of a stream's state may commit it, so that waits until a row is wanted.
+     */
     @Override
     public Iterator<Object> apply(TaskContext task, Object partition, Iterator<Object> input) {
-      return Scala.lazily(() -> open(task, partition, input));
+      return late ? Scala.lazily(() -> open(task, partition, input)) : open(task, partition, input);
     }
 
     private Iterator<Object> open(TaskContext task, Object partition, Iterator<Object> input) {

@@ -3,6 +3,7 @@ package dev.skiff.it.router
 import java.io.IOException
 import java.util.concurrent.atomic.AtomicReference
 
+import dev.skiff.internal.spark.SparkActivity
 import dev.skiff.it.fixture.{History, ParitySuite, Sessions}
 import org.apache.spark.scheduler.{SparkListener, SparkListenerEvent, SparkListenerJobStart}
 import org.apache.spark.{Dependency, Partition, TaskContext}
@@ -20,6 +21,9 @@ class FallbackSuite extends ParitySuite {
       totals.runsLocally()
       skiff.sparkContext.addSparkListener(counter)
       totals.runsOnSpark("job_listener")
+      val before = SparkActivity.jobsStarted(skiff.sparkContext)
+      assert(skiff.catalog.listDatabases().toLocalIterator().hasNext)
+      assert(SparkActivity.jobsStarted(skiff.sparkContext) > before)
       totals.setting("spark.skiff.local.yieldToListeners", "false").runsLocally()
     } finally Seq(counter, other).foreach(skiff.sparkContext.removeSparkListener)
     totals.runsLocally()

@@ -3,6 +3,7 @@ package dev.skiff.internal.route;
 import dev.skiff.internal.spark.Nodes;
 import java.util.List;
 import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.CommandResultExec;
@@ -15,8 +16,8 @@ import org.apache.spark.sql.execution.SparkPlan;
 final class CatalogLists {
   private CatalogLists() {}
 
-  static Optional<SparkPlan> plan(LogicalPlan plan) {
-    return plan instanceof LocalRelation list && isList(list)
+  static Optional<SparkPlan> plan(SparkSession session, LogicalPlan plan) {
+    return plan instanceof LocalRelation list && isList(list) && LocalSettings.enabled(session)
         ? Optional.of(
             new CommandResultExec(
                 list.output(), Nodes.literalScan(list.output(), List.of()), list.data()))

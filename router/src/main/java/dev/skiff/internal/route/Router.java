@@ -63,7 +63,7 @@ public final class Router {
     RoutedQuery query = decision.local().orElse(null);
     if (query == null) {
       return leaveToSpark(session, plan, caller, decision, decision.reason())
-          .or(() -> caller == Caller.ACTION ? CatalogLists.plan(plan) : Optional.empty());
+          .or(() -> caller == Caller.ACTION ? CatalogLists.plan(session, plan) : Optional.empty());
     } else if (caller == Caller.CACHE) {
       if (!query.local().callsUserCode() && !query.local().observes()) {
         LocalPlan.CACHE_INPUT_BYTES.set(plan, query.estimatedBytes());

@@ -26,7 +26,11 @@ def stop_at_once(server: Any) -> None:
         server.server_shutdown = True
         server.handle_error = lambda *_: None  # Its handler takes the end of a stream for an error.
         stopping = threading.Thread(target=shut_down, daemon=True)
-        stopping.start()
+        try:
+            stopping.start()
+        except RuntimeError:  # Python 3.12 starts no thread for a function of `atexit`.
+            shut_down()
+            return
         with contextlib.suppress(OSError):
             for connection in connections:
                 connection.shutdown(socket.SHUT_RD)

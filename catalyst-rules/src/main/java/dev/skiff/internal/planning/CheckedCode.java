@@ -55,6 +55,10 @@ final class CheckedCode {
         && RUNNING.same.contains(Fingerprints.nameOf(type.getName()));
   }
 
+  static boolean isOwn(Class<?> type) {
+    return type.getName().startsWith("dev.skiff.internal.");
+  }
+
   /** Returns the classes that the table lists, and that are different here. */
   static List<String> changed() {
     return RUNNING.changed;

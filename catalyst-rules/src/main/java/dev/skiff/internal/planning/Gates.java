@@ -24,7 +24,7 @@ import scala.Enumeration;
 
 /** The table in {@code gates.txt}, which says what each known rule needs of a plan. */
 final class Gates {
-  /** The bit of the operators that the table was written for. */
+  /** The bit of the operators that the table calls common. */
   static final long COMMON = 1;
 
   /** Opens if all the terms of one alternative hold. */
@@ -35,7 +35,16 @@ final class Gates {
       this.alternatives = alternatives;
     }
 
+    /** An unknown node may fail when it is asked something, and then the rule runs. */
     boolean opens(PlanContents contents) {
+      try {
+        return holds(contents);
+      } catch (RuntimeException e) {
+        return true;
+      }
+    }
+
+    private boolean holds(PlanContents contents) {
       for (int i = 0; i < alternatives.size(); i++) {
         List<Predicate<PlanContents>> terms = alternatives.get(i);
         int holding = 0;

@@ -3,7 +3,7 @@ package dev.skiff.internal.planning;
 /** What a loop of rules is run for. */
 enum Phase {
   ANALYZER,
-  /** The analysis of a view, a subquery or a function's body, within that of a query. */
+  /** An analysis that Spark's code starts, such as that of a view, a subquery or a command. */
   INNER_ANALYZER,
   OPTIMIZER
 }

@@ -38,6 +38,8 @@ final class PlanContents {
   enum Fact {
     /** Any plan. The rule is still not run twice on the same one. */
     ALWAYS(contents -> true),
+    /** The plan is a stream's, or has an operator that {@code gates.txt} does not call common. */
+    UNCOMMON(contents -> !contents.common),
     /** Something is not resolved yet. */
     UNRESOLVED(contents -> !contents.plan.resolved()),
     /** An operator has several inputs. */
@@ -118,7 +120,7 @@ final class PlanContents {
     addOperators(plan);
   }
 
-  /** Whether the gates were written for all of its operators. */
+  /** Whether it is a plain query, which can be planned twice with no effect. */
   boolean isCommon() {
     return common;
   }
@@ -183,7 +185,7 @@ final class PlanContents {
     }
   }
 
-  private boolean anyOperator(Predicate<LogicalPlan> test) {
+  boolean anyOperator(Predicate<LogicalPlan> test) {
     return Iterables.any(operators, test::test);
   }
 

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
 /**
- * A session's analyzer, with a quicker loop. Whatever fails there is analysed again by the
- * original.
+ * A session's analyzer, with a quicker loop. A plain query that fails there is analysed again by
+ * the original.
  */
 public final class QuickAnalyzer extends AnalyzerCopy {
   private SQLConf sessionSettings;
@@ -59,9 +59,12 @@ public final class QuickAnalyzer extends AnalyzerCopy {
   public LogicalPlan executeAndCheck(LogicalPlan given, QueryPlanningTracker tracker) {
     Mode mode = given.analyzed() ? Mode.SPARK : mode();
     LogicalPlan plan = encoders(mode).map(known -> known.inStep(given)).orElse(given);
-    // A command or a source may act as it is resolved, and must not do so twice.
-    if (mode == Mode.SPARK || !new PlanContents(plan, Phase.ANALYZER).isCommon()) {
+    if (mode == Mode.SPARK) {
       return original().executeAndCheck(plan, tracker);
+    } else if (!new PlanContents(plan, Phase.ANALYZER).isCommon()) {
+      // A command or a source may act as it is resolved, and must not do so twice. So it gets one
+      // attempt, in Spark's own method, which checks it and words its errors.
+      return super.executeAndCheck(plan, tracker);
     }
     return mode == Mode.CHECKING && Switches.verify(sessionSettings)
         ? verified(plan, tracker)
@@ -127,7 +130,7 @@ public final class QuickAnalyzer extends AnalyzerCopy {
     }
   }
 
-  /** Spark calls this for a subquery and for a view, below {@link #executeAndCheck}. */
+  /** Spark calls this for a subquery, for a view, and for a plan that is not common. */
   @Override
   protected LogicalPlan executeInContext(LogicalPlan plan) {
     return new RuleLoop(plan, Phase.INNER_ANALYZER, Mode.orSpark(sessionSettings))
@@ -137,14 +140,24 @@ public final class QuickAnalyzer extends AnalyzerCopy {
   @Override
   public LogicalPlan execute(LogicalPlan plan) {
     Mode mode = mode();
-    if (mode == Mode.SPARK
-        || !(plan instanceof DeserializeToObject decoding
-            && decoding.child() instanceof LocalRelation)) {
+    if (mode == Mode.SPARK) {
       return original().execute(plan);
+    }
+    if (!(plan instanceof DeserializeToObject decoding
+        && decoding.child() instanceof LocalRelation)) {
+      return super.execute(plan);
     }
     return RowDecoder.resolve(plan)
         .or(() -> encoders(mode).flatMap(known -> known.resolve(decoding)))
-        .orElseGet(() -> original().execute(plan));
+        .orElseGet(() -> super.execute(plan));
+  }
+
+  /** This is for a query's own plan, which keeps Spark's deserializer. */
+  @Override
+  public LogicalPlan executeAndTrack(LogicalPlan plan, QueryPlanningTracker tracker) {
+    return mode() == Mode.SPARK
+        ? original().executeAndTrack(plan, tracker)
+        : QueryPlanningTracker.withTracker(tracker, () -> super.execute(plan));
   }
 
   /** Verification compares with Spark's own plans, and a user may have ruled out generated code. */
@@ -180,7 +193,7 @@ public final class QuickAnalyzer extends AnalyzerCopy {
                       .forall(
                           rule ->
                               CheckedCode.contains(rule.getClass())
-                                  || rule.getClass().getName().startsWith("dev.skiff.")));
+                                  || CheckedCode.isOwn(rule.getClass())));
       known = new Kept(settings, batches, allKnown);
       kept = known;
     }

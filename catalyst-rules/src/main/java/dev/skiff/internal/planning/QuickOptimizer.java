@@ -17,8 +17,8 @@ import org.apache.spark.sql.internal.SessionState;
 import scala.collection.immutable.Seq;
 
 /**
- * A session's optimizer, with a quicker loop. Whatever fails there is optimised again by the
- * original.
+ * A session's optimizer, with a quicker loop. A plain query that fails there is optimised again by
+ * the original.
  */
 public final class QuickOptimizer extends SparkOptimizer {
   private static final String SUBQUERIES = "Subquery";
@@ -36,12 +36,20 @@ public final class QuickOptimizer extends SparkOptimizer {
   @Override
   public LogicalPlan execute(LogicalPlan plan) {
     SQLConf conf = SQLConf.get();
-    Mode mode = Plans.isAdministrative(plan) ? Mode.SPARK : Mode.of(conf);
-    if (mode == Mode.SPARK || !new PlanContents(plan, Phase.OPTIMIZER).isCommon()) {
+    Mode mode = Plans.isAdministrative(plan) ? Mode.orSpark(conf) : Mode.of(conf);
+    if (mode == Mode.SPARK) {
       return original.execute(plan);
     }
+    RuleLoop loop = new RuleLoop(plan, Phase.OPTIMIZER, mode);
+    if (!loop.isCommon()) {
+      // A source may act as its scan or its write is built, so a rule's failure stands.
+      LogicalPlan optimised = loop.run(batches());
+      return optimised == plan || Line.isValid(this, plan, optimised)
+          ? optimised
+          : original.execute(plan);
+    }
     try {
-      LogicalPlan optimised = new RuleLoop(plan, Phase.OPTIMIZER, mode).run(batches());
+      LogicalPlan optimised = loop.run(batches());
       Preconditions.checkState(Line.isValid(this, plan, optimised), "the plan is not valid");
       return optimised;
     } catch (Exception | StackOverflowError failure) {

@@ -1,6 +1,5 @@
 package dev.skiff.internal.planning;
 
-import com.google.common.base.Preconditions;
 import dev.skiff.internal.setting.Setting;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.hook.SessionPlanners;
@@ -45,6 +44,10 @@ final class RuleLoop {
     this.checking = mode == Mode.CHECKING;
     this.plan = plan;
     contents = new PlanContents(plan, phase);
+  }
+
+  boolean isCommon() {
+    return contents.isCommon();
   }
 
   LogicalPlan run(Seq<RuleExecutor<LogicalPlan>.Batch> batches) {
@@ -102,17 +105,19 @@ final class RuleLoop {
             + strategy.maxIterations()
             + ") reached for batch "
             + batch.name()
-            + ", please set '"
-            + strategy.maxIterationsSetting()
-            + "' to a larger value.";
-    Preconditions.checkState(!strategy.errorOnExceed(), message);
+            + (strategy.maxIterationsSetting() == null
+                ? "."
+                : ", please set '" + strategy.maxIterationsSetting() + "' to a larger value.");
+    if (strategy.errorOnExceed()) {
+      throw new RuntimeException(message);
+    }
     LoggerFactory.getLogger(SparkOptimizer.class).warn(message);
   }
 
   private void apply(Seq<Rule<LogicalPlan>> rules) {
     for (var each = rules.iterator(); each.hasNext(); ) {
       Rule<LogicalPlan> rule = each.next();
-      Gates.Gate gate = contents.isCommon() ? Gates.of(rule) : null;
+      Gates.Gate gate = Gates.of(rule);
       if (gate != null && (!gate.opens(contents) || isSettled(rule))) {
         if (checking) {
           checkIdle(rule);

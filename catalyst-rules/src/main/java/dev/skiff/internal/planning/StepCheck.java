@@ -50,6 +50,7 @@ final class StepCheck {
   private final Analyzer original;
   private final Analyzer withoutExtensions;
   private final List<Function1<LogicalPlan, BoxedUnit>> otherChecks;
+  private final CteCheck ctes;
 
   StepCheck(Analyzer original) {
     this.original = original;
@@ -59,6 +60,9 @@ final class StepCheck {
         check ->
             CheckedCode.contains(check.getClass())
                 && NOT_OF_STEPS.contains(Gates.shortName(check.getClass().getName())));
+    ctes =
+        new CteCheck(
+            original, otherChecks.stream().allMatch(check -> CheckedCode.isOwn(check.getClass())));
   }
 
   /**
@@ -66,8 +70,11 @@ final class StepCheck {
    * pass through.
    */
   void check(LogicalPlan plan, LogicalPlan narrow, Mode mode) {
-    if (!knowsChecks || !isPlainStep(narrow)) {
+    if (!knowsChecks) {
       original.checkAnalysis(plan);
+      return;
+    } else if (!isPlainStep(narrow)) {
+      ctes.check(plan, mode);
       return;
     }
     withoutExtensions.checkAnalysis(alone(narrow));

@@ -12,7 +12,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.functions.{col, current_timestamp, lit, rand, sum}
 import org.apache.spark.sql.types.Metadata
-import org.apache.spark.sql.{AnalysisException, Column, DataFrame, SparkSession}
+import org.apache.spark.sql.{AnalysisException, Column, DataFrame, Encoders, SparkSession}
 
 import dev.skiff.internal.planning.QuickPlanning
 import dev.skiff.SkiffExtensions
@@ -62,6 +62,67 @@ class PlanningSuite extends ParitySuite {
     assert(
       text(quick._1.queryExecution.optimizedPlan) == text(stock._1.queryExecution.optimizedPlan))
     assert(quick._2 < stock._2 / 2)
+  }
+
+  for ((name, build) <- ListMap[String, SparkSession => DataFrame](
+      "observe" -> (_.range(5).observe("seen", sum("id")).where("id > 1").toDF()),
+      "typed steps" -> (_.range(5).as(Encoders.scalaLong).mapPartitions(identity[Iterator[Long]] _)(
+        Encoders.scalaLong).toDF()),
+      "hints" -> (_.range(5).hint("rebalance").hint("rebalance").toDF()),
+      "a pivot" -> (_.sql("SELECT * FROM range(5) PIVOT (count(1) FOR id IN (1, 2))")),
+      "a named window" -> (_.sql("SELECT id FROM range(5) WINDOW unused AS (ORDER BY id)")),
+      "a lateral join" -> (_.sql("SELECT * FROM range(5) a, LATERAL (SELECT a.id + 1) b(next)")),
+      "a view's command" -> (_.sql("CREATE OR REPLACE TEMP VIEW made AS SELECT 1 + id FROM range(2)"))
+    )) {
+    test(s"the plans of $name are Spark's, from fewer rules") {
+      def planned(spark: SparkSession) = {
+        val frame = build(spark)
+        val rules = rulesRun(frame)
+        (text(frame.queryExecution.optimizedPlan).replaceAll("@\\w+|, \\d+\\n", ""), rules)
+      }
+      val (stock, quick) = quickly(sessions.sideBySide(planned, planned))
+      assert(quick._1 == stock._1 && quick._2 < stock._2 * 0.7)
+      assert(build(skiff).collect().toSet == build(sessions.stock).collect().toSet)
+    }
+  }
+
+  test("a command is analysed once, even if it fails, and its error is Spark's") {
+    val attempts = new AtomicInteger
+    val builder = SparkSession
+      .builder()
+      .withExtensions(new SkiffExtensions)
+      .withExtensions(_.injectPostHocResolutionRule(_ =>
+        new Rule[LogicalPlan] {
+          override def apply(plan: LogicalPlan): LogicalPlan = { attempts.incrementAndGet(); plan }
+        }))
+    val spark = dev.skiff.bench.race.Sessions.create(builder)
+    def error(session: SparkSession) = intercept[AnalysisException](
+      session.sql("CREATE TEMP VIEW wrong AS SELECT absent FROM range(1)")).getMessage
+      .replaceAll("#\\d+", "")
+    try {
+      spark.range(1)
+      attempts.set(0)
+      assert(error(spark) == error(sessions.stock))
+      assert(attempts.get == 1)
+    } finally SparkSession.setActiveSession(skiff)
+  }
+
+  test("CTEs that are checked where they are defined pass and fail as in Spark") {
+    val start = "WITH a AS (SELECT id, id % 2 AS k FROM range(4)), b AS"
+    quickly {
+      query(s"$start (SELECT x.id FROM a x JOIN a y USING (k)) SELECT * FROM b, b c").runsLocally()
+      for (rest <- Seq(
+          "(SELECT id FROM a GROUP BY k) SELECT * FROM b",
+          "(SELECT id FROM a GROUP BY k) SELECT * FROM a",
+          "(SELECT * FROM a) SELECT (SELECT * FROM b)",
+          "(SELECT rand() r) SELECT * FROM a JOIN b ON id IN (SELECT r FROM b)")) {
+        def error(spark: SparkSession) =
+          intercept[AnalysisException](spark.sql(s"$start $rest")).getSimpleMessage
+            .replaceAll("#\\d+", "")
+        val (expected, actual) = sessions.sideBySide(error, error)
+        assert(actual == expected)
+      }
+    }
   }
 
   test("steps over many columns are Spark's, whatever they add") {

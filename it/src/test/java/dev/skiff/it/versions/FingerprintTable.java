@@ -18,8 +18,8 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * Writes {@code fingerprints.txt}. Each rule of a checked release is in it. A rule of another
- * release is, if it and its helpers have the instructions that they have in a checked one.
+ * Writes {@code fingerprints.txt}. Each rule of a checked or reviewed release is in it. A rule of
+ * another release is, if it and its helpers have the instructions that they have in one of those.
  */
 public final class FingerprintTable {
   private static final String HEADER =
@@ -39,7 +39,7 @@ public final class FingerprintTable {
 
   /**
    * Takes the file to write, a folder with a folder of jars for each release, and then the checked
-   * releases and the others, as two lists with spaces between.
+   * releases, the reviewed ones and the others, as three lists with spaces between.
    */
   public static void main(String[] arguments) throws IOException {
     FingerprintTable table = new FingerprintTable(Path.of(arguments[1]));
@@ -54,6 +54,9 @@ public final class FingerprintTable {
       table.add(release, true);
     }
     for (String release : List.of(arguments[3].split("\\s+"))) {
+      table.add(release, true);
+    }
+    for (String release : List.of(arguments[4].split("\\s+"))) {
       table.add(release, false);
     }
     Files.writeString(Path.of(arguments[0]), table.text());

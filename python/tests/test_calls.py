@@ -220,3 +220,17 @@ def test_a_column_is_built_by_whichever_thread_first_sends_it(spark):
             "isNull(a)",
             "(a IS NULL)",
         )
+
+
+def test_a_reader_infers_without_a_job_and_can_be_used_again(spark, parity, tmp_path):
+    for n in range(3):
+        (tmp_path / f"{n}.csv").write_text(f"id,price\n{n},{n}.5\n")
+
+    def read():
+        reader = spark.read.format("csv").options(header=True, inferSchema=True)
+        frames = [reader.load(str(tmp_path)), reader.load([str(tmp_path / "1.csv")])]
+        frames += [reader.schema("id string, price float").load(str(tmp_path))]
+        return [(frame.schema, sorted(frame.collect())) for frame in frames]
+
+    parity.runs_locally(read)
+    parity.fails(lambda: spark.read.json(str(tmp_path / "missing")), AnalysisException)

@@ -141,7 +141,7 @@ def parse_ddl(original: Function, self: SparkSession, ddl: str) -> Any:
 @functools.lru_cache(256)
 def parsed(jvm: Any, ddl: str, settings_version: int) -> str:
     """Text, because the user may change the schema that is made of it."""
-    return str(jvm.PythonSQLUtils.ddlToJson(ddl))
+    return _releases.type_as_json(jvm, ddl)
 
 
 def new_reader(original: Function, self: DataFrameReader, spark: SparkSession) -> None:
@@ -167,7 +167,11 @@ def from_list(
         return original(self, data, schema)
     _releases.set_active_in_jvm(self)
     given = (
-        parse_type(self, schema) if isinstance(schema, str) else list(schema) if named else schema
+        parse_ddl(parse_type, self, schema)
+        if isinstance(schema, str)
+        else list(schema)
+        if named
+        else schema
     )
     return self._create_dataframe(data, given, None, True)
 

@@ -72,6 +72,12 @@ def parse_type(spark: SparkSession, ddl: str) -> DataType:
     return spark._parse_ddl(ddl) if RELEASE >= (4, 0) else _parse_datatype_string(ddl)
 
 
+def type_as_json(jvm: Any, ddl: str) -> str:
+    if RELEASE >= (4, 0):
+        return str(jvm.PythonSQLUtils.ddlToJson(ddl))
+    return _parse_datatype_string(ddl).json()
+
+
 def active_session_is_stale() -> bool:
     if RELEASE >= (4, 0):
         return SparkSession._should_update_active_session()

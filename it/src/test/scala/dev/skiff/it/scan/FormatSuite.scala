@@ -1,6 +1,5 @@
 package dev.skiff.it.scan
 
-import dev.skiff.internal.spark.version.SparkRelease.V4_0
 import dev.skiff.it.fixture.{DataFiles, Jobs, ParitySuite, Sessions}
 
 class FormatSuite extends ParitySuite {
@@ -91,10 +90,11 @@ class FormatSuite extends ParitySuite {
        FROM sales WHERE item = 77"""
   )
 
-  since(V4_0)("reading Parquet infers Spark's schema without a job") {
+  test("reading Parquet infers Spark's schema without a job") {
     val folder =
       DataFiles.written(sessions.stock, "SELECT *, id % 2 AS odd FROM nested")(_.partitionBy("odd"))
-    val (schema, jobs) = Jobs.startedBy(skiff)(skiff.read.parquet(folder).schema)
+    val (schema, jobs) =
+      Jobs.startedBy(skiff)(Sessions.activate(skiff)(_.read.parquet(folder).schema))
     assert(schema == sessions.stock.read.parquet(folder).schema)
     assert(jobs == 0)
   }

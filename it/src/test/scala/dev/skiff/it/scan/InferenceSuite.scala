@@ -223,6 +223,24 @@ class InferenceSuite extends ParitySuite {
     finally cached.unpersist()
   }
 
+  test("Spark's own reader starts no job for one small file, on Spark 3.5 too") {
+    val reads = Seq[SparkSession => DataFrame](
+      _.read.csv(file(table).toString),
+      _.read.options(typed.toMap).csv(file(table).toString),
+      _.read.options(typed.toMap).option("encoding", "ISO-8859-1").csv(file(table).toString),
+      _.read.option("inferTimestamp", "true").json(gzipped(records.replace("Id", "b")).toString))
+    val footer = parquet(Sessions.newFolder(), "SELECT 1 AS a, array(1.5) AS b").toString
+    for (read <- reads :+ ((_: SparkSession).read.parquet(footer))) {
+      val usual = withoutJob(read)
+      sessions.withSettings("spark.sql.timestampType" -> "TIMESTAMP_NTZ")(withoutJob(read))
+      sessions.withSettings("spark.skiff.enabled" -> "false")(bySpark(read))
+      sessions.withSettings("spark.skiff.local.maxBytes" -> "10b")(bySpark(read))
+      assert(usual.nonEmpty)
+    }
+    failsWith("SparkException")(_.read.parquet(file(table).toString))
+    failsWith("SparkException")(_.read.option("mode", "FAILFAST").json(file("{").toString))
+  }
+
   test("inference adds nothing to the history") {
     assert(verdictsOf(load("csv", file(table), typed)(skiff)).isEmpty)
   }

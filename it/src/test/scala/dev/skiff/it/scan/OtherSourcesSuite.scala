@@ -1,6 +1,5 @@
 package dev.skiff.it.scan
 
-import dev.skiff.internal.spark.version.SparkRelease.V4_0
 import dev.skiff.it.fixture.{DataFiles, Jobs, ParitySuite, Sessions}
 import java.nio.file.Files
 import java.sql.DriverManager
@@ -31,7 +30,7 @@ class OtherSourcesSuite extends ParitySuite {
     frame(_.read.schema("n INT").csv(folder.toString).groupBy("n").count()).runsLocally()
   }
 
-  since(V4_0)("a path in SQL is read without a job, and fails as in Spark") {
+  test("a path in SQL is read without a job, and fails as in Spark") {
     val folder = Sessions.newFolder().resolve("out")
     sessions.stock.table("orders").write.partitionBy("status").parquet(folder.toString)
     val sql = s"""WITH paid AS (SELECT * FROM parquet.`$folder` o WHERE o.id > 9)

@@ -7,6 +7,7 @@ import dev.skiff.internal.spark.Nodes;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.state.ApplicationScope;
+import dev.skiff.internal.spark.task.InferenceJob;
 import dev.skiff.internal.spark.version.PendingRead;
 import dev.skiff.internal.spark.version.Reads;
 import dev.skiff.internal.spark.version.Shim;
@@ -45,6 +46,17 @@ public final class SchemaInference {
 
   public static void install(Hooks hooks) {
     hooks.beforeRead(SchemaInference::offer);
+    if (!Reads.ARE_INTERCEPTED) {
+      hooks.onSessionCreation(session -> InferenceJob.admit(session, SchemaInference::maxBytes));
+    }
+  }
+
+  private static long maxBytes(SparkSession session) {
+    return isOn(session) ? LocalSettings.maxBytes(session) : -1;
+  }
+
+  private static boolean isOn(SparkSession session) {
+    return Switches.enabled(Sessions.conf(session)) && LocalSettings.enabled(session);
   }
 
   /** Returns a {@code spark.read} that infers so on Spark 3.5 too, which has no such hook. */
@@ -64,8 +76,7 @@ public final class SchemaInference {
         || read.reshapesRecords()
         || Shim.RUNNING.readsArchives(conf)
         || !usesFileFormat(name, conf)
-        || !Switches.enabled(conf)
-        || !LocalSettings.enabled(session)
+        || !isOn(session)
         || !Utils.classIsLoadable(format.standIn().getName())) {
       return Optional.empty();
     }

@@ -1,6 +1,7 @@
 package dev.skiff.internal.spark.task;
 
 import com.google.common.util.concurrent.ForwardingBlockingQueue;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.reach.Reach;
 import dev.skiff.internal.spark.state.ApplicationScope;
@@ -29,8 +30,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Wraps the queue of Spark's scheduler, through which every request to cancel jobs passes, and
- * applies those requests to local work too. Every event but a {@link WriteJob} still reaches the
- * scheduler, in order.
+ * applies those requests to local work too. Every event but a {@link WriteJob} or an {@link
+ * InferenceJob} still reaches the scheduler, in order.
  *
  * <p>Spark tells no listener of a request that matches no job. A placeholder job would hear of it,
  * but would miss one that came before it started, take a core, and ask a cluster for executors.
@@ -69,9 +70,15 @@ final class SchedulerTap extends ForwardingBlockingQueue<Object> {
 
   /** Returns an application's tap, which the first call installs, unless it cannot have one. */
   static Optional<SchedulerTap> of(SparkSession session) {
-    SparkContext context = session.sparkContext();
+    return Reach.SCHEDULER_QUEUE.isOpen(Sessions.conf(session))
+        ? of(session.sparkContext())
+        : Optional.empty();
+  }
+
+  @CanIgnoreReturnValue
+  static Optional<SchedulerTap> of(SparkContext context) {
     DAGScheduler scheduler = context.dagScheduler();
-    return scheduler == null || !Reach.SCHEDULER_QUEUE.isOpen(Sessions.conf(session))
+    return scheduler == null
         ? Optional.empty()
         : Optional.of(
             ApplicationScope.of(context)
@@ -123,7 +130,8 @@ final class SchedulerTap extends ForwardingBlockingQueue<Object> {
   @Override
   public void put(Object event) throws InterruptedException {
     if (event instanceof JobSubmitted job) {
-      Optional<JobSubmitted> left = WriteJob.serve(context, job);
+      Optional<JobSubmitted> left =
+          InferenceJob.serve(context, job) ? Optional.empty() : WriteJob.serve(context, job);
       if (left.isPresent()) {
         queue.put(left.get());
       }

@@ -5,7 +5,6 @@ import com.google.common.collect.MapMaker;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.reach.Reach;
 import dev.skiff.internal.spark.state.ApplicationScope;
-import java.io.Serializable;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -16,14 +15,11 @@ import java.util.function.Supplier;
 import org.apache.spark.Partition;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkDriverExecutionException;
-import org.apache.spark.TaskContext;
-import org.apache.spark.rdd.RDD;
 import org.apache.spark.scheduler.JobSubmitted;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.jspecify.annotations.Nullable;
-import scala.Function2;
 
 /**
  * The job of a small write, whose tasks run in the driver in place of the scheduler's. They are the
@@ -45,27 +41,18 @@ public final class WriteJob implements AutoCloseable {
     }
   }
 
-  private record Work(
-      RDD<Object> rdd, Function2<TaskContext, scala.collection.Iterator<Object>, ?> function)
-      implements Serializable {}
-
   private final JobSubmitted job;
   private final SparkSession session;
   private final int stage;
   private final Map<Integer, Optional<Object>> results = new ConcurrentSkipListMap<>();
   private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
-  private final Supplier<Supplier<Work>> work;
+  private final Supplier<Supplier<JobWork>> work;
 
-  @SuppressWarnings("unchecked")
   private WriteJob(JobSubmitted job, SparkSession session, int stage) {
     this.job = job;
     this.session = session;
     this.stage = stage;
-    work =
-        Suppliers.memoize(
-            () ->
-                new TaskEnvironment(session)
-                    .ship(new Work((RDD<Object>) job.finalRDD(), recast(job.func()))));
+    work = Suppliers.memoize(() -> new TaskEnvironment(session).ship(JobWork.of(job)));
     session
         .sparkContext()
         .env()
@@ -146,18 +133,12 @@ public final class WriteJob implements AutoCloseable {
     return new JobSubmitted(
         job.jobId(),
         FailedJob.input(context),
-        recast(new FailedJob(failure)),
+        JobWork.recast(new FailedJob(failure)),
         new int[] {0},
         job.callSite(),
         job.listener(),
         job.artifactSet(),
         job.properties());
-  }
-
-  /** Scala 2.12 and 2.13 give Java different types for the function of a job. */
-  @SuppressWarnings("unchecked")
-  private static <R> Function2<TaskContext, R, ?> recast(Function2<TaskContext, ?, ?> function) {
-    return (Function2<TaskContext, R, ?>) function;
   }
 
   private void report() {
@@ -190,11 +171,8 @@ public final class WriteJob implements AutoCloseable {
           index,
           task.call(
               () -> {
-                Work own = work.get().get();
-                TaskContext context = TaskContext.get();
                 Partition partition = job.finalRDD().partitions()[job.partitions()[index]];
-                return Optional.ofNullable(
-                    own.function().apply(context, own.rdd().iterator(partition, context)));
+                return Optional.ofNullable(work.get().get().run(partition));
               }));
       task.finish();
     } catch (Exception e) { // Scala throws checked exceptions undeclared.

@@ -34,6 +34,7 @@ STEPS = "bin/python benchmarks/steps.py benchmarks/workloads/"
 LOOPS = "added_columns renamed_columns long_list element_loop"
 # Those of the README come first, in case a run is cut short.
 SECTIONS = {
+    "projects": Section('bin/python benchmarks/projects.py "$SKIFF_PROJECTS"'),
     "small": Section("bin/bench small"),
     "first-answer": Section("bin/python benchmarks/first_answer.py"),
     "unit-tests": Section(f"{STEPS}building.py unit_tests --sail --warm-ups 0 --laps 1"),

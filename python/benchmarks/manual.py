@@ -11,9 +11,9 @@ MEAN = "geometric mean"
 RIVALS = ("Sail", "DuckDB")
 # The README's words, and the section and row that they stand for.
 HEADLINES = (
+    ("the six test suites above", "projects", MEAN),
     ("the first answer of a new process", "first-answer", "fresh, with the archive"),
     ("the same, with the JVM kept warm", "first-answer", "kept warm"),
-    ("a hundred unit tests", "unit-tests", "unit_tests"),
     ("four notebooks, second run", "notebooks", "second run, total"),
     ("a pipeline of writes and caches", "pipeline", "total"),
     ("eight small queries", "small", MEAN),

@@ -7,7 +7,6 @@ $REPORTS. "wait" gives the seconds for which the tests themselves sleep, which a
 
 import argparse
 import json
-import math
 import os
 import statistics
 import subprocess
@@ -56,30 +55,36 @@ def run(project: dict[str, Any], side: str) -> Run:
     return Run(1e3 * seconds, outcomes)
 
 
+def means(pairs: list[tuple[float, float]]) -> tuple[str | float, ...]:
+    if not pairs:
+        return "", "", ""
+    stock, fast = map(statistics.geometric_mean, zip(*pairs, strict=True))
+    return stock, fast, ratio(stock / fast)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("projects", type=Path)
     titles = ("tests", "stock ms", "Skiff ms", "speed-up", "warm ms", "warm speed-up")
     projects = json.loads(parser.parse_args().projects.read_text())
     table = Printer(14, "project", *titles)
-    gains: dict[str, list[float]] = {"skiff": [], "warm": []}
+    pairs: dict[str, list[tuple[float, float]]] = {"skiff": [], "warm": []}
     differing = []
     for project in projects:
         stock = run(project, "stock")
         cells: list[str | float] = []
-        for side, ratios in gains.items():
+        for side, timed in pairs.items():
             if side not in project:
                 cells += ["", ""]
                 continue
             if side == "warm":
                 run(project, side)
             fast = run(project, side)
-            ratios.append(stock.millis / fast.millis)
-            cells += [fast.millis, ratio(ratios[-1])]
+            timed.append((stock.millis, fast.millis))
+            cells += [fast.millis, ratio(stock.millis / fast.millis)]
             differing += sorted(fast.outcomes.items() ^ stock.outcomes.items())
         table.row(project["name"], len(stock.outcomes), stock.millis, *cells)
-    fresh, warm = (ratio(statistics.geometric_mean(each or [math.nan])) for each in gains.values())
-    table.row(MEAN, "", "", "", fresh, "", warm)
+    table.row(MEAN, "", *means(pairs["skiff"]), *means(pairs["warm"])[1:])
     for test, outcome in differing:
         print(f"DIFFERS on one side: {test} {outcome}")
     return 1 if differing else 0

@@ -2,7 +2,7 @@ package dev.skiff.it.coverage
 
 import dev.skiff.it.fixture.{ParitySuite, Sessions}
 import org.apache.spark.sql.functions.expr
-import org.apache.spark.sql.{DataFrame, Observation, SparkSession}
+import org.apache.spark.sql.{DataFrame, Observation, Row, SparkSession}
 
 /** `observe` reports Spark's metrics, whichever action runs it and on whichever route. */
 class ObserveSuite extends ParitySuite {
@@ -65,5 +65,16 @@ class ObserveSuite extends ParitySuite {
   test("after a fallback") {
     sessions.withSettings("spark.skiff.memory.maxBytes" -> "1k")(
       agrees("TABLE orders", "fallback/over_budget")(_.collect()))
+  }
+
+  test("a metric that collects values is kept when its RDD is read in the driver") {
+    def observed(spark: SparkSession) = {
+      val rows = spark.range(0, 6, 1, 2).observe("m", expr("collect_set(id)"))
+      val rdd = rows.queryExecution.toRdd
+      spark.createDataFrame(rdd.map(row => Row(row.getLong(0))), rows.schema).collect()
+      rows.queryExecution.observedMetrics("m").getSeq[Long](0).sorted
+    }
+    val routes = verdictsOf(assert(sessions.sideBySide(observed, observed) == (0L to 5L) -> (0L to 5L)))
+    assert(routes == Seq("spark/rdd_requested", "local"))
   }
 }

@@ -177,7 +177,8 @@ public final class DriverTask {
     // The scheduler merges on one thread, so accumulators are not thread-safe.
     synchronized (total) {
       try {
-        ((AccumulatorV2<Object, Object>) total).merge((AccumulatorV2<Object, Object>) update);
+        ((AccumulatorV2<Object, Object>) total)
+            .merge((AccumulatorV2<Object, Object>) update.withBufferSerialized());
       } catch (Exception e) { // Scala throws checked exceptions undeclared.
         LoggerFactory.getLogger(DriverTask.class)
             .error("Failed to update accumulator {}", total.id(), Redaction.withoutMessages(e));

@@ -10,6 +10,7 @@ import dev.skiff.internal.planning.QuickPlanning;
 import dev.skiff.internal.rewrite.pairs.RollingFunctions;
 import dev.skiff.internal.route.Router;
 import dev.skiff.internal.runtime.LocalRuntime;
+import dev.skiff.internal.setting.Switches;
 import dev.skiff.internal.spark.hook.Hooks;
 import dev.skiff.internal.spark.hook.Replacements;
 import dev.skiff.internal.spark.reach.Reach;
@@ -32,6 +33,7 @@ final class Features {
 
   static void installForTests(SparkSessionExtensions extensions) {
     ApplicationScope.active()
+        .filter(application -> Switches.enabled(application.context().conf()))
         .ifPresent(
             application -> {
               ExitSummary.follow(application);

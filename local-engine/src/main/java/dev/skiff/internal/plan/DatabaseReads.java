@@ -58,7 +58,8 @@ final class DatabaseReads {
     }
     boolean passes =
         node instanceof Filter
-            || node instanceof Union
+            // Under a limit, Spark queries further branches several at a time.
+            || (node instanceof Union && use != Use.LIMITED)
             || node instanceof Expand
             || node instanceof Generate;
     return passes && use != Use.HELD ? Use.PASSED : Use.HELD;

@@ -2,9 +2,8 @@ package dev.skiff.internal.spark;
 
 import com.google.common.base.Splitter;
 import dev.skiff.internal.setting.Setting;
+import dev.skiff.internal.spark.reach.Fingerprints;
 import dev.skiff.internal.spark.reach.Reach;
-import java.security.CodeSource;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
@@ -26,14 +25,12 @@ public final class JobListeners {
   private static final Pattern EVENTS =
       Pattern.compile("on(Job|Stage|Task)(Start|End|Submitted|Completed)");
 
-  private static final Pattern SPARKS_JAR = Pattern.compile("/spark-[^/]*(?<!-tests)\\.jar$");
-
   private static final ClassValue<Boolean> WATCHES =
       new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
           return !type.getName().startsWith("dev.skiff.internal.")
-              && !isSparks(type)
+              && !Fingerprints.isShippedWithSpark(type)
               && Stream.of(type.getMethods())
                   .anyMatch(
                       method ->
@@ -61,14 +58,5 @@ public final class JobListeners {
         .trimResults()
         .splitToList(context.conf().get("spark.extraListeners", ""))
         .contains(type.getName());
-  }
-
-  /** Tests put classes into Spark's packages, to reach what is private there. */
-  private static boolean isSparks(Class<?> type) {
-    CodeSource source = type.getProtectionDomain().getCodeSource();
-    CodeSource core = SparkContext.class.getProtectionDomain().getCodeSource();
-    return type.getName().startsWith("org.apache.spark.")
-        && (Objects.equals(source, core)
-            || (source != null && SPARKS_JAR.matcher(String.valueOf(source.getLocation())).find()));
   }
 }

@@ -2,6 +2,7 @@ package dev.skiff.internal.runtime.task;
 
 import com.google.common.cache.CacheBuilder;
 import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.reach.Fingerprints;
 import dev.skiff.internal.spark.task.Pipelines;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -40,9 +41,9 @@ final class PipelinePacker {
   private static final int REMEMBERED = 1000;
 
   /** Where Spark is embedded, its loader has the user's classes too. */
-  private static final Pattern SPARKS_PACKAGES =
+  private static final Pattern LIBRARIES =
       Pattern.compile(
-          "(java|scala|org\\.apache\\.(spark|hadoop|commons|parquet)|com\\.(univocity|fasterxml)"
+          "(java|scala|org\\.apache\\.(hadoop|commons|parquet)|com\\.(univocity|fasterxml)"
               + "|dev\\.skiff\\.internal)(\\..*)?");
 
   private final ClassNumbers numbers;
@@ -86,8 +87,12 @@ final class PipelinePacker {
    * that reads it has been stopped.
    */
   private static boolean mayPack(Class<?> type, boolean late) {
+    if (type.isArray()) {
+      return mayPack(type.getComponentType(), late);
+    }
     return SparkClasses.contains(type)
-        && SPARKS_PACKAGES.matcher(type.getPackageName()).matches()
+        && (LIBRARIES.matcher(type.getPackageName()).matches()
+            || Fingerprints.isShippedWithSpark(type))
         && !(late && type == SortExec.class);
   }
 

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.apache.spark.sql.catalyst.analysis.Analyzer;
@@ -26,6 +27,8 @@ public final class Fingerprints {
   private static final String PACKAGE = "org.apache.spark.sql.";
   private static final String FOLDER = PACKAGE.replace('.', '/');
   private static final String ENDING = ".class";
+
+  private static final Pattern ANY_MODULE = Pattern.compile("/spark-[^/]*(?<!-tests)\\.jar$");
 
   /** Catalyst's jar and that of SQL. */
   private static final List<String> SPARKS_JARS =
@@ -121,6 +124,12 @@ public final class Fingerprints {
   /** Other projects put their classes in Spark's packages too. */
   public static boolean isFromSparksJars(Class<?> type) {
     return type.getName().startsWith(PACKAGE) && SPARKS_JARS.contains(location(type));
+  }
+
+  /** As {@link #isFromSparksJars}, for any of Spark's modules. */
+  public static boolean isShippedWithSpark(Class<?> type) {
+    return type.getName().startsWith("org.apache.spark.")
+        && (SPARKS_JARS.contains(location(type)) || ANY_MODULE.matcher(location(type)).find());
   }
 
   private static String location(Class<?> type) {

@@ -258,6 +258,7 @@ def test_the_log_is_replayed_with_encoders_that_are_compiled_once(spark):
     expected = stock_outcome(spark, actions)
     assert all(kind in expected for kind in ("txn", "remove", "deletionVector", "metaData"))
     agrees(spark, actions, "local", expected)
+    assert replay().queryExecution().executedPlan().outline().steps().name() == "LogReplay"
     with setting(spark, "spark.skiff.local.maxBytes", "100"):
         agrees(spark, actions, "spark/too_large", expected)
         with setting(spark, "spark.sql.codegen.wholeStage", "false"):

@@ -4,6 +4,7 @@ import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.node.JavaExpression;
 import dev.skiff.internal.spark.node.JavaSource;
 import dev.skiff.internal.spark.task.Routine;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -24,8 +25,17 @@ public final class RoutineCall extends JavaExpression {
 
   @Override
   public @Nullable Object eval(InternalRow input) {
-    Object[] values = operands().stream().map(operand -> operand.eval(input)).toArray();
-    return routine.instance().apply(new GenericInternalRow(values));
+    return evaluator().apply(input);
+  }
+
+  /** Returns what evaluates many rows on one thread. The operands must be bound. */
+  public Function<InternalRow, @Nullable Object> evaluator() {
+    Function<InternalRow, @Nullable Object> code = routine.instance();
+    return input -> {
+      @Nullable Object[] values = new Object[operands().size()];
+      Arrays.setAll(values, i -> operands().get(i).eval(input));
+      return code.apply(new GenericInternalRow(values));
+    };
   }
 
   @Override

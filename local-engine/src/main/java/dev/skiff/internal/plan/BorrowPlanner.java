@@ -3,6 +3,7 @@ package dev.skiff.internal.plan;
 import dev.skiff.internal.analysis.InputOrder;
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.BorrowedOperator;
+import dev.skiff.internal.operator.LogReplayOperator;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Plans;
@@ -72,8 +73,13 @@ final class BorrowPlanner {
         borrower.cuts.stream()
             .map(cut -> planner.plan(cut, groups(top) ? Demand.ALL : demand.filtered()).operator())
             .toList();
+    Operator borrowed = new BorrowedOperator(top, borrower.cuts, inputs, Plans.output(top), demand);
     Planned planned =
-        new Planned(new BorrowedOperator(top, borrower.cuts, inputs, Plans.output(top), demand), 1);
+        new Planned(
+            inputs.size() == 1
+                ? LogReplayOperator.of(top, inputs.get(0)).orElse(borrowed)
+                : borrowed,
+            1);
     for (LogicalPlan node : borrower.nodes) {
       planned = planner.checked(node, planned, false);
     }

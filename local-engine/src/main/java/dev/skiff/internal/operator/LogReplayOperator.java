@@ -1,0 +1,100 @@
+package dev.skiff.internal.operator;
+
+import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
+import dev.skiff.internal.planning.RoutineCall;
+import dev.skiff.internal.run.Flow;
+import dev.skiff.internal.run.Operator;
+import dev.skiff.internal.run.Run;
+import dev.skiff.internal.run.SingleInput;
+import dev.skiff.internal.run.Split;
+import dev.skiff.internal.run.TaskReader;
+import dev.skiff.internal.spark.Evaluation;
+import dev.skiff.internal.spark.Plans;
+import dev.skiff.internal.spark.Scala;
+import dev.skiff.internal.spark.source.TableFormats;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.plans.logical.DeserializeToObject;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MapPartitions;
+import org.apache.spark.sql.catalyst.plans.logical.SerializeFromObject;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls the function with which Delta replays its log on each partition, between its compiled
+ * encoders. Borrowing the step would write code for the log's wide rows, and copy the plan for each
+ * task. The function keeps no state between calls, so it needs no copy.
+ */
+public record LogReplayOperator(
+    Operator child,
+    RoutineCall decoder,
+    MapPartitions replay,
+    List<RoutineCall> encoders,
+    List<Attribute> output)
+    implements SingleInput {
+
+  /** Takes the top of a typed step, and the operator that gives its input. */
+  public static Optional<Operator> of(LogicalPlan top, Operator input) {
+    if (!(top instanceof SerializeFromObject encoding
+        && encoding.child() instanceof MapPartitions replay
+        && TableFormats.replaysDeltaLog(replay)
+        && replay.child() instanceof DeserializeToObject decoding
+        && decoding.deserializer() instanceof RoutineCall call)) {
+      return Optional.empty();
+    }
+    List<RoutineCall> encoders = new ArrayList<>();
+    for (var field : Scala.list(encoding.serializer())) {
+      if (!(field instanceof Alias alias && alias.child() instanceof RoutineCall encoder)) {
+        return Optional.empty();
+      }
+      encoders.add(encoder);
+    }
+    Expression decoder =
+        Evaluation.bind(Scala.seq(List.of(call)), Scala.seq(input.output())).get(0);
+    return Optional.of(
+        new LogReplayOperator(input, (RoutineCall) decoder, replay, encoders, Plans.output(top)));
+  }
+
+  @Override
+  public Flow open(Run run) {
+    Flow flow = run.open(child).wholePartitions();
+    List<Split> splits = new ArrayList<>();
+    for (Split actions : flow.splits()) {
+      splits.add(
+          new Split(
+              actions.partition(),
+              actions.work(),
+              () ->
+                  new TaskReader(
+                          run,
+                          run.newTask(actions.partition(), flow.partitions()),
+                          types(),
+                          0,
+                          () -> replayed(run.lend(actions).rows(child.types())))
+                      .batches(Integer.MAX_VALUE)));
+    }
+    return new Flow(flow.partitions(), splits);
+  }
+
+  private Iterator<InternalRow> replayed(Iterator<InternalRow> rows) {
+    Iterator<Object> actions = Iterators.transform(rows, decoder.evaluator()::apply);
+    List<Function<InternalRow, @Nullable Object>> fields =
+        List.copyOf(Lists.transform(encoders, RoutineCall::evaluator));
+    return Iterators.transform(
+        Scala.iterator(replay.func().apply(Scala.scalaIterator(actions))),
+        action -> {
+          InternalRow object = new GenericInternalRow(new Object[] {action});
+          return new GenericInternalRow(
+              fields.stream().map(field -> field.apply(object)).toArray());
+        });
+  }
+}

@@ -17,6 +17,7 @@ from harness import (
     setting,
     stock,
     stock_outcome,
+    verdict,
 )
 from pyspark.errors import AnalysisException
 from pyspark.sql import functions as F
@@ -258,7 +259,7 @@ def test_the_log_is_replayed_with_encoders_that_are_compiled_once(spark):
     expected = stock_outcome(spark, actions)
     assert all(kind in expected for kind in ("txn", "remove", "deletionVector", "metaData"))
     agrees(spark, actions, "local", expected)
-    assert replay().queryExecution().executedPlan().outline().steps().name() == "LogReplay"
+    assert replay().queryExecution().executedPlan().outline().steps().name() == "DeltaStep"
     with setting(spark, "spark.skiff.local.maxBytes", "100"):
         agrees(spark, actions, "spark/too_large", expected)
         with setting(spark, "spark.sql.codegen.wholeStage", "false"):
@@ -271,3 +272,22 @@ def test_the_log_is_replayed_with_encoders_that_are_compiled_once(spark):
         return failure.value.getCondition()
 
     assert misread() == stock_outcome(spark, misread).strip("'")
+
+
+def test_a_new_snapshot_skips_files_by_statistics_that_the_engine_has_parsed(spark):
+    spark.sql("CREATE TABLE skipped USING delta AS SELECT * FROM source WHERE id < 100")
+    spark.sql("INSERT INTO skipped SELECT * FROM source WHERE id >= 100")
+    query = "SELECT * FROM skipped WHERE point.x > 290 AND name LIKE 'n1%'"
+
+    def read():
+        spark._jvm.org.apache.spark.sql.delta.DeltaLog.clearCache()
+        frame = spark.sql(query)
+        return sorted(frame.collect()), len(frame.inputFiles())
+
+    # Otherwise Delta takes a small table's files from its checksum.
+    with setting(spark, "spark.databricks.delta.allFilesInCrc.enabled", "false"):
+        expected = stock_outcome(spark, read)
+        before = history(spark)[-1].id
+        agrees(spark, read, "local", expected)
+    assert expected.endswith(", 1)")
+    assert {verdict(each) for each in history(spark) if each.id > before} == {"local"}

@@ -1,5 +1,6 @@
 package dev.skiff.internal.analysis;
 
+import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
 import dev.skiff.internal.spark.task.RddCode;
@@ -57,7 +58,7 @@ public final class UserCode {
     } else if (node instanceof MapPartitions map) {
       return !isLibrarys(map.func());
     } else if (node instanceof MapElements map) {
-      return !isLibrarys(map.func());
+      return !isLibrarys(map.func()) && !Plans.unwrapsColumn(map);
     } else if (node instanceof TypedFilter filter) {
       return !isLibrarys(filter.func());
     }

@@ -3,7 +3,7 @@ package dev.skiff.internal.plan;
 import dev.skiff.internal.analysis.InputOrder;
 import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.operator.BorrowedOperator;
-import dev.skiff.internal.operator.LogReplayOperator;
+import dev.skiff.internal.operator.DeltaStepOperator;
 import dev.skiff.internal.run.Demand;
 import dev.skiff.internal.run.Operator;
 import dev.skiff.internal.spark.Plans;
@@ -77,7 +77,7 @@ final class BorrowPlanner {
     Planned planned =
         new Planned(
             inputs.size() == 1
-                ? LogReplayOperator.of(top, inputs.get(0)).orElse(borrowed)
+                ? DeltaStepOperator.of(top, inputs.get(0)).orElse(borrowed)
                 : borrowed,
             1);
     for (LogicalPlan node : borrower.nodes) {

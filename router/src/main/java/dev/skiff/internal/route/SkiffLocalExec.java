@@ -1,6 +1,7 @@
 package dev.skiff.internal.route;
 
 import com.google.common.collect.Iterators;
+import dev.skiff.internal.analysis.UserCode;
 import dev.skiff.internal.plan.Outline;
 import dev.skiff.internal.sink.PartitionSink;
 import dev.skiff.internal.sink.RowSink;
@@ -122,8 +123,10 @@ public final class SkiffLocalExec extends WholeQueryExec implements RunsInDriver
           .filter(sink -> sink.equals(PartitionSink.AS_COMPUTED) || outputOrdering().isEmpty())
           .flatMap(query::rddIfLocal);
     }
-    // Delta keeps this RDD to itself.
+    // Delta keeps these RDDs to itself.
     return Trees.exists(query.plan(), TableFormats::replaysDeltaLog)
+            || (TableFormats.parsesDeltaStatistics(query.plan())
+                && !UserCode.mayHaveEffectsIn(query.plan()))
         ? query.rddIfLocal(PartitionSink.SINGLE)
         : Optional.empty();
   }

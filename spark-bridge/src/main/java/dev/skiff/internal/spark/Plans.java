@@ -31,6 +31,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.CommandResult;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MapElements;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
@@ -46,6 +47,7 @@ import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 import org.apache.spark.sql.execution.streaming.sources.MemoryPlan;
 import scala.Option;
+import scala.Tuple1;
 import scala.math.BigInt;
 
 /** Takes logical plans apart the way Spark's planner does. */
@@ -227,5 +229,12 @@ public final class Plans {
   /** Returns the constant that a foldable integer expression stands for. */
   public static int intValue(Expression constant) {
     return (Integer) constant.eval(null);
+  }
+
+  /** Whether a node is the step by which Spark takes a selected typed column out of its tuple. */
+  public static boolean unwrapsColumn(LogicalPlan node) {
+    return node instanceof MapElements map
+        && map.argumentClass() == Tuple1.class
+        && map.func().getClass().getName().startsWith("org.apache.spark.sql.Dataset$$Lambda");
   }
 }

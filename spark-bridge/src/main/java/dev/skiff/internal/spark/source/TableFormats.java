@@ -1,6 +1,8 @@
 package dev.skiff.internal.spark.source;
 
+import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.reach.Reach;
+import dev.skiff.internal.spark.task.Lineage;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -9,10 +11,13 @@ import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MapPartitions;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.SerializeFromObject;
+import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * Recognises the scans of Delta Lake and Iceberg whose files are already chosen. Classes are
@@ -50,6 +55,23 @@ public final class TableFormats {
   public static boolean replaysDeltaLog(LogicalPlan node) {
     return node instanceof MapPartitions map
         && map.func().getClass().getName().startsWith(DELTA_SNAPSHOT + "$$Lambda");
+  }
+
+  /**
+   * Whether a plan parses the statistics of the files in a log that was replayed into one
+   * partition. Delta stores the result, and filters it for each scan.
+   */
+  public static boolean parsesDeltaStatistics(LogicalPlan plan) {
+    LogicalPlan source = source(plan);
+    if (source instanceof SerializeFromObject files && Plans.unwrapsColumn(files.child())) {
+      source = source(files.child().children().head().children().head());
+    }
+    return source instanceof LogicalRDD state
+        && Lineage.isDeltaState(state.rdd())
+        && state.rdd().getNumPartitions() == 1
+        && plan.output()
+            .exists(
+                column -> column.name().equals("stats") && column.dataType() instanceof StructType);
   }
 
   /**

@@ -119,7 +119,7 @@ public final class Lineage {
   }
 
   /** Delta keeps its replayed log in such an RDD. No user looks for it in the Storage tab. */
-  private static boolean isDeltaState(RDD<?> rdd) {
+  public static boolean isDeltaState(RDD<?> rdd) {
     return String.valueOf(rdd.name()).startsWith("Delta Table State");
   }
 

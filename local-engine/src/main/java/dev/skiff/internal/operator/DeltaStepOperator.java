@@ -28,16 +28,17 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MapPartitions;
 import org.apache.spark.sql.catalyst.plans.logical.SerializeFromObject;
 import org.jspecify.annotations.Nullable;
+import scala.Product;
 
 /**
- * Calls the function with which Delta replays its log on each partition, between its compiled
- * encoders. Borrowing the step would write code for the log's wide rows, and copy the plan for each
- * task. The function keeps no state between calls, so it needs no copy.
+ * Runs a typed step of Delta's between its compiled encoders: the replay of the log, or the
+ * unwrapping of a typed column. Borrowing the step would write code for the log's wide rows, and
+ * copy the plan for each task. Neither function keeps state between calls, so it needs no copy.
  */
-public record LogReplayOperator(
+public record DeltaStepOperator(
     Operator child,
     RoutineCall decoder,
-    MapPartitions replay,
+    LogicalPlan step,
     List<RoutineCall> encoders,
     List<Attribute> output)
     implements SingleInput {
@@ -45,9 +46,8 @@ public record LogReplayOperator(
   /** Takes the top of a typed step, and the operator that gives its input. */
   public static Optional<Operator> of(LogicalPlan top, Operator input) {
     if (!(top instanceof SerializeFromObject encoding
-        && encoding.child() instanceof MapPartitions replay
-        && TableFormats.replaysDeltaLog(replay)
-        && replay.child() instanceof DeserializeToObject decoding
+        && (TableFormats.replaysDeltaLog(encoding.child()) || Plans.unwrapsColumn(encoding.child()))
+        && encoding.child().children().head() instanceof DeserializeToObject decoding
         && decoding.deserializer() instanceof RoutineCall call)) {
       return Optional.empty();
     }
@@ -61,7 +61,8 @@ public record LogReplayOperator(
     Expression decoder =
         Evaluation.bind(Scala.seq(List.of(call)), Scala.seq(input.output())).get(0);
     return Optional.of(
-        new LogReplayOperator(input, (RoutineCall) decoder, replay, encoders, Plans.output(top)));
+        new DeltaStepOperator(
+            input, (RoutineCall) decoder, encoding.child(), encoders, Plans.output(top)));
   }
 
   @Override
@@ -79,18 +80,20 @@ public record LogReplayOperator(
                           run.newTask(actions.partition(), flow.partitions()),
                           types(),
                           0,
-                          () -> replayed(run.lend(actions).rows(child.types())))
+                          () -> mapped(run.lend(actions).rows(child.types())))
                       .batches(Integer.MAX_VALUE)));
     }
     return new Flow(flow.partitions(), splits);
   }
 
-  private Iterator<InternalRow> replayed(Iterator<InternalRow> rows) {
+  private Iterator<InternalRow> mapped(Iterator<InternalRow> rows) {
     Iterator<Object> actions = Iterators.transform(rows, decoder.evaluator()::apply);
     List<Function<InternalRow, @Nullable Object>> fields =
         List.copyOf(Lists.transform(encoders, RoutineCall::evaluator));
     return Iterators.transform(
-        Scala.iterator(replay.func().apply(Scala.scalaIterator(actions))),
+        step instanceof MapPartitions replay
+            ? Scala.iterator(replay.func().apply(Scala.scalaIterator(actions)))
+            : Iterators.transform(actions, tuple -> ((Product) tuple).productElement(0)),
         action -> {
           InternalRow object = new GenericInternalRow(new Object[] {action});
           return new GenericInternalRow(

@@ -255,7 +255,9 @@ def test_the_log_is_replayed_with_encoders_that_are_compiled_once(spark):
     with stock(spark):
         assert decoder().nodeName() != "RoutineCall"
     assert decoder().nodeName() == "RoutineCall"
-    assert decoder().productElement(1).equals(decoder().productElement(1))
+    routine = decoder().productElement(1)
+    spark.sql("DELETE FROM replayed WHERE id = 11")
+    assert decoder().productElement(1).equals(routine)
     expected = stock_outcome(spark, actions)
     assert all(kind in expected for kind in ("txn", "remove", "deletionVector", "metaData"))
     agrees(spark, actions, "local", expected)

@@ -2,6 +2,7 @@ package dev.skiff.internal.planning;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Maps;
 import dev.skiff.internal.spark.Evaluation;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
@@ -32,8 +33,8 @@ import org.apache.spark.sql.types.StructType;
  * of nodes, which Spark resolves, optimises and writes code for in every snapshot of every table.
  *
  * <p>Here each becomes one {@link RoutineCall}. Its code is what Spark generates when the encoder
- * is used by itself, which depends only on the encoder, the input's schema and the settings. Other
- * classes are left alone, since their encoders show in users' plans and errors.
+ * is used by itself, which depends only on the encoder, the input's schema and Spark SQL's
+ * settings. Other classes are left alone, since their encoders show in users' plans and errors.
  */
 final class DeltaEncoders {
   private static final int MOST = 256;
@@ -49,7 +50,9 @@ final class DeltaEncoders {
 
   DeltaEncoders(Analyzer analyzer, Supplier<Map<String, String>> settings) {
     this.analyzer = analyzer;
-    this.settings = settings;
+    // Delta changes a setting of its own with every commit.
+    this.settings =
+        () -> Map.copyOf(Maps.filterKeys(settings.get(), key -> key.startsWith("spark.sql.")));
   }
 
   /** Replaces the encoders around a Dataset's newest typed step. */

@@ -41,7 +41,7 @@ final class Recipe {
 
   @Nullable Object build(@Nullable Object description) {
     if (description instanceof Map<?, ?> reference) {
-      return held((String) reference.get("id"), reference.get("recipe"));
+      return held((String) Objects.requireNonNull(reference.get("id")), reference.get("recipe"));
     }
     if (!(description instanceof List<?> recipe)) {
       return description;

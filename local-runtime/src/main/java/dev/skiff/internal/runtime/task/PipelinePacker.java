@@ -14,7 +14,6 @@ import java.io.Serializable;
 import java.lang.invoke.SerializedLambda;
 import java.util.Collections;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
@@ -65,7 +64,7 @@ final class PipelinePacker {
    * function.
    */
   UnaryOperator<Object> replacements() {
-    Map<Object, Boolean> overState = new IdentityHashMap<>();
+    IdentityHashMap<Object, Boolean> overState = new IdentityHashMap<>();
     return value -> {
       if (enabled && value instanceof MapPartitionsRDD<?, ?> rdd) {
         Pipelines.overShuffle(rdd, MANY_PARTITIONS)

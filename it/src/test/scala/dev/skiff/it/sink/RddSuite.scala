@@ -138,13 +138,15 @@ class RddSuite extends ParitySuite {
   for ((name, shape, routes) <- Seq[(String, DataFrame => DataFrame, Seq[String])](
       ("a scan", identity, Seq(Sparks)),
       ("a top-N", _.orderBy("n").limit(1), Seq(Sparks, "local"))
-    )) test(s"the RDD of $name reads its file when a job needs it") {
+    )) test(s"the RDD of $name reads its file whenever a job needs it") {
     agrees(routes: _*) { spark =>
       val file = DataFiles.saved("late.csv", "1\n3\n")
       val rows = shape(spark.read.schema("n INT").csv(file.toString)).rdd.map(_.getInt(0))
       assert(rows.coalesce(1).getNumPartitions == 1 && rows.toDebugString.nonEmpty)
       Files.writeString(file, "2\n4\n")
       assert(rows.first() == 2)
+      Files.writeString(file, "0\n5\n")
+      assert(rows.first() == 0)
     }
   }
 

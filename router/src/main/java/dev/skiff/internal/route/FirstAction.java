@@ -105,7 +105,7 @@ final class FirstAction {
     Instant since = Objects.requireNonNull(read);
     if (!stage.canBeArranged()
         && !callsUserCode
-        && !Trees.exists(plan, node -> showsChanges(node) && hasChanged(node, since))) {
+        && !Trees.exists(plan, node -> showsChange(node, since))) {
       return Optional.empty();
     }
     return stage
@@ -119,11 +119,13 @@ final class FirstAction {
         .or(() -> result);
   }
 
-  private static boolean showsChanges(LogicalPlan node) {
-    return node instanceof InMemoryRelation
+  /** Whether a source is known to have changed. */
+  static boolean showsChange(LogicalPlan node, Instant since) {
+    return CachedTable.isUnbuilt(node)
         || (node instanceof LogicalRelation table
             && table.relation() instanceof HadoopFsRelation files
-            && FileListing.showsChanges(files));
+            && FileListing.showsChanges(files)
+            && FileListing.mayHaveChangedSince(files, since));
   }
 
   private static boolean isStored(LogicalPlan node) {

@@ -10,7 +10,6 @@ import dev.skiff.internal.spark.hook.Caller;
 import dev.skiff.internal.spark.hook.LastStage;
 import dev.skiff.internal.spark.hook.StockPlan;
 import dev.skiff.internal.spark.source.Overwrite;
-import dev.skiff.internal.spark.task.DeferredRDD;
 import dev.skiff.internal.spark.task.Executions;
 import dev.skiff.internal.spark.task.ExecutorClassPath;
 import java.util.Optional;
@@ -86,15 +85,7 @@ final class OpenParts {
       boolean isResult) {
     LastStage stage = isResult ? query.lastStage() : query.lastStageAsPart();
     Optional<Supplier<RDD<InternalRow>>> rows =
-        Optional.of(
-            Suppliers.memoize(
-                () -> {
-                  if (stage.readsAtTwoTimes()) {
-                    query.runEarlyStages();
-                  }
-                  return new DeferredRDD(
-                      session.sparkContext(), () -> query.rdd(PartitionSink.SINGLE));
-                }));
+        Optional.of(Suppliers.memoize(() -> query.deferredRdd(stage)));
     if (stage.readsAtTwoTimes()
         && whole instanceof Command
         && Overwrite.mayDeleteSources(whole, node)) {

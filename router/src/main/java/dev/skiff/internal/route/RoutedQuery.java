@@ -31,6 +31,7 @@ import dev.skiff.internal.spark.hook.PlanningSession;
 import dev.skiff.internal.spark.hook.StockPlan;
 import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.task.Cancellation;
+import dev.skiff.internal.spark.task.DeferredRDD;
 import dev.skiff.internal.spark.task.Executions;
 import dev.skiff.internal.spark.task.FailedJob;
 import dev.skiff.internal.spark.ui.ShownOperator;
@@ -218,19 +219,34 @@ final class RoutedQuery {
     }
   }
 
-  /** Has Spark read what it reads early. Its plan then takes over if the sources change. */
-  void runEarlyStages() {
-    var unused = fallback().execute();
+  /**
+   * Returns one partition, whose rows are computed when Spark would compute those of this stage.
+   * Spark's plan takes over if its sources change.
+   */
+  RDD<InternalRow> deferredRdd(LastStage stage) {
+    if (stage.readsAtTwoTimes()) {
+      // Spark reads some sources now.
+      var unused = fallback().execute();
+    }
+    Supplier<RDD<InternalRow>> reread = Suppliers.memoize(() -> stock.get().execute());
+    return new DeferredRDD(
+        session.sparkContext(),
+        () ->
+            run(
+                (limits, cancellation) -> local.run(limits, PartitionSink.SINGLE, cancellation),
+                () -> fallback().execute()),
+        computed ->
+            stage.mayReadInEachJob()
+                    && stage.sources().stream()
+                        .anyMatch(source -> FirstAction.showsChange(source, computed))
+                ? Optional.of(reread.get())
+                : Optional.empty());
   }
 
-  /** Computes the rows now. If the run gives up, it returns the RDD of the stock plan. */
-  RDD<InternalRow> rdd(PartitionSink sink) {
-    return run(
-        (limits, cancellation) -> local.run(limits, sink, cancellation),
-        () -> fallback().execute());
-  }
-
-  /** As {@link #rdd}, for an action that collects it. */
+  /**
+   * Computes the rows now, for an action that collects them. If the run gives up, it returns the
+   * RDD of the stock plan.
+   */
   RDD<InternalRow> collectedRdd() {
     return run(
         (limits, cancellation) -> {

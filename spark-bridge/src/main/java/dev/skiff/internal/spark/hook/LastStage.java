@@ -74,6 +74,13 @@ public final class LastStage {
         .toList();
   }
 
+  /** Whether it reads a source, and asking for its RDD once more starts no job. */
+  public boolean mayReadInEachJob() {
+    return readsAtTwoTimes()
+        || (readsSource()
+            && operators.stream().allMatch(operator -> operator.subqueries().isEmpty()));
+  }
+
   private boolean readsSource() {
     return operators.stream()
         .anyMatch(operator -> reads(operator) || operator.subqueries().nonEmpty());

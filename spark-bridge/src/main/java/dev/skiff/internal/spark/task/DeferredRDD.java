@@ -2,7 +2,10 @@ package dev.skiff.internal.spark.task;
 
 import com.google.common.collect.Iterators;
 import dev.skiff.internal.spark.Scala;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.spark.NarrowDependency;
@@ -12,6 +15,7 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.EmptyRDD;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
 /**
@@ -29,8 +33,15 @@ public final class DeferredRDD extends RDD<InternalRow> {
 
   private final Source source;
 
-  public DeferredRDD(SparkContext context, Supplier<RDD<InternalRow>> rows) {
-    this(context, new Source(context, rows));
+  /**
+   * @param newer is given the time at which the rows were chosen. It returns what later jobs read
+   *     in their place, if anything.
+   */
+  public DeferredRDD(
+      SparkContext context,
+      Supplier<RDD<InternalRow>> rows,
+      Function<Instant, Optional<RDD<InternalRow>>> newer) {
+    this(context, new Source(context, rows, newer));
   }
 
   private DeferredRDD(SparkContext context, Source source) {
@@ -56,21 +67,32 @@ public final class DeferredRDD extends RDD<InternalRow> {
   private static final class Source extends NarrowDependency<InternalRow> {
     private volatile RDD<InternalRow> parent;
     private volatile Partition[] partitions = {};
+    private transient volatile @Nullable Runnable refresh;
 
-    Source(SparkContext context, Supplier<RDD<InternalRow>> rows) {
+    Source(
+        SparkContext context,
+        Supplier<RDD<InternalRow>> rows,
+        Function<Instant, Optional<RDD<InternalRow>>> newer) {
       super(context.emptyRDD(Scala.tag(InternalRow.class)));
       parent =
           new StandIn(
               context,
               () -> {
-                RDD<InternalRow> chosen = rows.get();
-                partitions = chosen.partitions();
-                parent = chosen;
+                Instant chosen = Instant.now();
+                use(rows.get());
+                refresh = () -> newer.apply(chosen).filter(Lineage::isPlain).ifPresent(this::use);
               });
+    }
+
+    private void use(RDD<InternalRow> rows) {
+      refresh = null;
+      partitions = Lineage.resolve(rows);
+      parent = rows;
     }
 
     @Override
     public RDD<InternalRow> rdd() {
+      Optional.ofNullable(refresh).ifPresent(Runnable::run);
       return parent;
     }
 

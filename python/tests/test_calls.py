@@ -6,6 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from py4j.java_gateway import JavaPackage
 from pyspark.errors import AnalysisException, ArithmeticException, IllegalArgumentException
 from pyspark.sql import functions as F
 
@@ -205,6 +206,14 @@ def test_only_a_package_with_a_class_is_remembered(spark):
     assert sql is spark._jvm.org.apache.spark.sql
     assert sql.types is sql.types
     assert sql.absent is not sql.absent
+
+
+def test_a_missing_class_fails_in_the_words_that_libraries_look_for(spark):
+    sql = spark._jvm.org.apache.spark.sql
+    assert type(sql.Absent) is type(spark._jvm.com.absent.Absent) is JavaPackage
+    for missing in (sql.Absent, sql.Absent.create, sql.absent.functions.from_absent):
+        with pytest.raises(TypeError, match=r"^'JavaPackage' object is not callable$"):
+            missing()
 
 
 def test_the_reach_can_be_closed(spark, parity):

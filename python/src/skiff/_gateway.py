@@ -18,7 +18,7 @@ class Remembering:
         if type(found) is JavaClass and found._fqn.startswith(FIXED_NAMES):
             found.__class__ = RememberingClass
             _packages.update(accumulate(found._fqn.split(".")[:-1], "{}.{}".format))
-        elif type(found) is JavaPackage:
+        elif type(found) is JavaPackage and name.islower():  # Otherwise it is a missing class.
             found.__class__ = RememberingPackage
             if found._fqn not in _packages:
                 return found
@@ -38,6 +38,10 @@ class RememberingPackage(Remembering, JavaPackage):  # type: ignore[misc]
 
 class RememberingClass(Remembering, JavaClass):  # type: ignore[misc]
     pass
+
+
+# PySpark and other libraries tell a missing jar by "'JavaPackage' object is not callable".
+RememberingPackage.__name__ = JavaPackage.__name__
 
 
 def remember_lookups(view: Any) -> None:

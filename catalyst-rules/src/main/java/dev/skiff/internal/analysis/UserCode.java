@@ -3,6 +3,7 @@ package dev.skiff.internal.analysis;
 import dev.skiff.internal.spark.Plans;
 import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Trees;
+import dev.skiff.internal.spark.source.TableFormats;
 import dev.skiff.internal.spark.task.RddCode;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.CallMethodViaReflection;
@@ -58,7 +59,7 @@ public final class UserCode {
     } else if (node instanceof MapPartitions map) {
       return !isLibrarys(map.func());
     } else if (node instanceof MapElements map) {
-      return !isLibrarys(map.func()) && !Plans.unwrapsColumn(map);
+      return !isLibrarys(map.func()) && !unwrapsDeltas(map);
     } else if (node instanceof TypedFilter filter) {
       return !isLibrarys(filter.func());
     }
@@ -71,6 +72,13 @@ public final class UserCode {
             part ->
                 isItself(part)
                     && !isLibrarys(part instanceof ScalaUDF call ? call.function() : part));
+  }
+
+  /** Unwrapping a typed column makes each object, and a user's constructor may have effects. */
+  private static boolean unwrapsDeltas(MapElements map) {
+    return Plans.unwrapsColumn(map)
+        && map.outputObjAttr().dataType() instanceof ObjectType made
+        && TableFormats.isDeltaClass(made.cls());
   }
 
   private static boolean isLibrarys(Object code) {

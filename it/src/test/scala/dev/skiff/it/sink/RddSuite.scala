@@ -3,8 +3,9 @@ package dev.skiff.it.sink
 import dev.skiff.internal.spark.version.SparkRelease.V4_0
 import dev.skiff.it.fixture.{CountedUdf, DataFiles, History, ParitySuite, Sessions}
 import java.nio.file.Files
-import org.apache.spark.sql.functions.col
-import org.apache.spark.sql.{DataFrame, SparkSession}
+import java.util.concurrent.atomic.AtomicInteger
+import org.apache.spark.sql.functions.{col, struct}
+import org.apache.spark.sql.{DataFrame, Encoders, SparkSession}
 import scala.util.Try
 
 /** RDDs, caches, checkpoints and iterators have Spark's partitions, and are as lazy. */
@@ -158,6 +159,20 @@ class RddSuite extends ParitySuite {
     assert(counted.calls == 2)
   }
 
+  test("a typed column calls its class's constructor only when its rows are read") {
+    def made(spark: SparkSession) = {
+      val column = struct(col("id")).as(Encoders.product[RddSuite.Counted])
+      val rows = spark.range(0, 8, 1, 4).select(column).toDF()
+      RddSuite.made.set(0)
+      rows.rdd
+      val early = RddSuite.made.get
+      (early, rows.toLocalIterator().next(), RddSuite.made.get)
+    }
+    // The count is shared, so the sessions take turns.
+    val expected = sessions.sideBySide(made, _ => ())._1
+    assert(made(skiff) == expected)
+  }
+
   test("bad data in an open choice fails as in Spark") {
     agrees(Sparks, "fallback/data_error") { spark =>
       val rows = spark.sql("SELECT id, 1 / quantity q FROM orders ORDER BY q LIMIT 3").rdd
@@ -248,4 +263,10 @@ class RddSuite extends ParitySuite {
       assert(entries.flatMap(_.reason).mkString.endsWith("opening 60 small files"))
     }
   }
+}
+
+object RddSuite {
+  private val made = new AtomicInteger
+
+  case class Counted(id: Long) { made.incrementAndGet() }
 }

@@ -115,6 +115,14 @@ public final class Rewrites {
     return NOTES.get(body(optimized)).orElse(List.of());
   }
 
+  /** Whether the engine too gets its rows in another order. It passes over a top-k of groups. */
+  public static boolean movedEnginesRows(LogicalPlan optimized) {
+    List<String> applied = applied(optimized);
+    return ALL.stream()
+        .filter(rewrite -> rewrite.movesRows() && !(rewrite instanceof KeepTopRowsPerGroup))
+        .anyMatch(rewrite -> applied.contains(rewrite.getClass().getSimpleName()));
+  }
+
   /** Returns the plan as it was before any rewrite moved its rows, if one has. */
   public static Optional<LogicalPlan> beforeRowsMoved(LogicalPlan optimized) {
     return UNMOVED.get(optimized);

@@ -39,7 +39,7 @@ final class Gates {
     boolean opens(PlanContents contents) {
       try {
         return holds(contents);
-      } catch (RuntimeException e) {
+      } catch (Exception e) { // Scala throws checked exceptions undeclared.
         return true;
       }
     }

@@ -141,8 +141,8 @@ final class PlanContents {
     @SuppressWarnings("EnumOrdinal")
     int bit = 1 << fact.ordinal();
     if ((knownFacts & bit) == 0) {
-      knownFacts |= bit;
       trueFacts |= fact.test.test(this) ? bit : 0;
+      knownFacts |= bit;
     }
     return (trueFacts & bit) != 0;
   }
@@ -167,10 +167,11 @@ final class PlanContents {
 
   private void countExpressions() {
     if (!hasExpressions) {
-      hasExpressions = true;
+      expressions.clear();
       for (LogicalPlan node : operators) {
         addExpressions(node.expressions());
       }
+      hasExpressions = true;
     }
   }
 

@@ -96,6 +96,13 @@ class RddSuite extends ParitySuite {
     }
   }
 
+  test("ties over a lazy checkpoint are broken alike before and after it is stored") {
+    agrees(Sparks, "spark/unsupported") { spark =>
+      val kept = spark.range(0, 30, 1, 1).selectExpr("id", "id * 7 % 5 v").localCheckpoint(false)
+      Seq.fill(2)(kept.orderBy("v").limit(3).collect().toSeq)
+    }
+  }
+
   test("the rows of an open choice are dealt to the partitions of Spark's plan") {
     agrees(Sparks, "local") { spark =>
       cached(spark.sql(totals).dropDuplicates("customer"))(partitions).map(part =>

@@ -1,5 +1,7 @@
 package dev.skiff.internal.plan;
 
+import com.google.common.collect.MapMaker;
+import dev.skiff.internal.analysis.OpenChoice;
 import dev.skiff.internal.operator.CoalesceOperator;
 import dev.skiff.internal.operator.RecursionOperator;
 import dev.skiff.internal.operator.scan.CachedTableScan;
@@ -12,11 +14,15 @@ import dev.skiff.internal.spark.Scala;
 import dev.skiff.internal.spark.Sessions;
 import dev.skiff.internal.spark.node.Report;
 import dev.skiff.internal.spark.source.CachedTable;
+import dev.skiff.internal.spark.state.ApplicationScope;
 import dev.skiff.internal.spark.task.Lineage;
 import dev.skiff.internal.spark.version.Line;
 import dev.skiff.internal.spark.version.Shim;
 import java.math.BigInteger;
+import java.util.Collections;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -39,6 +45,13 @@ final class LeafPlanner {
    * columns computed from it.
    */
   private static final int BYTES_PER_RANGE_ROW = 32;
+
+  /**
+   * Spark's first job may store an RDD. Later actions must still get the rows that it has picked.
+   */
+  private static final class PickedBySpark {
+    final Set<RDD<?>> rdds = Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+  }
 
   private LeafPlanner() {}
 
@@ -83,13 +96,20 @@ final class LeafPlanner {
     if (!(rdd instanceof Lineage.LiteralRows)) {
       LocalPlanner.requireLocalMaster(planner.session);
     }
-    long bytes =
-        Lineage.inputBytes(rdd)
-            .orElseThrow(
-                () ->
-                    Refusal.unsupported(
-                        "an RDD with a shuffle, blocks yet to be stored, or a source other than parallelize"));
-    planner.estimate.addSource(rdd, (double) bytes);
+    OptionalLong bytes = Lineage.inputBytes(rdd);
+    Set<RDD<?>> picked =
+        ApplicationScope.of(planner.session).part(PickedBySpark.class, PickedBySpark::new).rdds;
+    if (bytes.isEmpty()) {
+      if (OpenChoice.isIn(planner.session, planner.root)) {
+        picked.add(rdd);
+      }
+      throw Refusal.unsupported(
+          "an RDD with a shuffle, blocks yet to be stored, or a source other than parallelize");
+    } else if (picked.contains(rdd) && OpenChoice.isIn(planner.session, planner.root)) {
+      throw Refusal.unsupported(
+          "a choice among the rows of an RDD from which Spark has chosen before");
+    }
+    planner.estimate.addSource(rdd, (double) bytes.getAsLong());
   }
 
   static Planned rows(

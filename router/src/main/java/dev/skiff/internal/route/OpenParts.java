@@ -32,7 +32,7 @@ final class OpenParts {
   /** A cache or an RDD gets no rewrite that moves rows, and those may change what is picked. */
   static LogicalPlan forEngine(SparkSession session, LogicalPlan optimized) {
     return Rewrites.beforeRowsMoved(optimized)
-        .filter(plan -> OpenChoice.isIn(session, plan))
+        .filter(plan -> Rewrites.movedEnginesRows(optimized) && OpenChoice.isIn(session, plan))
         .orElse(optimized);
   }
 

@@ -32,7 +32,7 @@ public record FailedJob(Throwable failure)
   public static void throwIfUsers(SparkContext context, Throwable failure) {
     for (Throwable cause : Throwables.getCausalChain(failure)) {
       if (cause instanceof PythonException
-          || hasUsersFrame(cause)
+          || (hasUsersFrame(cause) && !(cause instanceof VirtualMachineError))
           || (cause instanceof SparkThrowable known
               && "FAILED_EXECUTE_UDF".equals(known.getCondition()))) {
         context.runJob(input(context), new FailedJob(cause), Scala.erasedTag());
@@ -48,6 +48,7 @@ public record FailedJob(Throwable failure)
             .takeWhile(type -> !type.startsWith("dev.skiff.internal."))
             .toList();
     return !types.contains(ScalaUDF.class.getName())
+        && types.stream().anyMatch(type -> type.startsWith("org.apache.spark."))
         && !types.stream().allMatch(type -> PLATFORM.matcher(type).lookingAt());
   }
 

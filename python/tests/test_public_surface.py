@@ -67,6 +67,6 @@ def test_the_package_the_jar_and_the_manual_have_one_version():
     version = ElementTree.parse(ROOT / "pom.xml").findtext("{*}version")
     assert metadata.version("skiff-spark") == version
     example = ElementTree.parse(ROOT / "examples/maven/pom.xml")
-    assert example.findtext(".//{*}dependency[{*}artifactId='skiff']/{*}version") == version
+    assert example.findtext(".//{*}dependency[{*}artifactId='skiff-auto']/{*}version") == version
     for page in "README.md", "docs/install.md":
         assert f"dev.skiff:skiff:{version}" in (ROOT / page).read_text()

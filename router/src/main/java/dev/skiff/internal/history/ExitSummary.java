@@ -2,6 +2,10 @@ package dev.skiff.internal.history;
 
 import dev.skiff.internal.plan.Reason;
 import dev.skiff.internal.spark.state.ApplicationScope;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.nio.charset.Charset;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Locale;
@@ -19,14 +23,19 @@ public final class ExitSummary {
   private static final Set<Tally> TALLIES = ConcurrentHashMap.newKeySet();
 
   static {
-    Runtime.getRuntime()
-        .addShutdownHook(new Thread(() -> System.err.print(text()), "skiff-summary"));
+    Runtime.getRuntime().addShutdownHook(new Thread(ExitSummary::print, "skiff-summary"));
   }
 
   private ExitSummary() {}
 
   public static void follow(ApplicationScope application) {
     TALLIES.add(Tally.of(application));
+  }
+
+  /** A test runner has replaced {@code System.err}, and by now has stopped reading it. */
+  private static void print() {
+    new PrintStream(new FileOutputStream(FileDescriptor.err), true, Charset.defaultCharset())
+        .print(text());
   }
 
   private static String text() {

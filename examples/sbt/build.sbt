@@ -1,6 +1,9 @@
 scalaVersion := "2.12.20"
 
-resolvers += Resolver.mavenLocal
+// Maven's local repository has only some files of the other artifacts, so Central is asked first.
+externalResolvers := Seq(Resolver.DefaultMavenRepository, Resolver.mavenLocal)
+csrConfiguration :=
+  csrConfiguration.value.withCachePolicies(Vector(lmcoursier.definitions.CachePolicy.FetchMissing))
 
 libraryDependencies ++= Seq(
   "org.apache.spark" %% "spark-sql" % "3.5.10" % Provided,

@@ -103,6 +103,10 @@ class RddSuite extends ParitySuite {
     }
   }
 
+  test("a repartition of no rows keeps its partitions") {
+    agrees(Sparks)(spark => partitions(spark.range(0, 0, 1, 1).selectExpr("id % 4 k").groupBy("k").count().repartition(4)))
+  }
+
   test("the rows of an open choice are dealt to the partitions of Spark's plan") {
     agrees(Sparks, "local") { spark =>
       cached(spark.sql(totals).dropDuplicates("customer"))(partitions).map(part =>

@@ -1,7 +1,10 @@
 package dev.skiff.internal.spark.version;
 
+import java.lang.reflect.Field;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
@@ -22,18 +25,27 @@ public final class Shuffles {
   private Shuffles() {}
 
   public static boolean canBeReplaced() {
-    return FieldUtils.getField(SparkEnv.class, "_shuffleManager", true) != null;
+    return field().isPresent();
+  }
+
+  /** Spark 4.3 has renamed it. */
+  private static Optional<Field> field() {
+    return Stream.of("_shuffleManager", "_blockingShuffleManager")
+        .map(name -> FieldUtils.getField(SparkEnv.class, name, true))
+        .filter(Objects::nonNull)
+        .findFirst();
   }
 
   /** Returns what to run once the context has started, so that its settings are the user's. */
   public static <T extends SortShuffleManager> Runnable replaceManager(
       SparkEnv env, Class<T> type, Function<SparkConf, T> create) {
     SparkConf conf = env.conf();
-    if (env.shuffleManager() != null) {
+    Field field = field().orElseThrow();
+    if (Defaults.call(() -> field.get(env) != null)) {
       // The context has started, and its first shuffle will look the manager up.
       return Defaults.call(
           () -> {
-            FieldUtils.writeField(env, "_shuffleManager", create.apply(conf), true);
+            field.set(env, create.apply(conf));
             return () -> {};
           });
     }

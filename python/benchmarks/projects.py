@@ -33,15 +33,17 @@ class Run:
 def run(project: dict[str, Any], side: str) -> Run:
     """Times the whole process, with the start of its JVM."""
     with tempfile.TemporaryDirectory() as reports:
-        start = time.perf_counter()
-        subprocess.run(
-            project[side],
-            shell=True,
-            cwd=project["folder"],
-            env=os.environ | {"REPORTS": reports},
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
+        # The first warm run leaves a JVM, which only a process with the same environment gets.
+        for _ in range(2 if side == "warm" else 1):
+            start = time.perf_counter()
+            subprocess.run(
+                project[side],
+                shell=True,
+                cwd=project["folder"],
+                env=os.environ | {"REPORTS": reports},
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
         seconds = time.perf_counter() - start - project.get("wait", 0)
         outcomes = {
             f"{test.get('classname')} {test.get('name')}": next(
@@ -77,8 +79,6 @@ def main() -> int:
             if side not in project:
                 cells += ["", ""]
                 continue
-            if side == "warm":
-                run(project, side)
             fast = run(project, side)
             timed.append((stock.millis, fast.millis))
             cells += [fast.millis, ratio(stock.millis / fast.millis)]

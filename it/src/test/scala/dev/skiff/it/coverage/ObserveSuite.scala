@@ -74,7 +74,8 @@ class ObserveSuite extends ParitySuite {
       spark.createDataFrame(rdd.map(row => Row(row.getLong(0))), rows.schema).collect()
       rows.queryExecution.observedMetrics("m").getSeq[Long](0).sorted
     }
-    val routes = verdictsOf(assert(sessions.sideBySide(observed, observed) == (0L to 5L) -> (0L to 5L)))
+    val routes =
+      verdictsOf(assert(sessions.sideBySide(observed, observed) == (0L to 5L) -> (0L to 5L)))
     assert(routes == Seq("spark/rdd_requested", "local"))
   }
 }

@@ -79,7 +79,8 @@ class UserCodeSuite extends ParitySuite {
       val flaky = (_: java.lang.Long) => !new File(marker).createNewFile() || sys.error("once")
       val ids = skiff.range(0, 3, 1, 1)
       val rows = if (filters) ids.filter(flaky) else ids.map(flaky)(Encoders.scalaBoolean)
-      val routes = verdictsOf(assert(intercept[SparkException](rows.collect()).getCause.getMessage == "once"))
+      val routes =
+        verdictsOf(assert(intercept[SparkException](rows.collect()).getCause.getMessage == "once"))
       assert(routes == Seq("fallback/data_error"))
     }
   }

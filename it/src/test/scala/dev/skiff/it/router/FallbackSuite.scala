@@ -13,8 +13,12 @@ import org.apache.spark.sql.types.StructType
 
 class FallbackSuite extends ParitySuite {
   test("queries run on Spark while a listener of the program's watches for jobs") {
-    val counter = new SparkListener { override def onJobStart(job: SparkListenerJobStart): Unit = () }
-    val other = new SparkListener { override def onOtherEvent(event: SparkListenerEvent): Unit = () }
+    val counter = new SparkListener {
+      override def onJobStart(job: SparkListenerJobStart): Unit = ()
+    }
+    val other = new SparkListener {
+      override def onOtherEvent(event: SparkListenerEvent): Unit = ()
+    }
     val totals = query("SELECT status, count(*) FROM orders GROUP BY 1")
     try {
       skiff.sparkContext.addSparkListener(other)

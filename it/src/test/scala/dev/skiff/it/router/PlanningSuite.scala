@@ -66,13 +66,16 @@ class PlanningSuite extends ParitySuite {
 
   for ((name, build) <- ListMap[String, SparkSession => DataFrame](
       "observe" -> (_.range(5).observe("seen", sum("id")).where("id > 1").toDF()),
-      "typed steps" -> (_.range(5).as(Encoders.scalaLong).mapPartitions(identity[Iterator[Long]] _)(
-        Encoders.scalaLong).toDF()),
+      "typed steps" -> (_.range(5)
+        .as(Encoders.scalaLong)
+        .mapPartitions(identity[Iterator[Long]] _)(Encoders.scalaLong)
+        .toDF()),
       "hints" -> (_.range(5).hint("rebalance").hint("rebalance").toDF()),
       "a pivot" -> (_.sql("SELECT * FROM range(5) PIVOT (count(1) FOR id IN (1, 2))")),
       "a named window" -> (_.sql("SELECT id FROM range(5) WINDOW unused AS (ORDER BY id)")),
       "a lateral join" -> (_.sql("SELECT * FROM range(5) a, LATERAL (SELECT a.id + 1) b(next)")),
-      "a view's command" -> (_.sql("CREATE OR REPLACE TEMP VIEW made AS SELECT 1 + id FROM range(2)"))
+      "a view's command" -> (_.sql(
+        "CREATE OR REPLACE TEMP VIEW made AS SELECT 1 + id FROM range(2)"))
     )) {
     test(s"the plans of $name are Spark's, from fewer rules") {
       def planned(spark: SparkSession) = {
@@ -115,7 +118,8 @@ class PlanningSuite extends ParitySuite {
           "(SELECT id FROM a GROUP BY k) SELECT * FROM b",
           "(SELECT id FROM a GROUP BY k) SELECT * FROM a",
           "(SELECT * FROM a) SELECT (SELECT * FROM b)",
-          "(SELECT rand() r) SELECT * FROM a JOIN b ON id IN (SELECT r FROM b)")) {
+          "(SELECT rand() r) SELECT * FROM a JOIN b ON id IN (SELECT r FROM b)"
+        )) {
         def error(spark: SparkSession) =
           intercept[AnalysisException](spark.sql(s"$start $rest")).getSimpleMessage
             .replaceAll("#\\d+", "")

@@ -228,7 +228,8 @@ class InferenceSuite extends ParitySuite {
       _.read.csv(file(table).toString),
       _.read.options(typed.toMap).csv(file(table).toString),
       _.read.options(typed.toMap).option("encoding", "ISO-8859-1").csv(file(table).toString),
-      _.read.option("inferTimestamp", "true").json(gzipped(records.replace("Id", "b")).toString))
+      _.read.option("inferTimestamp", "true").json(gzipped(records.replace("Id", "b")).toString)
+    )
     val footer = parquet(Sessions.newFolder(), "SELECT 1 AS a, array(1.5) AS b").toString
     for (read <- reads :+ ((_: SparkSession).read.parquet(footer))) {
       val usual = withoutJob(read)

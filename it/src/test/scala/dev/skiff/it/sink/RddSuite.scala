@@ -104,7 +104,9 @@ class RddSuite extends ParitySuite {
   }
 
   test("a repartition of no rows keeps its partitions") {
-    agrees(Sparks)(spark => partitions(spark.range(0, 0, 1, 1).selectExpr("id % 4 k").groupBy("k").count().repartition(4)))
+    agrees(Sparks)(spark =>
+      partitions(
+        spark.range(0, 0, 1, 1).selectExpr("id % 4 k").groupBy("k").count().repartition(4)))
   }
 
   test("the rows of an open choice are dealt to the partitions of Spark's plan") {
@@ -127,7 +129,9 @@ class RddSuite extends ParitySuite {
     try
       agrees("local", Sparks) { spark =>
         val table = spark.table("parted")
-        for (rows <- Seq(table.repartition(3), spark.range(0, 9, 1, 3).join(table.hint("broadcast"), "id"))) yield {
+        for (rows <- Seq(
+            table.repartition(3),
+            spark.range(0, 9, 1, 3).join(table.hint("broadcast"), "id"))) yield {
           rows.collect()
           partitions(rows.localCheckpoint())
         }
@@ -197,15 +201,16 @@ class RddSuite extends ParitySuite {
       identity,
       rows => rows.sparkSession.table("orders").select(col("id").as("n")).join(rows, "n"))
     val actions = Seq[DataFrame => Seq[Any]](_.collect().toSeq, _.localCheckpoint().collect().toSeq)
-    def twice(spark: SparkSession) = for (shape <- shapes; before <- actions; after <- actions) yield {
-      val file = DataFiles.saved("twice.csv", "1\n")
-      val rows = shape(spark.read.schema("n INT").csv(file.toString))
-      val first = before(rows)
-      Files.writeString(file, "2\n")
-      val second = after(rows)
-      Files.delete(file)
-      (first, second, Try(rows.collect().toSeq).toOption)
-    }
+    def twice(spark: SparkSession) = for (shape <- shapes; before <- actions; after <- actions)
+      yield {
+        val file = DataFiles.saved("twice.csv", "1\n")
+        val rows = shape(spark.read.schema("n INT").csv(file.toString))
+        val first = before(rows)
+        Files.writeString(file, "2\n")
+        val second = after(rows)
+        Files.delete(file)
+        (first, second, Try(rows.collect().toSeq).toOption)
+      }
     agrees("local", Sparks, "spark/sources_changed", "fallback/data_error")(twice)
   }
 
